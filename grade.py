@@ -1,0 +1,6 @@
+"""Run `grade` from a checkout."""
+
+from grader.cli import main
+
+if __name__ == "__main__":
+    main()

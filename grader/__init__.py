@@ -1,0 +1,1 @@
+"""deckgrader: builds, runs and judges submissions, and reports on them."""

@@ -1,0 +1,47 @@
+"""The `grade` command. Each module here is one subcommand, and imports what is heavy only when run."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from grader.errors import GraderError, UsageError
+
+COMMANDS = (
+    "batch",
+    "check",
+    "kit",
+    "pack",
+    "play",
+    "regress",
+    "report",
+    "review",
+    "export",
+    "tournament",
+    "gradescope",
+    "doctor",
+)
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help="Grade card-game assignments, and explain every deduction.",
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(lambda: None)
+    for name in COMMANDS:
+        if find_spec(f"{__name__}.{name}"):
+            app.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
+    return app
+
+
+def main() -> None:
+    try:
+        application()(prog_name="grade")
+    except (UsageError, GraderError) as error:
+        print(f"grade: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 3)

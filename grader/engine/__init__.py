@@ -1,0 +1,1 @@
+"""From a submission to its result, for one student or a class."""

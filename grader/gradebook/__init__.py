@@ -1,0 +1,1 @@
+"""Results, marks, lateness and exports."""

@@ -1,0 +1,50 @@
+"""`result.json`: what the automatic grading of one submission found."""
+
+from typing import Literal
+
+import msgspec
+
+from grader.findings import Exhibit, Finding, Flag
+from grader.languages.base import BuildLog
+from grader.messages import Message
+
+Status = Literal["graded", "build_failed", "unreadable", "needs_review", "missing", "grader_error"]
+
+
+class Item(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    points: float | None  # None for a manual item, and when there is no automatic score
+    max_points: float
+    outcome: Literal["passed", "failed", "blocked", "manual"]
+    title: Message
+    rule: Message | None = None
+    findings: tuple[Finding, ...] = ()
+    cause: Message | None = None
+    checked: int = 0
+    wrong: int = 0
+    hidden: bool = False  # the student's report shows the points and no details
+    settings: tuple[str, ...] = ()  # the announced rulings that it depends on
+
+
+class Result(msgspec.Struct, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    tool_version: str
+    student_id: str
+    status: Status
+    auto_score: float | None
+    auto_max: float
+    language: str | None
+    compiler: str | None
+    sandbox: str | None
+    seed: str
+    public_cases: bool  # whether only the cases of the students' self-check ran
+    cases: int
+    submission_sha256: str | None
+    rubric_sha256: str
+    items: tuple[Item, ...]
+    cause: Message | None = None  # why the status is not `graded`
+    flags: tuple[Flag, ...] = ()
+    exhibits: tuple[Exhibit, ...] = ()
+    build: BuildLog | None = None
+    sources: dict[str, str] = {}
+    fingerprint: str = ""  # of everything that can change a verdict

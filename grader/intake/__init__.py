@@ -1,0 +1,1 @@
+"""Finding, opening and decoding what students and TAs hand in."""

@@ -1,0 +1,1 @@
+"""One module a language: how to build and start a submission."""

@@ -1,0 +1,1 @@
+"""Rubric files: rulings, limits, items and points."""

@@ -1,0 +1,1 @@
+"""Confinement and limits for compilers and programs."""
