@@ -11,7 +11,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     pass
 
 
-class Cards(Record, tag="cards"):
+class Cards(Record, frozen=True, tag="cards"):
     """A row of cards, each a suit letter and a rank: `SA`, `H10`. Anything else is drawn as text."""
 
     label: Message
@@ -21,27 +21,27 @@ class Cards(Record, tag="cards"):
     caption: Message | None = None
 
 
-class Field(Record):
+class Field(Record, frozen=True):
     name: Message
     expected: str
     observed: str
     wrong: bool = False
 
 
-class Comparison(Record, tag="comparison"):
+class Comparison(Record, frozen=True, tag="comparison"):
     """Expected and observed values, side by side."""
 
     label: Message
     fields: tuple[Field, ...]
 
 
-class Diff(Record, tag="diff"):
+class Diff(Record, frozen=True, tag="diff"):
     label: Message
     expected: str
     observed: str
 
 
-class Board(Record, tag="board"):
+class Board(Record, frozen=True, tag="board"):
     """One string a row and one character a cell; `marked` holds (row, column) from 0."""
 
     label: Message
@@ -49,14 +49,14 @@ class Board(Record, tag="board"):
     marked: tuple[tuple[int, int], ...] = ()
 
 
-class Table(Record, tag="table"):
+class Table(Record, frozen=True, tag="table"):
     label: Message
     header: tuple[Message, ...]
     rows: tuple[tuple[str, ...], ...]
     marked_row: int | None = None
 
 
-class Listing(Record, tag="listing"):
+class Listing(Record, frozen=True, tag="listing"):
     """Preformatted text: output, a traceback, a sanitizer's report."""
 
     label: Message
@@ -66,12 +66,12 @@ class Listing(Record, tag="listing"):
 Exhibit = Cards | Comparison | Diff | Board | Table | Listing
 
 
-class Place(Record):
+class Place(Record, frozen=True):
     file: str
     line: int
 
 
-class Finding(Record):
+class Finding(Record, frozen=True):
     """One failure, at its simplest."""
 
     summary: Message
@@ -84,7 +84,7 @@ class Finding(Record):
     replay: str | None = None
 
 
-class Verdict(Record):
+class Verdict(Record, frozen=True):
     """How one rubric item went, before any points."""
 
     outcome: Literal["passed", "failed", "blocked"]
@@ -94,7 +94,7 @@ class Verdict(Record):
     wrong: int = 0
 
 
-class Flag(Record):
+class Flag(Record, frozen=True):
     """A remark that costs no points by itself: a repair made, a warning, or a doubt for a person."""
 
     kind: Literal["repair", "warning", "review"]
@@ -103,7 +103,7 @@ class Flag(Record):
     place: Place | None = None
 
 
-class Examination(Record):
+class Examination(Record, frozen=True):
     """Everything that an assignment found out about one program."""
 
     cases: int
