@@ -41,6 +41,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     cases: int
     submission_sha256: str | None
     rubric_sha256: str
+    rubric: str = ""  # what to give `--rubric` for a replay: a built-in name, or the file
+    title: str = ""  # the rubric's
     items: tuple[Item, ...]
     cause: Message | None = None  # why the status is not `graded`
     flags: tuple[Flag, ...] = ()
