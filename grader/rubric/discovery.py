@@ -1,0 +1,101 @@
+"""Finds the assignment that a rubric names: built in, at a path, or installed as an entry point."""
+
+import hashlib
+import pkgutil
+import sys
+import traceback
+from functools import cache
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import Any
+
+import grader.assignments
+from grader.assignments.base import Assignment
+from grader.errors import UsageError
+
+ENTRY_POINTS = "deckgrader.assignments"
+
+
+def is_path(name: str) -> bool:
+    return "/" in name or name.endswith(".py")
+
+
+@cache
+def assignment_class(name: str) -> type[Assignment[Any, Any]]:
+    if is_path(name):
+        found = _at_path(Path(name))
+    elif name in _built_in():
+        found = import_module(f"grader.assignments.{name}")
+    else:
+        found = _installed(name)
+    found = getattr(found, "ASSIGNMENT", found)
+    if not (isinstance(found, type) and issubclass(found, Assignment)):
+        raise UsageError(f"`{name}` is not an assignment; set ASSIGNMENT in it to a subclass of Assignment")
+    if missing := sorted(found.__abstractmethods__) + [
+        attribute for attribute in ("rules_type", "deck_type") if not hasattr(found, attribute)
+    ]:
+        raise UsageError(f"the assignment `{name}` is incomplete; give it {', '.join(missing)}")
+    return found
+
+
+def code_files(name: str) -> list[Path]:
+    """An assignment's own module, or every file of its package."""
+    if is_path(name):
+        root = Path(name)
+    else:
+        module = sys.modules[assignment_class(name).__module__]
+        root = Path(module.__file__ or "")
+        if module.__package__ and module.__package__ != grader.assignments.__name__:
+            root = root.parent
+    return files_under(root)
+
+
+def files_under(root: Path) -> list[Path]:
+    if not root.is_dir():
+        return [root]
+    return sorted(
+        file
+        for file in root.rglob("*")
+        if file.is_file()
+        and not any(part.startswith((".", "__pycache__")) for part in file.relative_to(root).parts)
+    )
+
+
+def _built_in() -> list[str]:
+    return [
+        module.name for module in pkgutil.iter_modules(grader.assignments.__path__) if module.name != "base"
+    ]
+
+
+def _at_path(path: Path) -> object:
+    file = path / "__init__.py" if path.is_dir() else path
+    name = "deckgrader_assignment_" + hashlib.sha256(bytes(path)).hexdigest()[:12]
+    spec = spec_from_file_location(name, file)
+    if not (file.is_file() and spec and spec.loader):
+        raise UsageError(f"there is no assignment at {path}; name a .py file, or a folder with __init__.py")
+    sys.modules[name] = module = module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise _broken(str(path), error) from error
+    return module
+
+
+def _installed(name: str) -> object:
+    from importlib.metadata import entry_points
+
+    installed = entry_points(group=ENTRY_POINTS)
+    if name not in installed.names:
+        known = ", ".join(sorted({*_built_in(), *installed.names}))
+        raise UsageError(f"there is no assignment `{name}`; write the path of a .py file, or one of: {known}")
+    try:
+        return installed[name].load()
+    except Exception as error:
+        raise _broken(name, error) from error
+
+
+def _broken(name: str, error: Exception) -> UsageError:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = "" if isinstance(error, SyntaxError) else f" ({frame.filename}, line {frame.lineno})"
+    return UsageError(f"the assignment `{name}` can't be loaded: {type(error).__name__}: {error}{where}")

@@ -1,0 +1,106 @@
+"""A rubric with everything that it extends folded in: plain data, whose paths are absolute."""
+
+import hashlib
+import itertools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from grader.assignments.base import Assignment
+from grader.gradebook.lateness import LatePolicy
+from grader.languages.base import BuildSettings
+from grader.messages import Locale
+from grader.rubric.discovery import assignment_class
+from grader.sandbox.base import Limits
+
+BUILD_ITEM = "package.build"
+# A manual item, which `grade tournament` marks. It exists when the rubric gives the tournament points.
+TOURNAMENT_ITEM = "tournament.rank"
+PUBLIC_SEED = "public"
+
+Points = Annotated[float, Meta(ge=0, le=1_000_000)]
+Reading = dict[str, object]  # one value for each open ruling
+
+
+class RubricItem(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    points: Points
+    manual: bool = False
+    hidden: bool = False
+    title: str | None = None
+
+
+class Hidden(Struct, frozen=True, forbid_unknown_fields=True):
+    """Cases that `batch` runs and the students' self-check lacks."""
+
+    seed: str | None = None
+    decks: tuple[str, ...] = ()
+
+
+class Tournament(Struct, frozen=True, forbid_unknown_fields=True):
+    points: Points = 0
+
+
+class Rubric(Struct, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    source: str  # what `load_rubric` takes: a built-in name or a path
+    title: str
+    assignment: str
+    items: dict[str, RubricItem]
+    rules: dict[str, object] = {}
+    open_rules: dict[str, tuple[object, ...]] = {}
+    build: BuildSettings = BuildSettings()
+    limits: Limits = Limits()
+    languages: tuple[str, ...] = ()
+    decks: tuple[str, ...] = ()
+    hidden: Hidden = Hidden()
+    late: LatePolicy | None = None
+    penalties: dict[str, Points] = {}  # by the code of a repair's flag
+    id_pattern: str | None = None
+    locale: Locale | None = None
+    model: str | None = None
+    tournament: Tournament = Tournament()
+
+    @property
+    def seed(self) -> str:
+        return self.hidden.seed or PUBLIC_SEED
+
+    @property
+    def is_public(self) -> bool:
+        return self.seed == PUBLIC_SEED and not self.hidden.decks
+
+    @property
+    def auto_max(self) -> float:
+        return round(sum(item.points for item in self.items.values() if not item.manual), 6)
+
+    @property
+    def sha256(self) -> str:
+        """Of the public part, so that nobody can test guesses at the seed against it."""
+        stated = msgspec.json.encode(replace(self.public(), source=""), order="deterministic")
+        return hashlib.sha256(stated).hexdigest()
+
+    def public(self) -> "Rubric":
+        """What a student's self-check uses."""
+        return replace(self, hidden=Hidden(), model=None)
+
+    def with_seed(self, seed: str) -> "Rubric":
+        return replace(self, hidden=replace(self.hidden, seed=seed))
+
+    def readings(self) -> list[Reading]:
+        """Every way to settle the open rulings. With none open, that is the one empty reading."""
+        choices = itertools.product(*self.open_rules.values())
+        return [dict(zip(self.open_rules, choice, strict=True)) for choice in choices]
+
+    def load_assignment(self, rulings: Mapping[str, object] | None = None) -> Assignment[Any, Any]:
+        """The assignment under this rubric's rules, with `rulings` over them."""
+        kind = assignment_class(self.assignment)
+        return kind(msgspec.convert({**self.rules, **(rulings or {})}, kind.rules_type, dec_hook=_path))
+
+
+def _path(kind: type, value: object) -> Path:
+    if kind is not Path or not isinstance(value, str):
+        raise TypeError("expected a path")
+    return Path(value)
