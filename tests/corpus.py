@@ -1,0 +1,118 @@
+"""The sample submissions in `fixtures/submissions/`, each with the verdict that it must get."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from grader.gradebook.result import Result
+
+SUBMISSIONS = Path(__file__).resolve().parent.parent / "fixtures" / "submissions"
+SUFFIXES = {".cpp": "cpp", ".py": "python", ".js": "javascript", ".java": "java"}
+STARTER = "starter:"
+
+
+@dataclass(frozen=True)
+class Sample:
+    assignment: str
+    name: str
+    files: dict[str, bytes]  # as saved, in whatever encoding
+    about: str = ""
+    charged: str | None = None  # the item or section that must lose points
+    also: tuple[str, ...] = ()  # other sections that may
+    at_most: float | None = None
+
+    @property
+    def language(self) -> str:
+        return next(SUFFIXES[suffix] for name in self.files if (suffix := Path(name).suffix) in SUFFIXES)
+
+    def write(self, folder: Path) -> Path:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in self.files.items():
+            (folder / name).write_bytes(content)
+        return folder
+
+    def is_caught_in(self, result: Result) -> bool:
+        if self.at_most is not None:
+            return result.auto_score is not None and result.auto_score <= self.at_most
+        return any(self.charged in (item, section_of(item)) for item in lost_items(result))
+
+    def stray_sections_in(self, result: Result) -> set[str]:
+        """The sections that lost points although this mistake does not break them."""
+        allowed = {section_of(name) for name in (self.charged or "", *self.also)}
+        return {section_of(item) for item in lost_items(result)} - allowed
+
+
+class Edit(msgspec.Struct, forbid_unknown_fields=True):
+    file: str
+    old: str
+    new: str
+
+
+class Mistake(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    about: str
+    solution: str
+    edits: tuple[Edit, ...] = ()
+    charged: str | None = None
+    also: tuple[str, ...] = ()
+    at_most: float | None = None
+
+
+def section_of(item: str) -> str:
+    return item.partition(".")[0]
+
+
+def lost_items(result: Result) -> list[str]:
+    return [item.id for item in result.items if item.outcome in ("failed", "blocked")]
+
+
+@cache
+def solutions(assignment: str) -> dict[str, Sample]:
+    folders = sorted(path for path in (SUBMISSIONS / assignment / "solutions").iterdir() if path.is_dir())
+    return {
+        folder.name: Sample(
+            assignment,
+            folder.name,
+            {file.name: file.read_bytes() for file in sorted(folder.iterdir()) if file.is_file()},
+        )
+        for folder in folders
+    }
+
+
+@cache
+def mistakes(assignment: str) -> dict[str, Sample]:
+    found: dict[str, Sample] = {}
+    for file in sorted((SUBMISSIONS / assignment / "mistakes").glob("*.yaml")):
+        for mistake in msgspec.convert(yaml.safe_load(file.read_bytes()), list[Mistake]):
+            if mistake.name in found:
+                raise ValueError(f"{file}: a second mistake is named {mistake.name}")
+            if (mistake.charged is None) == (mistake.at_most is None):
+                raise ValueError(f"{file}: {mistake.name} needs one of `charged` and `at_most`")
+            files = _edited(_base(assignment, mistake.solution), mistake)
+            found[mistake.name] = Sample(
+                assignment, mistake.name, files, mistake.about, mistake.charged, mistake.also, mistake.at_most
+            )
+    return found
+
+
+def _base(assignment: str, solution: str) -> dict[str, bytes]:
+    if not solution.startswith(STARTER):
+        return dict(solutions(assignment)[solution].files)
+    from grader.rubric.loading import load_rubric
+
+    starter = load_rubric(assignment).load_assignment().starter(solution.removeprefix(STARTER))
+    return {name: text.encode() for name, text in starter.items()}
+
+
+def _edited(files: dict[str, bytes], mistake: Mistake) -> dict[str, bytes]:
+    for edit in mistake.edits:
+        content = files[edit.file]
+        line_end = b"\r\n" if b"\r\n" in content else b"\n"
+        old, new = (text.encode().replace(b"\n", line_end) for text in (edit.old, edit.new))
+        if (count := content.count(old)) != 1:
+            raise ValueError(f"{mistake.name}: {edit.old!r} occurs {count} times in {edit.file}")
+        files[edit.file] = content.replace(old, new)
+    return files
