@@ -1,0 +1,71 @@
+"""The rubric's `late` block: when work is due, and what lateness costs."""
+
+import math
+import re
+from datetime import datetime, timedelta, timezone
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import msgspec
+
+from grader.gradebook.grade import Penalty
+from grader.gradebook.times import read_time
+from grader.messages import msg
+
+DAY = timedelta(days=1)
+# Points, or a share of the points earned such as "10%".
+Amount = float | str
+
+
+class LatePolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    deadline: str
+    time_zone: str
+    grace_minutes: int = 0
+    penalty_a_day: Amount
+    cap: Amount = "100%"
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.time_zone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError(f"`{self.time_zone}` is not a time zone; write one like Asia/Seoul") from None
+        if self.grace_minutes < 0:
+            raise ValueError("grace_minutes can't be negative")
+        self.due()
+        _points(self.penalty_a_day, 0)
+        _points(self.cap, 0)
+
+    def local(self, time: datetime) -> datetime:
+        """In the course's zone, which is also what a time without a zone is taken to be in."""
+        zone = ZoneInfo(self.time_zone)
+        return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
+
+    def due(self, extension: str = "") -> datetime:
+        """The deadline of a student with this extension: a number of days, or a deadline of their own."""
+        if days := re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d+)?)\s*(?:d|days?|일)?", extension.strip(), re.I):
+            return self.due() + float(days[1].replace(",", ".")) * DAY
+        return self.local(read_time(extension.strip() or self.deadline, end=True))
+
+    def days_late(self, submitted_at: datetime, extension: str = "") -> int:
+        """Every day begun counts. The grace is granted on each of them."""
+        overdue = self.local(submitted_at).astimezone(timezone.utc) - self.due(extension)
+        return max(0, math.ceil((overdue - timedelta(minutes=self.grace_minutes)) / DAY))
+
+    def penalty(self, earned: float, submitted_at: datetime, extension: str = "") -> Penalty | None:
+        days = self.days_late(submitted_at, extension)
+        if not days:
+            return None
+        points = min(days * _points(self.penalty_a_day, earned), _points(self.cap, earned))
+        reason = msg(
+            "Late (days: {days}): handed in {submitted}, due {due}.",
+            days=days,
+            submitted=f"{self.local(submitted_at):%Y-%m-%d %H:%M}",
+            due=f"{self.due(extension):%Y-%m-%d %H:%M %Z}",
+        )
+        return Penalty(round(points, 2), reason)
+
+
+def _points(amount: Amount, earned: float) -> float:
+    written = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(%?)", str(amount).strip())
+    if not written:
+        raise ValueError(f"`{amount}` is not a penalty; write points, such as 10, or a share, such as 10%")
+    return float(written[1]) * (earned / 100 if written[2] else 1)

@@ -1,0 +1,132 @@
+"""What people decide about submissions. A mark is never changed: a later one names it as replaced."""
+
+import difflib
+import secrets
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timezone
+from typing import Annotated, Literal
+
+import msgspec
+
+from grader.findings import Place
+from grader.intake.submission import Submission
+
+# Subjects. The others are `item:<id>`, `comment:<any key>`, `flag:<code>` and `choice:<question>`.
+TOTAL = "total"
+PATCH = "patch"
+
+NotNegative = Annotated[float, msgspec.Meta(ge=0)]
+
+
+class Points(msgspec.Struct, frozen=True, tag="points"):
+    points: NotNegative
+
+
+class Remark(msgspec.Struct, frozen=True, omit_defaults=True, tag="remark"):
+    text: str
+    place: Place | None = None
+
+
+class Settled(msgspec.Struct, frozen=True, tag="settled"):
+    """A person looked at a flag."""
+
+
+class Choice(msgspec.Struct, frozen=True, tag="choice"):
+    """Which of several candidates to grade."""
+
+    chosen: str
+
+
+class Mend(msgspec.Struct, frozen=True, tag="mend"):
+    """The files that a patch changes, whole."""
+
+    before: dict[str, str]
+    after: dict[str, str]
+    penalty: NotNegative
+
+    def diff(self) -> str:
+        return "\n".join(
+            line
+            for name, text in self.after.items()
+            for line in difflib.unified_diff(
+                self.before.get(name, "").split("\n"), text.split("\n"), name, name, lineterm=""
+            )
+        )
+
+
+Decision = Points | Remark | Settled | Choice | Mend
+
+
+class Mark(msgspec.Struct, frozen=True, kw_only=True):
+    format: Literal[1]
+    id: str
+    student_id: str
+    subject: str
+    decision: Decision | None  # None withdraws what it replaces
+    why: str = ""
+    by: str
+    at: Annotated[datetime, msgspec.Meta(tz=True)]
+    submission_sha256: str | None = None  # the version that was looked at
+    replaces: tuple[str, ...] = ()
+
+
+class Marks:
+    """The marks in force. Those made without sight of each other all stay, so order never matters."""
+
+    def __init__(self, marks: Iterable[Mark] = ()) -> None:
+        self.history = sorted({mark.id: mark for mark in marks}.values(), key=lambda mark: (mark.at, mark.id))
+        replaced = {old for mark in self.history for old in mark.replaces}
+        self._in_force: dict[str, dict[str, list[Mark]]] = defaultdict(dict)
+        for mark in self.history:
+            if mark.id not in replaced and mark.decision is not None:
+                self._in_force[mark.student_id].setdefault(mark.subject, []).append(mark)
+
+    def of(self, student_id: str) -> Mapping[str, list[Mark]]:
+        """By subject, oldest first."""
+        return self._in_force.get(student_id, {})
+
+    def agreed(self, student_id: str, subject: str) -> Mark | None:
+        """The latest mark on a subject, unless there is a conflict."""
+        marks = self.of(student_id).get(subject, [])
+        return marks[-1] if marks and not in_conflict(marks) else None
+
+    def chosen(self, student_id: str, question: str) -> str | None:
+        mark = self.agreed(student_id, f"choice:{question}")
+        return mark.decision.chosen if mark and isinstance(mark.decision, Choice) else None
+
+    def patched(self, student_id: str, submission: Submission) -> Submission:
+        """What to grade: the submission with a TA's patch, if one was made for this very version."""
+        mark = self.agreed(student_id, PATCH)
+        if not mark or not isinstance(mark.decision, Mend) or mark.submission_sha256 != submission.sha256:
+            return submission
+        sources = {**submission.sources, **mark.decision.after}
+        return msgspec.structs.replace(submission, sources=sources, status=None, cause=None)
+
+
+def in_conflict(marks: list[Mark]) -> bool:
+    return any(mark.decision != marks[0].decision for mark in marks)
+
+
+def new_mark(
+    student_id: str,
+    subject: str,
+    decision: Decision | None,
+    *,
+    by: str,
+    why: str = "",
+    submission_sha256: str | None,
+    replaces: Iterable[str] = (),
+) -> Mark:
+    return Mark(
+        format=1,
+        id=secrets.token_hex(8),
+        student_id=student_id,
+        subject=subject,
+        decision=decision,
+        why=why,
+        by=by,
+        at=datetime.now(timezone.utc),
+        submission_sha256=submission_sha256,
+        replaces=tuple(replaces),
+    )
