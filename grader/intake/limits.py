@@ -1,0 +1,15 @@
+"""How much is read of anything handed in. Each is far above real use; docs/submissions.md lists them."""
+
+MB = 2**20
+
+ARCHIVE_BYTES = 64 * MB
+UNPACKED_BYTES = 256 * MB
+MEMBERS = 20_000
+NESTING = 5
+SOURCE_BYTES = 1 * MB  # one file
+PROGRAM_BYTES = 4 * MB  # every file that is built
+TABLE_BYTES = 16 * MB
+TABLE_CELLS = 2_000_000
+YAML_BYTES = 2 * MB
+YAML_VALUES = 200_000  # counting each use of an alias in full
+YAML_DEPTH = 50
