@@ -43,6 +43,7 @@ class Grade(msgspec.Struct, frozen=True, kw_only=True):
     file: str = ""  # the name of what was handed in
     submitted_at: datetime | None = None
     awards: dict[str, Award] = {}  # by item id
+    total: Award | None = None  # a final score that a person set, in place of the sum
     comments: tuple[Comment, ...] = ()
     penalties: tuple[Penalty, ...] = ()
     patch: Patch | None = None

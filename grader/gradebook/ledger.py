@@ -1,12 +1,16 @@
 """The marks on disk: `marks/<TA>.jsonl` in the output folder, one mark a line, only ever added to."""
 
-from collections.abc import Iterator
+import fcntl
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
 from grader.errors import UsageError
 from grader.gradebook.marks import Mark, Marks
+from grader.gradebook.store import write_atomically
 
 FOLDER = "marks"
 
@@ -21,6 +25,28 @@ def read_ledgers(path: Path) -> Iterator[Mark]:
         for number, line in enumerate(file.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
             if line.strip():
                 yield _decode(line, f"{file}, line {number}")
+
+
+def record(out: Path, marks: Iterable[Mark]) -> list[Mark]:
+    """Add marks to their authors' files, each file whole or not at all. Returns those that were new."""
+    folder = out / FOLDER
+    with _locked(out):
+        known = {mark.id for mark in read_ledgers(folder)}
+        new = list({mark.id: mark for mark in marks if mark.id not in known}.values())
+        for author in dict.fromkeys(mark.by for mark in new):
+            file = folder / (re.sub(r"[^\w-]", "_", author)[:60] + ".jsonl")
+            earlier = file.read_bytes().rstrip() if file.exists() else b""
+            lines = (earlier, *(msgspec.json.encode(mark) for mark in new if mark.by == author))
+            write_atomically(file, b"".join(line + b"\n" for line in lines if line))
+    return new
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    """Not the store's lock, so that marking goes on while a batch runs."""
+    with (out / ".marks.lock").open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def _decode(line: bytes, where: str) -> Mark:

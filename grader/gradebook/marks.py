@@ -21,6 +21,7 @@ NotNegative = Annotated[float, msgspec.Meta(ge=0)]
 
 class Points(msgspec.Struct, frozen=True, tag="points"):
     points: NotNegative
+    out_of: NotNegative  # what the rubric gave at the time
 
 
 class Remark(msgspec.Struct, frozen=True, omit_defaults=True, tag="remark"):

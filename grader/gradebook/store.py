@@ -31,6 +31,7 @@ class Student(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     handin: Handin | None = None  # the version that is graded; None for an absent student
     versions: tuple[Handin, ...] = ()  # all of them, from every inbox so far
     flags: tuple[Flag, ...] = ()  # about the id and the versions; they are in the result too
+    extension: str = ""  # from the roster, as `LatePolicy.due` takes it
 
 
 class Batch(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,0 +1,174 @@
+"""Puts results, marks and the rubric's penalties together. Nothing here is stored."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.findings import Flag
+from grader.gradebook.grade import Award, Comment, Grade, Patch, Penalty
+from grader.gradebook.ledger import read_marks
+from grader.gradebook.marks import PATCH, TOTAL, Mark, Marks, Mend, Points, Remark, Settled, in_conflict
+from grader.gradebook.result import Result
+from grader.gradebook.store import Batch, Store, Student
+from grader.messages import Message, msg, verbatim
+
+# Flags about the marks themselves. They go away when the marks are put right, and can't be settled.
+CONFLICT = "marks.conflict"
+OUTDATED = "marks.outdated"
+NOT_REGRADED = "marks.not_regraded"
+
+
+def load_grades(out: Path) -> list[Grade]:
+    store = Store(out)
+    batch, marks = store.read_batch(), read_marks(out)
+    return [grade_of(result, batch, marks) for result in store.results()]
+
+
+def load_grade(out: Path, student_id: str) -> Grade:
+    store = Store(out)
+    return grade_of(store.read_result(student_id), store.read_batch(), read_marks(out))
+
+
+def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
+    """For a lone result, as in a self-check, pass `Batch(rubric=rubric)`."""
+    student = batch.students.get(result.student_id, Student())
+    marked = _Marked(result, marks or Marks())
+    awards, total, patch = marked.awards(), marked.total(), marked.patch()
+    points = [awards[item.id].points if item.id in awards else item.points for item in result.items]
+    earned = sum(each or 0 for each in points)
+    penalties = () if total else tuple(_penalties(result, batch, student, patch, earned))
+    doubts = tuple(marked.doubts())
+    score: float | None = round(max(0.0, earned - sum(penalty.points for penalty in penalties)), 2)
+    if total:
+        score = total.points
+    elif None in points or marked.undecided():
+        score = None
+    submitted_at = student.handin.submitted_at if student.handin else None
+    late = batch.rubric.late
+    return Grade(
+        result=result,
+        name=(batch.roster or {}).get(result.student_id, ""),
+        file=student.handin.name if student.handin else "",
+        submitted_at=late.local(submitted_at) if late and submitted_at else submitted_at,
+        awards=awards,
+        total=total,
+        comments=tuple(marked.comments()),
+        penalties=penalties,
+        patch=patch,
+        flags=(*(flag for flag in result.flags if not marked.settled(flag)), *doubts),
+        score=score,
+        max_score=max_score(result),
+    )
+
+
+def max_score(result: Result) -> float:
+    return round(sum(item.max_points for item in result.items), 6)
+
+
+def subject_title(result: Result, subject: str) -> Message:
+    kind, _, key = subject.partition(":")
+    titles = {f"item:{item.id}": item.title for item in result.items}
+    kinds = {TOTAL: msg("Final score"), PATCH: msg("Patch"), "comment": msg("Comment")}
+    return titles.get(subject) or kinds.get(kind) or verbatim(key)
+
+
+def _penalties(
+    result: Result, batch: Batch, student: Student, patch: Patch | None, earned: float
+) -> Iterator[Penalty]:
+    # A kind of repair is charged once, however many files needed it.
+    for code, flag in {flag.code: flag for flag in result.flags if flag.kind == "repair"}.items():
+        if points := batch.rubric.penalties.get(code):
+            yield Penalty(points, flag.message)
+    if patch and patch.penalty:
+        yield Penalty(patch.penalty, msg("A TA patched the code so that it builds."))
+    late, submitted_at = batch.rubric.late, student.handin and student.handin.submitted_at
+    if late and submitted_at and (penalty := late.penalty(earned, submitted_at, student.extension)):
+        yield penalty
+
+
+class _Marked:
+    """One student's marks, read against the result as it is now."""
+
+    def __init__(self, result: Result, marks: Marks) -> None:
+        self.result = result
+        self.in_force = marks.of(result.student_id)
+        self.agreed = {subject: each[-1] for subject, each in self.in_force.items() if not in_conflict(each)}
+        self.maximum = {f"item:{item.id}": item.max_points for item in result.items}
+        self.maximum[TOTAL] = max_score(result)
+
+    def awards(self) -> dict[str, Award]:
+        awards = {item.id: _award(self.agreed.get(f"item:{item.id}")) for item in self.result.items}
+        return {item: award for item, award in awards.items() if award}
+
+    def total(self) -> Award | None:
+        """A zero for absence must not outlive the arrival of the work."""
+        return _award(self._current(TOTAL))
+
+    def patch(self) -> Patch | None:
+        mark = self._current(PATCH)
+        if (
+            mark
+            and isinstance(mend := mark.decision, Mend)
+            and mend.after.items() <= self.result.sources.items()
+        ):
+            return Patch(mend.diff(), mend.penalty, mark.by, mark.why)
+        return None
+
+    def comments(self) -> Iterator[Comment]:
+        for subject, mark in self.agreed.items():
+            if isinstance(remark := mark.decision, Remark):
+                yield Comment(remark.text, mark.by, remark.place if self._current(subject) else None)
+
+    def settled(self, flag: Flag) -> bool:
+        mark = self._current(f"flag:{flag.code}")
+        return flag.kind == "review" and mark is not None and isinstance(mark.decision, Settled)
+
+    def undecided(self) -> bool:
+        disputed = self.in_force.keys() - self.agreed.keys()
+        return self._awaits_regrade() or any(not subject.startswith("comment:") for subject in disputed)
+
+    def doubts(self) -> Iterator[Flag]:
+        for subject, marks in self.in_force.items():
+            title, mark = subject_title(self.result, subject), marks[-1]
+            if in_conflict(marks):
+                names = ", ".join(dict.fromkeys(mark.by for mark in marks))
+                yield Flag(
+                    "review",
+                    CONFLICT,
+                    msg("{subject}: the marks of {names} differ.", subject=title, names=names),
+                )
+            elif why := self._outdated(mark):
+                yield Flag("review", OUTDATED, msg("{subject}: {why}", subject=title, why=why))
+        if self._awaits_regrade():
+            yield Flag("review", NOT_REGRADED, msg("A TA's patch has not been graded yet."))
+
+    def _outdated(self, mark: Mark) -> Message | None:
+        if isinstance(mark.decision, Points | Remark | Mend) and not self._current(mark.subject):
+            return msg("{name} marked another version of the submission.", name=mark.by)
+        if not isinstance(points := mark.decision, Points):
+            return None
+        if mark.subject not in self.maximum:
+            return msg("{name} marked an item that the rubric no longer has.", name=mark.by)
+        if points.out_of != self.maximum[mark.subject]:
+            return msg(
+                "{name} marked it out of {then}, and it is now out of {now}.",
+                name=mark.by,
+                then=f"{points.out_of:g}",
+                now=f"{self.maximum[mark.subject]:g}",
+            )
+        return None
+
+    def _awaits_regrade(self) -> bool:
+        return self._current(PATCH) is not None and self.patch() is None
+
+    def _current(self, subject: str) -> Mark | None:
+        """The agreed mark, if anyone made it on the version that is graded now."""
+        marks = self.in_force[subject] if subject in self.agreed else []
+        return next(
+            (mark for mark in marks[::-1] if mark.submission_sha256 == self.result.submission_sha256), None
+        )
+
+
+def _award(mark: Mark | None) -> Award | None:
+    return (
+        Award(mark.decision.points, mark.by, mark.why) if mark and isinstance(mark.decision, Points) else None
+    )
