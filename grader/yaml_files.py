@@ -5,6 +5,7 @@ A scalar keeps its spelling until a type asks for it, so `no`, `007` and `23:59`
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -267,6 +268,11 @@ def _scalar(node: Node, kind: kinds.Type, label: str) -> Any:
         if isinstance(node.value, str):
             return node.value
         raise node.error(f"{label} must be text, not {_shown(node)}; put it in quotes")
+    if isinstance(kind, kinds.CustomType) and kind.cls is Path:
+        if not text:
+            raise node.error(f"{label} must be a path, not {_shown(node)}")
+        # A path starts from the folder of the file that states it.
+        return Path(os.path.realpath(Path(node.file).parent / os.path.expanduser(text.replace("\\", "/"))))
     if isinstance(kind, kinds.BoolType):
         if text.lower() in _TRUTHS:
             return _TRUTHS[text.lower()]

@@ -77,7 +77,7 @@ class Job(Generic[DeckT]):
 
 
 class Assignment(ABC, Generic[RulesT, DeckT]):
-    """A module in `grader.assignments` exports a subclass as `ASSIGNMENT`; an instance holds one set of rulings."""
+    """Its module exports a subclass as `ASSIGNMENT`. An instance holds one set of rulings."""
 
     rules_type: type[RulesT]  # the rubric's `rules` block: a frozen dataclass or Struct with defaults
     deck_type: type[DeckT]
@@ -118,3 +118,9 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
     def course_files(self) -> tuple[Path, ...]:
         """Files that the rulings name, whose content can change a verdict."""
         return ()
+
+    def check_course(self, starter: Job[DeckT]) -> None:
+        """Raise `UsageError` if the course's own adapter or model program is at fault.
+
+        It is called with the built starter of each language, before any student is graded.
+        """

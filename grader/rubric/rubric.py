@@ -82,6 +82,11 @@ class Rubric(Struct, frozen=True, kw_only=True):
         stated = msgspec.json.encode(replace(self.public(), source=""), order="deterministic")
         return hashlib.sha256(stated).hexdigest()
 
+    @property
+    def public_name(self) -> str:
+        """For commands shown to students, who have no use for a path on the TA's machine."""
+        return Path(self.source).name
+
     def public(self) -> "Rubric":
         """What a student's self-check uses."""
         return replace(self, hidden=Hidden(), model=None)

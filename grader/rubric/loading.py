@@ -1,0 +1,147 @@
+"""Turns a rubric's name or file into a `Rubric`, or says which line is wrong and how to mend it."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from grader.assignments.base import Assignment
+from grader.errors import UsageError
+from grader.rubric.decks import decks_at
+from grader.rubric.discovery import assignment_class, is_path
+from grader.rubric.extending import built_in_rubrics, find_rubric, read_extended
+from grader.rubric.rubric import BUILD_ITEM, TOURNAMENT_ITEM, Hidden, Rubric, RubricItem
+from grader.rubric.written import WrittenRubric
+from grader.yaml_files import Node, did_you_mean
+
+MOST_READINGS = 32
+
+
+def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
+    """With `public`, as a student has it: the hidden cases and the model are neither read nor needed."""
+    name = str(name_or_path)
+    path = find_rubric(name)
+    root = read_extended(path)
+    if public:
+        root = root.without("hidden", "model")
+    written = root.convert(WrittenRubric)
+    _check_values(written, root)
+
+    stated = root.at("assignment")
+    assignment_name = written.assignment
+    if is_path(assignment_name):
+        assignment_name = str(stated.convert(Path))
+    with _blaming(stated):
+        kind = assignment_class(assignment_name)
+    rules_node = root.get("rules") or replace(stated, value={})
+    rules = rules_node.convert(kind.rules_type)
+    with _blaming(rules_node):
+        assignment = kind(rules)
+        missing = [file for file in assignment.course_files() if not file.exists()]
+    if missing:
+        raise rules_node.error(f"there is no file {missing[0]}; a path starts from the rubric's folder")
+
+    return Rubric(
+        source=name if name in built_in_rubrics() else str(path.resolve()),
+        title=written.title or path.stem,
+        assignment=assignment_name,
+        items=_items(written, root.at("items"), assignment),
+        rules=_plain(rules),
+        open_rules=_open_rules(root.get("open_rules"), rules_node, kind.rules_type),
+        build=written.build,
+        limits=written.limits,
+        languages=_languages(written, root, assignment),
+        decks=tuple(map(str, written.decks)),
+        hidden=Hidden(written.hidden.seed, tuple(map(str, written.hidden.decks))),
+        late=written.late,
+        penalties=written.penalties,
+        id_pattern=written.id_pattern,
+        locale=written.locale,
+        model=str(written.model) if written.model else None,
+        tournament=written.tournament,
+    )
+
+
+def _check_values(written: WrittenRubric, root: Node) -> None:
+    for name, limit in msgspec.structs.asdict(written.limits).items():
+        if limit <= 0:
+            raise root.at("limits", name).error(f"`{name}` must be more than 0")
+    for keys, paths in ((("decks",), written.decks), (("hidden", "decks"), written.hidden.decks)):
+        for index, path in enumerate(paths):
+            with _blaming(root.at(*keys, index)):
+                decks_at(path)
+    if written.model and not written.model.exists():
+        raise root.at("model").error(f"there is no {written.model}; a path starts from the rubric's folder")
+    try:
+        if written.id_pattern is not None and re.fullmatch(written.id_pattern, ""):
+            raise re.error("it matches no text at all")
+    except re.error as error:
+        raise root.at("id_pattern").error(
+            f"not a pattern for ids ({error}); write one like '\\d{{10}}'"
+        ) from None
+
+
+def _items(written: WrittenRubric, node: Node, assignment: Assignment[Any, Any]) -> dict[str, RubricItem]:
+    items = {name: item for name, item in written.items.items() if isinstance(item, RubricItem)}
+    judged = [BUILD_ITEM, *assignment.items()]
+    for name, item in items.items():
+        if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", name):
+            raise node.at(name).error(f"`{name}` is not an item id; write one like `comments.readable`")
+        if not item.manual and name not in judged:
+            fix = did_you_mean(name, judged)
+            raise node.at(name).error(
+                f"nothing judges `{name}` (a person marks one with `manual: true`); {fix}"
+            )
+    if all(item.manual for item in items.values()):
+        raise node.error(f"no item is automatic; give points to some of {', '.join(judged)}")
+    if written.tournament.points:
+        items[TOURNAMENT_ITEM] = RubricItem(written.tournament.points, manual=True)
+    return items
+
+
+def _open_rules(node: Node | None, rules: Node, rules_type: type[object]) -> dict[str, tuple[object, ...]]:
+    if node is None:
+        return {}
+    choices: dict[str, list[Node]] = {}
+    for name, readings in node.entries().items():
+        if not isinstance(readings.value, list) or len(readings.value) < 2:
+            raise readings.error(f"list at least two readings of `{name}`, or settle it under `rules`")
+        choices[name] = readings.value
+    if (count := math.prod(map(len, choices.values()))) > MOST_READINGS:
+        raise node.error(f"these make {count} readings, and each is run; keep to {MOST_READINGS}")
+    opened: dict[str, list[object]] = {name: [] for name in choices}
+    for choice in itertools.product(*choices.values()):
+        reading = replace(node, value=dict(zip(choices, choice, strict=True)))
+        settled = reading.over(rules).convert(rules_type)
+        for name, values in opened.items():
+            if (value := _plain(getattr(settled, name))) not in values:
+                values.append(value)
+    return {name: tuple(values) for name, values in opened.items()}
+
+
+def _languages(written: WrittenRubric, root: Node, assignment: Assignment[Any, Any]) -> tuple[str, ...]:
+    offered = assignment.files()
+    for index, name in enumerate(written.languages):
+        if name not in offered:
+            problem = f"the assignment has no kit in `{name}`; {did_you_mean(name, offered)}"
+            raise root.at("languages", index).error(problem)
+    return tuple(dict.fromkeys(written.languages or offered))
+
+
+def _plain(value: object) -> Any:
+    """As it reads back from JSON, so that a stored rubric equals a loaded one."""
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=str))
+
+
+@contextmanager
+def _blaming(node: Node) -> Iterator[None]:
+    try:
+        yield
+    except (UsageError, ValueError, OSError) as error:
+        raise node.error(str(error)) from error

@@ -1,0 +1,3 @@
+format: 1
+about: The ace beats the king.
+ranks: [1, 13]
