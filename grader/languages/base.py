@@ -31,6 +31,12 @@ class Driver:
     shared: Mapping[str, str] = field(default_factory=dict)
     # The script or class to start, where the language needs to be told.
     entry: str | None = None
+    # The untouched skeleton. If that does not build either, a failure is the driver's own.
+    starter: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {**self.shared, **self.bound}
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class Program:
     readable: tuple[Path, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     reserves_address_space: bool = False
+    encoding: str = "utf-8"  # of what it prints
 
     def command(self, limits: Limits, *arguments: str, **env: str) -> Command:
         return Command(

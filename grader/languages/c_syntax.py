@@ -1,0 +1,45 @@
+"""Just enough of the syntax that C++ and Java share to tell code from comments and strings."""
+
+import re
+from collections.abc import Callable
+
+_NOT_CODE = re.compile(
+    r"""//(?:\\\n|[^\n])*
+      | /\*.*?(?:\*/|\Z)
+      | \bR"(?P<fence>\w{0,16})\(.*?(?:\)(?P=fence)"|\Z)
+      | \"\"\"[ ]*\n.*?(?:\"\"\"|\Z)
+      | "(?:\\.|[^"\\\n])*"?
+      | '(?:\\.|[^'\\\n])*'?""",
+    re.DOTALL | re.VERBOSE,
+)
+
+
+def code_only(text: str) -> str:
+    """The same text at the same offsets, with comments and the insides of literals blanked."""
+
+    def blank(match: re.Match[str]) -> str:
+        spaces = "\n".join(" " * len(line) for line in match[0].split("\n"))
+        quoted = match[0][0] in "\"'" and len(spaces) > 1
+        return match[0][0] + spaces[1:-1] + match[0][-1] if quoted else spaces
+
+    return _NOT_CODE.sub(blank, text)
+
+
+def literals(text: str) -> list[str]:
+    """String and character literals with their quotes, but for the wide ones."""
+    found = _NOT_CODE.finditer(text)
+    return [m[0] for m in found if m[0][0] in "\"'" and text[m.start() - 1] not in "LuU"]
+
+
+def replace_code(text: str, pattern: str, replacement: str | Callable[[re.Match[str]], str]) -> str:
+    """`re.sub` on code alone. Every line keeps its number, so that messages still point at it."""
+    pieces, position = [], 0
+    for match in re.finditer(pattern, code_only(text), re.MULTILINE):
+        new = match.expand(replacement) if isinstance(replacement, str) else replacement(match)
+        pieces += [text[position : match.start()], new, "\n" * (match[0].count("\n") - new.count("\n"))]
+        position = match.end()
+    return "".join([*pieces, text[position:]])
+
+
+def words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", code_only(text)))

@@ -1,0 +1,193 @@
+"""Compiles and links with one set of flags, doing once whatever a class can share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from grader.languages.base import Driver
+from grader.languages.c_syntax import words
+from grader.languages.cpp.collisions import collisions, read_symbols
+from grader.languages.cpp.compiler import ENVIRONMENT, Compiler
+from grader.languages.cpp.includes import UNIT_SUFFIXES, opening_of, units_of
+from grader.languages.tools import Step, ToolRun, Tools, as_argument, shipped, write_files
+from grader.resources import built_once
+from grader.sandbox.base import Sandbox
+
+PROGRAM = "program"
+Stage = Literal["student", "driver", "link"]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    run: ToolRun
+    failed_at: Stage | None
+    renamed: tuple[str, ...] = ()
+
+
+class _BoundFailed(Exception):
+    """Keeps a failure out of the cache."""
+
+
+@dataclass(frozen=True)
+class Builder:
+    sandbox: Sandbox
+    compiler: Compiler
+    flags: tuple[str, ...]  # for every file
+    header_folders: tuple[Path, ...] = ()  # searched before the compiler's own, but not for shared files
+    extra_flags: tuple[str, ...] = ()  # likewise not for shared files
+    link_flags: tuple[str, ...] = ()
+    precompile: bool = True
+
+    def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Attempt:
+        sources = {name: text for name, text in sources.items() if name not in driver.files}
+        files = {**shipped("cpp/runtime"), **sources, **driver.files}
+        write_files(folder, {**sources, **driver.bound})
+        shared = self._shared(driver)
+        bound_units = units_of(driver.bound, files)
+        bound = self._bound(bound_units, sources, driver, files, shared)
+        proven = {
+            header: visible
+            for unit in (bound_units if bound else ())
+            for header, visible in opening_of(unit, files, {}).visible_to.items()
+        }
+
+        units = units_of(sources, files)
+        own = _objects("student", units)
+        fresh = [] if bound else _objects("bound", bound_units)
+        for stale in (*own, *fresh, PROGRAM):
+            (folder / stale).unlink(missing_ok=True)
+        steps, readable = self._compiling(units, own, files, proven, shared)
+        if fresh:
+            steps += self._compiling(bound_units, fresh, files, {}, shared, precompile=False)[0]
+        cached = [shared, bound] if bound else [shared]
+        # The student's objects come first, so that theirs is the copy of an inline function that is kept.
+        ready = [path for place in reversed(cached) for path in sorted(place.glob("*.o"))]
+        link = self._linking([*own, *fresh, *ready])
+        run = self._run([*steps, *self._listing(own), link], folder, [*readable, *cached])
+        if not all((folder / name).exists() for name in own):
+            return Attempt(run, "student")
+        if not all((folder / name).exists() for name in fresh):
+            return Attempt(run, "driver")
+
+        renamed = self._clashing(run.stdout, cached, sources)
+        if renamed and run.ending == "exit":
+            options = [f"--redefine-sym={symbol}=deckgrader_student_{symbol}" for symbol in renamed]
+            renaming = [[str(self.compiler.objcopy), *options, name] for name in own]
+            again = self._run([*renaming, link], folder, cached)
+            run = ToolRun(again.ending, again.code, "", _before_linking(run.stderr) + again.stderr)
+        return Attempt(run, None if run.succeeded else "link", tuple(renamed))
+
+    def _shared(self, driver: Driver) -> Path:
+        files = {**shipped("cpp/runtime"), **driver.shared}
+        units = units_of(files, files)
+        objects = _objects("shared", units)
+
+        def build(folder: Path) -> None:
+            write_files(folder, files)
+            steps = [
+                [self.compiler.path, *self.flags, "-O2", "-iquote", ".", "-xc++", "-c", unit, "-o", target]
+                for unit, target in zip(units, objects, strict=True)
+            ]
+            run = self._run([*steps, *self._listing(objects)], folder)
+            run.insist("the course's driver")
+            (folder / "symbols").write_text(run.stdout)
+
+        return built_once("cpp-shared", repr((self.compiler.identity, self.flags, files)), build)
+
+    def _bound(
+        self,
+        units: list[str],
+        sources: Mapping[str, str],
+        driver: Driver,
+        files: Mapping[str, str],
+        shared: Path,
+    ) -> Path | None:
+        """The bound objects, built where only the student's headers exist and so depending on no more."""
+        if not units:
+            return None
+        inputs = {**_headers(sources), **driver.bound}
+        objects = _objects("bound", units)
+
+        def build(folder: Path) -> None:
+            write_files(folder, inputs)
+            steps, readable = self._compiling(units, objects, files, {}, shared)
+            run = self._run([*steps, *self._listing(objects)], folder, [*readable, shared])
+            if not run.succeeded:
+                raise _BoundFailed
+            for name in inputs:
+                (folder / name).unlink()
+            (folder / "symbols").write_text(run.stdout)
+
+        try:
+            return built_once("cpp-bound", repr((shared, self._unshared_flags(), inputs)), build)
+        except _BoundFailed:
+            return None
+
+    def _precompiled(self, headers: frozenset[str]) -> Path:
+        flags = self._unshared_flags()
+        text = "".join(f"#include <{header}>\n" for header in sorted(headers))
+
+        def build(folder: Path) -> None:
+            write_files(folder, {"standard.h": text})
+            step = [self.compiler.path, *flags, "-xc++-header", "standard.h", "-o", "standard.h.gch"]
+            self._run([step], folder).insist("the C++ standard library")
+
+        return built_once("cpp-headers", repr((self.compiler.identity, flags, text)), build)
+
+    def _compiling(
+        self,
+        units: Sequence[str],
+        objects: Sequence[str],
+        files: Mapping[str, str],
+        proven: Mapping[str, frozenset[str]],
+        shared: Path,
+        precompile: bool = True,
+    ) -> tuple[list[Step], list[Path]]:
+        """The steps, and the folders of precompiled headers that they read."""
+        steps: list[Step] = []
+        readable = []
+        for unit, target in zip(units, objects, strict=True):
+            step: list[str | Path] = [self.compiler.path]
+            if precompile and self.precompile and (headers := opening_of(unit, files, proven).headers):
+                readable.append(self._precompiled(headers))
+                step += ["-include", readable[-1] / "standard.h"]
+            step += [*self._unshared_flags(), "-iquote", ".", "-iquote", shared]
+            steps.append([*step, "-xc++", "-c", as_argument(unit), "-o", target])
+        return steps, readable
+
+    def _unshared_flags(self) -> list[str]:
+        searched = (f"-isystem{folder}" for folder in self.header_folders)
+        return [*self.flags, "-O0", *searched, *self.extra_flags]
+
+    def _linking(self, objects: Iterable[str | Path]) -> Step:
+        library = self.compiler.library_folder
+        own_library = ["-Xlinker", "-rpath", "-Xlinker", library] if library else []
+        return [self.compiler.path, *self.link_flags, *own_library, *objects, "-o", PROGRAM]
+
+    def _listing(self, objects: Sequence[str]) -> list[Step]:
+        can_rename = self.compiler.nm and self.compiler.objcopy and objects
+        return [[str(self.compiler.nm), "-gP", *objects]] if can_rename else []
+
+    def _clashing(self, listing: str, cached: Iterable[Path], sources: Mapping[str, str]) -> list[str]:
+        driver = read_symbols("".join((place / "symbols").read_text() for place in cached))
+        return collisions(read_symbols(listing), driver, words("\n".join(_headers(sources).values())))
+
+    def _run(self, steps: Sequence[Step], folder: Path, readable: Iterable[Path] = ()) -> ToolRun:
+        tools = Tools(self.sandbox, (*self.compiler.readable, *self.header_folders), ENVIRONMENT)
+        return tools.run(steps, folder, readable)
+
+
+def _objects(owner: str, units: Sequence[str]) -> list[str]:
+    return [f"{owner}-{index}.o" for index in range(len(units))]
+
+
+def _headers(sources: Mapping[str, str]) -> dict[str, str]:
+    return {name: text for name, text in sorted(sources.items()) if not name.lower().endswith(UNIT_SUFFIXES)}
+
+
+def _before_linking(output: str) -> str:
+    """The compiler's part of the output. The linker's begins with the first mention of an object."""
+    lines = output.splitlines(keepends=True)
+    end = next((index for index, line in enumerate(lines) if "student-0.o" in line or "/ld" in line), None)
+    return "".join(lines[:end])

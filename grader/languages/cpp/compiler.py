@@ -1,0 +1,137 @@
+"""Finds a g++ and learns where it keeps its parts."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import msgspec
+
+from grader.errors import UsageError
+from grader.languages.base import MissingToolchain
+from grader.messages import msg
+from grader.resources import built_once
+
+# Flags that only some compilers know, and that are passed wherever they are known.
+AS_IN_GXX48 = (
+    "-Werror=c++17-extensions",
+    "-Werror=c++20-extensions",
+    "-fno-extended-identifiers",
+    "-fstrong-eval-order=none",
+    "-fno-unreachable-traps",
+    "-fno-stack-protector",
+    "-fno-pie",
+)
+QUICK_LINKING = ("-fuse-ld=gold", "-fno-use-linker-plugin", "-no-pie")
+ENVIRONMENT = {"LC_ALL": "C", "CCACHE_DISABLE": "1"}
+
+
+class Compiler(msgspec.Struct, frozen=True):
+    path: str
+    identity: str  # changes whenever the compiler does
+    family: str
+    version: str
+    folders: tuple[str, ...]  # that it and its programs need to read
+    library_folder: str | None  # of its own libstdc++
+    compile_flags: tuple[str, ...]
+    link_flags: tuple[str, ...]
+    nm: str | None
+    objcopy: str | None
+
+    @property
+    def is_gxx48(self) -> bool:
+        return self.family == "g++" and self.version.startswith("4.8.")
+
+    @property
+    def readable(self) -> tuple[Path, ...]:
+        return tuple(map(Path, self.folders))
+
+
+def find_compiler(named: Path | None) -> Compiler:
+    """The named compiler, else a g++ 4.8 on the PATH, else whatever `g++` is."""
+    if named:
+        path = shutil.which(named.expanduser()) or shutil.which(named.absolute())
+        if not path:
+            raise UsageError(f"--compiler: {named} is not a program; name a g++, such as /usr/bin/g++")
+        return inspect(path)
+    if path := next(filter(None, map(shutil.which, ("g++-4.8", "g++48", "g++"))), None):
+        return inspect(path)
+    raise MissingToolchain(msg("C++ needs g++, which is not installed. Install the package g++."))
+
+
+def inspect(path: str) -> Compiler:
+    path = os.path.abspath(path)
+    status = os.stat(path)
+    identity = f"{path} {os.path.realpath(path)} {status.st_size} {status.st_mtime_ns}"
+
+    def record(folder: Path) -> None:
+        (folder / "compiler.json").write_bytes(msgspec.json.encode(_probe(path, identity, folder)))
+
+    key = repr((identity, Compiler.__struct_fields__, AS_IN_GXX48, QUICK_LINKING, shutil.which("ld.gold")))
+    return msgspec.json.decode(
+        (built_once("compiler", key, record) / "compiler.json").read_bytes(), type=Compiler
+    )
+
+
+def _probe(path: str, identity: str, scratch: Path) -> Compiler:
+    """This runs outside the sandbox, on no student's code, to learn what the sandbox must let in."""
+
+    def ask(*arguments: str, source: str = "") -> str | None:
+        environment = {**ENVIRONMENT, "PATH": os.environ.get("PATH", os.defpath)}
+        try:
+            run = subprocess.run(
+                [path, *arguments],
+                input=source.encode(),
+                capture_output=True,
+                cwd=scratch,
+                env=environment,
+                timeout=120,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+        return None if run.returncode else run.stdout.decode(errors="replace").strip()
+
+    def links(*flags: str) -> bool:
+        return ask(*flags, "-xc++", "-", "-o", "probe", source="int main() {}") is not None
+
+    def program(name: str) -> str | None:
+        return shutil.which(ask(f"-print-prog-name={name}") or name)
+
+    macros = dict(re.findall(r"#define (\w+) (.*)", ask("-xc++", "-E", "-dM", "-") or ""))
+    if "__GNUG__" not in macros:
+        raise UsageError(f"{path} is not a working C++ compiler; name a g++ with --compiler")
+    family = "clang++" if "__clang__" in macros else "g++"
+    parts = ("__clang_major__", "__clang_minor__", "__clang_patchlevel__")
+    if family == "g++":
+        parts = ("__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__")
+
+    compile_flags = tuple(
+        flag for flag in AS_IN_GXX48 if ask("-Werror", flag, "-xc++", "-E", "-") is not None
+    )
+    link_flags = QUICK_LINKING if links(*QUICK_LINKING) else tuple(filter(links, QUICK_LINKING))
+    if not link_flags and not links():
+        raise UsageError(f"{path} cannot link a program; install binutils and the C library's headers")
+    (scratch / "probe").unlink(missing_ok=True)
+
+    library = Path(ask("-print-file-name=libstdc++.so") or "")
+    library_folder = str(library.resolve().parent) if library.is_absolute() else None
+    installed = re.match(r"install: (.*)", ask("-print-search-dirs") or "")
+    folders = [path, os.path.realpath(path), library_folder, ask("-print-sysroot")]
+    if installed and len(parents := Path(installed[1]).resolve().parents) > 3:
+        # It is PREFIX/lib/gcc/TARGET/VERSION. The prefix itself may be somebody's home, so it stays shut.
+        parts_of_prefix = ("bin", "include", "lib", "lib64", "libexec", parents[0].name)
+        folders += [str(parents[3] / part) for part in parts_of_prefix]
+    present = (os.path.normpath(folder) for folder in folders if folder and os.path.exists(folder))
+    return Compiler(
+        path=path,
+        identity=identity,
+        family=family,
+        version=".".join(macros[part] for part in parts),
+        folders=tuple(dict.fromkeys(folder for folder in present if folder != "/")),
+        library_folder=library_folder,
+        compile_flags=compile_flags,
+        link_flags=link_flags,
+        nm=program("nm"),
+        objcopy=program("objcopy"),
+    )

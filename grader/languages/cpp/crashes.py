@@ -1,0 +1,73 @@
+"""The sanitizers: how to build with them, and how to read their reports."""
+
+import re
+from collections.abc import Mapping
+
+from grader.findings import Place
+from grader.languages.base import Crash
+from grader.languages.tools import shortened
+
+# Only the checks whose faults crash a program. Others would stop it short of the crash in question.
+SANITIZERS = "-fsanitize=address,bounds,null,integer-divide-by-zero"
+FLAGS = (SANITIZERS, "-fno-sanitize-recover=all", "-g", "-D_GLIBCXX_ASSERTIONS")
+ENVIRONMENT = {
+    "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:handle_sigill=1:alloc_dealloc_mismatch=0:print_legend=0"
+    ":quarantine_size_mb=16:verify_asan_link_order=0",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+}
+MAX_FRAMES = 12
+
+_FRAME = re.compile(r"^ *#\d+ 0x\w+ in (?P<function>.*) (?P<file>\S+?):(?P<line>\d+)(?::\d+)?$", re.MULTILINE)
+_UNDEFINED = re.compile(r"^(?P<file>[^:\n]+):(?P<line>\d+):\d+: runtime error: (?P<cause>.*)", re.MULTILINE)
+_THROWN = re.compile(r"terminate called after throwing an instance of '(.*)'(?:\n +what\(\): +(.*))?")
+_ASSERTION = re.compile(r"Assertion [`'](.*)' failed")
+_ADDRESS = re.compile(r"ERROR: AddressSanitizer: (?:attempting )?([\w-]+)")
+_CAUSES = {
+    "SEGV": "invalid memory access",
+    "ABRT": "abort() was called",
+    "FPE": "division by zero",
+    "stack-overflow": "stack overflow (endless recursion, or a huge local array)",
+    "heap-buffer-overflow": "access outside an allocated array or a vector",
+    "stack-buffer-overflow": "access outside a local array",
+    "global-buffer-overflow": "access outside a global array",
+    "heap-use-after-free": "use of memory that was freed (after delete, or after its vector grew)",
+    "double-free": "memory freed twice",
+}
+
+
+def read_crash(report: str, sources: Mapping[str, str]) -> Crash | None:
+    cause = _cause(report)
+    if cause is None:
+        return None
+    # Later stacks say where the memory was allocated and freed.
+    first_stack = "".join(re.split(r"(?m)^(?= *#0 )", report)[1:2])
+    frames = [
+        (Place(file, int(frame["line"])), frame["function"])
+        for frame in _FRAME.finditer(first_stack)
+        if (file := _own_file(frame["file"], sources))
+    ]
+    place = frames[0][0] if frames else None
+    if not place and (match := _UNDEFINED.search(report)) and (file := _own_file(match["file"], sources)):
+        place = Place(file, int(match["line"]))
+    lines = dict.fromkeys(f"  {at.file}:{at.line} in {function}" for at, function in frames)
+    return Crash(cause, shortened("\n".join([cause, *list(lines)[:MAX_FRAMES]])), place)
+
+
+def _cause(report: str) -> str | None:
+    if match := _UNDEFINED.search(report):
+        return match["cause"][:300]
+    if match := _THROWN.search(report):
+        return ": ".join(filter(None, (f"uncaught exception {match[1]}", match[2])))[:300]
+    if match := _ASSERTION.search(report):
+        if "size()" in match[1] and "__" in match[1]:
+            return "index outside a vector or string"
+        if "this->empty()" in match[1] or match[1] == "!empty()":
+            return "front(), back() or pop_back() on an empty container"
+        return f"assertion failed: {match[1]}"[:300]
+    if match := _ADDRESS.search(report):
+        return _CAUSES.get(match[1], match[1])
+    return None
+
+
+def _own_file(path: str, sources: Mapping[str, str]) -> str | None:
+    return next((name for name in sources if f"/{path}".endswith(f"/{name}") and "/c++/" not in path), None)

@@ -1,0 +1,98 @@
+"""Follows `#include` lines, to learn which standard headers a file may be given precompiled."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from grader.languages.c_syntax import code_only
+
+UNIT_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
+# Nearly all the time goes on these, and few enough combinations occur for a class to share them.
+WORTH_PRECOMPILING = frozenset({"algorithm", "iostream", "string", "vector"})
+MAX_DEPTH = 20
+
+INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?P<opening>[<"])(?P<name>[^>"\n]+)[>"]', re.MULTILINE)
+_GUARD = re.compile(r"\s*#\s*ifndef\s+(\w+)\s*#\s*define\s+\1\b")
+# A macro in capitals cannot change a standard header, whose own names are lower-case or reserved.
+_HARMLESS = re.compile(r"#\s*(pragma\s+(once|warning)|endif|define\s+(?!NDEBUG)([A-Z][A-Z0-9_]*|_CRT_\w+)\b)")
+
+
+@dataclass(frozen=True)
+class Opening:
+    """How a translation unit begins."""
+
+    headers: frozenset[str]  # standard headers that it can be given up front
+    # The local headers whose code was reached, and the standard ones included before that code.
+    visible_to: Mapping[str, frozenset[str]]
+
+
+def opening_of(unit: str, files: Mapping[str, str], proven: Mapping[str, frozenset[str]]) -> Opening:
+    """Giving a header up front must not hide that code above its `#include` needed it.
+
+    So the list ends at the first code, unless that is in a header that is `proven` to compile
+    with no more than it has here.
+    """
+    headers: set[str] = set()
+    visible_to: dict[str, frozenset[str]] = {}
+    for kind, name in _walk(unit, files, {unit}, 0):
+        if kind == "standard":
+            headers.add(name)
+            continue
+        if kind == "unknown" or name == unit:
+            break
+        visible_to.setdefault(name, frozenset(headers))
+        if name not in proven or not proven[name] <= headers:
+            break
+    return Opening(WORTH_PRECOMPILING & headers, visible_to)
+
+
+def units_of(sources: Mapping[str, str], files: Mapping[str, str]) -> list[str]:
+    """The sources to compile. One that any of `files` includes is part of that file instead."""
+    included = {
+        resolve(target, name, files)
+        for name, text in files.items()
+        for kind, target in _lines(text)
+        if kind == "local" and target != name
+    }
+    units = [name for name in sources if name.lower().endswith(UNIT_SUFFIXES)]
+    return [name for name in units if name not in included] or units
+
+
+def resolve(target: str, includer: str, files: Mapping[str, str]) -> str | None:
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), target))
+    return next((name for name in (beside, target) if name in files), None)
+
+
+def _walk(name: str, files: Mapping[str, str], seen: set[str], depth: int) -> Iterator[tuple[str, str]]:
+    for kind, target in _lines(files[name]):
+        if kind != "local":
+            yield kind, target or name
+        elif (found := resolve(target, name, files)) is None or depth > MAX_DEPTH:
+            yield "unknown", name
+        elif found not in seen:
+            seen.add(found)
+            yield from _walk(found, files, seen, depth + 1)
+
+
+@lru_cache(maxsize=64)
+def _lines(text: str) -> tuple[tuple[str, str], ...]:
+    """The includes of a file, between runs of `code` and of directives with an `unknown` effect."""
+    code = code_only(text)
+    guard = _GUARD.match(code)
+    start = guard.end() if guard else 0
+    events: list[tuple[str, str]] = []
+    for line, original in zip(code[start:].split("\n"), text[start:].split("\n"), strict=True):
+        line = line.strip()
+        if not line or _HARMLESS.match(line):
+            continue
+        if not line.startswith("#"):
+            event = ("code", "")
+        elif include := INCLUDE.match(original):
+            event = ("standard" if include["opening"] == "<" else "local", include["name"])
+        else:
+            event = ("unknown", "")
+        if event not in events[-1:]:
+            events.append(event)
+    return tuple(events)

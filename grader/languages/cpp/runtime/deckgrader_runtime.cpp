@@ -1,0 +1,105 @@
+// Makes a program repeatable and quick: scripted rand, a fixed clock, no sleeping, no shell.
+// Every replacement is weak, so that a student's own function of the same name wins.
+#include "deckgrader_runtime.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+namespace {
+
+const long START_TIME = 1500000000;
+// The clock stands still for this many readings a second, so that a loop that waits on it ends.
+const long READINGS_PER_SECOND = 1000;
+
+bool started;
+int *script;
+int script_length, script_capacity;
+unsigned long long state;
+unsigned long long rand_calls;
+int srand_calls;
+long clock_readings;
+
+void append(int value) {
+    if (script_length == script_capacity) {
+        script_capacity = 2 * script_capacity + 64;
+        script = static_cast<int *>(realloc(script, script_capacity * sizeof *script));
+        if (!script) abort();
+    }
+    script[script_length++] = value;
+}
+
+// DECKGRADER_RAND holds the seed and then the raw values, with any one character between numbers.
+void start_from_environment() {
+    started = true;
+    char *rest = getenv("DECKGRADER_RAND");
+    if (!rest) return;
+    state = static_cast<unsigned>(strtoul(rest, &rest, 10));
+    while (rest[0] && rest[1]) append(static_cast<int>(strtol(rest + 1, &rest, 10)));
+}
+
+int next_value() {
+    if (!started) start_from_environment();
+    unsigned long long index = rand_calls++;
+    if (index < static_cast<unsigned>(script_length)) return script[index];
+    state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+    return static_cast<int>(state >> 33);
+}
+
+long long milliseconds() { return clock_readings++ * 1000LL / READINGS_PER_SECOND; }
+
+}  // namespace
+
+void deckgrader_script_rand(const int *values, int count, unsigned seed) {
+    started = true;
+    script_length = 0;
+    for (int i = 0; i < count; i++) append(values[i]);
+    state = seed;
+    rand_calls = srand_calls = clock_readings = 0;
+}
+
+int deckgrader_rand_calls() { return static_cast<int>(rand_calls); }
+int deckgrader_srand_calls() { return srand_calls; }
+
+// Naming the symbol, not the function, avoids each C library's own spelling of the declaration.
+#define QUOTED(text) #text
+#define PREFIXED(prefix, symbol) QUOTED(prefix) #symbol
+#define SYMBOL(prefix, symbol) PREFIXED(prefix, symbol)
+#define REPLACE(type, symbol, parameters)                                                        \
+    type replaced_##symbol parameters __asm__(SYMBOL(__USER_LABEL_PREFIX__, symbol))             \
+        __attribute__((weak));                                                                   \
+    type replaced_##symbol parameters
+
+REPLACE(int, rand, ()) { return next_value(); }
+REPLACE(long, random, ()) { return next_value(); }
+REPLACE(void, srand, (unsigned)) { srand_calls++; }
+REPLACE(void, srandom, (unsigned)) { srand_calls++; }
+// std::random_device::_M_getval
+REPLACE(unsigned, _ZNSt13random_device9_M_getvalEv, (void *)) { return next_value(); }
+
+REPLACE(long, time, (long *result)) {
+    long now = START_TIME + milliseconds() / 1000;
+    if (result) *result = now;
+    return now;
+}
+REPLACE(long, clock, ()) { return milliseconds() * 1000; }
+// std::chrono::system_clock::now and steady_clock::now
+REPLACE(long long, _ZNSt6chrono3_V212system_clock3nowEv, ()) {
+    return (START_TIME * 1000LL + milliseconds()) * 1000000;
+}
+REPLACE(long long, _ZNSt6chrono3_V212steady_clock3nowEv, ()) { return milliseconds() * 1000000; }
+
+REPLACE(unsigned, sleep, (unsigned)) { return 0; }
+REPLACE(int, usleep, (unsigned)) { return 0; }
+REPLACE(int, nanosleep, (const void *, void *)) { return 0; }
+
+// Nothing is run. On a terminal, the commands that clear the screen still do.
+REPLACE(int, system, (const char *command)) {
+    if (command && (!strcasecmp(command, "cls") || !strcmp(command, "clear")) && isatty(1)) {
+        fputs("\033[H\033[2J", stdout);
+        fflush(stdout);
+    }
+    return 0;
+}

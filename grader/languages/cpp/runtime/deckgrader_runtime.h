@@ -1,0 +1,16 @@
+// What a driver may ask of the run-time library that is linked into every program.
+#ifndef DECKGRADER_RUNTIME_H
+#define DECKGRADER_RUNTIME_H
+
+extern "C" {
+
+// rand() returns these raw values, and then a stream that depends on the seed alone.
+// The clock and both counts start again.
+void deckgrader_script_rand(const int *values, int count, unsigned seed);
+
+// Calls since the last script.
+int deckgrader_rand_calls();
+int deckgrader_srand_calls();
+}
+
+#endif

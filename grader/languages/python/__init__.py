@@ -1,0 +1,1 @@
+"""Python, on the interpreter that runs the grader."""

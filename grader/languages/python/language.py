@@ -1,0 +1,144 @@
+"""Python runs isolated: the standard library, the driver and the student's files, and nothing else."""
+
+import json
+import os
+import platform
+import re
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.findings import Flag, Place
+from grader.languages.base import Build, Crash, Diagnostic, Driver, Language, Program
+from grader.languages.scripts import NOTHING_TO_START, files_in_use, main_file, own_file, own_files
+from grader.languages.tools import Tools, build_log, shipped, shortened, stopped_build, write_files
+from grader.messages import Message, msg
+from grader.resources import built_once
+
+# A virtual environment's own interpreter would look for the environment, which holds the grader.
+INTERPRETER = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+# Not -I, which would ignore the hash seed. The sandbox passes on no other variable.
+PYTHON = (INTERPRETER, "-S", "-s", "-B", "-X", "utf8")
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:backslashreplace"}
+MAX_FRAMES = 12
+
+_CODING_LINE = re.compile(r"\A((?:[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*)[-\w.]+")
+_FRAME = re.compile(r'^  File "(?P<file>.*)", line (?P<line>\d+)(?P<rest>.*(?:\n    .*)*)', re.MULTILINE)
+
+
+class Python(Language):
+    name = "python"
+    suffixes = (".py",)
+
+    def toolchain(self) -> str:
+        return f"Python {platform.python_version()}"
+
+    def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Build:
+        own = own_files(sources, driver, self.suffixes)
+        entry = driver.entry or main_file(own, r"__name__\s*==")
+        if entry is None:
+            return NOTHING_TO_START
+        shared = self._shared(driver)
+        # The text was decoded on the way in, so a coding line no longer tells the truth.
+        recoded = {name: _CODING_LINE.sub(r"\1utf-8", text) for name, text in own.items()}
+        write_files(folder, {**sources, **recoded, **driver.bound})
+        checked = [*files_in_use(own, driver, entry), *self._scripts(driver.bound)]
+        run = self._tools.run([[*PYTHON, shared / "deckgrader_compile.py", *checked]], folder, [shared])
+        if stopped := stopped_build(run):
+            return stopped
+        run.insist("the Python checker")
+
+        if errors := list(_reported("error", run.stdout)):
+            output = "".join(_quoted(text, place, {**own, **driver.bound}) for text, place in errors)
+            if any(place.file in driver.bound for _, place in errors):
+                raise GraderError(f"the course's driver does not compile:\n{output}")
+            hints = (hint for text, place in errors for hint in _hints(text, _line(place, own)))
+            return Build(None, build_log(output, [Diagnostic("error", *error) for error in errors], hints))
+
+        present = {Path(part).stem for name in (*own, *driver.files) for part in Path(name).parts}
+        flags = tuple(
+            Flag("warning", "missing_module", _missing(module), place)
+            for module, place in _reported("import", run.stdout)
+            if place.file in own and module not in {*present, *_importable()}
+        )
+        script = (shared if entry in driver.shared else folder) / entry
+        argv = (*PYTHON, str(shared / "deckgrader_start.py"), str(script))
+        program = Program(argv, folder, (*self._tools.readable, shared), ENVIRONMENT)
+        return Build(program, build_log(run.stderr, ()), flags)
+
+    def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
+        traceback = report.rpartition("Traceback (most recent call last):\n")[2]
+        frames = list(_FRAME.finditer(traceback))
+        if not frames:
+            return None
+        after = traceback[frames[-1].end() :].splitlines()
+        cause = next((line for line in after if line and not line.startswith(" ")), "")[:300]
+        own = [
+            (Place(file, int(frame["line"])), frame["rest"])
+            for frame in frames
+            if (file := own_file(frame["file"], sources)) and "/lib/python" not in frame["file"]
+        ]
+        lines = [f'  File "{place.file}", line {place.line}{rest}' for place, rest in own[-MAX_FRAMES:]]
+        trimmed = "\n".join(["Traceback (most recent call last):", *lines, cause])
+        return Crash(cause, shortened(trimmed), own[-1][0] if own else None)
+
+    @cached_property
+    def _tools(self) -> Tools:
+        library = Path(sysconfig.get_path("stdlib"))
+        # Beside the standard library are the shared libraries that the interpreter was linked with.
+        return Tools(self.sandbox, (Path(INTERPRETER), library.resolve().parent), ENVIRONMENT)
+
+    def _shared(self, driver: Driver) -> Path:
+        files = {**shipped("python/runtime"), **driver.shared}
+
+        def build(folder: Path) -> None:
+            write_files(folder, files)
+            run = self._tools.run([[*PYTHON, "deckgrader_compile.py", *self._scripts(files)]], folder)
+            run.insist("the course's driver")
+            for text, place in _reported("error", run.stdout):
+                raise GraderError(f"the course's driver does not compile:\n{_quoted(text, place, files)}")
+
+        return built_once("python-shared", repr((INTERPRETER, sys.version, files)), build)
+
+    def _scripts(self, files: Mapping[str, str]) -> list[str]:
+        return [name for name in files if name.endswith(self.suffixes)]
+
+
+def _reported(wanted: str, stdout: str) -> Iterator[tuple[str, Place]]:
+    for kind, file, line, text in map(json.loads, stdout.splitlines()):
+        if kind == wanted:
+            yield text, Place(file, line)
+
+
+def _importable() -> set[str]:
+    return {*sys.stdlib_module_names, "deckgrader_runtime"} - {"msvcrt", "winsound", "winreg"}
+
+
+def _missing(module: str) -> Message:
+    return msg(
+        "{module} cannot be imported in grading, which has only Python's standard library.", module=module
+    )
+
+
+def _line(place: Place, files: Mapping[str, str]) -> str:
+    return "".join(files[place.file].split("\n")[place.line - 1 : place.line]).strip()
+
+
+def _quoted(text: str, place: Place, files: Mapping[str, str]) -> str:
+    return f"{place.file}:{place.line}: {text}\n    {_line(place, files)[:300]}\n"
+
+
+def _hints(error: str, line: str) -> Iterator[Message]:
+    if re.search(r"call to '(print|exec)'|exception types must be paren", error) or "<>" in line:
+        yield msg("This is Python 2. Grading uses Python 3, where print is a function: print(text).")
+    elif error.startswith("TabError"):
+        yield msg("The indentation mixes tabs and spaces. Use spaces alone.")
+    elif error.startswith("IndentationError"):
+        yield msg("Lines of one block must be indented alike, and a line that ends in a colon needs a block.")
+    elif re.search("invalid (non-printable )?character", error):
+        yield msg(
+            "The line holds a character that only looks like code, such as a curly quote. Type it again."
+        )
