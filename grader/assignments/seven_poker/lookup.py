@@ -1,0 +1,95 @@
+"""The AI's evaluator as a table, so that a kit can ship it as source and give no solution away.
+
+The table is a decision diagram, generated from the reference. A walk reads how many cards are held of
+each rank, from the ace down, and ends at an answer. One walk reads all the cards, and one more reads
+each suit alone; the highest answer stands.
+"""
+
+import inspect
+import json
+import textwrap
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from string import Template
+
+from grader.resources import built_once
+from reference import cards
+from reference.cards import RANKS, SPADE, SUITS, Card
+from reference.seven_poker import hands
+from reference.seven_poker.hands import Combination, evaluate
+
+_KIT = Path(__file__).parent / "kit"
+_MOST_CARDS = 7
+_WIDTH = len(SUITS) + 1  # entries a node: one for each count of a rank
+# An entry is the offset of a node, or this bit and three hexadecimal digits: name, num and pair.
+_ANSWER = 0x8000
+
+Counts = tuple[int, ...]  # by rank, from the ace down
+
+
+@cache
+def cpp_lookup() -> str:
+    """The text of `lookup.h`."""
+    table, roots = _diagram()
+    entries = textwrap.fill(", ".join(map(str, table)), 108, initial_indent="    ", subsequent_indent="    ")
+    return _fill("cpp/lookup.h.in", entries, roots)
+
+
+@cache
+def python_lookup() -> str:
+    """The text of `lookup.py`."""
+    table, roots = _diagram()
+    # Python takes far longer to compile a list of numbers than a string.
+    digits = "".join(f"{entry:04x}" for entry in table)
+    entries = "\n".join(digits[start : start + 108] for start in range(0, len(digits), 108))
+    return _fill("python/lookup.py.in", entries, roots)
+
+
+def _fill(template: str, entries: str, roots: list[int]) -> str:
+    text = (_KIT / template).read_text(encoding="utf-8")
+    return Template(text).substitute(entries=entries, all_root=roots[0], suit_root=roots[1])
+
+
+def _diagram() -> tuple[list[int], list[int]]:
+    def build(folder: Path) -> None:
+        nodes: dict[tuple[int, ...], int] = {}
+        roots = [_walks((), len(SUITS), _of_mixed_suits, nodes), _walks((), 1, _of_one_suit, nodes)]
+        (folder / "diagram.json").write_text(json.dumps([[entry for n in nodes for entry in n], roots]))
+
+    key = inspect.getsource(cards) + inspect.getsource(hands) + Path(__file__).read_text(encoding="utf-8")
+    table, roots = json.loads((built_once("seven-poker-lookup", key, build) / "diagram.json").read_text())
+    return table, roots
+
+
+def _walks(
+    counts: Counts, most: int, answer: Callable[[Counts], int], nodes: dict[tuple[int, ...], int]
+) -> int:
+    """The entry for every hand that starts with `counts`. Equal nodes are shared through `nodes`."""
+    room = _MOST_CARDS - sum(counts)
+    if not room or len(counts) == len(RANKS):
+        return answer(counts)
+    children = [_walks((*counts, count), most, answer, nodes) for count in range(min(most, room) + 1)]
+    if children[0] & _ANSWER and len(set(children)) == 1:
+        return children[0]
+    children += children[-1:] * (_WIDTH - len(children))
+    return nodes.setdefault(tuple(children), len(nodes) * _WIDTH)
+
+
+def _ranks(counts: Counts) -> list[int]:
+    return [rank for rank, count in zip(reversed(RANKS), counts, strict=False) for _ in range(count)]
+
+
+def _of_mixed_suits(counts: Counts) -> int:
+    hand = [Card(rank, SUITS[place % len(SUITS)]) for place, rank in enumerate(_ranks(counts))]
+    return _packed(hand) if hand else _ANSWER
+
+
+def _of_one_suit(counts: Counts) -> int:
+    hand = [Card(rank, SPADE) for rank in _ranks(counts)]
+    return _packed(hand) if hand and evaluate(hand).name >= Combination.FLUSH else _ANSWER
+
+
+def _packed(hand: list[Card]) -> int:
+    name, num, _, pair = evaluate(hand)
+    return _ANSWER | name << 8 | num << 4 | pair
