@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal, Protocol
 
 import msgspec
 
@@ -15,6 +16,7 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     processes: int = 64
     output_mb: int = 64
     disk_mb: int = 64
+    idle_seconds: float | None = None  # asleep or blocked, in all; as long as `cpu_seconds` unless given
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,36 @@ class Outcome:
     cpu_seconds: float
 
 
+class Terminal(Protocol):
+    """A program on a pseudo-terminal. Its standard error is on the terminal too."""
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Set once `read` has seen the program end. Its `stdout` is all that the terminal showed."""
+
+    def read(self) -> bytes:
+        """Wait until the program is blocked reading its input, or has ended. Returns what is new."""
+
+    def send(self, keys: str | bytes) -> None:
+        """Type `keys`. A line needs its "\\n"; "\\x04" at the start of one is the end of the input."""
+
+    def stop(self) -> Outcome:
+        """Kill the program unless it has ended."""
+
+
+@dataclass(frozen=True)
 class Sandbox(ABC):
-    name: str
+    name: ClassVar[str]
+    hidden: tuple[Path, ...] = ()
+
+    def hiding(self, *paths: Path) -> "Sandbox":
+        """The same sandbox, where `paths` can't be read even if they lie inside a toolchain's folder."""
+        return replace(self, hidden=(*self.hidden, *(path.resolve() for path in paths)))
 
     @abstractmethod
     def run(self, command: Command, stdin: bytes = b"") -> Outcome:
         """Run to the end and leave no process behind. The sandbox's own failure is a `GraderError`."""
+
+    @abstractmethod
+    def spawn(self, command: Command, *, echo: bool = True) -> AbstractContextManager[Terminal]:
+        """Start on a pseudo-terminal. Leaving the block kills whatever still runs."""
