@@ -1,0 +1,103 @@
+"""The Jinja2 environment behind every page.
+
+Templates write `{{ msg("Line {line}", line=3) }}` as Python does. Any `Message` that a template prints comes
+out in the page's language, with its `backquoted` parts as code and its values as plain text.
+"""
+
+import os
+import re
+from base64 import b64encode
+from contextlib import suppress
+from functools import cache, partial
+from hashlib import sha256
+from pathlib import Path
+
+from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from grader.messages import Locale, Message, catalog, msg
+from grader.report import scores
+from grader.report.cards import face_of
+from grader.report.diffs import side_by_side
+from grader.report.release import replay_command
+from grader.report.source import highlighted
+from grader.report.text import lines_of, number, visible
+from grader.resources import DATA, cache_folder
+from grader.version import VERSION
+
+TEMPLATES = DATA / "reports"
+
+
+@cache
+def environment(locale: Locale) -> Environment:
+    """Template names are relative to `reports/`."""
+    jinja = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=partial(_shown, locale),
+        bytecode_cache=_bytecode_cache(),
+    )
+    jinja.filters.update(number=number, say=lambda message: message.say(locale), digest=_digest)
+    jinja.globals.update(
+        locale=locale,
+        version=VERSION,
+        msg=msg,
+        asset=asset,
+        face_of=face_of,
+        highlighted=highlighted,
+        lines_of=lines_of,
+        side_by_side=side_by_side,
+        replay_command=replay_command,
+        sections_of=scores.sections_of,
+        kind_of=lambda exhibit: exhibit.__struct_config__.tag,
+        STATES=scores.STATES,
+        STATUSES=scores.STATUSES,
+        FLAG_KINDS=scores.FLAG_KINDS,
+    )
+    return jinja
+
+
+@cache
+def asset(name: str) -> Markup:
+    """A style sheet or script of `reports/`, to be put inline."""
+    return Markup((TEMPLATES / name).read_text(encoding="utf-8"))
+
+
+@cache
+def design_stamp() -> str:
+    """Changes whenever a template, a translation or the code that draws pages does."""
+    digest = sha256(VERSION.encode())
+    package = Path(__file__).parents[1]
+    files = [*TEMPLATES.rglob("*"), *package.glob("report/*.py"), *package.glob("similarity/*.py")]
+    for file in sorted(filter(Path.is_file, files)):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def _shown(locale: Locale, value: object) -> object:
+    if isinstance(value, Message):
+        values = {name: _shown(locale, field) for name, field in value.values.items()}
+        return _pattern(locale, value.text).format_map(values)
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+@cache
+def _pattern(locale: Locale, text: str) -> Markup:
+    translated = str(escape(visible(catalog(locale).get(text, text))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", translated))
+
+
+def _digest(script: str) -> Markup:
+    """How a content security policy names the one script that may run."""
+    return Markup(f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'")
+
+
+def _bytecode_cache() -> BytecodeCache | None:
+    folder = cache_folder() / f"templates-{VERSION}"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None

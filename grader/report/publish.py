@@ -1,0 +1,73 @@
+"""Brings the pages of an output folder up to date with its results and marks."""
+
+import os
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from grader.gradebook.export import write_grades_csv
+from grader.gradebook.grade import Grade
+from grader.gradebook.standing import load_grades
+from grader.gradebook.store import Store, write_atomically
+from grader.messages import Locale
+from grader.report.classroom import class_page
+from grader.report.environment import design_stamp, environment
+from grader.report.locales import choose_locale
+from grader.report.release import released
+from grader.report.student import student_page
+from grader.rubric.rubric import Rubric
+from grader.similarity.known import known_works, starter_files
+from grader.similarity.pairs import similar_pairs
+from grader.similarity.prints import Starter, Work
+
+
+def publish(out: Path, locale: str | None = None) -> list[Grade]:
+    """Write every page and `grades.csv`, and return the grades. The caller holds the store's lock."""
+    store = Store(out)
+    batch = store.read_batch()
+    language = choose_locale(locale, batch.rubric.locale)
+    grades = load_grades(out)
+    write_grades_csv(grades, store.grades_csv)
+    for grade in grades:
+        publish_student(store.report_file(grade.result.student_id), grade, language)
+    pairs = _publish_similarity(out / "similarity.html", grades, batch.rubric, language)
+    write_atomically(store.index, class_page(grades, batch, pairs, language))
+    return grades
+
+
+def publish_student(page: Path, grade: Grade, locale: Locale) -> None:
+    stamp = _stamp(released(grade), locale)
+    if _last_words(page)[:1] != [stamp]:
+        write_atomically(page, f"{student_page(grade, locale)}\n<!-- {stamp} -->\n")
+
+
+def _publish_similarity(page: Path, grades: Sequence[Grade], rubric: Rubric, locale: Locale) -> int:
+    """Returns how many pairs are listed."""
+    known, starter = known_works(rubric), starter_files(rubric)
+    works = [Work(grade.result.student_id, grade.result.sources) for grade in grades] + known
+    names = {grade.result.student_id: grade.name for grade in grades}
+    stamp = _stamp([[_stamp(work, locale) for work in works], starter, names, rubric.title], locale)
+    match _last_words(page):
+        case [written, count] if written == stamp and count.isdecimal():
+            return int(count)
+    pairs = similar_pairs(works, Starter(starter))
+    template = environment(locale).get_template("similarity.html")
+    html = template.render(title=rubric.title, pairs=pairs, names=names, known=known)
+    write_atomically(page, f"{html}\n<!-- {stamp} {len(pairs)} -->\n")
+    return len(pairs)
+
+
+def _stamp(content: object, locale: Locale) -> str:
+    """Of all that a page is drawn from. A page ends with its own, so no other file can fall out of step."""
+    return sha256(msgspec.json.encode([design_stamp(), locale, content])).hexdigest()[:32]
+
+
+def _last_words(page: Path) -> list[str]:
+    try:
+        with page.open("rb") as file:
+            file.seek(-100, os.SEEK_END)
+            return file.read().decode("ascii", "replace").rpartition("<!--")[2].split()[:-1]
+    except OSError:
+        return []

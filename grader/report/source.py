@@ -1,0 +1,69 @@
+"""Highlighted source, a line at a time."""
+
+from collections.abc import Iterator
+from functools import cache
+from html import escape
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from grader.report.text import lines_of, visible
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+    from pygments.token import _TokenType
+
+# Past these sizes a file is generated or hostile, and is shown plain: lexers can take quadratic time.
+LONGEST_FILE = 100_000
+LONGEST_LINE = 2_000
+
+# The first that fits names the CSS class.
+_STYLES = {
+    "Token.Comment.Preproc": "p",
+    "Token.Comment": "c",
+    "Token.Keyword.Type": "t",
+    "Token.Keyword": "k",
+    "Token.Operator.Word": "k",
+    "Token.Literal.String": "s",
+    "Token.Literal.Number": "n",
+    "Token.Name.Builtin": "t",
+    "Token.Name.Function": "f",
+    "Token.Name.Class": "f",
+}
+
+
+def highlighted(file: str, text: str) -> list[Markup]:
+    """One piece of HTML for each line of the file, to be put inside an element of class `code`."""
+    plain = [visible(line) for line in lines_of(text)]
+    lexer = _lexer(PurePosixPath(file).suffix.lower())
+    if lexer is None or len(text) > LONGEST_FILE or max(map(len, plain), default=0) > LONGEST_LINE:
+        return [Markup.escape(line) for line in plain]
+    html = "".join(_pieces(lexer, "\n".join(plain) + "\n"))
+    return [Markup(line) for line in html.split("\n")[: len(plain)]]
+
+
+def _pieces(lexer: "Lexer", text: str) -> Iterator[str]:
+    for _, token, value in lexer.get_tokens_unprocessed(text):
+        piece = escape(value, quote=False)
+        if style := _style(token):
+            opening = f'<span class="{style}">'
+            piece = opening + piece.replace("\n", f"</span>\n{opening}") + "</span>"
+        yield piece
+
+
+@cache
+def _style(token: "_TokenType") -> str | None:
+    return next((style for prefix, style in _STYLES.items() if str(token).startswith(prefix)), None)
+
+
+@cache
+def _lexer(suffix: str) -> "Lexer | None":
+    from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
+    from pygments.util import ClassNotFound
+
+    try:
+        # Pygments takes a header for C.
+        return get_lexer_by_name("cpp") if suffix == ".h" else get_lexer_for_filename(f"source{suffix}")
+    except ClassNotFound:
+        return None

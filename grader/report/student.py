@@ -1,0 +1,51 @@
+"""A student's report: one offline page."""
+
+from grader.findings import Place
+from grader.gradebook.grade import Grade
+from grader.messages import Locale, Message, verbatim
+from grader.report.environment import environment
+from grader.report.release import released
+from grader.report.scores import blocked_by_cause, failures_of, sections_of, total
+
+
+def student_page(grade: Grade, locale: Locale) -> str:
+    grade = released(grade)
+    sections = sections_of(grade)
+    lines = [line for section in sections for line in section.lines]
+    awarded = [line for line in lines if line.award]
+    changes = [
+        (line.points or 0) - (line.item.points or 0) for line in awarded if line.item.outcome != "manual"
+    ]
+    return (
+        environment(locale)
+        .get_template("student.html")
+        .render(
+            grade=grade,
+            result=grade.result,
+            sections=sections,
+            earned=total(lines),
+            pending=sum(line.item.max_points for line in lines if line.state == "pending"),
+            marked=total(line for line in awarded if line.item.outcome == "manual"),
+            overridden=sum(changes) if changes else None,
+            failures=failures_of(grade),
+            blocked=blocked_by_cause(grade),
+            notes=line_notes(grade),
+        )
+    )
+
+
+def line_notes(grade: Grade) -> dict[tuple[str, int], list[tuple[str, str, Message]]]:
+    """What to show under a line of source, by file and line: the note's kind, its author and its text."""
+    result = grade.result
+    diagnostics = result.build.diagnostics if result.build else ()
+    found: list[tuple[Place | None, str, str, Message]] = [
+        *((each.place, each.severity, "", verbatim(each.text)) for each in diagnostics),
+        *((each.place, "error", "", each.summary) for item in result.items for each in item.findings),
+        *((each.place, "warning", "", each.message) for each in grade.flags),
+        *((each.place, "comment", each.by, verbatim(each.text)) for each in grade.comments),
+    ]
+    notes: dict[tuple[str, int], list[tuple[str, str, Message]]] = {}
+    for place, kind, author, text in found:
+        if place and (kind, author, text) not in (here := notes.setdefault((place.file, place.line), [])):
+            here.append((kind, author, text))
+    return notes

@@ -1,0 +1,212 @@
+"""What `batch`, `check` and `play` print."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from rich.console import Console, RenderableType
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table as Grid
+from rich.text import Text
+
+from grader.findings import Exhibit, Finding, Place
+from grader.gradebook.grade import Grade
+from grader.messages import Locale, Message, msg
+from grader.report import overview
+from grader.report.release import released, replay_command
+from grader.report.scores import (
+    FLAG_KINDS,
+    STATES,
+    STATUSES,
+    Line,
+    blocked_by_cause,
+    failures_of,
+    sections_of,
+)
+from grader.report.terminal_exhibits import drawn, excerpt, indented, said
+from grader.report.text import number
+
+MOST_LISTED = 5
+BAR_WIDTH = 20
+
+
+@contextmanager
+def progress(label: Message, locale: Locale) -> Iterator[Callable[[int, int], None]]:
+    """Yields `update(done, total)`. The bar goes to standard error, and only if that is a terminal."""
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    # No refreshing thread and no captured streams: workers are forked while the bar is up.
+    with Progress(
+        *columns,
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task(said(label, locale).plain, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+
+
+def show_exhibit(exhibit: Exhibit, locale: Locale) -> None:
+    """A diff is shown whole, as a replay needs."""
+    _Screen(locale).show(drawn(exhibit, locale, whole=True))
+
+
+def show_batch(
+    grades: Sequence[Grade], index: Path, locale: Locale, open_rules: Collection[str] = ()
+) -> None:
+    screen = _Screen(locale)
+    screen.say(msg("Students: {count}", count=len(grades)), "bold")
+    statuses = Counter(grade.result.status for grade in grades)
+    screen.counts([(STATUSES[status], count) for status, count in statuses.most_common()])
+    if scores := overview.automatic_scores(grades):
+        maximum = max(grade.result.auto_max for grade in grades)
+        screen.say(
+            msg(
+                "Automatic score out of {maximum}: median {median}, lowest {lowest}, full marks {full}",
+                maximum=number(maximum),
+                median=number(median(scores)),
+                lowest=number(min(scores)),
+                full=sum(score >= maximum for score in scores),
+            )
+        )
+    if mistakes := overview.shared_mistakes(grades):
+        screen.heading(msg("Commonest mistakes"))
+        screen.counts([(group.mistake, len(group.grades)) for group in mistakes[:MOST_LISTED]])
+    if waiting := [(grade, reasons[0]) for grade in grades if (reasons := overview.concerns(grade))]:
+        screen.heading(msg("Needs a person: {count}", count=len(waiting)), "bold yellow")
+        for grade, reason in waiting[:MOST_LISTED]:
+            screen.show(indented(said(f"{grade.result.student_id}  ", locale) + said(reason, locale, "dim")))
+        if len(waiting) > MOST_LISTED:
+            screen.say(msg("The class page lists the rest."), "dim", 2)
+    for rule in overview.disputed_rules(overview.tally_items(grades), open_rules):
+        screen.heading(rule.message, "yellow")
+        screen.say(
+            msg("To accept other readings, list them in the rubric: `{remedy}`", remedy=rule.remedy), "", 2
+        )
+    screen.show("")
+    screen.unbroken(msg("Class page: {path}", path=str(index)))
+
+
+def show_check(grade: Grade, page: Path, locale: Locale) -> None:
+    """The self-check. The score comes last, where the eye lands."""
+    grade, screen = released(grade), _Screen(locale)
+    result = grade.result
+    for flag in grade.flags:
+        kind = said(FLAG_KINDS[flag.kind], locale, "yellow")
+        screen.show(Text.assemble(kind, ": ", said(_at(flag.place), locale), said(flag.message, locale)))
+    _show_build(screen, grade)
+    for line in failures_of(grade):
+        _show_failure(screen, grade, line)
+    for cause, lines in blocked_by_cause(grade):
+        screen.heading(msg("Could not be checked"), "bold yellow")
+        screen.say(cause or msg("The course keeps the details of this item hidden."), "", 2)
+        screen.say(", ".join(line.item.id for line in lines), "dim", 2)
+    screen.show("")
+    if result.status == "graded":
+        screen.show(_score_table(grade, locale))
+        screen.show("")
+    else:
+        screen.say(STATUSES[result.status], "bold red")
+        if result.cause:
+            screen.say(result.cause)
+    if result.auto_score is not None:
+        score, maximum = number(result.auto_score), number(result.auto_max)
+        style = "bold green" if result.auto_score >= result.auto_max else "bold"
+        screen.say(msg("Automatic score: {score} / {maximum}", score=score, maximum=maximum), style)
+    if result.public_cases and result.status == "graded":
+        screen.say(msg("Public cases only. The course may grade with other cases of the same rules."), "dim")
+    if result.compiler:
+        screen.say(msg("Compiler: {compiler}", compiler=result.compiler), "dim")
+    screen.unbroken(msg("Full report: {path}", path=str(page)))
+
+
+class _Screen:
+    def __init__(self, locale: Locale) -> None:
+        self.locale = locale
+        self.console = Console(markup=False, highlight=False, emoji=False)
+
+    def show(self, content: RenderableType) -> None:
+        self.console.print(content)
+
+    def say(self, text: str | Message, style: str = "", indent: int = 0) -> None:
+        line = said(text, self.locale, style)
+        self.show(indented(line, indent) if indent else line)
+
+    def unbroken(self, text: str | Message, style: str = "") -> None:
+        """For a path or a command, which must survive being copied."""
+        self.console.print(said(text, self.locale, style), soft_wrap=True)
+
+    def heading(self, text: Message, style: str = "bold") -> None:
+        self.show("")
+        self.say(text, style)
+
+    def counts(self, rows: Sequence[tuple[Message, int]]) -> None:
+        grid = Grid.grid(padding=(0, 2))
+        grid.add_column(justify="right")
+        for text, count in rows:
+            grid.add_row(Text(str(count)), said(text, self.locale))
+        if rows:
+            self.show(indented(grid))
+
+
+def _at(place: Place | None) -> str:
+    return f"{place.file}:{place.line}: " if place else ""
+
+
+def _show_build(screen: _Screen, grade: Grade) -> None:
+    if (build := grade.result.build) is None:
+        return
+    if build.output and grade.result.status != "graded":
+        screen.heading(msg("Compiler messages"))
+        screen.console.print(excerpt(build.output, screen.locale), soft_wrap=True)
+    else:
+        for diagnostic in build.diagnostics[:MOST_LISTED]:
+            screen.say(_at(diagnostic.place) + diagnostic.text, "yellow")
+    for hint in build.hints:
+        screen.say(msg("Hint: {hint}", hint=hint), "cyan")
+
+
+def _show_failure(screen: _Screen, grade: Grade, line: Line) -> None:
+    item, locale = line.item, screen.locale
+    points = f"  {item.id}  {number(line.points)} / {number(item.max_points)}"
+    screen.show("")
+    screen.show(Text.assemble(("✗ ", "red"), said(item.title, locale, "bold"), said(points, locale, "dim")))
+    if item.hidden:
+        screen.say(msg("The course keeps the details of this item hidden."), "dim", 2)
+    if item.rule:
+        screen.say(msg("Rule: {rule}", rule=item.rule), "italic", 2)
+    for finding in item.findings:
+        _show_finding(screen, grade, finding)
+
+
+def _show_finding(screen: _Screen, grade: Grade, finding: Finding) -> None:
+    if finding.mistake:
+        screen.say(msg("Likely mistake: {mistake}", mistake=finding.mistake), "bold yellow", 2)
+    screen.say(_at(finding.place) + finding.summary.say(screen.locale), "", 2)
+    for exhibit in finding.exhibits:
+        screen.show(indented(drawn(exhibit, screen.locale), 4))
+    if command := replay_command(grade, finding):
+        screen.say(msg("Replay this case"), "dim", 2)
+        screen.unbroken(f"    {command}", "cyan")
+
+
+def _score_table(grade: Grade, locale: Locale) -> Grid:
+    grid = Grid.grid(padding=(0, 2))
+    grid.add_column()
+    grid.add_column(justify="right")
+    for section in sections_of(grade):
+        if section.points is None:
+            bar = said(STATES["pending"], locale, "dim")
+        else:
+            share = section.points / section.max_points if section.max_points else 1
+            filled = int(BAR_WIDTH * min(share, 1))
+            bar = Text.assemble(("━" * filled, "green"), ("╌" * (BAR_WIDTH - filled), "red"))
+        points = f"{number(section.points)} / {number(section.max_points)}"
+        grid.add_row(said(section.title, locale), Text(points), bar)
+    return grid

@@ -1,0 +1,1 @@
+"""Finds submissions that share passages. It informs a person, and never changes a score."""

@@ -1,0 +1,124 @@
+"""Every text that can be shown has a Korean translation with the same fields."""
+
+import ast
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+from string import Formatter
+
+import polib
+import pytest
+import yaml
+from jinja2 import nodes
+
+import grader
+from grader.messages import TRANSLATIONS
+from grader.report.environment import TEMPLATES, environment
+from grader.report.locales import LOCALES
+from grader.report.scores import section_title
+from grader.resources import DATA
+
+TRANSLATED = [locale for locale in LOCALES if locale != "en"]
+
+
+def python_messages(source):
+    """Each `msg` call's line, its text (None if not a literal) and its keywords (None if they are `**`)."""
+    for call in ast.walk(ast.parse(source)):
+        if isinstance(call, ast.Call) and getattr(call.func, "id", None) == "msg":
+            keywords = {keyword.arg for keyword in call.keywords}
+            text = call.args[0].value if isinstance(call.args[0], ast.Constant) else None
+            yield call.lineno, text, None if None in keywords else keywords
+
+
+def template_messages(source):
+    for call in environment("en").parse(source).find_all(nodes.Call):
+        if getattr(call.node, "name", None) == "msg":
+            text = call.args[0].value if isinstance(call.args[0], nodes.Const) else None
+            yield call.lineno, text, None if call.dyn_kwargs else {keyword.key for keyword in call.kwargs}
+
+
+def rubric_messages(source):
+    """Sections and titles become messages at run time."""
+    for name, item in (yaml.safe_load(source).get("items") or {}).items():
+        yield 1, section_title(name.partition(".")[0]).text, set()
+        if isinstance(item, dict) and item.get("title"):
+            yield 1, item["title"], set()
+
+
+@cache
+def messages():
+    code = [file for file in Path(grader.__file__).parent.rglob("*.py") if "kit" not in file.parts[-3:-1]]
+    readers = (
+        (code, python_messages),
+        (TEMPLATES.rglob("*.html"), template_messages),
+        ((DATA / "rubrics").glob("*.yaml"), rubric_messages),
+    )
+    return [
+        (f"{file.relative_to(DATA)}:{line}", text, keywords)
+        for files, read in readers
+        for file in sorted(files)
+        for line, text, keywords in read(file.read_text(encoding="utf-8"))
+    ]
+
+
+@cache
+def entries(locale):
+    files = sorted((TRANSLATIONS / locale).glob("*.po"))
+    return [(file.name, entry) for file in files for entry in polib.pofile(file)]
+
+
+def fields(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name is not None}
+
+
+def fail_listing(title, faults):
+    if faults := list(faults):
+        pytest.fail("\n".join([f"{title} ({len(faults)}):", *faults]), pytrace=False)
+
+
+def test_the_search_finds_messages_in_code_and_templates():
+    assert list(python_messages('msg("a " "{b}", b=msg(c))')) == [(1, "a {b}", {"b"}), (1, None, set())]
+    assert list(template_messages("{{ x or msg('a {b}', b=1) }}")) == [(1, "a {b}", {"b"})]
+    assert {"Likely mistake", "Likely mistake: {mistake}"} <= {text for _, text, _ in messages()}
+
+
+def test_every_message_is_a_literal_and_is_given_its_fields():
+    fail_listing(
+        "Messages that are not literals, or lack a value",
+        (
+            f"{where}: {text!r}"
+            for where, text, keywords in messages()
+            if text is None or (keywords is not None and not fields(text) <= keywords)
+        ),
+    )
+
+
+@pytest.mark.parametrize("locale", TRANSLATED)
+def test_every_message_is_translated(locale):
+    translated = {entry.msgid for _, entry in entries(locale) if entry.translated()}
+    missing = {text: where for where, text, _ in messages() if text and text not in translated}
+    fail_listing(f"Missing in {locale}", (f"{where}: {text!r}" for text, where in missing.items()))
+
+
+@pytest.mark.parametrize("locale", TRANSLATED)
+def test_translations_keep_their_fields(locale):
+    fail_listing(
+        "Translations whose fields differ",
+        (
+            f"{file}: {entry.msgid!r} -> {entry.msgstr!r}"
+            for file, entry in entries(locale)
+            if entry.msgstr and fields(entry.msgid) != fields(entry.msgstr)
+        ),
+    )
+
+
+@pytest.mark.parametrize("locale", TRANSLATED)
+def test_no_text_has_two_translations(locale):
+    """The files share one catalog, so the last would silently win."""
+    readings = defaultdict(dict)
+    for file, entry in entries(locale):
+        readings[entry.msgid][entry.msgstr] = file
+    fail_listing(
+        "Texts translated in two ways",
+        (f"{text!r}: {ways}" for text, ways in readings.items() if len(ways) > 1),
+    )
