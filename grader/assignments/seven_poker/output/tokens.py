@@ -1,0 +1,146 @@
+"""From printed bytes to cards, and to the tokens of the text between them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from grader.assignments.seven_poker.output.vocabulary import DENIALS, FILLERS, spellings_with
+from reference.cards import RANK_NAMES, SUIT_LETTERS, Card
+from reference.seven_poker.hands import Combination
+from reference.seven_poker.rules import USER
+
+
+class Token(NamedTuple):
+    """`kind` is card, seat, combination, number, amount, newline, denial, unknown, or a label."""
+
+    kind: str
+    value: int = 0
+
+
+CACHED = 4096  # entries of each cache, which no output can then grow without end
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B|c)")
+# Money differs from game to game; written alike, it lets the games share a layout.
+_AMOUNTS = re.compile(r"\d\d\d+")
+# In "wins with a spade flush" and "wins as the last one" there is no ace.
+_PROSE = re.compile(
+    r" (?:a(?<=[a-z]{2} a)(?= \w+ (?i:flush|straight|royal))|as(?<=[a-z,]{3} as)(?= [A-Za-z]{3}))"
+)
+_START = r"(?<![a-z0-9])(?<![a-z0-9]['’])"
+_END = r"(?![a-z0-9])"
+_WITHIN_CARD = r"(?: of |[ \t_:,./(\['\"-]{0,4})"
+_SPACING = r"[ \t_-]*"
+_GLYPHS = {
+    chr(first + place): Card(rank, suit)
+    for suit, first in ((4, 0x1F0A1), (2, 0x1F0B1), (3, 0x1F0C1), (1, 0x1F0D1))
+    for place, rank in enumerate((14, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 0, 12, 13))
+    if rank
+}
+_PLAIN = {ord(glyph): f" {card} " for glyph, card in _GLYPHS.items()} | {0xFE0E: "", 0xFE0F: ""}
+_UNPLAIN = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
+
+
+def decode(printed: bytes) -> str:
+    try:
+        return printed.decode()
+    except UnicodeDecodeError:
+        lines = printed.split(b"\n")
+        # The course's own lines may be UTF-8 among the student's CP949.
+        return "\n".join(map(decode, lines)) if len(lines) > 1 else printed.decode("cp949", "replace")
+
+
+def plain_text(printed: bytes) -> str:
+    """Lower-case text, without what only changes its look."""
+    text = decode(printed)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        if _UNPLAIN.search(text):
+            text = text.translate(_PLAIN)
+    if "\x1b" in text:
+        text = _ESCAPES.sub("", text)
+    if " a" in text:
+        text = _PROSE.sub("", text)
+    return _AMOUNTS.sub("999", text).lower()
+
+
+def _any_of(words: Iterable[str], start: str = "", end: str = "") -> str:
+    """A pattern for the longest of `words`. `start` and `end` guard those in Latin letters or digits."""
+    ordered = sorted(set(words), key=lambda word: (-len(word), word))
+    groups: dict[bool, list[str]] = {}
+    for word in ordered:
+        pattern = _SPACING.join(map(re.escape, word.split(" ")))
+        groups.setdefault(_is_latin(word[0]), []).append(pattern + (end if _is_latin(word[-1]) else ""))
+    return "(?:" + "|".join(f"{start * latin}(?:{'|'.join(group)})" for latin, group in groups.items()) + ")"
+
+
+def _is_latin(character: str) -> bool:
+    return character.isascii() and character.isalnum()
+
+
+def _key(word: str) -> str:
+    return re.sub(_SPACING, "", word)
+
+
+class Lexicon:
+    """The spellings of one rubric, compiled."""
+
+    def __init__(self, more: Mapping[str, Sequence[str]]) -> None:
+        words = spellings_with(more)
+        self._suits = {_key(word): suit for suit, usual in SUIT_LETTERS.items() for word in words[usual]}
+        self._ranks = {_key(word): rank for rank, usual in RANK_NAMES.items() for word in words[usual]}
+        suits = [word for usual in SUIT_LETTERS.values() for word in words[usual]]
+        ranks = [word for usual in RANK_NAMES.values() for word in words[usual]]
+        orders = [(suits, ranks), (ranks, suits)]
+        cards = [_any_of(a, start=_START) + _WITHIN_CARD + _any_of(b, end=_END) for a, b in orders]
+        # "2 ♠ 3 ♥" reads two ways, so each order has its pattern. The look-ahead is only for speed.
+        self.notations = [
+            re.compile(f"(?=[{re.escape(''.join({word[0] for word in first}))}])({card})")
+            for (first, _), card in zip(orders, cards, strict=True)
+        ]
+        self._halves = [re.compile(f"({_any_of(a)}){_WITHIN_CARD}({_any_of(b)})") for a, b in orders]
+
+        meanings = {word: Token("filler") for word in FILLERS.split("|")}
+        meanings |= {word: Token("denial") for word in DENIALS.split("|")}
+        for label in ("Player", "table", "cards", "Winner", "wins", "dead"):
+            meanings |= dict.fromkeys(words[label], Token(label.lower()))
+        meanings |= dict.fromkeys(words["User"], Token("seat", USER))
+        for combination in Combination:
+            meanings |= dict.fromkeys(words[combination.label], Token("combination", combination))
+        self._meanings = {_key(word): token for word, token in meanings.items()}
+        player = _any_of([*words["Player"], "user", "유저", "사용자"], start="(?<![a-z])")
+        self._token = re.compile(
+            rf"{player}[ \t_#:=.(\[<]*(?:no\.? ?|번호 ?|-(?<=[a-z]-))?(?P<seat>-?\d)(?![\d,]\d|\d)"
+            rf"|{_START}(?P<seat_first>\d) ?(?:번 ?{player}|p{_END})"
+            rf"|(?P<card>{'|'.join(cards)})"
+            rf"|{_START}(?P<unspaced>(?:[sdhc](?:1[0-4]|[2-9tjqka])){{2,}}|(?:(?:1[0-4]|[2-9tjqka])[sdhc]){{2,}}){_END}"
+            r"|(?P<filler>\d(?:st|nd|rd|th|번째)|(?<=[가-힣])(?:나|내|패))"
+            rf"|(?P<word>{_any_of(meanings, start='(?<![a-z])', end='(?![a-z])')})"
+            r"|(?P<amount>-?(?:\d\d?,)?999)|(?P<number>-?\d+)|(?P<newline>[\r\n])"
+            r"|(?P<unknown>[a-z]+|[^\W\d_]|[♠-♧\ufffd?])"
+        )
+        self.card = lru_cache(CACHED)(self._card)
+        self.tokens = lru_cache(CACHED)(lambda text: tuple(self._tokens(text)))
+
+    def _card(self, text: str) -> Card:
+        if found := self._halves[0].fullmatch(text):
+            suit, rank = found.groups()
+        else:
+            found = self._halves[1].fullmatch(text)
+            assert found
+            rank, suit = found.groups()
+        return Card(self._ranks[_key(rank)], self._suits[_key(suit)])
+
+    def _tokens(self, text: str) -> Iterator[Token | Card]:
+        for found in self._token.finditer(text):
+            kind = found.lastgroup or ""
+            word = found[kind]
+            if kind == "card":
+                yield self.card(word)
+            elif kind == "unspaced":
+                yield from map(self.card, re.findall(r"[a-z]1\d|1\d[a-z]|..", word))
+            elif kind in ("seat", "seat_first", "number"):
+                yield Token(kind.removesuffix("_first"), int(word))
+            elif (token := self._meanings[_key(word)] if kind == "word" else Token(kind)).kind != "filler":
+                yield token
