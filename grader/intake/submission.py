@@ -26,6 +26,29 @@ class Upload(msgspec.Struct, frozen=True, kw_only=True):
     """One archive or folder in an inbox."""
 
     path: Path
-    member: str | None = None  # its place within `path`, when that is an LMS's outer zip
+    # Set when it is only part of `path`, a folder or an LMS's outer zip: where each of its files is in
+    # there, and the name that the student gave it.
+    members: tuple[tuple[str, str], ...] = ()
     name: str
     submitted_at: datetime | None = None  # from the LMS or a table, never the file's date
+
+
+class Parcel(msgspec.Struct, frozen=True, kw_only=True):
+    """An upload as bytes, which can be opened on another machine."""
+
+    name: str
+    data: bytes
+    sha256: str  # of `data`: for one archive, what `sha256sum` prints
+    loose: bool = False  # files that came in no archive, and were packed here
+    refusal: Message | None = None  # why it could not be read
+
+
+class Entry(msgspec.Struct, frozen=True, kw_only=True):
+    """What one student handed in, over all the inboxes."""
+
+    student_id: str  # safe as the name of a folder
+    upload: Upload  # the one to grade
+    identified: bool = True  # if not, `student_id` is a stand-in that can't be taken for an id
+    others: tuple[Upload, ...] = ()  # versions that differ from `upload`
+    flags: tuple[Flag, ...] = ()
+    doubt: Message | None = None  # set when a person must choose the version: `needs_review`

@@ -1,0 +1,248 @@
+"""Picks the files to build, in one language, from whatever an upload holds."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal
+
+from grader.assignments.base import Files
+from grader.findings import Flag, Place
+from grader.intake import formats, limits
+from grader.intake.archives import Member, split_path
+from grader.intake.dialects import dialect_of, without_comments
+from grader.intake.names import listed, stem, suffix
+from grader.intake.text import decode
+from grader.messages import Message, msg
+
+_INCLUDE = re.compile(r'(?m)^([ \t]*#[ \t]*include[ \t]*)(["<])([^">\n]+)[">]')
+_NOTES_OF_A_KIND = 10
+_ENCODING_NAMES = {"utf-8-sig": "UTF-8 with BOM", "cp932": "Shift-JIS"}
+
+
+class Choice:
+    def __init__(
+        self,
+        language: str,
+        files: Files,
+        members: Iterable[Member],
+        starter: Mapping[str, str],
+        course_files: Collection[str],
+    ) -> None:
+        self.language = language
+        self.files = files
+        self.starter = starter
+        self.dialect = dialect_of(language, files.required)
+        self.expected = files.required + files.optional
+        # A whole program's files are all the student's, whatever the kit calls its own.
+        self.course = (
+            {}
+            if files.any_name
+            else {name.lower(): name for name in course_files if name not in self.expected}
+        )
+        suffixes = {*self.dialect.units, *self.dialect.headers, *map(suffix, self.expected)}
+        self.copies: dict[str, list[Member]] = defaultdict(list)
+        for member in members:
+            if suffix(name := _bare(member.name).lower()) in suffixes and name not in self.course:
+                self.copies[name].append(member)
+        self.chosen: dict[str, Member] = {}
+        self.sources: dict[str, str] = {}
+        self.flags: list[Flag] = []
+        self.missing: list[str] = []
+        self.guessed = False
+        self.problem: tuple[Literal["unreadable", "needs_review"], Message] | None = None
+        self._size = 0
+        self._notes: Counter[str] = Counter()
+        if files.any_name:
+            self._take_program()
+        else:
+            self._take_expected()
+        self.found = bool(self.chosen) and not self.missing
+        self.untouched = all(self._is_starter(name, member) for name, member in self.chosen.items())
+        self._mend_includes()
+
+    def _take_expected(self) -> None:
+        for name in self.expected:
+            if copies := self.copies.get(name.lower()) or self._misnamed(name):
+                self._take(name, copies)
+            elif name in self.files.optional and name in self.starter:
+                self.sources[name] = self.starter[name]
+                self._repair("missing_file", msg("{file} is missing, so the starter's was used.", file=name))
+            elif name in self.files.required:
+                self.missing.append(name)
+        self._take_used_files()
+
+    def _misnamed(self, name: str) -> list[Member]:
+        """`poker (1).cpp` or `poker.cc`; failing that, for a required file, any of its kind."""
+        kind = (
+            self.dialect.headers
+            if suffix(name) in self.dialect.headers
+            else (*self.dialect.units, suffix(name))
+        )
+        spoken_for = {each.lower() for each in self.expected} | {m.name.lower() for m in self.chosen.values()}
+        others = [other for other in self.copies if suffix(other) in kind and other not in spoken_for]
+        # A header under another name counts only if it is not included under that name.
+        if suffix(name) in self.dialect.headers:
+            included = {used for text in self.sources.values() for used in self._names_used(text)}
+            if name.lower() not in included:
+                others = [other for other in others if other in included]
+            else:
+                others = [other for other in others if other not in included]
+        alike = [other for other in others if stem(name).lower() in other]
+        if not alike and name in self.files.required:
+            alike = [other for other in others if not self._starts(self.copies[other][0])]
+        self.guessed |= bool(alike) and name in self.files.required
+        return [member for other in alike for member in self.copies[other]]
+
+    def _take_used_files(self) -> None:
+        """The student's own headers and modules, as far as the files taken so far name them."""
+        by_stem = defaultdict(list)
+        for name in self.copies:
+            by_stem[stem(name)].append(name)
+        taken = {name.lower() for name in self.sources} | {m.name.lower() for m in self.chosen.values()}
+        queue = list(self.chosen)
+        for name in queue:
+            for used in self._names_used(self.sources.get(name, "")):
+                for other in by_stem.get(stem(used), ()) if used in self.copies else by_stem.get(used, ()):
+                    copies = self.copies[other]
+                    if other not in taken and (other == used or not self._starts(copies[0])):
+                        taken.add(other)
+                        queue.append(_bare(copies[0].name))
+                        self._take(queue[-1], copies)
+
+    def _take_program(self) -> None:
+        units = [
+            m for name, copies in self.copies.items() if suffix(name) in self.dialect.units for m in copies
+        ]
+        if not units:
+            self.missing = list(self.files.required or (f"*{self.dialect.units[0]}",))
+            return
+        starts = [member for member in units if self._starts(member)]
+        # A module that tests itself, or a file that another includes, is not a second program.
+        used = {name for member in starts for name in self._names_used(_text(member))}
+        starts = [m for m in starts if not {m.name.lower(), stem(m.name.lower())} & used] or starts
+        if starts:
+            written = [m for m in starts if not self._is_starter(m.name, m)] or starts
+            main = self._nearest(written)
+            self._take(_bare(main.name), written)
+        rivals = set(starts) - set(self.chosen.values())
+        for name, copies in self.copies.items():
+            if (rest := [m for m in copies if m not in rivals]) and not (
+                starts and name == _bare(main.name).lower()
+            ):
+                self._take(_bare(rest[0].name), rest)
+
+    def _nearest(self, copies: list[Member]) -> Member:
+        return min(copies, key=lambda member: (self._distance(member), member.path))
+
+    def _distance(self, member: Member) -> tuple[int, int]:
+        """Files beside the first one taken belong with it; otherwise the shallowest wins."""
+        home = next(iter(self.chosen.values())).parts[:-1] if self.chosen else ()
+        shared = next(
+            (i for i, pair in enumerate(zip(home, member.parts, strict=False)) if pair[0] != pair[1]),
+            len(home),
+        )
+        return -shared, len(member.parts)
+
+    def _take(self, name: str, copies: list[Member]) -> None:
+        member = self._nearest(copies)
+        # Work in a subfolder, under the kit's untouched skeleton, is still the work.
+        written = [each for each in copies if not self._is_starter(name, each)]
+        if not self.chosen and written and self._distance(self._nearest(written)) > self._distance(member):
+            member, copies = self._nearest(written), written
+        nearest, text = self._distance(member), _text(member)
+        differing = [each for each in copies if each.data != member.data and _text(each) != text]
+        if tied := [each for each in differing if self._distance(each) == nearest]:
+            files = listed(each.path for each in (member, *tied))
+            cause = msg(
+                "Different files could each be {name}: {files}. Ask which one counts.", name=name, files=files
+            )
+            self.problem = self.problem or ("needs_review", cause)
+        elif differing:
+            others = listed(each.path for each in differing)
+            note = msg(
+                "{file} was graded, not its other versions: {others}.", file=member.path, others=others
+            )
+            self.flags.append(Flag("warning", "other_copies", note))
+        self.chosen[name] = member
+        if member.name != name:
+            code = "file_name_case" if member.name.lower() == name.lower() else "file_name"
+            self._repair(code, msg("{file} was read as {name}.", file=member.name, name=name))
+        if refusal := self._refusal(member):
+            self.problem = "unreadable", formats.resend(refusal).cause
+        else:
+            self._decode(name, member.data or b"")
+
+    def _refusal(self, member: Member) -> Message | None:
+        if member.data is None or len(member.data) > limits.SOURCE_BYTES:
+            limit = limits.SOURCE_BYTES // limits.MB
+            return msg("{file} is larger than the limit of {limit} MB.", file=member.path, limit=limit)
+        self._size += len(member.data)
+        if self._size > limits.PROGRAM_BYTES:
+            limit = limits.PROGRAM_BYTES // limits.MB
+            return msg("The source files together are larger than the limit of {limit} MB.", limit=limit)
+        if format := formats.format_of(member.data):
+            return msg("{file} is in {format} format, not plain text.", file=member.path, format=format)
+        return None
+
+    def _decode(self, name: str, data: bytes) -> None:
+        text, encoding, newline = decode(data)
+        if suffix(name) == ".py":  # a coding line must tell the truth about the converted text
+            text = re.sub(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+", r"\1utf-8", text)
+        self.sources[name] = text
+        if encoding != "utf-8":
+            shown = _ENCODING_NAMES.get(encoding, encoding.upper())
+            self._repair(
+                "encoding", msg("{file} was converted from {encoding} to UTF-8.", file=name, encoding=shown)
+            )
+        if newline != "\n":
+            self._repair("line_endings", msg("The line endings of {file} were converted.", file=name))
+
+    def _mend_includes(self) -> None:
+        """Windows and macOS ignore case, and every file is built in one folder."""
+        names = self.course | {m.name.lower(): name for name, m in self.chosen.items()}
+        names |= {name.lower(): name for name in self.sources}
+        for file, text in self.sources.items():
+            lines = text.split("\n")
+            for number, line in enumerate(lines):
+                if include := _INCLUDE.match(line):
+                    name = names.get(_base(include[3]))
+                    own = include[2] == '"' or (name in self.expected and "/" not in include[3])
+                    if name and own and name != file and (include[2], include[3]) != ('"', name):
+                        lines[number] = f'{include[1]}"{name}"{line[include.end() :]}'
+                        note = msg(
+                            "The #include of {written} was read as {name}.",
+                            written=include[3][:200],
+                            name=name,
+                        )
+                        self._repair("include_name", note, Place(file, number + 1))
+            self.sources[file] = "\n".join(lines)
+
+    def _names_used(self, text: str) -> list[str]:
+        found = dict.fromkeys(re.findall(self.dialect.uses, text))
+        if ".py" in self.dialect.units:
+            return [word.lower() for names in found for word in re.findall(r"\w+", names)]
+        return [_base(name) for name in found]
+
+    def _starts(self, member: Member) -> bool:
+        return bool(re.search(self.dialect.starts, without_comments(_text(member))))
+
+    def _is_starter(self, name: str, member: Member) -> bool:
+        return name in self.starter and _text(member).split() == self.starter[name].split()
+
+    def _repair(self, code: str, note: Message, place: Place | None = None) -> None:
+        self._notes[code] += 1
+        if self._notes[code] <= _NOTES_OF_A_KIND:
+            self.flags.append(Flag("repair", code, note, place))
+
+
+def _bare(name: str) -> str:
+    """Notepad adds `.txt`, unseen. A leading dash would be an option to a compiler."""
+    return re.sub(r"(?i)(\.[\w+]+)(\.txt|\1)$", r"\1", name.strip()).lstrip("-@")
+
+
+def _base(path: str) -> str:
+    return "".join(split_path(path)[-1:]).lower()
+
+
+def _text(member: Member) -> str:
+    return decode(member.data or b"").text

@@ -1,0 +1,159 @@
+"""From an upload to the sources to build, with a flag for each repair. Originals are only ever read."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+
+from grader.assignments.base import Files
+from grader.findings import Flag
+from grader.intake import formats
+from grader.intake.archives import Contents, Member
+from grader.intake.choosing import Choice
+from grader.intake.dialects import SOURCE_SUFFIXES
+from grader.intake.formats import Unreadable
+from grader.intake.names import listed, suffix
+from grader.intake.parcels import read_upload
+from grader.intake.submission import Parcel, Submission, Upload
+from grader.messages import msg
+
+# Repairs that `grade pack` makes needless, and that so are not held against a student's own folder.
+_PACKAGING = ("archive_format", "nested_archive", "enclosing_folder", "extra_files")
+REPAIR_CODES = (
+    *_PACKAGING,
+    "archive_name",
+    "unsafe_member",
+    "file_name",
+    "file_name_case",
+    "missing_file",
+    "include_name",
+    "encoding",
+    "line_endings",
+)
+
+
+def open_upload(
+    upload: Upload | Parcel,
+    files: Mapping[str, Files],
+    starter: Callable[[str], Mapping[str, str]] = lambda language: {},
+    course_files: Collection[str] = (),
+    *,
+    self_check: bool = False,
+) -> Submission:
+    """`files` and `starter` are the assignment's. `course_files` names what its kits and drivers hold:
+    a student's copies of those are never built. With `self_check`, packaging is not held against it.
+    """
+    parcel = upload if isinstance(upload, Parcel) else read_upload(upload)
+    contents, flags = Contents(), list[Flag]()
+
+    def choose(stray: bool = False) -> list[Choice]:
+        members = [member for member in contents.members.values() if stray or not member.stray]
+        choices = [Choice(name, files[name], members, starter(name), course_files) for name in files]
+        return sorted(choices, key=lambda choice: (not choice.found, choice.untouched, choice.guessed))
+
+    try:
+        flags += _unpack(parcel, contents)
+        failures = []
+        while not (choices := choose())[0].found or (not self_check and _may_be_beside_the_work(choices[0])):
+            opened, refused = contents.unpack_inner()
+            failures += refused
+            if not opened:
+                break
+            if not parcel.loose:
+                flags.append(
+                    Flag("repair", "nested_archive", msg("{files} was unpacked too.", files=listed(opened)))
+                )
+        if not choices[0].found and contents.unsafe:
+            choices = choose(stray=True)
+        if failures and (not choices[0].found or choices[0].untouched):
+            raise failures[0]
+    except Unreadable as failure:
+        return Submission(sha256=parcel.sha256, status="unreadable", cause=failure.cause)
+
+    flags += _notes(contents, choices)
+    kept = tuple(flag for flag in flags if not (self_check and flag.code in _PACKAGING))
+    return _submission(parcel, contents, choices, kept)
+
+
+def _may_be_beside_the_work(choice: Choice) -> bool:
+    return choice.untouched or choice.guessed
+
+
+def _unpack(parcel: Parcel, contents: Contents) -> list[Flag]:
+    if parcel.refusal:
+        raise Unreadable(parcel.refusal)
+    if not parcel.loose and suffix(parcel.name) in SOURCE_SUFFIXES and not formats.format_of(parcel.data):
+        contents.members[(parcel.name,), False] = Member((parcel.name,), parcel.data)
+        format = "file"
+    elif (format := contents.unpack(parcel.data)) == "tar.gzip":
+        return []
+    if parcel.loose and any(member.is_archive for member in contents.members.values()):
+        return []
+    if parcel.loose or format == "file":
+        return [Flag("repair", "archive_format", msg("The files came loose, not in a .tar.gz."))]
+    note = msg("The archive is in {format} format, not .tar.gz.", format=format.replace("gzip", "gz"))
+    return [Flag("repair", "archive_format", note)]
+
+
+def _notes(contents: Contents, choices: list[Choice]) -> Iterator[Flag]:
+    best = choices[0]
+    if contents.unsafe:
+        note = msg(
+            "Links, devices and paths outside the archive were not followed: {files}.",
+            files=listed(contents.unsafe),
+        )
+        yield Flag("repair", "unsafe_member", note)
+    if not best.found:
+        return
+    used = {member.parts for member in best.chosen.values()}
+    if folders := sorted(
+        {"/".join(parts[:-1]) for parts in used if len(parts) > 1 and parts[:-1] not in contents.inner}
+    ):
+        yield Flag(
+            "repair", "enclosing_folder", msg("The files were found in {folders}.", folders=listed(folders))
+        )
+    if extra := [m.path for m in contents.members.values() if m.parts not in used] + contents.clutter:
+        note = msg(
+            "Not used, as the course's own files stand in or they are not needed: {files}.",
+            files=listed(extra),
+        )
+        yield Flag("repair", "extra_files", note)
+    yield from best.flags
+    if others := [each.language for each in choices[1:] if each.found and not _may_be_beside_the_work(each)]:
+        note = msg(
+            "There is also work in {others}; the one in {language} was graded.",
+            others=listed(others),
+            language=best.language,
+        )
+        yield Flag("review", "several_languages", note)
+
+
+def _submission(
+    parcel: Parcel, contents: Contents, choices: list[Choice], flags: tuple[Flag, ...]
+) -> Submission:
+    best = choices[0]
+    if best.found:
+        status, cause = best.problem or (None, None)
+        return Submission(
+            sha256=parcel.sha256,
+            language=best.language,
+            sources=best.sources,
+            flags=flags,
+            status=status,
+            cause=cause,
+        )
+    held = [member.path for member in contents.members.values()] + contents.unsafe
+    begun = next((choice for choice in choices if choice.chosen), None)
+    wanted = " / ".join(listed(choice.missing) for choice in ([begun] if begun else choices))
+    problem = (
+        msg("{wanted} is missing; the upload holds {files}.", wanted=wanted, files=listed(held))
+        if held
+        else msg("The upload holds no files.")
+    )
+    # Zero marks only where the student's other files show that this is the work, and it is incomplete.
+    incomplete = begun if not contents.unsafe else None
+    return Submission(
+        sha256=parcel.sha256,
+        language=incomplete.language if incomplete else None,
+        sources=incomplete.sources if incomplete else {},
+        flags=flags,
+        status="build_failed" if incomplete else "unreadable",
+        cause=formats.resend(problem).cause,
+    )

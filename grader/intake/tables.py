@@ -1,0 +1,210 @@
+"""Tables as spreadsheets really save them: CSV, TSV and xlsx, in any encoding, with titles and empty rows."""
+
+import csv
+import io
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime, time
+from decimal import Decimal
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.intake import limits
+from grader.intake.formats import format_of
+from grader.intake.ids import is_safe_id
+from grader.intake.names import listed
+from grader.intake.text import decode, read_users_file
+
+Columns = Mapping[str, Collection[str]]  # a key of the caller's, and the headings that it goes by, best first
+ID_HEADINGS = (
+    *("student id", "학번", "student number", "student no", "sis user id", "id number", "sid", "학생 번호"),
+    *("学籍番号", "아이디", "id", "username", "login"),
+)
+_HEADER_WITHIN = 50
+_DELIMITERS = ",;\t|"
+
+
+@dataclass(frozen=True)
+class Row:
+    file: str
+    number: int  # as a spreadsheet shows it
+    cells: tuple[str, ...]  # as saved, and at least as many as the header has
+    columns: Mapping[str, int]
+
+    def __getitem__(self, key: str) -> str:
+        """Trimmed, and empty if the table has no such column."""
+        cell = self.cells[self.columns[key]] if key in self.columns else ""
+        return unicodedata.normalize("NFC", cell).replace("\u200b", "").strip()
+
+    def error(self, problem: str) -> UsageError:
+        return UsageError(f"{self.file}, row {self.number}: {' '.join(problem.split())}")
+
+    def student_id(self, key: str = "student_id") -> str:
+        """Undoes what spreadsheets do to ids, or says that it can't be undone. Empty for an empty cell."""
+        text = re.sub(r"""^'|^="(.*)"$""", r"\1", unicodedata.normalize("NFKC", self[key]))
+        if re.fullmatch(r"\d[.,]\d+[eE]\+?\d\d?", text):
+            number = Decimal(text.replace(",", "."))
+            if number.as_tuple().exponent != 0:
+                raise self.error(
+                    f"a spreadsheet rounded the id to {text}; format the column as text and enter it again"
+                )
+            return str(number)
+        if re.fullmatch(r"\d{1,3}([, .])\d{3}(\1\d{3})+([.,]00?)?", text):
+            return re.sub(r"[.,]00?$|\D", "", text)
+        text = re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+        if text and not is_safe_id(text.removeprefix("_")):
+            raise self.error(f"{text[:80]!r} is not a student id; use letters, digits and . _ - @ only")
+        return text
+
+
+@dataclass(frozen=True)
+class Table:
+    file: str
+    above: tuple[tuple[str, ...], ...]  # a title, and whatever else comes before the header
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]  # without the empty ones
+    columns: Mapping[str, int]  # where each key that was found is
+    delimiter: str  # a comma, for xlsx
+
+
+def read_table(path: Path, columns: Columns, required: Collection[str] | None = None) -> Table:
+    """The header is the first row that has every `required` key (by default, the first of `columns`).
+
+    Headings match whatever their case, spacing and punctuation. With nothing required, the header is
+    the first row that has more than one cell.
+    """
+    needed = list(columns)[:1] if required is None else required
+    best: tuple[int, Table] | None = None
+    first: list[str] = []
+    for delimiter, grid in _grids(path):
+        for index, cells in enumerate(grid[:_HEADER_WITHIN]):
+            found, filled = _find_columns(cells, columns), [cell for cell in cells if cell.strip()]
+            first = max(first, filled, key=len)
+            if all(key in found for key in needed) and (needed or len(filled) > 1):
+                fit = len(found) * 1000 + len(filled)
+                if not best or fit > best[0]:
+                    best = fit, _table(str(path), delimiter, grid, index, found)
+                if len(filled) > 1:  # a lone cell may be a title
+                    break
+        if best and delimiter == "":
+            break
+    if best:
+        return best[1]
+    if not first:
+        raise UsageError(f"{path}: the table is empty")
+    wanted = " and ".join(f"`{next(iter(columns[key]))}`" for key in needed) or "its columns"
+    raise UsageError(
+        f"{path}: no header row names {wanted}; add one, or rename a column in: {listed(map(repr, first))}"
+    )
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def _find_columns(cells: list[str], columns: Columns) -> dict[str, int]:
+    places: dict[str, int] = {}
+    # A heading such as `학번(Student ID)` goes by either half, unless another column has just that name.
+    for split in (lambda cell: [cell], lambda cell: re.split(r"[(/\n]", cell)):
+        for index, cell in enumerate(cells):
+            for heading in split(cell):
+                places.setdefault(heading_key(heading), index)
+    found: dict[str, int] = {}
+    for key, headings in columns.items():
+        for heading in map(heading_key, headings):
+            if heading in places and places[heading] not in found.values():
+                found.setdefault(key, places[heading])
+    return found
+
+
+def _table(file: str, delimiter: str, grid: list[list[str]], start: int, columns: dict[str, int]) -> Table:
+    header = tuple(grid[start])
+    if len(header) * len(grid) > limits.TABLE_CELLS:
+        raise _too_many_cells(file)
+    rows = tuple(
+        Row(file, number, (*cells, *[""] * (len(header) - len(cells))), columns)
+        for number, cells in enumerate(grid[start + 1 :], start + 2)
+        if any(cell.strip() for cell in cells) and tuple(cells) != header
+    )
+    return Table(file, tuple(map(tuple, grid[:start])), header, rows, columns, delimiter or ",")
+
+
+def _grids(path: Path) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each way to read the file: by each likely delimiter, or (with no delimiter) by each sheet."""
+    data = read_users_file(path, limits.TABLE_BYTES)
+    if (format := format_of(data)) == "zip":
+        yield from (("", sheet) for sheet in _sheets(path, data))
+        return
+    if format:
+        raise UsageError(f"{path}: this is in {format} format, not CSV or xlsx; save it as one of those")
+    text = decode(data).text.replace("\0", "")
+    if hint := re.match(r'"?sep=(.)"?\n', text):
+        delimiters, text = [hint[1]], text[hint.end() :]
+    else:
+        delimiters = [each for each in _DELIMITERS if each in text] or [","]
+    for delimiter in delimiters:
+        reader = csv.reader(
+            io.StringIO(text + "\n\uffff"), delimiter=delimiter, skipinitialspace=delimiter != "\t"
+        )
+        try:
+            grid = _bounded(path, reader)
+        except csv.Error as error:
+            raise UsageError(
+                f"{path}, row {reader.line_num}: {error}; is a quotation mark left open?"
+            ) from None
+        # The mark added at the end is a row of its own, unless an open quotation swallowed it.
+        if grid.pop() != ["\uffff"] and delimiter == max(delimiters, key=text.count):
+            raise UsageError(f"{path}, row {len(grid) + 1}: a quotation mark is never closed")
+        yield delimiter, grid
+
+
+def _sheets(path: Path, data: bytes) -> list[list[list[str]]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(info.file_size for info in archive.infolist()) > 4 * limits.TABLE_BYTES:
+                raise _too_many_cells(path)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which don't matter here
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheets = []
+            for sheet in sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
+                sheet.reset_dimensions()  # many exporters state them wrongly
+                sheets.append(
+                    _bounded(path, ([_shown(c.value, c.number_format) for c in row] for row in sheet.rows))
+                )
+            return sheets
+    except (UsageError, MemoryError):
+        raise
+    except Exception:  # openpyxl has many ways to fail on other zips and damaged files
+        raise UsageError(f"{path}: not a readable xlsx workbook; save it again as xlsx or CSV") from None
+
+
+def _shown(value: object, number_format: str | None) -> str:
+    if isinstance(value, datetime):
+        whole_day = value.time() == time() and "h" not in (number_format or "").lower()
+        return str(value.date() if whole_day else value.replace(microsecond=0))
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if "%" in (number_format or ""):
+            return f"{value * 100:.12g}%"
+        padded = len(number_format) if number_format and set(number_format) == {"0"} else 0
+        return str(int(value)).zfill(padded) if value == int(value) else f"{value:.15g}"
+    return "" if value is None else str(value)
+
+
+def _bounded(path: Path, rows: Iterable[list[str]]) -> list[list[str]]:
+    grid, cells = [], 0
+    for row in rows:
+        if (cells := cells + len(row) + 1) > limits.TABLE_CELLS:
+            raise _too_many_cells(path)
+        grid.append(row)
+    return grid
+
+
+def _too_many_cells(path: Path | str) -> UsageError:
+    return UsageError(f"{path}: more than the limit of {limits.TABLE_CELLS:,} cells; is it the right file?")
