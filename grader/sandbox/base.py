@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, Literal, Protocol
+from typing import Literal, Protocol
 
 import msgspec
 
@@ -16,7 +17,8 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     processes: int = 64
     output_mb: int = 64
     disk_mb: int = 64
-    idle_seconds: float | None = None  # asleep or blocked, in all; as long as `cpu_seconds` unless given
+    # Time spent asleep or blocked, counted anew for each input on a terminal. By default `cpu_seconds`.
+    idle_seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -59,14 +61,15 @@ class Terminal(Protocol):
         """Kill the program unless it has ended."""
 
 
-@dataclass(frozen=True)
 class Sandbox(ABC):
-    name: ClassVar[str]
+    name: str
     hidden: tuple[Path, ...] = ()
 
     def hiding(self, *paths: Path) -> "Sandbox":
         """The same sandbox, where `paths` can't be read even if they lie inside a toolchain's folder."""
-        return replace(self, hidden=(*self.hidden, *(path.resolve() for path in paths)))
+        other = copy(self)
+        other.hidden = (*self.hidden, *(path.resolve() for path in paths))
+        return other
 
     @abstractmethod
     def run(self, command: Command, stdin: bytes = b"") -> Outcome:

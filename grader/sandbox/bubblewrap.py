@@ -1,6 +1,7 @@
 """Confinement by bubblewrap: the program gets its own files, processes and network."""
 
 import os
+import platform
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -15,6 +16,7 @@ from grader.sandbox.supervised import Supervised
 from grader.sandbox.view import DEVICES, View
 from grader.sandbox.warden import Order
 
+_SYSTEM_PATH = "/usr/bin:/bin"
 _STREAM_LINKS = {
     "/dev/fd": "/proc/self/fd",
     "/dev/stdin": "/proc/self/fd/0",
@@ -72,7 +74,7 @@ def _mounts(view: View) -> Iterator[str]:
 def _as_user(user: int | None) -> Iterator[str]:
     """The last options, and for root a command that does what the warden's `shed_privileges` does."""
     yield from ("--cap-drop", "ALL")
-    setpriv = shutil.which("setpriv", path="/usr/bin:/bin")
+    setpriv = shutil.which("setpriv", path=_SYSTEM_PATH)
     if user is None or setpriv is None:
         yield from ("--unshare-user-try", "--")
         return
@@ -81,3 +83,6 @@ def _as_user(user: int | None) -> Iterator[str]:
     yield from ("--", setpriv, f"--reuid={user}", f"--regid={user}", "--clear-groups")
     yield from ("--securebits=+noroot,+no_setuid_fixup", "--inh-caps=-setgid,-setuid,-setpcap,+dac_override")
     yield from ("--ambient-caps=+dac_override", "--")
+    # Starting setpriv as root has undone the warden's fixing of addresses.
+    if setarch := shutil.which("setarch", path=_SYSTEM_PATH):
+        yield from (setarch, platform.machine(), "--addr-no-randomize")

@@ -5,6 +5,7 @@ import os
 import resource
 import sys
 import time
+from collections.abc import Callable
 from itertools import islice
 
 from grader.sandbox import census, disk
@@ -55,7 +56,7 @@ class Meter:
     def seconds_to_next_reading(self) -> float:
         return max(0.0, self.last_reading + TICK_SECONDS - time.monotonic())
 
-    def breach(self) -> Ending | None:
+    def breach(self, grader_is_behind: Callable[[], object]) -> Ending | None:
         """Take a reading, and name the limit that has been passed."""
         limits = self.command.limits
         # A long gap means that the grader was held up, and perhaps the program with it.
@@ -65,8 +66,9 @@ class Meter:
         processes = list(islice(census.descendants(self.warden), self.most_processes + 1))
         self.cpu_seconds = max(self.cpu_seconds, orphans_cpu + sum(each.cpu_seconds for each in processes))
         self.watched_seconds += elapsed
-        # A process that waits for a core is awake, so a busy machine adds nothing here.
-        if processes and not any(each.awake for each in processes):
+        # A busy machine adds nothing here: a process that waits for a core is awake, and one that waits
+        # for the grader to serve its pipes is excused.
+        if processes and not any(each.awake for each in processes) and not grader_is_behind():
             self.idle_seconds += elapsed
 
         threads = sum(len(each.threads) for each in processes)

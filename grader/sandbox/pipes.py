@@ -43,8 +43,7 @@ def exchange(running: Running, script: bytes, stdin: FileIO, stdout: FileIO, std
             for pipe, kept in outputs.items():
                 if pipe in ready:
                     running.keep(kept, pipe.read(_CHUNK) or b"")
-            # Only now, so that a program which was waiting for the grader is awake again.
-            running.check_limits()
+            running.check_limits(lambda: selector.select(0))
     report = running.warden.finish()
     for pipe, kept in outputs.items():
         running.keep(kept, pipe.readall() or b"")

@@ -3,7 +3,7 @@
 import os
 import re
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from grader.errors import GraderError
 from grader.sandbox import disk
@@ -33,9 +33,9 @@ class Running:
         if len(data) > room:
             self.breach = self.breach or "output"
 
-    def check_limits(self) -> None:
+    def check_limits(self, grader_is_behind: Callable[[], object]) -> None:
         if not self.breach and self.meter.seconds_to_next_reading() == 0:
-            self.breach = self.meter.breach()
+            self.breach = self.meter.breach(grader_is_behind)
 
     def outcome(self, report: Report) -> Outcome:
         last_words = bytes((self.stderr or self.stdout)[-1000:])

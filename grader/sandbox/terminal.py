@@ -94,6 +94,7 @@ class Conversation:
         running = self._running
         self._polling_since, self._last_activity = None, time.monotonic()
         ended, screen = running.warden.channel.fileno(), self._device.keyboard_and_screen.fileno()
+        running.meter.idle_seconds = 0
         pause = _FIRST_PAUSE
         while not running.breach:
             if ended in select.select([ended, screen], [], [], pause)[0]:
@@ -103,7 +104,7 @@ class Conversation:
                 if self._wants_input() and not self._collect():
                     return True
                 pause = min(1.5 * pause, _LONGEST_PAUSE)
-            running.check_limits()
+            running.check_limits(self._collect)
         return False
 
     def _type(self) -> None:

@@ -26,6 +26,7 @@ class Warden:
                 start_new_session=True,
             )
         self.busy = False
+        self._report = Report(0, 0, "nothing was started")
         # Unlike `atexit`, this runs in worker processes too, so `time` counts the programs' CPU.
         self.dismiss = Finalize(None, self._dismiss, exitpriority=0)
         _channels.add(self.channel)
@@ -36,13 +37,14 @@ class Warden:
 
     def finish(self) -> Report:
         """Kill the program unless it has ended, and wait until nothing is left of it."""
-        try:
-            warden.send(self.channel, ())
-            report = Report(*warden.receive(self.channel)[0])
-        except (EOFError, ConnectionError):
-            raise GraderError("the process that supervises the sandbox was killed") from None
-        self.busy = False
-        return report
+        if self.busy:
+            try:
+                warden.send(self.channel, ())
+                self._report = Report(*warden.receive(self.channel)[0])
+            except (EOFError, ConnectionError):
+                raise GraderError("the process that supervises the sandbox has died") from None
+            self.busy = False
+        return self._report
 
     def _dismiss(self) -> None:
         _channels.discard(self.channel)
