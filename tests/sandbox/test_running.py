@@ -1,0 +1,138 @@
+"""Honest programs of every kind run as they would outside, and the sandbox's own faults are told apart."""
+
+import multiprocessing
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from grader.errors import GraderError, UsageError
+from grader.sandbox import choose, syscalls
+from grader.sandbox.limits import MB
+from tests.sandbox.bench import need
+
+
+def test_streams_and_exit_code(limited):
+    outcome = limited.run("sh", "-c", "cat /dev/stdin; echo oh >&2; exit 3", stdin=b"\xff\0")
+    assert (outcome.ending, outcome.code, outcome.stdout, outcome.stderr) == ("exit", 3, b"\xff\0", b"oh\n")
+
+
+def test_a_crash_names_its_signal_and_keeps_the_output(confined, language):
+    outcome = confined.misbehave(language, "abort")
+    assert (outcome.ending, outcome.code, outcome.stdout) == ("signal", signal.SIGABRT, b"began\n")
+
+
+def test_reading_input_that_is_not_there_does_not_hang(limited, language):
+    assert limited.misbehave(language, "input").stdout == b"began\nrefused\n"
+
+
+def test_much_input_and_output(each_sandbox):
+    data = os.urandom(MB) * 20
+    assert each_sandbox.run("cat", stdin=data).stdout == data
+    assert each_sandbox.run("true", stdin=data).ending == "exit"
+
+
+def test_output_may_fill_its_limit_exactly(each_sandbox):
+    assert each_sandbox.run("cat", stdin=bytes(MB), output_mb=1).ending == "exit"
+    assert each_sandbox.run("cat", stdin=bytes(MB + 1), output_mb=1).ending == "output"
+
+
+def test_a_driver_forks_shares_memory_and_sets_timers(confined):
+    code = """
+import mmap, os, signal
+shared = mmap.mmap(-1, 200)
+for series in range(200):
+    if not os.fork():
+        shared[series] = 1
+        if series == 0:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+            sum(range(10**9))
+        os._exit(0)
+    if status := os.wait()[1]:
+        print(status)
+print(sum(shared[:]))
+"""
+    outcome = confined.run(*confined.python(code), processes=2)
+    assert outcome.stdout == b"%d\n200\n" % signal.SIGVTALRM
+    assert outcome.cpu_seconds > 0.05
+
+
+def test_a_sanitizer_build_is_made_and_explains_itself(confined):
+    confined.plant("work/bad.cpp", "int main(int n, char**) {\n  return (new int[1])[n];\n}")
+    script = f"{need('g++', 'g++')} -g -fsanitize=address bad.cpp && ./a.out"
+    report = confined.run("sh", "-c", script, reserves=True).stderr
+    assert b"heap-buffer-overflow" in report
+    assert b"bad.cpp:2" in report
+
+
+def test_python_runs_from_its_virtual_environment(each_sandbox):
+    code = "import decimal, json, random; print(json.dumps(1))"
+    assert each_sandbox.run(sys.executable, "-c", code, readable=[Path(sys.prefix)]).stdout == b"1\n"
+
+
+def test_addresses_are_the_same_on_every_run(limited):
+    if subprocess.run([need("setarch", "util-linux"), os.uname().machine, "-R", "true"]).returncode:
+        pytest.skip("this container forbids fixed addresses")
+    assert len({limited.run(*limited.python("print(id(object()))")).stdout for _ in range(2)}) == 1
+
+
+def test_no_signal_starts_ignored_or_blocked(limited):
+    masks = re.findall(rb"Sig(?:Blk|Ign):\s*(\w+)", limited.run("cat", "/proc/self/status").stdout)
+    assert [int(mask, 16) & 0x7FFFFFFF for mask in masks] == [0, 0]
+
+
+def test_the_sandboxes_own_faults_are_not_the_programs(limited):
+    with pytest.raises(GraderError, match="no such program"):
+        limited.run("./absent")
+    limited.folder.rmdir()
+    with pytest.raises(GraderError, match="No such file"):
+        limited.run("true")
+
+
+def test_a_program_cannot_pass_for_a_broken_sandbox(limited):
+    outcome = limited.run("sh", "-c", "echo 'bwrap: no namespace' >&2; exit 1")
+    assert (outcome.ending, outcome.code) == ("exit", 1)
+
+
+def test_a_forked_worker_runs_programs_of_its_own(each_sandbox):
+    each_sandbox.run("true")
+    worker = multiprocessing.get_context("fork").Process(target=each_sandbox.run, args=("touch", "made"))
+    worker.start()
+    worker.join()
+    assert each_sandbox.run("ls").stdout == b"made\n"
+
+
+def test_a_sandbox_can_be_sent_to_a_worker(each_sandbox, tmp_path):
+    assert pickle.loads(pickle.dumps(each_sandbox.sandbox.hiding(tmp_path))).hidden == (tmp_path.resolve(),)
+
+
+def test_the_environment_names_the_sandbox(each_sandbox, monkeypatch):
+    name = each_sandbox.sandbox.name
+    monkeypatch.setenv("DECKGRADER_SANDBOX", name)
+    assert getattr(choose.best_sandbox(), "name", None) == (None if name == "none" else name)
+    monkeypatch.setenv("DECKGRADER_SANDBOX", "docker")
+    with pytest.raises(UsageError, match="choose from bubblewrap, landlock, none"):
+        choose.best_sandbox()
+
+
+def test_landlock_steps_in_where_bubblewrap_cannot_start(make_bench, broken_bubblewrap):
+    make_bench("landlock-user")
+    assert choose.best_sandbox().name == "landlock"
+    with pytest.raises(UsageError, match="setting up uid map: Permission denied"):
+        choose.sandbox_named("bubblewrap")
+
+
+def test_system_call_numbers_match_the_kernels_headers():
+    def numbers(*flags):
+        listing = subprocess.check_output([need("g++", "g++"), "-E", "-dM", *flags, "-xc++", os.devnull])
+        found = re.findall(r"#define __NR(?:3264)?_(\w+) (\d+)", listing.decode())
+        return {name: int(number) for name, number in found if name in syscalls.NUMBERS}
+
+    assert numbers("-include", "asm/unistd.h") == syscalls.SYSCALLS
+    on_arm = {name: number for name, (_, number) in syscalls.NUMBERS.items() if number is not None}
+    assert numbers("-include", "asm-generic/unistd.h") == on_arm
