@@ -1,5 +1,6 @@
 """The sample submissions in `fixtures/submissions/`, each with the verdict that it must get."""
 
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -7,7 +8,11 @@ from pathlib import Path
 import msgspec
 import yaml
 
+from grader.engine.grading import Grader
+from grader.engine.scoring import score
 from grader.gradebook.result import Result
+from grader.intake.parcels import upload_at
+from grader.rubric.loading import load_rubric
 
 SUBMISSIONS = Path(__file__).resolve().parent.parent / "fixtures" / "submissions"
 SUFFIXES = {".cpp": "cpp", ".py": "python", ".js": "javascript", ".java": "java"}
@@ -33,6 +38,11 @@ class Sample:
         for name, content in self.files.items():
             (folder / name).write_bytes(content)
         return folder
+
+    def graded_by(self, grader: Grader) -> Result:
+        with tempfile.TemporaryDirectory() as folder:
+            submission = grader.open(upload_at(self.write(Path(folder))), self_check=True)
+        return score(grader.examine(submission), grader.rubric, self.name)
 
     def is_caught_in(self, result: Result) -> bool:
         if self.at_most is not None:
@@ -101,8 +111,6 @@ def mistakes(assignment: str) -> dict[str, Sample]:
 def _base(assignment: str, solution: str) -> dict[str, bytes]:
     if not solution.startswith(STARTER):
         return dict(solutions(assignment)[solution].files)
-    from grader.rubric.loading import load_rubric
-
     starter = load_rubric(assignment).load_assignment().starter(solution.removeprefix(STARTER))
     return {name: text.encode() for name, text in starter.items()}
 

@@ -1,8 +1,10 @@
 """The `grade` command. Each module here is one subcommand, and imports what is heavy only when run."""
 
 import sys
+import traceback
 from importlib import import_module
 from importlib.util import find_spec
+from io import TextIOWrapper
 
 import typer
 
@@ -40,8 +42,17 @@ def application() -> typer.Typer:
 
 
 def main() -> None:
+    # A terminal that can't show a Korean name or a suit gets a stand-in, not a traceback.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         application()(prog_name="grade")
-    except (UsageError, GraderError) as error:
-        print(f"grade: {error}", file=sys.stderr)
+    except (UsageError, GraderError, OSError) as error:
+        from grader.report.text import visible
+
+        print(f"grade: {visible(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 3)
+    except Exception:
+        # A bug. Python's own exit code, 1, would say that a self-check lost marks.
+        traceback.print_exc()
+        sys.exit(3)

@@ -18,3 +18,6 @@ NoSandbox = Annotated[bool, Option("--no-sandbox", help="Run students' code unco
 LocaleName = Annotated[
     str | None, Option("--locale", metavar="en|ko", help="[default: the rubric's, then the system's]")
 ]
+Thorough = Annotated[
+    bool | None, Option("--thorough/--no-thorough", help="Also try every class of hand. This is much slower.")
+]

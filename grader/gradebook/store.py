@@ -13,25 +13,49 @@ import msgspec
 from grader.errors import UsageError
 from grader.findings import Flag
 from grader.gradebook.result import Result
+from grader.intake.roster import Label
+from grader.intake.roster import Student as RosterRow
+from grader.intake.submission import Parcel
+from grader.messages import Message
 from grader.rubric.rubric import Rubric
 
 T = TypeVar("T")
 DRAFT_SUFFIX = ".draft"
+LOCK_FILE = ".deckgrader.lock"
 
 
-class Handin(msgspec.Struct, frozen=True, kw_only=True):
+class Handin(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One version of a student's work. Its bytes are kept under `uploads/`."""
 
     name: str
     sha256: str
     submitted_at: datetime | None = None
+    # The rest of its `Parcel`, and of its `Upload`.
+    own_name: str = ""
+    loose: bool = False
+    refusal: Message | None = None
+    path: str = ""
+    members: tuple[tuple[str, str], ...] = ()
 
 
 class Student(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     handin: Handin | None = None  # the version that is graded; None for an absent student
     versions: tuple[Handin, ...] = ()  # all of them, from every inbox so far
     flags: tuple[Flag, ...] = ()  # about the id and the versions; they are in the result too
+    doubt: Message | None = None  # set while a person must choose among the versions
     extension: str = ""  # from the roster, as `LatePolicy.due` takes it
+
+
+class Given(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What the TA told `grade batch`, which holds until it is told otherwise."""
+
+    inboxes: tuple[str, ...] = ()
+    seed: str | None = None
+    # A table is read again while its file is there. Its rows serve once the file is gone.
+    roster_file: str | None = None
+    roster: dict[str, RosterRow] = {}
+    mapping_file: str | None = None
+    mapping: dict[str, Label] = {}
 
 
 class Batch(msgspec.Struct, frozen=True, kw_only=True):
@@ -44,6 +68,7 @@ class Batch(msgspec.Struct, frozen=True, kw_only=True):
     rubric: Rubric
     roster: dict[str, str] | None = None  # student id to name
     students: dict[str, Student] = {}
+    given: Given = Given()
     compiler: str | None = None
     thorough: bool = False
 
@@ -76,6 +101,20 @@ class Store:
     def write_batch(self, batch: Batch) -> None:
         write_json(self.batch_file, batch)
 
+    def keep_upload(self, parcel: Parcel) -> None:
+        write_atomically(self.uploads / parcel.sha256, parcel.data)
+
+    def read_upload(self, handin: Handin) -> Parcel:
+        try:
+            data = (self.uploads / handin.sha256).read_bytes()
+        except OSError as error:
+            raise UsageError(
+                f"{self.uploads} has lost its copy of {handin.name}; name its inbox again"
+            ) from error
+        return Parcel(
+            name=handin.own_name, data=data, sha256=handin.sha256, loose=handin.loose, refusal=handin.refusal
+        )
+
     def student_ids(self) -> list[str]:
         """Of those who have a result."""
         return sorted(file.parent.name for file in self.root.glob("students/*/result.json"))
@@ -89,12 +128,18 @@ class Store:
     def write_result(self, result: Result) -> None:
         write_json(self.result_file(result.student_id), result)
 
+    def remove_result(self, student_id: str) -> None:
+        self.report_file(student_id).unlink(missing_ok=True)
+        self.result_file(student_id).unlink()
+        with suppress(OSError):
+            self.student_folder(student_id).rmdir()
+
     @contextmanager
     def lock(self, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Be the only one to rewrite results and pages. The kernel frees the lock of a killed holder."""
         with _writing(self.root):
             self.root.mkdir(parents=True, exist_ok=True)
-            file = (self.root / ".lock").open("a")
+            file = (self.root / LOCK_FILE).open("a")
         with file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

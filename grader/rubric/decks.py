@@ -1,13 +1,18 @@
 """The decks of a rubric: the assignment's built-in ones, the course's own, and the hidden ones."""
 
+import os
+from difflib import get_close_matches
 from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
 
 from grader.assignments.base import Deck
 from grader.errors import UsageError
 from grader.resources import DATA
 from grader.rubric.discovery import assignment_class, is_path
-from grader.rubric.rubric import Rubric
-from grader.yaml_files import load_yaml
+from grader.rubric.rubric import Rubric, plain
+from grader.yaml_files import Node, parse_yaml, read_yaml
 
 BUILT_IN_DECKS = DATA / "fixtures" / "decks"
 DECK_SUFFIXES = (".yaml", ".yml")
@@ -26,9 +31,33 @@ def deck_files(rubric: Rubric) -> list[Path]:
     return [*built_in_deck_files(rubric), *own_deck_files(rubric)]
 
 
+def find_deck(name: str, rubric: Rubric) -> Path:
+    """By path, or by name. A course's own deck comes before a built-in one of the same name."""
+    named = {file.stem: file for file in deck_files(rubric)}
+    if os.path.isfile(name):
+        return Path(name)
+    if found := named.get(name.removesuffix(".yaml")):
+        return found
+    close = "".join(f"did you mean `{each}`? " for each in get_close_matches(name, named, 1))
+    raise UsageError(f"there is no deck `{name}`; {close}`grade play` lists them")
+
+
 def read_deck(path: Path, rubric: Rubric) -> Deck:
-    deck: Deck = load_yaml(path, assignment_class(rubric.assignment).deck_type)
-    return deck
+    return _deck(read_yaml(path), rubric)
+
+
+def parse_deck(line: str, name: str, rubric: Rubric) -> Deck:
+    return _deck(parse_yaml(line, name), rubric)
+
+
+def _deck(node: Node, rubric: Rubric) -> Deck:
+    kind = assignment_class(rubric.assignment)
+    deck: Deck = node.convert(kind.deck_type)
+    if not deck.rules:
+        return deck
+    inherited = parse_yaml(msgspec.json.encode(rubric.rules).decode(), rubric.source)
+    rules = node.at("rules").over(inherited).convert(kind.rules_type)
+    return replace(deck, rules={name: plain(getattr(rules, name)) for name in deck.rules})
 
 
 def decks_at(path: Path) -> list[Path]:

@@ -3,7 +3,6 @@
 import hashlib
 import pkgutil
 import sys
-import traceback
 from functools import cache
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
@@ -12,7 +11,7 @@ from typing import Any
 
 import grader.assignments
 from grader.assignments.base import Assignment
-from grader.errors import UsageError
+from grader.errors import UsageError, described
 
 ENTRY_POINTS = "deckgrader.assignments"
 
@@ -25,7 +24,7 @@ def is_path(name: str) -> bool:
 def assignment_class(name: str) -> type[Assignment[Any, Any]]:
     if is_path(name):
         found = _at_path(Path(name))
-    elif name in _built_in():
+    elif name in built_in_assignments():
         found = import_module(f"grader.assignments.{name}")
     else:
         found = _installed(name)
@@ -62,7 +61,7 @@ def files_under(root: Path) -> list[Path]:
     )
 
 
-def _built_in() -> list[str]:
+def built_in_assignments() -> list[str]:
     return [
         module.name for module in pkgutil.iter_modules(grader.assignments.__path__) if module.name != "base"
     ]
@@ -87,7 +86,7 @@ def _installed(name: str) -> object:
 
     installed = entry_points(group=ENTRY_POINTS)
     if name not in installed.names:
-        known = ", ".join(sorted({*_built_in(), *installed.names}))
+        known = ", ".join(sorted({*built_in_assignments(), *installed.names}))
         raise UsageError(f"there is no assignment `{name}`; write the path of a .py file, or one of: {known}")
     try:
         return installed[name].load()
@@ -96,6 +95,4 @@ def _installed(name: str) -> object:
 
 
 def _broken(name: str, error: Exception) -> UsageError:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    where = "" if isinstance(error, SyntaxError) else f" ({frame.filename}, line {frame.lineno})"
-    return UsageError(f"the assignment `{name}` can't be loaded: {type(error).__name__}: {error}{where}")
+    return UsageError(f"the assignment `{name}` can't be loaded: {described(error)}")

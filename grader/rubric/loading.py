@@ -16,7 +16,7 @@ from grader.errors import UsageError
 from grader.rubric.decks import decks_at
 from grader.rubric.discovery import assignment_class, is_path
 from grader.rubric.extending import built_in_rubrics, find_rubric, read_extended
-from grader.rubric.rubric import BUILD_ITEM, TOURNAMENT_ITEM, Hidden, Rubric, RubricItem
+from grader.rubric.rubric import BUILD_ITEM, TOURNAMENT_ITEM, Hidden, Rubric, RubricItem, plain
 from grader.rubric.written import WrittenRubric
 from grader.yaml_files import Node, did_you_mean
 
@@ -52,7 +52,7 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
         title=written.title or path.stem,
         assignment=assignment_name,
         items=_items(written, root.at("items"), assignment),
-        rules=_plain(rules),
+        rules=plain(rules),
         open_rules=_open_rules(root.get("open_rules"), rules_node, kind.rules_type),
         build=written.build,
         limits=written.limits,
@@ -70,7 +70,7 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
 
 def _check_values(written: WrittenRubric, root: Node) -> None:
     for name, limit in msgspec.structs.asdict(written.limits).items():
-        if limit <= 0:
+        if limit is not None and limit <= 0:
             raise root.at("limits", name).error(f"`{name}` must be more than 0")
     for keys, paths in ((("decks",), written.decks), (("hidden", "decks"), written.hidden.decks)):
         for index, path in enumerate(paths):
@@ -120,7 +120,7 @@ def _open_rules(node: Node | None, rules: Node, rules_type: type[object]) -> dic
         reading = replace(node, value=dict(zip(choices, choice, strict=True)))
         settled = reading.over(rules).convert(rules_type)
         for name, values in opened.items():
-            if (value := _plain(getattr(settled, name))) not in values:
+            if (value := plain(getattr(settled, name))) not in values:
                 values.append(value)
     return {name: tuple(values) for name, values in opened.items()}
 
@@ -132,11 +132,6 @@ def _languages(written: WrittenRubric, root: Node, assignment: Assignment[Any, A
             problem = f"the assignment has no kit in `{name}`; {did_you_mean(name, offered)}"
             raise root.at("languages", index).error(problem)
     return tuple(dict.fromkeys(written.languages or offered))
-
-
-def _plain(value: object) -> Any:
-    """As it reads back from JSON, so that a stored rubric equals a loaded one."""
-    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=str))
 
 
 @contextmanager

@@ -69,6 +69,10 @@ class Rubric(Struct, frozen=True, kw_only=True):
         return self.hidden.seed or PUBLIC_SEED
 
     @property
+    def is_built_in(self) -> bool:
+        return not Path(self.source).is_absolute()
+
+    @property
     def is_public(self) -> bool:
         return self.seed == PUBLIC_SEED and not self.hidden.decks
 
@@ -103,6 +107,11 @@ class Rubric(Struct, frozen=True, kw_only=True):
         """The assignment under this rubric's rules, with `rulings` over them."""
         kind = assignment_class(self.assignment)
         return kind(msgspec.convert({**self.rules, **(rulings or {})}, kind.rules_type, dec_hook=_path))
+
+
+def plain(value: object) -> Any:
+    """As it reads back from JSON, so that a stored rubric equals a loaded one."""
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=str))
 
 
 def _path(kind: type, value: object) -> Path:

@@ -1,0 +1,84 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from grader.cli.options import DEFAULT_RUBRIC, Compiler, LocaleName, RubricName
+from grader.errors import UsageError
+
+if TYPE_CHECKING:
+    from grader.assignments.base import Deck
+    from grader.messages import Locale
+    from grader.rubric.rubric import Rubric
+
+
+def play(
+    name: Annotated[
+        str | None, Argument(metavar="[DECK]", help="A deck's name or file. With none, list the decks.")
+    ] = None,
+    case: Annotated[
+        str | None, Option("--case", metavar="ONE_LINE_DECK", help="A deck as a report gives it.")
+    ] = None,
+    against: Annotated[
+        Path | None,
+        Option("--against", metavar="PATH", help="Play this archive or folder beside the reference."),
+    ] = None,
+    rubric_name: RubricName = DEFAULT_RUBRIC,
+    compiler: Compiler = None,
+    locale: LocaleName = None,
+) -> None:
+    """Show how the reference plays a deck, alone or beside a submission."""
+    from grader.report.locales import choose_locale
+    from grader.rubric.decks import find_deck, parse_deck, read_deck
+    from grader.rubric.loading import load_rubric
+
+    rubric = load_rubric(rubric_name, public=True)
+    language = choose_locale(locale, rubric.locale)
+    if name is not None and case is not None:
+        raise UsageError("give a DECK or --case, not both")
+    if case is not None:
+        deck = parse_deck(case, "--case", rubric)
+    elif name is not None:
+        deck = read_deck(find_deck(name, rubric), rubric)
+    elif against:
+        raise UsageError("--against needs a DECK or --case; `grade play` lists the decks")
+    else:
+        _list_decks(rubric)
+        return
+    if against:
+        _play_against(against, deck, rubric, compiler, language)
+    else:
+        print(rubric.load_assignment(deck.rules).transcript(deck).removesuffix("\n"))
+
+
+def _list_decks(rubric: "Rubric") -> None:
+    from grader.report.text import visible
+    from grader.rubric.decks import deck_files, read_deck
+
+    files = deck_files(rubric)
+    width = max((len(file.stem) for file in files), default=0)
+    for file in files:
+        print(visible(f"{file.stem:{width}}  {' '.join(read_deck(file, rubric).about.split())}".rstrip()))
+
+
+def _play_against(
+    path: Path, deck: "Deck", rubric: "Rubric", compiler: Path | None, locale: "Locale"
+) -> None:
+    from grader.engine.machine import own_grader
+    from grader.engine.self_check import open_own
+    from grader.findings import Listing
+    from grader.messages import msg
+    from grader.report.terminal import show_exhibit
+
+    grader = own_grader(rubric, compiler, locale=locale)
+    submission = open_own(grader, path)
+    if submission.status or submission.language is None:
+        cause = submission.cause.say(locale) if submission.cause else ""
+        show_exhibit(Listing(msg("The submission can't be played."), cause), locale)
+        raise Exit(1)
+    assignment = rubric.load_assignment(deck.rules)
+    with grader.built(assignment, submission.language, submission.sources) as (build, job):
+        if job is None:
+            show_exhibit(Listing(msg("The submission does not build."), build.log.output), locale)
+            raise Exit(1)
+        show_exhibit(assignment.replay(deck, job), locale)

@@ -1,0 +1,38 @@
+"""What running one submission showed, before any points. It is what the cache keeps."""
+
+import msgspec
+
+from grader.findings import Examination, Flag
+from grader.gradebook.result import Status
+from grader.intake.submission import Submission
+from grader.languages.base import BuildLog
+from grader.messages import Message
+from grader.rubric.rubric import Reading
+
+
+class Evidence(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    status: Status
+    cause: Message | None = None
+    submission_sha256: str | None = None
+    language: str | None = None
+    sources: dict[str, str] = {}
+    flags: tuple[Flag, ...] = ()
+    compiler: str | None = None
+    sandbox: str | None = None
+    build: BuildLog | None = None
+    # One for each reading of the open rulings, since points decide which is the best.
+    examinations: tuple[tuple[Reading, Examination], ...] = ()
+    # A run met a time limit that a quiet machine might not have met.
+    rushed: bool = False
+
+    @classmethod
+    def of(cls, submission: Submission) -> "Evidence":
+        """What is known before anything is built."""
+        return cls(
+            status=submission.status or "graded",
+            cause=submission.cause,
+            submission_sha256=submission.sha256,
+            language=submission.language,
+            sources=submission.sources,
+            flags=submission.flags,
+        )

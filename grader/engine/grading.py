@@ -1,0 +1,166 @@
+"""Builds one submission and has its assignment examine it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.assignments.base import Assignment, Deck, Job
+from grader.engine.evidence import Evidence
+from grader.engine.scoring import score
+from grader.engine.scratch import scratch_folder
+from grader.engine.timekeeper import Timekeeper
+from grader.errors import GraderError, UsageError
+from grader.findings import Examination
+from grader.gradebook.result import Result
+from grader.intake.opening import open_upload
+from grader.intake.submission import Parcel, Submission, Upload
+from grader.languages.base import Build, Language, MissingToolchain, Program
+from grader.languages.registry import LANGUAGES
+from grader.messages import msg
+from grader.rubric.bundle import Bundle, pack
+from grader.rubric.decks import deck_files, read_deck
+from grader.rubric.rubric import Reading, Rubric
+from grader.sandbox.base import Sandbox
+
+Progress = Callable[[int, int], None]
+
+
+def no_progress(done: int, total: int) -> None:
+    pass
+
+
+class Grader:
+    """One rubric on this machine. Make one and grade many submissions with it."""
+
+    def __init__(
+        self, rubric: Rubric, sandbox: Sandbox, compiler: Path | None = None, thorough: bool = False
+    ) -> None:
+        self.rubric = rubric
+        self.sandbox = Timekeeper(inner=sandbox)
+        self.compiler = compiler
+        self.thorough = thorough
+        self.assignment = rubric.load_assignment()
+        self.files = {name: self.assignment.files()[name] for name in rubric.languages}
+        self._languages: dict[str, Language] = {}
+        self._toolchains: dict[str, str | None] = {}
+
+    @cached_property
+    def decks(self) -> tuple[Deck, ...]:
+        return tuple(read_deck(path, self.rubric) for path in deck_files(self.rubric))
+
+    @cached_property
+    def bundle(self) -> Bundle:
+        return pack(self.rubric)
+
+    @cached_property
+    def course_names(self) -> set[str]:
+        return {name for language in self.files for name in self.assignment.driver(language).files}
+
+    def toolchain(self, language: str) -> str | None:
+        """None if the language is not installed."""
+        if language not in self._toolchains:
+            self._toolchains[language] = None
+            with suppress(MissingToolchain):
+                self._toolchains[language] = self.language(language).toolchain()
+        return self._toolchains[language]
+
+    def open(self, upload: Upload | Parcel, *, self_check: bool = False) -> Submission:
+        return open_upload(
+            upload, self.files, self.assignment.starter, self.course_names, self_check=self_check
+        )
+
+    def language(self, name: str) -> Language:
+        if name not in self._languages:
+            self._languages[name] = LANGUAGES[name](self.sandbox, self.rubric.build, self.compiler)
+        return self._languages[name]
+
+    def grade(self, sources: Mapping[str, str], language: str | None = None) -> Result:
+        """Grade clean sources. Without `language`, it is the one whose files these are."""
+        submission = Submission(
+            sha256="", language=language or self._language_of(sources), sources=dict(sources)
+        )
+        return score(self.examine(submission), self.rubric, student_id="sources")
+
+    def examine(self, submission: Submission, progress: Progress = no_progress) -> Evidence:
+        evidence = Evidence.of(submission)
+        if submission.status or submission.language is None:
+            return evidence
+        self.sandbox.rushed.clear()
+        language = self.language(submission.language)
+        evidence = replace(evidence, compiler=language.toolchain(), sandbox=self.sandbox.name)
+        examinations: list[tuple[Reading, Examination]] = []
+        builds: list[Build] = []
+        for reading in self.rubric.readings():
+            assignment = self.rubric.load_assignment(reading) if reading else self.assignment
+            with self.built(assignment, language.name, submission.sources, progress) as (build, job):
+                builds.append(build)
+                if job is None:
+                    continue
+                examination = examined(assignment, job)
+            examinations.append((reading, examination))
+            if all(verdict.outcome == "passed" for verdict in examination.verdicts.values()):
+                break
+        build = next((build for build in builds if build.program), builds[0])
+        if not examinations:
+            cause = build.doubt or msg("The submission does not build.")
+            evidence = replace(
+                evidence, status="needs_review" if build.doubt else "build_failed", cause=cause
+            )
+        return replace(
+            evidence,
+            build=build.log,
+            flags=(*evidence.flags, *build.flags),
+            examinations=tuple(examinations),
+            rushed=bool(self.sandbox.rushed),
+        )
+
+    @contextmanager
+    def built(
+        self,
+        assignment: Assignment[Any, Any],
+        language_name: str,
+        sources: Mapping[str, str],
+        progress: Progress = no_progress,
+    ) -> Iterator[tuple[Build, Job[Any] | None]]:
+        """The build of these sources, and the means to run it if it succeeded."""
+        language, driver = self.language(language_name), assignment.driver(language_name)
+        with ExitStack() as folders:
+
+            @cache
+            def debug_build() -> Program | None:
+                return language.build_for_debugging(sources, driver, folders.enter_context(scratch_folder()))
+
+            build = language.build(sources, driver, folders.enter_context(scratch_folder()))
+            if build.program is None:
+                yield build, None
+                return
+            job = Job(
+                language=language,
+                sources=sources,
+                program=build.program,
+                limits=self.rubric.limits,
+                seed=self.rubric.seed,
+                decks=self.decks,
+                debug_build=debug_build,
+                thorough=self.thorough,
+                progress=progress,
+            )
+            yield build, job
+
+    def _language_of(self, sources: Mapping[str, str]) -> str:
+        for name in self.files:
+            if any(file.endswith(LANGUAGES[name].suffixes) for file in sources):
+                return name
+        raise UsageError(f"none of {', '.join(sources)} is in a language of this rubric")
+
+
+def examined(assignment: Assignment[Any, Any], job: Job[Any]) -> Examination:
+    examination = assignment.examine(job)
+    # An item that nobody judged must not pass for one that a student failed.
+    if unjudged := [name for name in assignment.items() if name not in examination.verdicts]:
+        raise GraderError(f"the assignment gave no verdict on {', '.join(unjudged)}")
+    return examination

@@ -1,0 +1,53 @@
+"""Grades one's own work, in this process."""
+
+import os
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.engine.course import check_starters
+from grader.engine.grading import Grader, Progress
+from grader.engine.scoring import score
+from grader.engine.scratch import sweep
+from grader.engine.work import attempt
+from grader.errors import UsageError
+from grader.gradebook.grade import Grade
+from grader.gradebook.standing import grade_of
+from grader.gradebook.store import Batch
+from grader.intake.ids import IdFinder
+from grader.intake.parcels import upload_at
+from grader.intake.submission import Submission, Upload
+from grader.languages.base import MissingToolchain
+
+NO_ID = "self-check"
+
+
+def self_check(grader: Grader, path: Path, progress: Progress) -> Grade:
+    submission = open_own(grader, path)
+    evidence = attempt(grader, submission.sha256, lambda: submission, progress)
+    if evidence.rushed:
+        evidence = attempt(grader, submission.sha256, lambda: submission, progress)
+    ids = IdFinder(grader.rubric.id_pattern).ids_in(upload_at(path).name)
+    result = score(evidence, grader.rubric, ids[0] if len(ids) == 1 else NO_ID)
+    return replace(
+        grade_of(result, Batch(rubric=grader.rubric)), file=os.fsencode(path).decode(errors="replace")
+    )
+
+
+def open_own(grader: Grader, path: Path) -> Submission:
+    """Also makes sure that this machine and the course's material can build it."""
+    submission = grader.open(existing_upload(path), self_check=True)
+    if submission.language and not submission.status:
+        sweep()
+        try:
+            grader.language(submission.language).toolchain()
+        except MissingToolchain as error:
+            raise UsageError(str(error)) from error
+        check_starters(grader, only=submission.language)
+    return submission
+
+
+def existing_upload(path: Path) -> Upload:
+    if not os.path.exists(path):
+        raise UsageError(f"{path}: no such file or folder")
+    return upload_at(path)

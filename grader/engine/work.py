@@ -1,0 +1,73 @@
+"""The unit of work: bytes in, evidence out. It reads no file of the batch, so any machine can do it."""
+
+import errno
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.engine.evidence import Evidence
+from grader.engine.fingerprint import grader_key
+from grader.engine.grading import Grader, Progress, no_progress
+from grader.errors import UsageError, described
+from grader.gradebook.marks import Mark, Marks
+from grader.intake.submission import Parcel, Submission
+from grader.languages.base import MissingToolchain
+from grader.messages import msg
+from grader.rubric.bundle import Bundle
+from grader.sandbox.base import Sandbox
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a worker needs to make the same `Grader`."""
+
+    key: str
+    bundle: Bundle = field(compare=False)
+    sandbox: Sandbox
+    compiler: Path | None
+    thorough: bool
+
+    @classmethod
+    def of(cls, grader: Grader) -> "Setup":
+        return cls(grader_key(grader), grader.bundle, grader.sandbox.inner, grader.compiler, grader.thorough)
+
+
+@dataclass(frozen=True)
+class Task:
+    setup: Setup
+    student_id: str
+    parcel: Parcel
+    patch: Mark | None = None
+
+
+def work(task: Task) -> Evidence:
+    grader = _grader(task.setup)
+    with_patch = Marks([task.patch] if task.patch else []).patched
+    return attempt(grader, task.parcel.sha256, lambda: with_patch(task.student_id, grader.open(task.parcel)))
+
+
+def attempt(
+    grader: Grader, sha256: str, opened: Callable[[], Submission], progress: Progress = no_progress
+) -> Evidence:
+    """The tool's own fault becomes `grader_error`. One that would hit every student is raised."""
+    submission = Submission(sha256=sha256)
+    try:
+        submission = opened()
+        return grader.examine(submission, progress)
+    except MissingToolchain as error:
+        cause = error.message
+    except UsageError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise UsageError(f"the disk is full ({error}); free some, then run the same command") from error
+        cause = msg("The grader failed: {error}", error=described(error))
+    return replace(Evidence.of(submission), status="grader_error", cause=cause)
+
+
+@lru_cache(maxsize=1)
+def _grader(setup: Setup) -> Grader:
+    return Grader(setup.bundle.unpack(), setup.sandbox, setup.compiler, setup.thorough)
