@@ -36,6 +36,7 @@ _SYNTAX_FIXES = {
     "could not find expected ':'": "write `key: value`, with a space after the colon",
     "cannot start any token": "put text that starts with @, ` or % in quotes",
     "end of stream": "close the quotation mark",
+    "nesting depth": f"it is nested deeper than the limit of {limits.YAML_DEPTH} levels",
     "escape": "put text that holds a backslash in single quotes",
     "expected ','": "close the bracket, and part its entries with commas",
 }

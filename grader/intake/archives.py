@@ -28,6 +28,7 @@ _DECOMPRESSORS: dict[str | None, Callable[[IO[bytes]], Any]] = {
 }
 _DOCUMENTS = (".docx", ".xlsx", ".pptx", ".hwpx", ".odt", ".jar")  # zips that nobody means as archives
 _TAR_HEADER_BYTES = 2**16
+_NAME_LENGTH = 255
 _ZIP_CHUNK = 4096  # zipfile inflates all the LZMA that it reads, so it must read little at a time
 
 
@@ -131,7 +132,7 @@ class Contents:
 
     def _add(self, path: str, within: tuple[str, ...], size: int, read: Callable[[], bytes] | None) -> None:
         """`read` is None for a link or a device."""
-        parts = split_path(path)
+        parts = tuple(part[-_NAME_LENGTH:] for part in split_path(path)[-_NAME_LENGTH:])
         if not parts:
             return
         if clutter := next((part for part in parts if is_clutter(part)), None):
@@ -226,7 +227,9 @@ def read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         raw.compress_type, raw.file_size = zipfile.ZIP_STORED, info.compress_size
         del raw.CRC
         with archive.open(raw) as packed, bz2.open(packed) as inflated:
-            return inflated.read(info.file_size)
+            if len(data := inflated.read(info.file_size + 1)) != info.file_size:
+                raise formats.damaged()
+            return data
     try:
         with archive.open(info) as file:
             return b"".join(iter(partial(file.read, _ZIP_CHUNK), b""))

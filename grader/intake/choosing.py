@@ -99,14 +99,15 @@ class Choice:
         for name in self.copies:
             by_stem[stem(name)].append(name)
         taken = {name.lower() for name in self.sources} | {m.name.lower() for m in self.chosen.values()}
+        programs = {name for name, copies in self.copies.items() if self._starts(copies[0])}
         queue = list(self.chosen)
         for name in queue:
             for used in self._names_used(self.sources.get(name, "")):
                 for other in by_stem.get(stem(used), ()) if used in self.copies else by_stem.get(used, ()):
                     copies = self.copies[other]
-                    if other not in taken and (other == used or not self._starts(copies[0])):
+                    if other not in taken and (other == used or other not in programs):
                         taken.add(other)
-                        queue.append(_bare(copies[0].name))
+                        queue.append(_buildable(copies[0].name))
                         self._take(queue[-1], copies)
 
     def _take_program(self) -> None:
@@ -123,13 +124,13 @@ class Choice:
         if starts:
             written = [m for m in starts if not self._is_starter(m.name, m)] or starts
             main = self._nearest(written)
-            self._take(_bare(main.name), written)
+            self._take(_buildable(main.name), written)
         rivals = set(starts) - set(self.chosen.values())
         for name, copies in self.copies.items():
             if (rest := [m for m in copies if m not in rivals]) and not (
                 starts and name == _bare(main.name).lower()
             ):
-                self._take(_bare(rest[0].name), rest)
+                self._take(_buildable(rest[0].name), rest)
 
     def _nearest(self, copies: list[Member]) -> Member:
         return min(copies, key=lambda member: (self._distance(member), member.path))
@@ -238,6 +239,12 @@ class Choice:
 def _bare(name: str) -> str:
     """Notepad adds `.txt`, unseen. A leading dash would be an option to a compiler."""
     return re.sub(r"(?i)(\.[\w+]+)(\.txt|\1)$", r"\1", name.strip()).lstrip("-@")
+
+
+def _buildable(name: str) -> str:
+    """The student's own name, with a suffix that the language knows. g++ reads a C file as C++."""
+    name = _bare(name)
+    return stem(name) + (".cpp" if suffix(name) == ".c" else suffix(name))
 
 
 def _base(path: str) -> str:

@@ -98,10 +98,8 @@ class _Directory:
     def __init__(self, roster: Roster) -> None:
         self.ids: dict[tuple[str, str], set[str]] = defaultdict(set)
         for student in roster.values():
-            words = re.findall(r"\w+", student.name)
             keys = [("canvas", student.canvas_id), ("login", student.login.partition("@")[0].casefold())]
-            # Canvas writes `lastfirst`, Moodle `First Last`, and a roster either.
-            keys += [("name", _squashed("".join(words[i:] + words[:i]))) for i in range(len(words))]
+            keys += [("name", spelling) for spelling in _spellings(student.name)]
             for key in keys:
                 self.ids[key].add(student.student_id)
 
@@ -110,8 +108,10 @@ class _Directory:
         return next((list(ids) for ids in matches if len(ids) == 1), [])
 
 
-def _squashed(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
+def _spellings(name: str) -> list[str]:
+    """Canvas writes `lastfirst`, Moodle `First Last`, and a roster either."""
+    words = re.findall(r"[^\W_]+", name.casefold())[:10]
+    return ["".join(words[start:] + words[:start]) for start in range(len(words))]
 
 
 def _owner(sighting: Sighting) -> str:
@@ -127,7 +127,7 @@ def _claims(sighting: Sighting, finder: IdFinder, directory: _Directory) -> list
         or [each for login in lms.logins[-1:] for each in finder.ids_in(login)]
         or finder.ids_in(lms.person)
     )
-    named = account or directory.find("name", _squashed(lms.person))
+    named = account or directory.find("name", *_spellings(lms.person))
     # The LMS knows who logged in. A file under a classmate's id is for a person to look at, but a
     # slip that makes nobody's id is not.
     if named and finder.known and named[0].casefold() in finder.known:

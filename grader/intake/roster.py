@@ -1,5 +1,6 @@
 """The class list, and the table that says whose a file is."""
 
+import unicodedata
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
@@ -96,7 +97,12 @@ def _student(row: Row) -> Student:
     parts = (row["first_name"], row["last_name"]) if row["first_name"] else (row["last_name"], row["name"])
     name = row["name"] if row["name"] and row["first_name"] else " ".join(parts)
     return Student(
-        row.student_id(), " ".join(name.split()), row["login"], row["canvas_id"], _time(row), row["extension"]
+        row.student_id(),
+        " ".join(name.split()),
+        row["login"],
+        row["canvas_id"],
+        _time(row),
+        unicodedata.normalize("NFKC", row["extension"]),
     )
 
 

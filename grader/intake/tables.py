@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from decimal import Decimal
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.errors import UsageError
 from grader.intake import limits
@@ -26,6 +27,13 @@ ID_HEADINGS = (
 )
 _HEADER_WITHIN = 50
 _DELIMITERS = ",;\t|"
+_END_MARK = "\uffff"
+
+
+class _Grid(NamedTuple):
+    rows: list[list[str]]
+    delimiter: str = ""  # none for a sheet
+    unclosed: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,22 +86,22 @@ def read_table(path: Path, columns: Columns, required: Collection[str] | None = 
     the first row that has more than one cell.
     """
     needed = list(columns)[:1] if required is None else required
-    best: tuple[int, Table] | None = None
+    best: tuple[int, _Grid, int] | None = None
     first: list[str] = []
-    for delimiter, grid in _grids(path):
-        for index, cells in enumerate(grid[:_HEADER_WITHIN]):
+    for grid in _grids(path):
+        for index, cells in enumerate(grid.rows[:_HEADER_WITHIN]):
             found, filled = _find_columns(cells, columns), [cell for cell in cells if cell.strip()]
             first = max(first, filled, key=len)
             if all(key in found for key in needed) and (needed or len(filled) > 1):
                 fit = len(found) * 1000 + len(filled)
                 if not best or fit > best[0]:
-                    best = fit, _table(str(path), delimiter, grid, index, found)
+                    best = fit, grid, index
                 if len(filled) > 1:  # a lone cell may be a title
                     break
-        if best and delimiter == "":
+        if best and not grid.delimiter:
             break
     if best:
-        return best[1]
+        return _table(str(path), best[1], best[2], columns)
     if not first:
         raise UsageError(f"{path}: the table is empty")
     wanted = " and ".join(f"`{next(iter(columns[key]))}`" for key in needed) or "its columns"
@@ -121,45 +129,44 @@ def _find_columns(cells: list[str], columns: Columns) -> dict[str, int]:
     return found
 
 
-def _table(file: str, delimiter: str, grid: list[list[str]], start: int, columns: dict[str, int]) -> Table:
-    header = tuple(grid[start])
-    if len(header) * len(grid) > limits.TABLE_CELLS:
+def _table(file: str, grid: _Grid, start: int, wanted: Columns) -> Table:
+    if grid.unclosed:
+        raise UsageError(f"{file}, row {len(grid.rows) + 1}: a quotation mark is never closed")
+    header, columns = tuple(grid.rows[start]), _find_columns(grid.rows[start], wanted)
+    if len(header) * len(grid.rows) > limits.TABLE_CELLS:
         raise _too_many_cells(file)
     rows = tuple(
         Row(file, number, (*cells, *[""] * (len(header) - len(cells))), columns)
-        for number, cells in enumerate(grid[start + 1 :], start + 2)
+        for number, cells in enumerate(grid.rows[start + 1 :], start + 2)
         if any(cell.strip() for cell in cells) and tuple(cells) != header
     )
-    return Table(file, tuple(map(tuple, grid[:start])), header, rows, columns, delimiter or ",")
+    return Table(file, tuple(map(tuple, grid.rows[:start])), header, rows, columns, grid.delimiter or ",")
 
 
-def _grids(path: Path) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each way to read the file: by each likely delimiter, or (with no delimiter) by each sheet."""
+def _grids(path: Path) -> Iterator[_Grid]:
+    """Each way to read the file: by each likely delimiter, or by each sheet."""
     data = read_users_file(path, limits.TABLE_BYTES)
     if (format := format_of(data)) == "zip":
-        yield from (("", sheet) for sheet in _sheets(path, data))
+        yield from map(_Grid, _sheets(path, data))
         return
     if format:
         raise UsageError(f"{path}: this is in {format} format, not CSV or xlsx; save it as one of those")
     text = decode(data).text.replace("\0", "")
-    if hint := re.match(r'"?sep=(.)"?\n', text):
+    if hint := re.match(r'"?sep=([,;\t|])"?\n', text):
         delimiters, text = [hint[1]], text[hint.end() :]
     else:
         delimiters = [each for each in _DELIMITERS if each in text] or [","]
     for delimiter in delimiters:
-        reader = csv.reader(
-            io.StringIO(text + "\n\uffff"), delimiter=delimiter, skipinitialspace=delimiter != "\t"
-        )
+        # The end mark is a row of its own, unless an open quotation swallows it.
+        lines = io.StringIO(f"{text}\n{_END_MARK}")
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=f'{delimiter} "' in text)
         try:
-            grid = _bounded(path, reader)
+            *rows, last = _bounded(path, reader)
         except csv.Error as error:
             raise UsageError(
                 f"{path}, row {reader.line_num}: {error}; is a quotation mark left open?"
             ) from None
-        # The mark added at the end is a row of its own, unless an open quotation swallowed it.
-        if grid.pop() != ["\uffff"] and delimiter == max(delimiters, key=text.count):
-            raise UsageError(f"{path}, row {len(grid) + 1}: a quotation mark is never closed")
-        yield delimiter, grid
+        yield _Grid(rows, delimiter, unclosed=last != [_END_MARK])
 
 
 def _sheets(path: Path, data: bytes) -> list[list[list[str]]]:
