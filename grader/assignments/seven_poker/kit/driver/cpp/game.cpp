@@ -1,0 +1,410 @@
+// Runs the course's side of a game, and records the state after each call. It judges nothing:
+// where the student's code leaves the cards in disorder, it records that, mends them and goes on.
+#include "game.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "binding.h"
+#include "deckgrader_runtime.h"
+#include "guard.h"
+#include "piles.h"
+
+namespace deckgrader {
+namespace {
+
+const int kFirstCards = 3, kLastSet = 4, kDead = -1, kCardsAGameCanNeed = 16;
+
+// What each seat should hold, whatever the student's code does to it.
+struct Seat {
+    Cards hand, face_up;
+    bool alive;
+    int money;
+    int8_t table[4], mine[4];
+} seats[kSeats];
+
+const Script *script;
+int current_set, current_step;
+uint8_t aid;
+bool out_of_memory;
+Record record;
+Cards turns;
+int deck_size;  // when the course last looked, during a draw
+
+// In a seated game each seat gets the cards planned for it, in whatever order they are dealt.
+bool seated() { return script->hands[0][0]; }
+bool guided() { return seated() && setup.guided; }
+Cards planned(int seat, size_t count) { return Cards(script->hands[seat], count); }
+char planned_now(int seat) { return script->hands[seat][kFirstCards + current_set - 1]; }
+bool goes_face_up() { return current_set < kLastSet || !setup.last_card_face_down; }
+
+int field_of(int seat, int field) {
+    int fields[kFields];
+    read_fields(seat, fields);
+    return fields[field];
+}
+
+void add_to(int seat, int field, int amount) { write_field(seat, field, field_of(seat, field) + amount); }
+
+Cards face_up_of(const Cards &hand) {
+    size_t later = kLastSet - setup.last_card_face_down;
+    return highest(hand.substr(0, kFirstCards), setup.face_up_cards) + hand.substr(kFirstCards, later);
+}
+
+void write_ai_cards(int seat) {
+    write_cards(kHand + seat, seats[seat].hand);
+    write_cards(kFaceUp + seat, seats[seat].face_up);
+    write_table_text(seat, card_names(seats[seat].face_up).c_str());
+}
+
+void write_ai_conditions(int seat) {
+    write_condition(seat, kTable, seats[seat].table);
+    write_condition(seat, kMine, seats[seat].mine);
+}
+
+void verify_ais() {
+    for (int seat = 1; seat < kSeats; seat++) {
+        if (!seats[seat].alive) continue;
+        evaluate(seats[seat].face_up, seats[seat].table);
+        evaluate(seats[seat].hand, seats[seat].mine);
+        write_ai_conditions(seat);
+    }
+}
+
+// Undoes any change to an AI but to its money, and returns whether there was one.
+bool restore_ais() {
+    bool lost = ai_count() != kSeats - 1, changed = lost;
+    if (lost) create_ais();
+    for (int seat = 1; seat < kSeats; seat++) {
+        Seat &ai = seats[seat];
+        int fields[kFields], name = ai.alive ? seat : kDead;
+        int8_t table[4];
+        read_fields(seat, fields);
+        read_condition(fields + kTable, table);
+        if (!lost) ai.money = fields[kMoney];
+        bool kept = !lost && fields[kName] == name && (!ai.table[1] || !memcmp(table, ai.table, 4)) &&
+                    same_cards(read_cards(kFaceUp + seat), ai.face_up) &&
+                    same_cards(read_cards(kHand + seat), ai.hand);
+        if (kept) continue;
+        changed = true;
+        write_field(seat, kName, name);
+        write_field(seat, kMoney, ai.money);
+        write_ai_cards(seat);
+        write_ai_conditions(seat);
+    }
+    return changed;
+}
+
+template <int capacity> void store(Pile<capacity> &pile, const Cards &cards) {
+    pile.size = cards.copy(pile.cards, capacity);
+}
+
+void begin_record(int step) {
+    record = Record();
+    record.step = current_step = step;
+    record.set = current_set;
+    record.aid = aid;
+    turns.clear();
+}
+
+void end_record() {
+    int fields[kFields], size;
+    read_fields(0, fields);
+    store(record.turns, turns);
+    store(record.deck, read_cards(kDeck, &size));
+    record.deck_size = size;
+    store(record.hand, read_cards(kHand));
+    store(record.face_up, read_cards(kFaceUp));
+    record.name = std::max(-99, std::min(fields[kName], 99));
+    record.money[0] = fields[kMoney];
+    record.bank = fields[kBank];
+    read_condition(fields + kTable, record.table);
+    read_condition(fields + kMine, record.mine);
+    for (int seat = 1; seat < kSeats; seat++) {
+        record.living_ais |= seats[seat].alive << seat;
+        record.money[seat] = seats[seat].money;
+        memcpy(record.ai_tables[seat - 1], seats[seat].table, 4);
+        store(record.ai_hands[seat - 1], seats[seat].hand);
+    }
+    seats[0].alive = fields[kName] != kDead;
+    ledger->record[ledger->records] = record;
+    ledger->records++;
+    current_step = kCourse;
+}
+
+void record_course(int step = kCourse) {
+    begin_record(step);
+    end_record();
+}
+
+// Adds a turn of the user's for each card that the student's own code took from the deck.
+void note_cards_taken() {
+    int size = read_pile(kDeck, 0, 0, 0);
+    turns.append(std::max(0, std::min(deck_size - size, kSeats)), 0);
+    deck_size = size;
+}
+
+bool call(int step) {
+    begin_record(step);
+    guarded_call(step, current_set, record);
+    if (step == kDraw) note_cards_taken();
+    if (restore_ais()) record.notes |= kChangedAI;
+    end_record();
+    out_of_memory |= record.ending == kOutOfMemory;
+    if (record.ending != kReturned) aid |= kAfterFault;
+    return record.ending == kReturned;
+}
+
+void move_to_top(char card) {
+    Cards deck = read_cards(kDeck);
+    if (deck.empty() || deck.size() > 52) return;
+    size_t top = deck.size() - 1, place = deck.find(card);
+    if (place != Cards::npos) copy_card(kDeck, place, kDeck, top);
+    write_card(kDeck, top, card);
+}
+
+// Code that takes the wrong card from the deck still gets the planned one, if all are that one.
+void fill_deck_with(const Cards &cards) {
+    for (int i = read_pile(kDeck, 0, 0, 0) - 1, n = 0; i >= 0; i--) write_card(kDeck, i, cards[n++ % cards.size()]);
+}
+
+Cards held_by(int first_seat) {
+    Cards held;
+    for (int seat = first_seat; seat < kSeats; seat++) held += seats[seat].hand;
+    return held;
+}
+
+Cards cards_left() {
+    Cards held = held_by(0), left;
+    for (int i = 0; i < 52; i++)
+        if (!holds(held, script->deck[i])) left += script->deck[i];
+    return left;
+}
+
+void fill_hand(int seat, size_t count) {
+    Cards &hand = seats[seat].hand;
+    hand = seated() ? planned(seat, count) : hand.substr(0, count);
+    while (hand.size() < count) hand += *cards_left().rbegin();
+}
+
+void mend_user() {
+    Seat &user = seats[0];
+    if (same_cards(read_cards(kHand), user.hand) && same_cards(read_cards(kFaceUp), user.face_up)) return;
+    write_cards(kHand, user.hand);
+    write_cards(kFaceUp, user.face_up);
+    aid |= kRepaired;
+}
+
+void settle_user(size_t count) {
+    Seat &user = seats[0];
+    Cards before = user.hand, hand = read_cards(kHand), face_up = read_cards(kFaceUp);
+    if (!seated() && hand.size() == count && holds_all(hand, before) && sound(hand + held_by(1))) user.hand = hand;
+    fill_hand(0, count);
+    if (!face_up.empty() && sound(face_up) && holds_all(user.hand, face_up) && same_cards(hand, user.hand))
+        user.face_up = face_up;
+    else if (before.empty())
+        user.face_up = face_up_of(user.hand);
+    else if (goes_face_up())
+        user.face_up += user.hand[user.hand.find_first_not_of(before)];
+}
+
+void settle_deck() {
+    Cards deck = read_cards(kDeck);
+    if (deck.size() < size_t(kCardsAGameCanNeed) || !sound(deck + held_by(0))) write_cards(kDeck, cards_left());
+}
+
+void give_ai(int seat, const Cards &hand) {
+    seats[seat].hand = hand;
+    seats[seat].face_up = face_up_of(hand);
+    write_ai_cards(seat);
+}
+
+void shuffle() {
+    const int span = RAND_MAX / 52;
+    int values[sizeof script->values];
+    // From the middle of the r-th part of the range, and r modulo 52: both ways of scaling give r.
+    for (int i = 0; i < script->value_count; i++) {
+        int middle = script->values[i] * span + span / 2;
+        values[i] = middle - middle % 52 + script->values[i];
+    }
+    // From the user's first cards, so that a replay, and a game that differs only unseen, get the same.
+    Cards first = highest(Cards(script->deck + 52 - kFirstCards, kFirstCards), kFirstCards);
+    unsigned seed = (first[0] << 16 | first[1] << 8 | first[2]) * 2654435761u;
+    deckgrader_script_rand(values, script->value_count, seed);
+    call(kShuffleDeck);
+    aid = 0;
+    deckgrader_script_rand(values, 0, seed);
+    take_stock();
+    write_cards(kDeck, Cards(script->deck, 52));
+}
+
+void first_draw() {
+    if (guided()) fill_deck_with(planned(0, kFirstCards));
+    record_course();
+    if (!call(kFirstDraw)) write_field(0, kBank, 0);
+    settle_user(kFirstCards);
+    mend_user();
+    settle_deck();
+    for (int seat = 1; seat < kSeats; seat++) {
+        Cards deck = read_cards(kDeck);
+        give_ai(seat, seated() ? planned(seat, kFirstCards) : Cards(deck.rbegin(), deck.rbegin() + kFirstCards));
+        truncate_pile(kDeck, deck.size() - kFirstCards);
+    }
+    settle_deck();
+}
+
+void draw() {
+    size_t count = kFirstCards + current_set, sizes[kSeats];
+    for (int seat = 0; seat < kSeats; seat++) sizes[seat] = seats[seat].alive ? count : seats[seat].hand.size();
+    if (seated() && seats[0].alive) guided() ? fill_deck_with(Cards(1, planned_now(0))) : move_to_top(planned_now(0));
+    record_course();
+    deck_size = record.deck_size;
+    call(kDraw);
+    for (int seat = 1; seat < kSeats; seat++) {
+        Cards dealt = seats[seat].hand;
+        if (!sound(held_by(0))) seats[seat].hand = dealt.substr(0, count - 1);
+        fill_hand(seat, sizes[seat]);
+        if (seats[seat].hand != dealt) give_ai(seat, seats[seat].hand);
+    }
+    if (sizes[0] == count) settle_user(count);
+    if (sizes[0] == count || read_cards(kHand).size() > sizes[0]) mend_user();
+    settle_deck();
+}
+
+void show_tables() {
+    if (seats[0].alive) {
+        record_course();
+        if (!call(kVerifyCards)) {
+            evaluate(seats[0].face_up, seats[0].table);
+            evaluate(seats[0].hand, seats[0].mine);
+            write_condition(0, kTable, seats[0].table);
+            write_condition(0, kMine, seats[0].mine);
+        }
+        mend_user();
+    }
+    verify_ais();
+    if (!seats[0].alive) return;
+    call(kShowTable);
+    mend_user();
+}
+
+void user_decides() {
+    if (script->keeping == kNeverAsk && current_set > 1) {
+        aid |= kRevived;
+        return;
+    }
+    call(kGoOrDie);
+    if (!seats[0].alive && script->keeping == kRevive) {
+        seats[0].alive = true;
+        aid |= kRevived;
+    }
+    if (!seats[0].alive) return;
+    write_field(0, kName, 0);
+    mend_user();
+}
+
+int living_from(int first_seat) {
+    int living = 0;
+    for (int seat = first_seat; seat < kSeats; seat++) living += seats[seat].alive;
+    return living;
+}
+
+bool ai_dies(int seat) {
+    if (current_set == 1 || living_from(1) == 1) return false;
+    if (script->scripted_deaths) return script->dies[seat] == current_set;
+    evaluate(seats[0].face_up, seats[0].table);
+    for (int other = 0; other < kSeats; other++)
+        if (other != seat && seats[other].alive && seats[other].table[0] > seats[seat].mine[0]) return true;
+    return current_set >= 3 && seats[seat].mine[0] == 0;
+}
+
+void ais_decide() {
+    int stake = 50 << current_set;
+    for (int seat = 1; seat < kSeats; seat++) {
+        if (!seats[seat].alive) continue;
+        if (ai_dies(seat)) {
+            seats[seat].alive = false;
+            write_field(seat, kName, kDead);
+        } else {
+            write_field(seat, kMoney, seats[seat].money -= stake);
+            add_to(0, kBank, stake);
+        }
+    }
+}
+
+void reset_seats() {
+    for (int seat = 0; seat < kSeats; seat++) {
+        seats[seat] = Seat();
+        seats[seat].alive = true;
+        seats[seat].money = field_of(seat, kMoney);
+        write_field(seat, kName, seat);
+        truncate_pile(kHand + seat, 0);
+        truncate_pile(kFaceUp + seat, 0);
+        write_table_text(seat, "");
+        reset_conditions(seat);
+    }
+}
+
+}
+
+bool play_game(const Script &given) {
+    script = &given;
+    current_set = aid = 0;
+    reset_output_budget();
+    reset_seats();
+    record_course(kStart);
+    shuffle();
+    first_draw();
+    show_tables();
+    while (current_set < kLastSet && living_from(0) > 1) {
+        current_set++;
+        draw();
+        show_tables();
+        if (seats[0].alive) user_decides();
+        ais_decide();
+    }
+    record_course();
+    if (!call(kShowResult)) write_field(0, kBank, 0);
+    return !out_of_memory;
+}
+
+void course_called(CourseFunction function, bool off_seat) {
+    record.called |= function;
+    if (off_seat) record.off_seat |= function;
+    if (function != kShowResultAI || off_seat || current_step != kShowResult || ai_count() != kSeats - 1) return;
+    for (int seat = 1; seat < kSeats; seat++) {
+        Seat &ai = seats[seat];
+        if (!ai.alive) continue;
+        ai.face_up = ai.hand;
+        memcpy(ai.table, ai.mine, sizeof ai.table);
+        write_ai_cards(seat);
+        write_ai_conditions(seat);
+    }
+}
+
+void draw_called(int seat) {
+    record.called |= kDrawAI;
+    if (current_step != kDraw || turns.size() > sizeof record.turns.cards) return;
+    if (seat < 1 || seat >= kSeats) {
+        record.notes |= kDrewOffSeat;
+        seat = field_of(kVisitor, kName);
+        if (seat < 1 || seat >= kSeats) return;
+    }
+    note_cards_taken();
+    turns += char(seat);
+    Seat &ai = seats[seat];
+    bool as_planned = seated() && ai.alive && int(ai.hand.size()) < kFirstCards + current_set;
+    if (as_planned) move_to_top(planned_now(seat));
+    Cards deck = read_cards(kDeck);
+    if (deck.empty() || !sound(deck.substr(deck.size() - 1))) return;
+    truncate_pile(kDeck, --deck_size);
+    ai.hand += *deck.rbegin();
+    if (goes_face_up()) ai.face_up += *deck.rbegin();
+    write_cards(kHand + kVisitor, ai.hand);
+    write_cards(kFaceUp + kVisitor, ai.face_up);
+    write_table_text(kVisitor, card_names(ai.face_up).c_str());
+    if (seated() && !guided() && seats[0].alive && !holds(turns, 0)) move_to_top(planned_now(0));
+}
+
+}

@@ -1,0 +1,196 @@
+#include "guard.h"
+
+#include <cxxabi.h>
+#include <fcntl.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <iostream>
+#include <new>
+#include <typeinfo>
+
+#include "binding.h"
+#include "deckgrader_runtime.h"
+
+namespace deckgrader {
+namespace {
+
+// Time is CPU time, so a busy machine changes nothing. A function gets a whole second, a thousand
+// times a slow solution's need, until it has hung once; then only a few times its slowest return.
+const int kTickMicroseconds = 4000, kFullPatience = 250, kMostWastedTicks = 1000;
+const int kFailuresBeforeReplacing = 12;
+const size_t kMostTextPerCall = 16384, kMostTextPerGame = 24576, kTextKeptOfFlood = 512;
+
+sigjmp_buf escape;
+volatile sig_atomic_t calling, ticks, patience = kFullPatience, caught_signal;
+pid_t player;
+int printed;
+size_t output_budget;
+
+void leave(Ending ending) {
+    if (calling && getpid() == player) siglongjmp(escape, ending);
+    _exit(1);
+}
+
+void on_crash(int number) {
+    caught_signal = number;
+    leave(kCrashed);
+}
+
+void on_tick(int) {
+    if (++ticks <= patience) return;
+    if (setup.debugging) abort();  // the sanitizer then says where
+    leave(kHung);
+}
+
+void on_exit_call() { leave(kExited); }
+
+void handle(int number, void (*handler)(int)) {
+    struct sigaction action = {};
+    action.sa_handler = handler;
+    action.sa_flags = SA_NODEFER | SA_ONSTACK | SA_RESTART;
+    sigaction(number, &action, 0);
+}
+
+std::string thrown_type() {
+    const char *mangled = abi::__cxa_current_exception_type()->name();
+    const char *name = abi::__cxa_demangle(mangled, 0, 0, 0);
+    return name ? name : mangled;
+}
+
+Ending call_catching(int step, int set, std::string &detail) {
+    try {
+        call_student(step, set);
+        return kReturned;
+    } catch (const std::bad_alloc &) {
+        return kOutOfMemory;
+    } catch (const std::exception &error) {
+        detail = thrown_type() + ": " + error.what();
+    } catch (...) {
+        detail = thrown_type();
+    }
+    return kThrew;
+}
+
+Ending call(int step, int set, std::string &detail) {
+    int ending = sigsetjmp(escape, 0);
+    if (!ending) {
+        calling = true;
+        if (setup.debugging) call_student(step, set);
+        else ending = call_catching(step, set, detail);
+    }
+    calling = false;
+    if (getpid() != player) _exit(0);
+    if (ending == kCrashed) detail = strsignal(caught_signal);
+    if (ending == kExited) atexit(on_exit_call);
+    return Ending(ending);
+}
+
+uint16_t add_text(const char *text, size_t size) {
+    size = std::min<size_t>(size, Ledger::kMostText - ledger->text_size);
+    memcpy(ledger->text + ledger->text_size, text, size);
+    ledger->text_size += size;
+    return size;
+}
+
+// The pipe never blocks: when it is full, the student's writes fail and the call goes on.
+size_t drain(char *text, size_t room) {
+    size_t size = 0;
+    for (bool again = true; again;) {
+        std::cout.clear();
+        std::cout.flush();
+        fflush(stdout);
+        ssize_t got = read(printed, text + size, room - size);
+        again = got > 0 && size_t(got) > kMostTextPerCall;
+        if (got > 0) size = std::min(size + got, kMostTextPerCall + 1);
+    }
+    clearerr(stdout);
+    return size;
+}
+
+void collect_output(Record &record) {
+    static char text[1 << 17];
+    size_t size = drain(text, sizeof text);
+    if (size > std::min(kMostTextPerCall, output_budget)) {
+        record.notes |= kFlooded;
+        size = std::min(size, kTextKeptOfFlood);
+    } else {
+        output_budget -= size;
+    }
+    record.text_size = add_text(text, size);
+}
+
+}
+
+void arm_guard() {
+    player = getpid();
+    int ends[2];
+    if (pipe2(ends, O_NONBLOCK)) _exit(1);
+    dup2(ends[1], STDOUT_FILENO);
+    printed = ends[0];
+    handle(SIGPROF, on_tick);
+    itimerval timer = {{0, kTickMicroseconds}, {0, kTickMicroseconds}};
+    setitimer(ITIMER_PROF, &timer, 0);
+    if (setup.debugging) return;
+
+    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+    static char spare_stack[1 << 17];
+    stack_t stack = {};
+    stack.ss_sp = spare_stack;
+    stack.ss_size = sizeof spare_stack;
+    sigaltstack(&stack, 0);
+    const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++) handle(crashes[i], on_crash);
+    atexit(on_exit_call);
+}
+
+void reset_output_budget() { output_budget = kMostTextPerGame; }
+
+void guarded_call(int step, int set, Record &record) {
+    if (ledger->replaced >> step & 1) {
+        record.ending = kSkipped;
+        return;
+    }
+    ledger->step = step;
+    ledger->set = set;
+    int seedings = deckgrader_srand_calls();
+    std::string detail;
+    ticks = 0;
+    if (ledger->hung >> step & 1) patience = std::min(3 + 4 * ledger->slowest_ticks[step], kFullPatience);
+    record.ending = call(step, set, detail);
+    int spent = ticks;
+    patience = kFullPatience;
+    ticks = 0;
+
+    collect_output(record);
+    if (deckgrader_srand_calls() != seedings) record.notes |= kSeededRand;
+    if (feof(stdin) || !std::cin.good()) record.notes |= kReadInput;
+    clearerr(stdin);
+    std::cin.clear();
+    if (record.ending == kReturned) {
+        ledger->returns[step]++;
+        ledger->slowest_ticks[step] = std::max(ledger->slowest_ticks[step], spent);
+    } else {
+        ledger->wasted_ticks += spent;
+        count_fault(step, record, detail);
+    }
+}
+
+void count_fault(int step, Record &record, const std::string &detail) {
+    record.detail_size = add_text(detail.data(), std::min<size_t>(detail.size(), 300));
+    ledger->faults++;
+    if (record.ending == kHung) ledger->hung |= 1 << step;
+    bool hopeless = ++ledger->failures[step] >= kFailuresBeforeReplacing && !ledger->returns[step];
+    if (hopeless || ledger->wasted_ticks > kMostWastedTicks) {
+        ledger->replaced |= 1 << step;
+        ledger->wasted_ticks /= 2;
+    }
+}
+
+}

@@ -1,0 +1,36 @@
+// Calls the student's functions so that no fault in one ends the run.
+#ifndef DECKGRADER_GUARD_H
+#define DECKGRADER_GUARD_H
+
+#include <string>
+
+#include "wire.h"
+
+namespace deckgrader {
+
+// Shared by the supervisor and the process that plays a series, so it outlives a crash.
+struct Ledger {
+    enum { kMostRecords = 8192, kMostText = 1 << 22 };
+
+    uint32_t games_begun, records, text_size;
+    bool finished;
+    uint8_t step, set;  // of the latest call
+    uint8_t replaced, hung;  // one bit a step
+    int faults, wasted_ticks;
+    int returns[8], failures[8], slowest_ticks[8];
+    Record record[kMostRecords];
+    char text[kMostText];
+};
+
+extern Setup setup;
+extern Ledger *ledger;
+
+void arm_guard();
+void reset_output_budget();
+// Fills in the record's ending, and adds what was printed to the ledger.
+void guarded_call(int step, int set, Record &record);
+void count_fault(int step, Record &record, const std::string &detail);
+
+}
+
+#endif
