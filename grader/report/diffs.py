@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 
+from grader.messages import Message, msg
 from grader.report.text import lines_of
 
 CONTEXT = 3
@@ -34,20 +35,21 @@ class Run:
 @dataclass(frozen=True)
 class SideBySide:
     runs: tuple[Run, ...]
-    same: bool
+    agreement: Message | None  # what to say when no line differs
     skipped_before: int
     skipped_after: int
 
 
 def side_by_side(expected: str, observed: str) -> SideBySide:
     left, right = lines_of(expected), lines_of(observed)
+    agreement = msg("No difference.") if expected == observed else msg("Only the line ends differ.")
     same, longest = left == right, max(len(left), len(right))
     # A text too long to show whole is shown from near its first difference.
     first = next((at for at, (a, b) in enumerate(zip_longest(left, right)) if a != b), 0)
     start = max(0, first - MOST_LINES // 2) if longest > MOST_LINES else 0
     left, right = left[start : start + MOST_LINES], right[start : start + MOST_LINES]
     runs = tuple(run for run in _runs(left, right) if run.rows)
-    return SideBySide(runs, same, start, max(0, longest - start - MOST_LINES))
+    return SideBySide(runs, agreement if same else None, start, max(0, longest - start - MOST_LINES))
 
 
 def _runs(left: list[str], right: list[str]) -> Iterator[Run]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from html import escape
 from pathlib import PurePosixPath
+from time import thread_time
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -14,9 +15,11 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
     from pygments.token import _TokenType
 
-# Past these sizes a file is generated or hostile, and is shown plain: lexers can take quadratic time.
-LONGEST_FILE = 100_000
+# Lexers take quadratic time on odd input. A generated or hostile file is shown plain, wholly or from
+# where the time ran out. An honest one takes a fiftieth of that time.
+LONGEST_FILE = 200_000
 LONGEST_LINE = 2_000
+MOST_SECONDS = 1
 
 # The first that fits names the CSS class.
 _STYLES = {
@@ -44,12 +47,17 @@ def highlighted(file: str, text: str) -> list[Markup]:
 
 
 def _pieces(lexer: "Lexer", text: str) -> Iterator[str]:
-    for _, token, value in lexer.get_tokens_unprocessed(text):
+    deadline, done = thread_time() + MOST_SECONDS, 0
+    for count, (_, token, value) in enumerate(lexer.get_tokens_unprocessed(text)):
+        if count % 64 == 0 and thread_time() > deadline:
+            break
+        done += len(value)
         piece = escape(value, quote=False)
         if style := _style(token):
             opening = f'<span class="{style}">'
             piece = opening + piece.replace("\n", f"</span>\n{opening}") + "</span>"
         yield piece
+    yield escape(text[done:], quote=False)
 
 
 @cache

@@ -27,7 +27,7 @@ def student_page(grade: Grade, locale: Locale) -> str:
             pending=sum(line.item.max_points for line in lines if line.state == "pending"),
             marked=total(line for line in awarded if line.item.outcome == "manual"),
             overridden=sum(changes) if changes else None,
-            failures=failures_of(grade),
+            failures=failures_of(grade) if grade.result.status == "graded" else [],
             blocked=blocked_by_cause(grade),
             notes=line_notes(grade),
         )

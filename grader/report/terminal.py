@@ -13,6 +13,7 @@ from rich.text import Text
 
 from grader.findings import Exhibit, Finding, Place
 from grader.gradebook.grade import Grade
+from grader.gradebook.result import Item
 from grader.messages import Locale, Message, msg
 from grader.report import overview
 from grader.report.release import released, replay_command
@@ -29,7 +30,9 @@ from grader.report.terminal_exhibits import drawn, excerpt, indented, said
 from grader.report.text import number
 
 MOST_LISTED = 5
+MOST_EXPLAINED = 6
 BAR_WIDTH = 20
+HIDDEN = msg("The course keeps the details of this item hidden.")
 
 
 @contextmanager
@@ -86,9 +89,8 @@ def show_batch(
             screen.say(msg("The class page lists the rest."), "dim", 2)
     for rule in overview.disputed_rules(overview.tally_items(grades), open_rules):
         screen.heading(rule.message, "yellow")
-        screen.say(
-            msg("To accept other readings, list them in the rubric: `{remedy}`", remedy=rule.remedy), "", 2
-        )
+        screen.say(msg("To accept other readings, list them in the rubric:"), "", 2)
+        screen.unbroken(f"  {rule.remedy}", "cyan")
     screen.show("")
     screen.unbroken(msg("Class page: {path}", path=str(index)))
 
@@ -101,18 +103,13 @@ def show_check(grade: Grade, page: Path, locale: Locale) -> None:
         kind = said(FLAG_KINDS[flag.kind], locale, "yellow")
         screen.show(Text.assemble(kind, ": ", said(_at(flag.place), locale), said(flag.message, locale)))
     _show_build(screen, grade)
-    for line in failures_of(grade):
-        _show_failure(screen, grade, line)
-    for cause, lines in blocked_by_cause(grade):
-        screen.heading(msg("Could not be checked"), "bold yellow")
-        screen.say(cause or msg("The course keeps the details of this item hidden."), "", 2)
-        screen.say(", ".join(line.item.id for line in lines), "dim", 2)
-    screen.show("")
     if result.status == "graded":
+        _show_losses(screen, grade)
+        screen.show("")
         screen.show(_score_table(grade, locale))
         screen.show("")
     else:
-        screen.say(STATUSES[result.status], "bold red")
+        screen.heading(STATUSES[result.status], "bold red")
         if result.cause:
             screen.say(result.cause)
     if result.auto_score is not None:
@@ -172,13 +169,31 @@ def _show_build(screen: _Screen, grade: Grade) -> None:
         screen.say(msg("Hint: {hint}", hint=hint), "cyan")
 
 
-def _show_failure(screen: _Screen, grade: Grade, line: Line) -> None:
-    item, locale = line.item, screen.locale
-    points = f"  {item.id}  {number(line.points)} / {number(item.max_points)}"
-    screen.show("")
-    screen.show(Text.assemble(("✗ ", "red"), said(item.title, locale, "bold"), said(points, locale, "dim")))
+def _show_losses(screen: _Screen, grade: Grade) -> None:
+    failures = failures_of(grade)
+    for line in failures[:MOST_EXPLAINED]:
+        screen.show("")
+        screen.show(_headline(line, screen.locale))
+        _explain(screen, grade, line.item)
+    if rest := failures[MOST_EXPLAINED:]:
+        screen.heading(msg("The full report explains these too:"))
+        for line in rest:
+            screen.show(_headline(line, screen.locale))
+    if blocked := blocked_by_cause(grade):
+        screen.heading(msg("Could not be checked"), "bold yellow")
+    for cause, lines in blocked:
+        screen.say(cause or HIDDEN, "", 2)
+        screen.say(", ".join(line.item.id for line in lines), "dim", 4)
+
+
+def _headline(line: Line, locale: Locale) -> Text:
+    points = f"  {line.item.id}  {number(line.points)} / {number(line.item.max_points)}"
+    return Text.assemble(("✗ ", "red"), said(line.item.title, locale, "bold"), said(points, locale, "dim"))
+
+
+def _explain(screen: _Screen, grade: Grade, item: Item) -> None:
     if item.hidden:
-        screen.say(msg("The course keeps the details of this item hidden."), "dim", 2)
+        screen.say(HIDDEN, "dim", 2)
     if item.rule:
         screen.say(msg("Rule: {rule}", rule=item.rule), "italic", 2)
     for finding in item.findings:

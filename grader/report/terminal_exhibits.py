@@ -111,8 +111,8 @@ def _board(exhibit: Board) -> Grid:
 
 def _diff(exhibit: Diff, locale: Locale, whole: bool) -> Iterator[Text]:
     diff = side_by_side(exhibit.expected, exhibit.observed)
-    if diff.same:
-        yield said(msg("No difference."), locale, "green")
+    if diff.agreement:
+        yield said(diff.agreement, locale, "green")
     else:
         expected, observed = said(msg("Expected"), locale), said(msg("Yours"), locale)
         yield Text("- ", "green") + expected + Text("  ") + Text("+ ", "red") + observed

@@ -19,19 +19,28 @@ def starter_files(rubric: Rubric) -> list[tuple[str, str]]:
 
 
 def known_works(rubric: Rubric) -> list[Work]:
-    folders = {"reference/": Path(reference.__file__).parent}
+    known = {"reference/": read_sources(Path(reference.__file__).parent)}
     if rubric.model:
-        folders[f"model: {Path(rubric.model).name}"] = Path(rubric.model)
+        model = Path(rubric.model)
+        known[f"model: {model.name}"] = _model_sources(model, rubric)
     for sample in sorted((SAMPLES / Path(rubric.assignment).name / "solutions").glob("*")):
-        folders[f"solutions/{sample.name}"] = sample
-    return [Work(name, read_sources(path), known=True) for name, path in folders.items()]
+        known[f"solutions/{sample.name}"] = read_sources(sample)
+    return [Work(name, sources, known=True) for name, sources in known.items()]
 
 
-def read_sources(path: Path) -> dict[str, str]:
-    """Of a folder, or one file. Encodings matter little, as comments and strings are not compared."""
-    root = path if path.is_dir() else path.parent
+def read_sources(folder: Path) -> dict[str, str]:
+    """Encodings matter little, as comments and strings are not compared."""
     return {
-        file.relative_to(root).as_posix(): file.read_text(encoding="utf-8-sig", errors="replace")
-        for file in files_under(path)
-        if is_source(file.name) and file.is_file()
+        file.relative_to(folder).as_posix(): file.read_text(encoding="utf-8-sig", errors="replace")
+        for file in files_under(folder)
+        if is_source(file.name)
     }
+
+
+def _model_sources(model: Path, rubric: Rubric) -> dict[str, str]:
+    """It may be an archive, or be absent from this machine, which leaves it out."""
+    from grader.intake.opening import open_upload
+    from grader.intake.parcels import upload_at
+
+    assignment = rubric.load_assignment()
+    return open_upload(upload_at(model), assignment.files(), assignment.starter, self_check=True).sources

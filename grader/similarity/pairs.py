@@ -15,6 +15,7 @@ FEWEST_WORDS = 100
 SAMPLING = 4
 FAN_OUT = 8
 CANDIDATES = 4
+WIDEST_GAP = 5  # lines between two matches that are shown as one passage
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,9 @@ class Span:
     file: str
     first: int
     last: int
+
+    def leads_to(self, other: "Span") -> bool:
+        return self.file == other.file and self.first <= other.first <= self.last + WIDEST_GAP
 
 
 @dataclass(frozen=True)
@@ -37,19 +41,28 @@ class Pair:
         return max(self.left_share, self.right_share)
 
     def passages(self) -> list[tuple[Span, Span]]:
+        joined: list[tuple[Span, Span]] = []
+        for ours, theirs in self._matches():
+            if joined and joined[-1][0].leads_to(ours) and joined[-1][1].leads_to(theirs):
+                left, right = joined.pop()
+                ours = Span(left.file, left.first, ours.last)
+                theirs = Span(right.file, right.first, max(right.last, theirs.last))
+            joined.append((ours, theirs))
+        return joined
+
+    def _matches(self) -> Iterator[tuple[Span, Span]]:
         """Each stretch of the left program, with the longest stretch of the right that matches it."""
         ours, theirs = self.left.hashes, self.right.hashes
         places = defaultdict(list)
         for at, run in enumerate(theirs):
             places[run].append(at)
-        found, start = [], 0
+        start = 0
         while start < len(ours):
             matches = ((self._length(start, at), -at) for at in places.get(ours[start], ())[:FAN_OUT])
             length, at = max(matches, default=(0, 0))
             if length:
-                found.append((_span(self.left, start, length), _span(self.right, -at, length)))
+                yield _span(self.left, start, length), _span(self.right, -at, length)
             start += length or 1
-        return found
 
     def _length(self, start: int, other: int) -> int:
         """In words, and within one file on each side."""

@@ -4,6 +4,7 @@ import random
 from datetime import datetime, timezone
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from grader.findings import Board, Cards, Comparison, Diff, Field, Finding, Flag, Listing, Place, Table
@@ -12,9 +13,10 @@ from grader.gradebook.result import Item, Result
 from grader.gradebook.store import Batch, Store
 from grader.languages.base import BuildLog, Diagnostic
 from grader.messages import verbatim as say
-from grader.rubric.loading import load_rubric
+from grader.rubric.rubric import Rubric, RubricItem
 
-TOY_RUBRIC = Path(__file__).parents[1] / "engine" / "toy" / "rubric.yaml"
+TOY = Path(__file__).parents[1] / "engine" / "toy" / "high_card.py"
+RUBRIC = Rubric(source="toy", title="High card", assignment=str(TOY), items={"all": RubricItem(90)})
 SEED = "seed-of-the-course"
 REPLAY = (
     """{"format":1,"about":"it's $HOME `low`","games":[{"cards":"SA D2 H3 C4 S5 DK H9 C7 C8 SQ HJ D10"}]}"""
@@ -203,8 +205,32 @@ def classmate(number):
 
 def write_class(out, results, names=None, **rubric_changes):
     store = Store(out)
-    rubric = replace(load_rubric(str(TOY_RUBRIC)), **rubric_changes)
+    rubric = replace(RUBRIC, **rubric_changes)
     store.write_batch(Batch(rubric=rubric, roster=names))
     for each in results:
         store.write_result(each)
     return store
+
+
+HOSTILE = (
+    "</script></style></title>\"'><img src=x onerror=alert(1)>{{7*7}}{0}[red]:smile:[/b]\x1b[2J\x9b\u202e"
+)
+
+
+def poisoned(grade, poison=HOSTILE):
+    """The same grade with `poison` after every text that a student, a roster or a TA could have written."""
+    ours = {"type", "status", "outcome", "kind", "severity", "submitted_at", "student_id"}
+
+    def spoil(value, key=""):
+        if isinstance(value, dict) and key in ("sources", "awards"):
+            return {name + poison: spoil(each) for name, each in value.items()}
+        if isinstance(value, dict):
+            return {
+                name: each if name == "text" and "values" in value else spoil(each, name)
+                for name, each in value.items()
+            }
+        if isinstance(value, list | tuple):
+            return [spoil(each, key) for each in value]
+        return value + poison if isinstance(value, str) and key not in ours else value
+
+    return msgspec.convert(spoil(msgspec.to_builtins(grade)), type(grade))
