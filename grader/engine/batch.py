@@ -85,7 +85,13 @@ class ClassGrading:
 
     def _run(self, workers: Workers, names: list[str]) -> Iterator[tuple[str, Evidence]]:
         tasks = (
-            Task(self.setup, name, self.store.read_upload(handin), self.marks.agreed(name, PATCH))
+            Task(
+                self.setup,
+                name,
+                self.store.read_upload(handin),
+                self.marks.agreed(name, PATCH),
+                self.marks.chosen_files(name),
+            )
             for name in names
             if (handin := self.batch.students[name].handin)
         )
@@ -141,7 +147,8 @@ class ClassGrading:
             return ""
         patch = self.marks.agreed(name, PATCH)
         mend = patch and [patch.submission_sha256, patch.decision]
-        return fingerprint([self.setup.key, handin.sha256, handin.own_name, handin.loose, mend])
+        chosen = sorted(self.marks.chosen_files(name))
+        return fingerprint([self.setup.key, handin.sha256, handin.own_name, handin.loose, mend, chosen])
 
 
 def _moved(before: Result, after: Result) -> list[Move]:

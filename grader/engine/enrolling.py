@@ -10,13 +10,11 @@ from msgspec.structs import replace
 from grader.engine.planning import Plan
 from grader.findings import Flag
 from grader.gradebook.lateness import LatePolicy
-from grader.gradebook.marks import Marks
+from grader.gradebook.marks import VERSION_QUESTION, Marks
 from grader.gradebook.store import Batch, Handin, Store, Student
 from grader.intake.parcels import read_upload
 from grader.intake.submission import Entry, Upload
 from grader.messages import msg
-
-VERSION_QUESTION = "version"
 
 
 def enrol(plan: Plan, store: Store, marks: Marks) -> Batch:

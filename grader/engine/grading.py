@@ -1,6 +1,6 @@
 """Builds one submission and has its assignment examine it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -68,9 +68,16 @@ class Grader:
                 self._toolchains[language] = self.language(language).toolchain()
         return self._toolchains[language]
 
-    def open(self, upload: Upload | Parcel, *, self_check: bool = False) -> Submission:
+    def open(
+        self, upload: Upload | Parcel, *, self_check: bool = False, preferred: Collection[str] = ()
+    ) -> Submission:
         return open_upload(
-            upload, self.files, self.assignment.starter, self.course_names, self_check=self_check
+            upload,
+            self.files,
+            self.assignment.starter,
+            self.course_names,
+            self_check=self_check,
+            preferred=preferred,
         )
 
     def language(self, name: str) -> Language:

@@ -41,12 +41,17 @@ class Task:
     student_id: str
     parcel: Parcel
     patch: Mark | None = None
+    preferred: frozenset[str] = frozenset()  # files that a TA chose among rivals
 
 
 def work(task: Task) -> Evidence:
     grader = _grader(task.setup)
     with_patch = Marks([task.patch] if task.patch else []).patched
-    return attempt(grader, task.parcel.sha256, lambda: with_patch(task.student_id, grader.open(task.parcel)))
+    return attempt(
+        grader,
+        task.parcel.sha256,
+        lambda: with_patch(task.student_id, grader.open(task.parcel, preferred=task.preferred)),
+    )
 
 
 def attempt(

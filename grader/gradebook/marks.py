@@ -15,6 +15,7 @@ from grader.intake.submission import Submission
 # Subjects. The others are `item:<id>`, `comment:<any key>`, `flag:<code>` and `choice:<question>`.
 TOTAL = "total"
 PATCH = "patch"
+VERSION_QUESTION = "version"  # the other questions are `file:<name>`
 
 NotNegative = Annotated[float, msgspec.Meta(ge=0)]
 
@@ -36,7 +37,8 @@ class Settled(msgspec.Struct, frozen=True, tag="settled"):
 class Choice(msgspec.Struct, frozen=True, tag="choice"):
     """Which of several candidates to grade."""
 
-    chosen: str
+    chosen: str  # an upload's SHA-256, or a path in the upload
+    among: tuple[str, ...] = ()
 
 
 class Mend(msgspec.Struct, frozen=True, tag="mend"):
@@ -48,11 +50,7 @@ class Mend(msgspec.Struct, frozen=True, tag="mend"):
 
     def diff(self) -> str:
         return "\n".join(
-            line
-            for name, text in self.after.items()
-            for line in difflib.unified_diff(
-                self.before.get(name, "").split("\n"), text.split("\n"), name, name, lineterm=""
-            )
+            unified_diff(name, self.before.get(name, ""), text) for name, text in self.after.items()
         )
 
 
@@ -96,6 +94,12 @@ class Marks:
         mark = self.agreed(student_id, f"choice:{question}")
         return mark.decision.chosen if mark and isinstance(mark.decision, Choice) else None
 
+    def chosen_files(self, student_id: str) -> frozenset[str]:
+        """Paths in the upload that a person preferred to their rivals."""
+        subjects = (subject for subject in self.of(student_id) if subject.startswith("choice:file:"))
+        paths = (self.chosen(student_id, subject.removeprefix("choice:")) for subject in subjects)
+        return frozenset(filter(None, paths))
+
     def patched(self, student_id: str, submission: Submission) -> Submission:
         """What to grade: the submission with a TA's patch, if one was made for this very version."""
         mark = self.agreed(student_id, PATCH)
@@ -103,6 +107,10 @@ class Marks:
             return submission
         sources = {**submission.sources, **mark.decision.after}
         return msgspec.structs.replace(submission, sources=sources, status=None, cause=None)
+
+
+def unified_diff(name: str, before: str, after: str) -> str:
+    return "\n".join(difflib.unified_diff(before.split("\n"), after.split("\n"), name, name, lineterm=""))
 
 
 def in_conflict(marks: list[Mark]) -> bool:

@@ -6,7 +6,20 @@ from pathlib import Path
 from grader.findings import Flag
 from grader.gradebook.grade import Award, Comment, Grade, Patch, Penalty
 from grader.gradebook.ledger import read_marks
-from grader.gradebook.marks import PATCH, TOTAL, Mark, Marks, Mend, Points, Remark, Settled, in_conflict
+from grader.gradebook.marks import (
+    PATCH,
+    TOTAL,
+    VERSION_QUESTION,
+    Choice,
+    Mark,
+    Marks,
+    Mend,
+    Points,
+    Remark,
+    Settled,
+    in_conflict,
+)
+from grader.gradebook.points import maxima
 from grader.gradebook.result import Result
 from grader.gradebook.store import Batch, Store, Student
 from grader.messages import Message, msg, verbatim
@@ -36,7 +49,7 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
     points = [awards[item.id].points if item.id in awards else item.points for item in result.items]
     earned = sum(each or 0 for each in points)
     penalties = () if total else tuple(_penalties(result, batch, student, patch, earned))
-    doubts = tuple(marked.doubts())
+    doubts = (*marked.doubts(), *marked.unseen_versions(student))
     score: float | None = round(max(0.0, earned - sum(penalty.points for penalty in penalties)), 2)
     if total:
         score = total.points
@@ -56,19 +69,46 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
         patch=patch,
         flags=(*(flag for flag in result.flags if not marked.settled(flag)), *doubts),
         score=score,
-        max_score=max_score(result),
+        max_score=maxima(result)[TOTAL],
     )
-
-
-def max_score(result: Result) -> float:
-    return round(sum(item.max_points for item in result.items), 6)
 
 
 def subject_title(result: Result, subject: str) -> Message:
     kind, _, key = subject.partition(":")
     titles = {f"item:{item.id}": item.title for item in result.items}
-    kinds = {TOTAL: msg("Final score"), PATCH: msg("Patch"), "comment": msg("Comment")}
+    kinds = {
+        TOTAL: msg("Final score"),
+        PATCH: msg("Patch"),
+        "comment": msg("Comment"),
+        "choice": msg("What to grade"),
+    }
     return titles.get(subject) or kinds.get(kind) or verbatim(key)
+
+
+def doubt_about(marks: list[Mark], result: Result) -> Flag | None:
+    """What is amiss with the marks in force on one subject."""
+    mark, subject = marks[-1], subject_title(result, marks[-1].subject)
+    fields: dict[str, str | Message] = {
+        "subject": subject,
+        "who": ", ".join(dict.fromkeys(m.by for m in marks)),
+    }
+    if in_conflict(marks):
+        return Flag("review", CONFLICT, msg("{subject}: the marks of {who} differ.", **fields))
+    if isinstance(mark.decision, Settled | Choice):
+        return None
+    if all(each.submission_sha256 != result.submission_sha256 for each in marks):
+        return Flag("review", OUTDATED, msg("{subject}: {who} marked another version of the work.", **fields))
+    if not isinstance(mark.decision, Points):
+        return None
+    then, now = mark.decision.out_of, maxima(result).get(mark.subject)
+    if now is None:
+        return Flag(
+            "review", OUTDATED, msg("{subject}: {who} marked it, and the rubric has dropped it.", **fields)
+        )
+    changed = msg(
+        "{subject}: {who} marked it out of {then:g}; it is now out of {now:g}.", then=then, now=now, **fields
+    )
+    return Flag("review", OUTDATED, changed) if then != now else None
 
 
 def _penalties(
@@ -92,8 +132,6 @@ class _Marked:
         self.result = result
         self.in_force = marks.of(result.student_id)
         self.agreed = {subject: each[-1] for subject, each in self.in_force.items() if not in_conflict(each)}
-        self.maximum = {f"item:{item.id}": item.max_points for item in result.items}
-        self.maximum[TOTAL] = max_score(result)
 
     def awards(self) -> dict[str, Award]:
         awards = {item.id: _award(self.agreed.get(f"item:{item.id}")) for item in self.result.items}
@@ -127,35 +165,18 @@ class _Marked:
         return self._awaits_regrade() or any(not subject.startswith("comment:") for subject in disputed)
 
     def doubts(self) -> Iterator[Flag]:
-        for subject, marks in self.in_force.items():
-            title, mark = subject_title(self.result, subject), marks[-1]
-            if in_conflict(marks):
-                names = ", ".join(dict.fromkeys(mark.by for mark in marks))
-                yield Flag(
-                    "review",
-                    CONFLICT,
-                    msg("{subject}: the marks of {names} differ.", subject=title, names=names),
-                )
-            elif why := self._outdated(mark):
-                yield Flag("review", OUTDATED, msg("{subject}: {why}", subject=title, why=why))
+        yield from filter(None, (doubt_about(marks, self.result) for marks in self.in_force.values()))
         if self._awaits_regrade():
             yield Flag("review", NOT_REGRADED, msg("A TA's patch has not been graded yet."))
 
-    def _outdated(self, mark: Mark) -> Message | None:
-        if isinstance(mark.decision, Points | Remark | Mend) and not self._current(mark.subject):
-            return msg("{name} marked another version of the submission.", name=mark.by)
-        if not isinstance(points := mark.decision, Points):
-            return None
-        if mark.subject not in self.maximum:
-            return msg("{name} marked an item that the rubric no longer has.", name=mark.by)
-        if points.out_of != self.maximum[mark.subject]:
-            return msg(
-                "{name} marked it out of {then}, and it is now out of {now}.",
-                name=mark.by,
-                then=f"{points.out_of:g}",
-                now=f"{self.maximum[mark.subject]:g}",
-            )
-        return None
+    def unseen_versions(self, student: Student) -> Iterator[Flag]:
+        mark = self.agreed.get(f"choice:{VERSION_QUESTION}")
+        if mark and isinstance(choice := mark.decision, Choice):
+            seen = {choice.chosen, *choice.among}
+            if any(version.sha256 not in seen for version in student.versions):
+                yield Flag(
+                    "review", OUTDATED, msg("Another version came after {who} chose one.", who=mark.by)
+                )
 
     def _awaits_regrade(self) -> bool:
         return self._current(PATCH) is not None and self.patch() is None

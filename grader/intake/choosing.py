@@ -27,7 +27,10 @@ class Choice:
         members: Iterable[Member],
         starter: Mapping[str, str],
         course_files: Collection[str],
+        preferred: Collection[str] = (),
     ) -> None:
+        self.preferred = preferred
+        self.rivals: dict[str, tuple[str, ...]] = {}
         self.language = language
         self.files = files
         self.starter = starter
@@ -153,7 +156,12 @@ class Choice:
         nearest, text = self._distance(member), _text(member)
         differing = [each for each in copies if each.data != member.data and _text(each) != text]
         if tied := [each for each in differing if self._distance(each) == nearest]:
-            files = listed(each.path for each in (member, *tied))
+            self.rivals[name] = tuple(each.path for each in (member, *tied))
+        if tied and (picked := [each for each in (member, *tied) if each.path in self.preferred]):
+            member, differing = picked[0], [each for each in (member, *differing) if each is not picked[0]]
+            tied = []
+        if tied:
+            files = listed(self.rivals[name])
             cause = msg(
                 "Different files could each be {name}: {files}. Ask which one counts.", name=name, files=files
             )

@@ -36,16 +36,20 @@ def open_upload(
     course_files: Collection[str] = (),
     *,
     self_check: bool = False,
+    preferred: Collection[str] = (),
 ) -> Submission:
     """`files` and `starter` are the assignment's. `course_files` names what its kits and drivers hold:
     a student's copies of those are never built. With `self_check`, packaging is not held against it.
+    `preferred` holds the paths that a person chose among `Submission.rivals`.
     """
     parcel = upload if isinstance(upload, Parcel) else read_upload(upload)
     contents, flags = Contents(), list[Flag]()
 
     def choose(stray: bool = False) -> list[Choice]:
         members = [member for member in contents.members.values() if stray or not member.stray]
-        choices = [Choice(name, files[name], members, starter(name), course_files) for name in files]
+        choices = [
+            Choice(name, files[name], members, starter(name), course_files, preferred) for name in files
+        ]
         return sorted(choices, key=lambda choice: (not choice.found, choice.untouched, choice.guessed))
 
     try:
@@ -135,6 +139,7 @@ def _submission(
             sha256=parcel.sha256,
             language=best.language,
             sources=best.sources,
+            rivals=best.rivals,
             flags=flags,
             status=status,
             cause=cause,

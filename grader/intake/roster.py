@@ -9,7 +9,7 @@ import msgspec
 
 from grader.errors import UsageError
 from grader.gradebook.times import read_time
-from grader.intake.tables import ID_HEADINGS, Row, heading_key, read_table
+from grader.intake.tables import ID_HEADINGS, Row, read_table
 
 _TIME_HEADINGS = (
     *("submitted at", "submitted", "submission time", "submission date", "date submitted"),
@@ -25,8 +25,6 @@ _COLUMNS = {
     "submitted_at": _TIME_HEADINGS,
     "extension": ("extension", "extension days", "extended deadline", "연장", "기한 연장", "연장 일수"),
 }
-# Rows that Canvas and spreadsheets add, which are nobody.
-_NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "total", "average", "합계", "평균", "총계"}
 
 
 class Student(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -55,11 +53,7 @@ def read_roster(path: Path) -> dict[str, Student]:
     students: dict[str, Student] = {}
     first_rows: dict[str, Row] = {}
     for row in read_table(path, _COLUMNS).rows:
-        first_cell = next(cell for cell in row.cells if cell.strip())
-        if first_cell.lstrip().startswith("#") or _NOT_STUDENTS & {
-            heading_key(first_cell),
-            heading_key(row["name"]),
-        }:
+        if row.is_remark():
             continue
         if not (student := _student(row)).student_id:
             if student.name:

@@ -16,6 +16,7 @@ class Submission(msgspec.Struct, frozen=True, kw_only=True):
     sha256: str
     language: str | None = None
     sources: dict[str, str] = {}
+    rivals: dict[str, tuple[str, ...]] = {}  # by name, the differing files that could each be it
     flags: tuple[Flag, ...] = ()
     # Set, with its cause, when there is nothing that can be built.
     status: Literal["unreadable", "needs_review", "build_failed"] | None = None

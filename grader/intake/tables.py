@@ -25,6 +25,8 @@ ID_HEADINGS = (
     *("student id", "학번", "student number", "student no", "sis user id", "id number", "sid", "학생 번호"),
     *("学籍番号", "아이디", "id", "username", "login"),
 )
+# Rows that Canvas and spreadsheets add, which are nobody.
+_NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "total", "average", "합계", "평균", "총계"}
 _HEADER_WITHIN = 50
 _DELIMITERS = ",;\t|"
 _END_MARK = "\uffff"
@@ -47,6 +49,11 @@ class Row:
         """Trimmed, and empty if the table has no such column."""
         cell = self.cells[self.columns[key]] if key in self.columns else ""
         return unicodedata.normalize("NFC", cell).replace("\u200b", "").strip()
+
+    def is_remark(self) -> bool:
+        """A comment, a total or the like."""
+        first = next(cell for cell in self.cells if cell.strip()).lstrip()
+        return first.startswith("#") or bool(_NOT_STUDENTS & {heading_key(first), heading_key(self["name"])})
 
     def error(self, problem: str) -> UsageError:
         return UsageError(f"{self.file}, row {self.number}: {' '.join(problem.split())}")
