@@ -1,0 +1,105 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, echo
+
+from grader.cli.options import DEFAULT_OUT, LocaleName, NoSandbox, Out
+from grader.errors import UsageError
+
+if TYPE_CHECKING:
+    from grader.review.desk import Desk
+
+By = Annotated[str | None, Option(metavar="NAME", help="Who is marking. [default: your login]")]
+Port = Annotated[
+    int, Option(min=0, max=65535, metavar="N", help="[default: any free one]", show_default=False)
+]
+Imports = Annotated[
+    list[Path] | None,
+    Option(
+        "--import",
+        metavar="FILE",
+        help="Take in marks instead: a CSV or xlsx sheet, or another TA's .jsonl file or output folder.",
+    ),
+]
+
+
+def review(
+    out: Out = DEFAULT_OUT,
+    by: By = None,
+    imports: Imports = None,
+    port: Port = 0,
+    no_sandbox: NoSandbox = False,
+    locale: LocaleName = None,
+) -> None:
+    """Mark, comment, settle doubts and patch build failures, on a local web page."""
+    from grader.gradebook.store import Store
+    from grader.report.locales import choose_locale
+    from grader.review.desk import Desk
+
+    language = choose_locale(locale, Store(out).read_batch().rubric.locale)
+    desk = Desk(out, _name(by), language, no_sandbox)
+    if not desk.grades():
+        raise UsageError(f"{out} holds no results yet; run `grade batch`")
+    try:
+        if imports:
+            _import(desk, imports)
+        else:
+            _serve(desk, port)
+    finally:
+        desk.publisher.finish()
+    if desk.publisher.trouble:
+        raise UsageError(f"the marks are saved, but the reports are not up to date: {desk.publisher.trouble}")
+    _sum_up(desk)
+
+
+def _name(given: str | None) -> str:
+    import getpass
+    import unicodedata
+
+    try:
+        name = unicodedata.normalize("NFC", getpass.getuser() if given is None else given).strip()
+    except (KeyError, OSError):
+        name = ""
+    if not (name and name.isprintable()):
+        raise UsageError("say who is marking, as in --by ta1")
+    return name
+
+
+def _import(desk: "Desk", paths: list[Path]) -> None:
+    from grader.gradebook.importing import import_marks
+    from grader.report.text import visible
+    from grader.review.upkeep import regrade
+
+    marks, warnings = import_marks(desk.store.root, paths, desk.by)
+    echo(f"New marks: {len(marks)}")
+    for warning in warnings:
+        echo(visible(warning), err=True)
+    desk.publisher.request()
+    regrade(desk.store, marks, desk.locale, desk.no_sandbox)
+
+
+def _serve(desk: "Desk", port: int) -> None:
+    import signal
+
+    from grader.review.server import listen
+
+    server, address = listen(desk, port)
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    desk.publisher.request()
+    echo(f"Marking as {desk.by}. Open this address, and keep it to yourself:\n\n  {address}\n")
+    echo("Every mark is saved as you make it. Ctrl-C stops.")
+    server.serve_forever()
+
+
+def _sum_up(desk: "Desk") -> None:
+    from grader.gradebook.standing import CONFLICT, OUTDATED
+    from grader.report.text import visible
+    from grader.review.page import needs_work
+
+    grades = desk.grades()
+    for student_id, grade in grades.items():
+        for flag in grade.flags:
+            if flag.code in (CONFLICT, OUTDATED):
+                echo(visible(f"  {student_id}  {flag.message.say(desk.locale)}"))
+    echo(f"Left to mark or settle: {sum(map(needs_work, grades.values()))} of {len(grades)}")

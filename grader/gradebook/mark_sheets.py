@@ -1,0 +1,125 @@
+"""Marks from a CSV or xlsx sheet: a row a student, and a column for each item marked."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.gradebook.export import COLUMNS
+from grader.gradebook.grade import Grade
+from grader.gradebook.marks import TOTAL, Decision, Mark, Marks, Remark, new_mark
+from grader.gradebook.points import Refusal, maxima, read_points, require_reason
+from grader.gradebook.result import Result
+from grader.intake.tables import ID_HEADINGS, Columns, Row, Table, heading_key, read_table
+
+_NOTES = {
+    "name": ("name", "이름", "성명"),
+    "why": ("why", "reason", "사유"),
+    "feedback": ("feedback", "피드백"),
+    "by": ("by", "ta", "채점자", "조교"),
+}
+_NOT_MARKED = ("", "-", "–", "—")
+_NOT_MARKS = {heading_key(heading) for heading in (*COLUMNS, *ID_HEADINGS, "")}
+
+
+class MarkSheet:
+    """Reading it stores nothing, so one bad row leaves the marks as they were."""
+
+    def __init__(self, path: Path, grades: Sequence[Grade]) -> None:
+        self.grades = {grade.result.student_id: grade for grade in grades}
+        subjects = _subject_headings(grades[0].result)
+        self.table: Table = read_table(path, {"student_id": ID_HEADINGS, **subjects, **_NOTES})
+        self.subjects = [subject for subject in subjects if subject in self.table.columns]
+        if not self.subjects and "feedback" not in self.table.columns:
+            items = sorted(grades[0].result.items, key=lambda item: item.outcome != "manual")
+            raise UsageError(
+                f"{path}: no column holds marks; name one after an item, such as `{items[0].id}`"
+            )
+        headings = [heading_key(heading) for heading in self.table.header]
+        for index in self.table.columns.values():
+            if headings.count(headings[index]) > 1:
+                raise UsageError(f"{path}: two columns are named `{self.table.header[index]}`; keep one")
+
+    def unused_columns(self) -> list[str]:
+        return [
+            heading
+            for index, heading in enumerate(self.table.header)
+            if index not in self.table.columns.values() and heading_key(heading) not in _NOT_MARKS
+        ]
+
+    def marks(self, existing: Marks, by: str) -> list[Mark]:
+        """A TA's sheet replaces that TA's own marks, and conflicts with another's that differ."""
+        marks, first_rows = [], dict[str, Row]()
+        for row in self.table.rows:
+            if row.is_remark() or not any(row[key] for key in (*self.subjects, "feedback")):
+                continue
+            if any(cell.strip() for cell in row.cells[len(self.table.header) :]):
+                raise row.error(
+                    "there are more cells than headings; is a comma in a mark or a text unquoted?"
+                )
+            grade = self._student(row)
+            result, author = grade.result, row["by"] or by
+            if (first := first_rows.setdefault(result.student_id, row)).cells != row.cells:
+                raise row.error(f"{result.student_id} is also in row {first.number}; keep one")
+            for subject, decision in self._decisions(row, grade, author) if first is row else ():
+                in_force = existing.of(result.student_id).get(subject, [])
+                own = [mark for mark in in_force if mark.by == author]
+                if all(mark.decision != decision for mark in own or in_force):
+                    marks.append(
+                        new_mark(
+                            result.student_id,
+                            subject,
+                            decision,
+                            by=author,
+                            why="" if isinstance(decision, Remark) else row["why"],
+                            submission_sha256=result.submission_sha256,
+                            replaces=[mark.id for mark in own],
+                        )
+                    )
+        return marks
+
+    def _student(self, row: Row) -> Grade:
+        if not (student_id := row.student_id()):
+            raise row.error("the student id is missing")
+        if student_id in self.grades:
+            return self.grades[student_id]
+        # A spreadsheet drops the zeros of 007.
+        alike = [each for each in self.grades if each.lstrip("0").casefold() == student_id.casefold()]
+        if len(alike) != 1:
+            raise row.error(f"{student_id} is not in this batch; correct the id or delete the row")
+        return self.grades[alike[0]]
+
+    def _decisions(self, row: Row, grade: Grade, author: str) -> Iterator[tuple[str, Decision]]:
+        result = grade.result
+        # So that grades.csv can be filled in and read back, points as they stand are no marks.
+        standing = {f"item:{item.id}": item.points for item in result.items}
+        standing.update((f"item:{item}", award.points) for item, award in grade.awards.items())
+        maximum = maxima(result)
+        for subject in self.subjects:
+            if row[subject] in _NOT_MARKED or subject not in maximum:
+                continue
+            try:
+                points = read_points(row[subject], maximum[subject])
+                if (now := standing.get(subject)) is None or round(now, 2) != round(points.points, 2):
+                    require_reason(result, subject, row["why"])
+                    yield subject, points
+            except Refusal as refusal:
+                hint = "" if refusal.message.values else " Put it in a column named `why`."
+                raise row.error(f"{self.table.header[row.columns[subject]]}: {refusal}{hint}") from None
+        if row["feedback"]:
+            yield f"comment:sheet-{author}", Remark(row["feedback"])
+
+
+def _subject_headings(result: Result) -> Columns:
+    """An item goes by its id, by its title, or by its section if it is alone there."""
+    sections = [item.id.partition(".")[0] for item in result.items]
+    headings: Mapping[str, list[str]] = {
+        f"item:{item.id}": [
+            f"item:{item.id}",
+            *([] if item.id in COLUMNS else [item.id]),
+            item.title.say("en"),
+            item.title.say("ko"),
+            *([section] if sections.count(section) == 1 and section not in COLUMNS else []),
+        ]
+        for item, section in zip(result.items, sections, strict=True)
+    }
+    return {**headings, TOTAL: ["override_score"]}

@@ -1,0 +1,1 @@
+"""The local web page on which TAs mark, comment, settle and patch."""

@@ -1,0 +1,100 @@
+"""What the review page shows of one student."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from grader.findings import Place
+from grader.gradebook.grade import Grade
+from grader.gradebook.marks import PATCH, Mark, Marks, Mend, Remark, unified_diff
+from grader.gradebook.standing import doubt_about, subject_title
+from grader.report.environment import environment
+from grader.report.overview import awaits_marks, concerns
+from grader.report.scores import blocked_by_cause, failures_of
+from grader.report.student import line_notes
+from grader.review.desk import Desk
+from grader.review.questions import questions
+from grader.rubric.rubric import TOURNAMENT_ITEM
+
+MOST_REUSABLE = 200
+
+
+def needs_work(grade: Grade) -> bool:
+    """The tournament's points are not a TA's to give."""
+    manual = {item.id for item in grade.result.items if item.outcome == "manual"}
+    unmarked = manual - grade.awards.keys() - {TOURNAMENT_ITEM}
+    return bool(concerns(grade) or (unmarked and awaits_marks(grade)))
+
+
+def review_page(desk: Desk, student_id: str) -> str:
+    grades, marks, batch = desk.grades(), desk.marks(), desk.batch()
+    grade, in_force = grades[student_id], marks.of(student_id)
+    result, ids = grade.result, list(grades)
+    at = ids.index(student_id)
+    others = ids[at + 1 :] + ids[:at]
+    to_do = {each for each in ids if needs_work(grades[each])}
+    remarks = [each[-1] for each in in_force.values() if isinstance(each[-1].decision, Remark)]
+    comments = [(mark, _place_of(mark, grade)) for mark in remarks]
+    handed_in = desk.unpatched_sources(result)
+    starter = batch.rubric.load_assignment().starter(result.language) if result.language else {}
+    return (
+        environment(desk.locale)
+        .get_template("review/page.html")
+        .render(
+            by=desk.by,
+            grades=grades,
+            to_do=to_do,
+            concerns=concerns,
+            previous=others[-1] if others else None,
+            following=others[0] if others else None,
+            next_to_do=next((each for each in others if each in to_do), None),
+            grade=grade,
+            result=result,
+            stranger=batch.roster and student_id not in batch.roster,
+            in_force=in_force,
+            doubtful=[
+                (subject, doubt) for subject, each in in_force.items() if (doubt := doubt_about(each, result))
+            ],
+            history=[mark for mark in reversed(marks.history) if mark.student_id == student_id],
+            subject_title=subject_title,
+            questions=list(questions(desk, student_id)),
+            trouble=desk.publisher.trouble,
+            failures=failures_of(grade),
+            blocked=blocked_by_cause(grade),
+            notes=line_notes(grade),
+            comments=comments,
+            reusable=list(_reusable(marks, grades))[:MOST_REUSABLE],
+            changes=_changes(starter, handed_in),
+            handed_in=handed_in,
+            drafts=_drafts(in_force, handed_in),
+        )
+    )
+
+
+def _place_of(mark: Mark, grade: Grade) -> Place | None:
+    """A line of another version is no line of this one."""
+    place = mark.decision.place if isinstance(mark.decision, Remark) else None
+    current = mark.submission_sha256 == grade.result.submission_sha256
+    return place if place and current and place.file in grade.result.sources else None
+
+
+def _reusable(marks: Marks, grades: Mapping[str, Grade]) -> Iterator[tuple[str, int]]:
+    """Every comment in use and how often, in the order of first use, so that its key stays the same."""
+    uses = Counter(comment.text for grade in grades.values() for comment in grade.comments)
+    texts = dict.fromkeys(mark.decision.text for mark in marks.history if isinstance(mark.decision, Remark))
+    return ((text, uses[text]) for text in texts if uses[text])
+
+
+def _changes(starter: Mapping[str, str], sources: Mapping[str, str]) -> dict[str, str]:
+    """The smallest change first, which is usually the header's."""
+    diffs = {
+        name: unified_diff(name, starter[name], text) for name, text in sources.items() if name in starter
+    }
+    return dict(sorted(diffs.items(), key=lambda each: len(each[1])))
+
+
+def _drafts(in_force: Mapping[str, list[Mark]], handed_in: dict[str, str]) -> dict[str, str]:
+    """What the patch editor starts from."""
+    for mark in reversed(in_force.get(PATCH, [])):
+        if isinstance(mark.decision, Mend) and mark.decision.before.items() <= handed_in.items():
+            return {**handed_in, **mark.decision.after}
+    return handed_in
