@@ -1,10 +1,10 @@
 """The interface between the grader and an assignment."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
 
@@ -76,6 +76,20 @@ class Job(Generic[DeckT]):
         return self.language.sandbox.run((program or self.program).command(self.limits, *arguments), stdin)
 
 
+class Contest(ABC):
+    """A game of strategy, for `grade tournament`. The same seed gives every entry the same games."""
+
+    sections: tuple[str, ...]  # an entry that lost points in one of these is set apart
+
+    @abstractmethod
+    def play(self, job: Job[Any], games: int) -> Sequence[float] | Message:
+        """What the entry gained in each game of `job.seed`, or why it could not finish."""
+
+    @abstractmethod
+    def baselines(self, seed: str, games: int) -> Sequence[tuple[Message, Sequence[float]]]:
+        """The name and the gains of each plain strategy. Entries are compared with the first."""
+
+
 class Assignment(ABC, Generic[RulesT, DeckT]):
     """Its module exports a subclass as `ASSIGNMENT`. An instance holds one set of rulings."""
 
@@ -114,6 +128,10 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
     @abstractmethod
     def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
         """The student's play of one deck, beside what the rules ask of the same play."""
+
+    def contest(self) -> Contest | None:
+        """How strategies are ranked, if the game has any."""
+        return None
 
     def course_files(self) -> tuple[Path, ...]:
         """Files that the rulings name, whose content can change a verdict."""

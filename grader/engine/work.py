@@ -45,7 +45,7 @@ class Task:
 
 
 def work(task: Task) -> Evidence:
-    grader = _grader(task.setup)
+    grader = grader_of(task.setup)
     with_patch = Marks([task.patch] if task.patch else []).patched
     return attempt(
         grader,
@@ -74,5 +74,5 @@ def attempt(
 
 
 @lru_cache(maxsize=1)
-def _grader(setup: Setup) -> Grader:
+def grader_of(setup: Setup) -> Grader:
     return Grader(setup.bundle.unpack(), setup.sandbox, setup.compiler, setup.thorough)
