@@ -6,19 +6,22 @@ from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Annotated, Literal, Protocol
 
 import msgspec
 
+_Seconds = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
+_Count = Annotated[int, msgspec.Meta(gt=0, le=10**6)]
+
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    cpu_seconds: float = 60  # of the command and all its children
-    memory_mb: int = 512
-    processes: int = 64
-    output_mb: int = 64
-    disk_mb: int = 64
+    cpu_seconds: _Seconds = 60  # of the command and all its children
+    memory_mb: _Count = 512
+    processes: _Count = 64
+    output_mb: _Count = 64
+    disk_mb: _Count = 64
     # Time spent asleep or blocked, counted anew for each input on a terminal. By default `cpu_seconds`.
-    idle_seconds: float | None = None
+    idle_seconds: _Seconds | None = None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from grader.sandbox import census, disk
 from grader.sandbox.base import Command, Ending
 
 MB = 1 << 20
-TICK_SECONDS = 0.025
+TICK_SECONDS, TICK_SECONDS_BY_PS = 0.025, 0.2
 # The JVM starts threads by the number of cores, so threads get room beyond `processes`.
 SPARE_THREADS = 512
 # One process that allocates without end should meet its own cap, and fail alone, before the tree's.
@@ -25,9 +25,11 @@ def rlimits(command: Command, *, own_user: bool) -> dict[int, int]:
         resource.RLIMIT_CORE: 0,
         resource.RLIMIT_CPU: math.ceil(limits.cpu_seconds) + 1,
         resource.RLIMIT_FSIZE: limits.disk_mb * MB,
-        resource.RLIMIT_NOFILE: 1024,
+        resource.RLIMIT_NOFILE: 256,
     }
     if sys.platform == "linux":
+        # Unlike 0, this also keeps a crash from being piped to apport or systemd-coredump, which are slow.
+        caps[resource.RLIMIT_CORE] = 1
         caps[resource.RLIMIT_STACK] = 8 * MB
         # This counts all the user's threads. It only slows a fork bomb down until the meter sees it.
         others = 0 if own_user else 2 * _threads_on_this_machine() + SPARE_THREADS
@@ -47,6 +49,7 @@ class Meter:
         self.command = command
         self.warden = warden
         self.most_processes = command.limits.processes + helpers
+        self.tick = TICK_SECONDS if census.proc_lists_children() else TICK_SECONDS_BY_PS
         self.cpu_before = census.reaped_cpu_seconds(warden)
         self.names_before = set(os.listdir(command.folder))
         self.most_disk = disk.folder_bytes(command.folder) + command.limits.disk_mb * MB
@@ -54,13 +57,13 @@ class Meter:
         self.last_reading = time.monotonic()
 
     def seconds_to_next_reading(self) -> float:
-        return max(0.0, self.last_reading + TICK_SECONDS - time.monotonic())
+        return max(0.0, self.last_reading + self.tick - time.monotonic())
 
     def breach(self, grader_is_behind: Callable[[], object]) -> Ending | None:
         """Take a reading, and name the limit that has been passed."""
         limits = self.command.limits
         # A long gap means that the grader was held up, and perhaps the program with it.
-        elapsed = min(time.monotonic() - self.last_reading, 2 * TICK_SECONDS)
+        elapsed = min(time.monotonic() - self.last_reading, 2 * self.tick)
         self.last_reading = time.monotonic()
         orphans_cpu = census.reaped_cpu_seconds(self.warden) - self.cpu_before
         processes = list(islice(census.descendants(self.warden), self.most_processes + 1))

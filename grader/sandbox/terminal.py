@@ -4,6 +4,7 @@ import fcntl
 import os
 import select
 import struct
+import sys
 import termios
 import time
 from contextlib import ExitStack, suppress
@@ -57,7 +58,7 @@ class PseudoTerminal:
         try:
             os.read(self._probe, 0)
         except OSError as error:
-            return isinstance(error, BlockingIOError)
+            return sys.platform == "linux" and isinstance(error, BlockingIOError)
         return False
 
 
@@ -84,7 +85,12 @@ class Conversation:
 
     def stop(self) -> Outcome:
         if self.outcome is None:
-            report = self._running.warden.finish()
+            warden = self._running.warden
+            warden.kill()
+            # On macOS a process cannot end until its output has been taken.
+            while warden.busy and not self._await_event(_LONGEST_PAUSE):
+                self._collect()
+            report = warden.finish()
             while self._collect():
                 pass
             self.outcome = self._running.outcome(report)
@@ -93,12 +99,9 @@ class Conversation:
     def _await_input_wanted(self) -> bool:
         running = self._running
         self._polling_since, self._last_activity = None, time.monotonic()
-        ended, screen = running.warden.channel.fileno(), self._device.keyboard_and_screen.fileno()
         running.meter.idle_seconds = 0
         pause = _FIRST_PAUSE
-        while not running.breach:
-            if ended in select.select([ended, screen], [], [], pause)[0]:
-                break
+        while not running.breach and not self._await_event(pause):
             self._type()
             if not self._collect():
                 if self._wants_input() and not self._collect():
@@ -106,6 +109,11 @@ class Conversation:
                 pause = min(1.5 * pause, _LONGEST_PAUSE)
             running.check_limits(self._collect)
         return False
+
+    def _await_event(self, seconds: float) -> bool:
+        """Wait for output or for the program's end, and say whether it has ended."""
+        end, screen = self._running.warden.channel.fileno(), self._device.keyboard_and_screen.fileno()
+        return end in select.select([end, screen], [], [], seconds)[0]
 
     def _type(self) -> None:
         if self._unsent and self.outcome is None:

@@ -19,7 +19,7 @@ class Warden:
         with theirs:
             # In a session of its own, Ctrl-C does not reach it before it has cleaned up.
             self.process = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-X", "utf8", warden.__file__],
+                [sys.executable, "-I", "-S", f"-Xutf8={sys.flags.utf8_mode}", warden.__file__],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd="/",
@@ -35,11 +35,15 @@ class Warden:
         self.busy = True
         warden.send(self.channel, order, descriptors)
 
+    def kill(self) -> None:
+        with suppress(ConnectionError):
+            warden.send(self.channel, ())
+
     def finish(self) -> Report:
         """Kill the program unless it has ended, and wait until nothing is left of it."""
         if self.busy:
+            self.kill()
             try:
-                warden.send(self.channel, ())
                 self._report = Report(*warden.receive(self.channel)[0])
             except (EOFError, ConnectionError):
                 raise GraderError("the process that supervises the sandbox has died") from None

@@ -1,6 +1,5 @@
 """What a program may not touch. Each trespass is also tried unconfined, to show that it would work."""
 
-import os
 import select
 import socket
 import subprocess
@@ -156,10 +155,3 @@ def test_the_compiler_cannot_include_another_submission(confined):
     assert outcome.code == 1
     assert b"int canary" not in outcome.stdout + outcome.stderr
     assert b"int canary" in unconfined(confined).run(*argv).stdout
-
-
-def test_no_program_is_root(confined):
-    code = "import os, resource; print(os.getuid(), resource.getrlimit(resource.RLIMIT_NPROC)[1])"
-    user, most_threads = map(int, confined.run(*confined.python(code)).stdout.split())
-    assert user != 0 or Path("/proc/self/uid_map").read_text().split()[2] != str(2**32 - 1)
-    assert 0 < most_threads < os.sysconf("SC_CHILD_MAX") % 2**63

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from grader.sandbox import census, running
+from grader.sandbox import limits as limits_module
 from grader.sandbox.limits import MB
 from tests.sandbox.bench import need
 
@@ -35,6 +36,19 @@ def test_a_runaway_is_stopped_and_leaves_nothing(limited, language, deed, ending
     assert len(outcome.stdout) <= MB
     assert limited.survivors() == []
     assert list(limited.folder.iterdir()) == [source]
+
+
+def test_the_kernel_caps_a_fork_bomb_that_outruns_the_meter(confined, monkeypatch):
+    monkeypatch.setattr(limits_module, "SPARE_THREADS", 20)
+    monkeypatch.setattr(limits_module.Meter, "breach", lambda meter, _: time.sleep(0.01))
+    code = """
+import _thread, resource, time
+_thread.stack_size(1 << 16)
+for _ in range(min(resource.getrlimit(resource.RLIMIT_NPROC)[1], 20_000) + 1):
+    _thread.start_new_thread(time.sleep, (20,))
+"""
+    outcome = confined.run(*confined.python(code), processes=4, reserves=True)
+    assert b"can't start new thread" in outcome.stderr
 
 
 def test_memory_is_limited_where_address_space_is_not(limited):

@@ -9,10 +9,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from grader.errors import GraderError, UsageError
 from grader.sandbox import choose, syscalls
+from grader.sandbox.base import Limits
 from grader.sandbox.limits import MB
 from tests.sandbox.bench import need
 
@@ -125,6 +127,36 @@ def test_landlock_steps_in_where_bubblewrap_cannot_start(make_bench, broken_bubb
     assert choose.best_sandbox().name == "landlock"
     with pytest.raises(UsageError, match="setting up uid map: Permission denied"):
         choose.sandbox_named("bubblewrap")
+
+
+def test_another_system_has_no_sandbox_but_runs_programs(tmp_path):
+    code = """
+import pathlib, selectors, subprocess, sys, sysconfig, pexpect, multiprocessing.util
+sysconfig.get_config_vars()
+sys.platform = "darwin"
+from grader.sandbox import base, census, choose
+census.proc_lists_children = lambda: False
+command = base.Command(("cat",), pathlib.Path(sys.argv[1]), base.Limits())
+sandbox = choose.sandbox_named("none")
+with sandbox.spawn(command, echo=False) as terminal:
+    terminal.send("typed\\n")
+    print(choose.best_sandbox(), sandbox.run(command, b"piped").stdout, terminal.read())
+"""
+    need("ps", "procps")
+    env = {**os.environ, "DECKGRADER_SANDBOX": ""}
+    said = subprocess.check_output([sys.executable, "-c", code, tmp_path], env=env, text=True)
+    assert said == "None b'piped' b'typed\\r\\n'\n"
+
+
+def test_a_folder_may_have_any_name(limited):
+    limited.home = limited.plant("-과제 '1' $x\n/work/deck").parents[1]
+    assert limited.run("cat", "deck").stdout == b"canary"
+
+
+def test_a_rubric_cannot_set_a_senseless_limit():
+    for limit in ({"memory_mb": 0}, {"cpu_seconds": -1}, {"cpu_seconds": float("inf")}):
+        with pytest.raises(msgspec.ValidationError):
+            msgspec.convert(limit, Limits)
 
 
 def test_system_call_numbers_match_the_kernels_headers():
