@@ -12,7 +12,9 @@ from grader.report.environment import environment
 from grader.report.scores import STATUSES
 
 
-def class_page(grades: Sequence[Grade], batch: Batch, similar_pairs: int, locale: Locale) -> str:
+def class_page(
+    grades: Sequence[Grade], batch: Batch, similar_pairs: int, locale: Locale, tournament: bool = False
+) -> str:
     rubric, scores = batch.rubric, overview.automatic_scores(grades)
     tallies, mistakes = overview.tally_items(grades), overview.shared_mistakes(grades)
     queue = [(grade, reasons) for grade in grades if (reasons := overview.concerns(grade))]
@@ -55,5 +57,6 @@ def class_page(grades: Sequence[Grade], batch: Batch, similar_pairs: int, locale
             groups=groups,
             memberships=memberships,
             similar_pairs=similar_pairs,
+            tournament=tournament,
         )
     )

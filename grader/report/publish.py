@@ -33,7 +33,8 @@ def publish(out: Path, locale: str | None = None) -> list[Grade]:
     for grade in grades:
         publish_student(store.report_file(grade.result.student_id), grade, language)
     pairs = _publish_similarity(out / "similarity.html", grades, batch.rubric, language)
-    write_atomically(store.index, class_page(grades, batch, pairs, language))
+    tournament = (out / "tournament.html").is_file()
+    write_atomically(store.index, class_page(grades, batch, pairs, language, tournament))
     return grades
 
 

@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from grader.cli.options import DEFAULT_OUT, Jobs, LocaleName, NoSandbox, Out
+
+
+def tournament(
+    out: Out = DEFAULT_OUT,
+    games: Annotated[
+        int, Option("--games", min=100, max=1_000_000, metavar="N", help="Games that each entry plays.")
+    ] = 5000,
+    seed: Annotated[
+        str | None, Option("--seed", metavar="TEXT", help="Picks the decks. [default: the batch's]")
+    ] = None,
+    jobs: Jobs = None,
+    no_sandbox: NoSandbox = False,
+    locale: LocaleName = None,
+) -> None:
+    """Rank the strategies of a graded class over the same decks."""
+    import sys
+
+    from grader.engine.cores import available_cores
+    from grader.engine.machine import class_grader
+    from grader.engine.workers import Workers
+    from grader.gradebook.standing import load_grades
+    from grader.gradebook.store import Store
+    from grader.messages import msg
+    from grader.report.locales import choose_locale
+    from grader.report.publish import publish
+    from grader.report.terminal import progress
+    from grader.tournament.marking import award
+    from grader.tournament.playing import hold
+    from grader.tournament.views import draw, summary
+
+    store = Store(out)
+    language = choose_locale(locale, store.read_batch().rubric.locale)
+    waiting = msg("Waiting for another command that is writing to {folder}.", folder=str(out)).say(language)
+    with store.lock(lambda: print(waiting, file=sys.stderr)), Workers(jobs or available_cores()) as workers:
+        batch, grades = store.read_batch(), load_grades(out)
+        compiler = Path(batch.compiler) if batch.compiler else None
+        secrets = [out, *map(Path, batch.given.inboxes)]
+        grader = class_grader(batch.rubric, compiler, no_sandbox, thorough=False, secrets=secrets)
+        with progress(msg("Playing"), language) as update:
+            standings = hold(grader, grades, seed or batch.rubric.seed, games, workers, update)
+        standings.write(out)
+        draw(out, standings, batch.rubric.title, batch.roster or {}, language)
+        award(out, standings, grades, language)
+        publish(out, language)
+    print(*summary(out, standings, batch.roster or {}, language), sep="\n")

@@ -1,0 +1,1 @@
+"""Ranks the strategies of a graded class over the same games."""
