@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -101,3 +102,14 @@ def grade_sample(grader_for):
     return lambda sample, rubric=None, **options: sample.graded_by(
         grader_for(rubric or sample.assignment, **options)
     )
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    playwright = pytest.importorskip(
+        "playwright.sync_api", reason="install Playwright: pip install playwright"
+    )
+    if not (path := shutil.which("chromium")):
+        pytest.skip("install Chromium: apt install chromium")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path)

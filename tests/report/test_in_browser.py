@@ -1,7 +1,6 @@
 """The pages as a browser shows them. Any request, dialog or console error fails the test that caused it."""
 
 import shlex
-import shutil
 
 import pytest
 from msgspec.structs import replace
@@ -28,17 +27,6 @@ LOW_CONTRAST = """() => {
     .filter((e) => Math.max(ratio(e), 1 / ratio(e)) < 4.5)
     .map((e) => e.outerHTML);
 }"""
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    playwright = pytest.importorskip(
-        "playwright.sync_api", reason="install Playwright: pip install playwright"
-    )
-    if not (path := shutil.which("chromium")):
-        pytest.skip("install Chromium: apt install chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(scope="module")
