@@ -1,5 +1,6 @@
 """Builds one submission and has its assignment examine it."""
 
+import dataclasses
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property
@@ -134,7 +135,10 @@ class Grader:
         progress: Progress = no_progress,
     ) -> Iterator[tuple[Build, Job[Any] | None]]:
         """The build of these sources, and the means to run it if it succeeded."""
-        language, driver = self.language(language_name), assignment.driver(language_name)
+        language = self.language(language_name)
+        driver = dataclasses.replace(
+            assignment.driver(language_name), starter=assignment.starter(language_name)
+        )
         with ExitStack() as folders:
 
             @cache

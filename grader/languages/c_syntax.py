@@ -25,10 +25,14 @@ def code_only(text: str) -> str:
     return _NOT_CODE.sub(blank, text)
 
 
-def literals(text: str) -> list[str]:
-    """String and character literals with their quotes, but for the wide ones."""
-    found = _NOT_CODE.finditer(text)
-    return [m[0] for m in found if m[0][0] in "\"'" and text[m.start() - 1] not in "LuU"]
+def replace_literals(text: str, replacement: Callable[[str], str]) -> str:
+    """Passes each string and character literal, with its quotes, but for the wide ones."""
+
+    def replace(match: re.Match[str]) -> str:
+        narrow = match[0][0] in "\"'" and text[match.start() - 1] not in "LuU"
+        return replacement(match[0]) if narrow else match[0]
+
+    return _NOT_CODE.sub(replace, text)
 
 
 def replace_code(text: str, pattern: str, replacement: str | Callable[[re.Match[str]], str]) -> str:

@@ -1,12 +1,17 @@
-"""Which of a student's files matter, in the languages that load files by name."""
+"""What the languages share that load files by name: which files matter, and how to quote them."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
-from grader.languages.base import Build, BuildLog, Driver
-from grader.messages import msg
+from grader.errors import GraderError
+from grader.findings import Place
+from grader.languages.base import Build, BuildLog, Diagnostic, Driver
+from grader.languages.tools import build_log
+from grader.messages import Message, msg
 
+MAX_FRAMES = 12
 NOTHING_TO_START = Build(None, BuildLog(hints=(msg("No file holds a program to start."),)))
 
 
@@ -46,6 +51,34 @@ def own_file(path: str, sources: Mapping[str, str]) -> str | None:
     """The student's file that a stack frame's path means."""
     matches = (name for name in sources if f"/{path}".endswith(f"/{name}"))
     return max(matches, key=len, default=None)
+
+
+def reported(wanted: str, stdout: str) -> Iterator[tuple[str, Place]]:
+    """From a syntax checker, each of whose lines is a JSON list of kind, file, line and text."""
+    for kind, file, line, text in map(json.loads, stdout.split("\n")[:-1]):
+        if kind == wanted:
+            yield text, Place(file, line)
+
+
+def _source_line(place: Place, files: Mapping[str, str]) -> str:
+    return "".join(files[place.file].split("\n")[place.line - 1 : place.line]).strip()
+
+
+def _quoted(text: str, place: Place, files: Mapping[str, str]) -> str:
+    return f"{place.file}:{place.line}: {text}\n    {_source_line(place, files)[:300]}\n"
+
+
+def syntax_failure(
+    stdout: str, own: Mapping[str, str], driver: Driver, hints: Callable[[str, str], Iterable[Message]]
+) -> Build | None:
+    """The verdict if a syntax checker found errors. `hints` is given each error and its line."""
+    errors = list(reported("error", stdout))
+    output = "".join(_quoted(text, place, {**own, **driver.files}) for text, place in errors)
+    if any(place.file not in own for _, place in errors):
+        raise GraderError(f"the course's driver does not compile:\n{output}")
+    advice = (hint for text, place in errors for hint in hints(text, _source_line(place, own)))
+    diagnostics = [Diagnostic("error", text, place) for text, place in errors]
+    return Build(None, build_log(output, diagnostics, advice)) if errors else None
 
 
 def _stem(name: str) -> str:

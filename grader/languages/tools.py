@@ -1,7 +1,9 @@
 """What every language needs for running its build tools inside the sandbox."""
 
+import re
 import shlex
 import shutil
+import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +11,7 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.languages.base import Build, BuildLog, Diagnostic
+from grader.languages.hints import TOO_COSTLY
 from grader.messages import Message, msg
 from grader.resources import built_once
 from grader.sandbox.base import Command, Ending, Limits, Sandbox
@@ -92,6 +95,16 @@ def cached_files(name: str, files: Mapping[str, str]) -> Path:
     return built_once(name, repr(files), lambda folder: write_files(folder, files))
 
 
+def version_of(*argv: str) -> str | None:
+    """The first version number that an installed tool prints, or None if it does not run."""
+    try:
+        run = subprocess.run(argv, capture_output=True, text=True, errors="replace", timeout=120)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    version = re.search(r"^(?:javac |v)(\d[\d._]*)", run.stdout + run.stderr, re.MULTILINE)
+    return version[1] if version and not run.returncode else None
+
+
 def shortened(text: str) -> str:
     return text if len(text) <= MAX_LOG_CHARACTERS else text[:MAX_LOG_CHARACTERS] + "\n[...]\n"
 
@@ -110,9 +123,3 @@ def stopped_build(run: ToolRun) -> Build | None:
         doubt = msg("The build was stopped before it finished. The machine may have been too busy.")
         return Build(None, build_log(run.stderr, ()), doubt=doubt)
     return Build(None, build_log(run.stderr, (), [TOO_COSTLY]))
-
-
-TOO_COSTLY = msg(
-    "The build ran into a limit on time, memory or size. "
-    "Look for an include, a macro or a template that never ends, or for a huge array."
-)

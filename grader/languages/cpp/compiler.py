@@ -22,6 +22,8 @@ AS_IN_GXX48 = (
     "-fno-unreachable-traps",
     "-fno-stack-protector",
     "-fno-pie",
+    "-fdiagnostics-column-unit=byte",
+    "-fmax-errors=50",
 )
 QUICK_LINKING = ("-fuse-ld=gold", "-fno-use-linker-plugin", "-no-pie")
 ENVIRONMENT = {"LC_ALL": "C", "CCACHE_DISABLE": "1"}

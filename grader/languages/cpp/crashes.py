@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from grader.findings import Place
 from grader.languages.base import Crash
+from grader.languages.scripts import MAX_FRAMES, own_file
 from grader.languages.tools import shortened
 
 # Only the checks whose faults crash a program. Others would stop it short of the crash in question.
@@ -15,9 +16,10 @@ ENVIRONMENT = {
     ":quarantine_size_mb=16:verify_asan_link_order=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
-MAX_FRAMES = 12
 
-_FRAME = re.compile(r"^ *#\d+ 0x\w+ in (?P<function>.*) (?P<file>\S+?):(?P<line>\d+)(?::\d+)?$", re.MULTILINE)
+_FRAME = re.compile(
+    r"^ *#\d+ 0x\w+ in (?P<function>.*?) (?P<file>/.*?|\S+?):(?P<line>\d+)(?::\d+)?$", re.MULTILINE
+)
 _UNDEFINED = re.compile(r"^(?P<file>[^:\n]+):(?P<line>\d+):\d+: runtime error: (?P<cause>.*)", re.MULTILINE)
 _THROWN = re.compile(r"terminate called after throwing an instance of '(.*)'(?:\n +what\(\): +(.*))?")
 _ASSERTION = re.compile(r"Assertion [`'](.*)' failed")
@@ -70,4 +72,4 @@ def _cause(report: str) -> str | None:
 
 
 def _own_file(path: str, sources: Mapping[str, str]) -> str | None:
-    return next((name for name in sources if f"/{path}".endswith(f"/{name}") and "/c++/" not in path), None)
+    return None if "/c++/" in path else own_file(path, sources)

@@ -1,17 +1,43 @@
-"""Chooses the compiler and flags for a submission, and turns the attempt into a verdict."""
+"""Builds a submission as it is, then in other ways where the first failure is not the student's doing."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+import re
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.languages.base import Build, Crash, Driver, Language, Program
-from grader.languages.cpp import crashes
-from grader.languages.cpp.building import PROGRAM, Builder
-from grader.languages.cpp.compiler import Compiler, find_compiler
-from grader.languages.cpp.diagnostics import read_remarks
+from grader.errors import GraderError, UsageError
+from grader.findings import Flag
+from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program
+from grader.languages.cpp import blame, crashes, literals, stand_in, windows
+from grader.languages.cpp.building import PROGRAM, Attempt, Builder
+from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
+from grader.languages.cpp.diagnostics import Remark, read_remarks
+from grader.languages.cpp.hints import hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
-from grader.languages.tools import build_log
+from grader.languages.hints import CHANGED_INTERFACE, TOO_COSTLY
+from grader.languages.tools import build_log, stopped_build
+from grader.messages import msg
+from grader.resources import built_once
+
+MAX_ATTEMPTS = 6
+_OUT_OF_ROOM = re.compile(
+    "out of memory|memory exhausted|Cannot allocate memory|bad_alloc|File size limit|File too large"
+    "|CPU time limit|relocation (?:truncated|overflow)"
+)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One way to put a submission before the compiler."""
+
+    sources: Mapping[str, str]
+    flags: tuple[str, ...] = ()
+    for_windows: bool = False
+    encoding: str = "utf-8"
+    precompile: bool = True
 
 
 class Cpp(Language):
@@ -20,34 +46,172 @@ class Cpp(Language):
 
     @cached_property
     def chosen(self) -> Compiler:
-        return find_compiler(self.compiler)
+        compiler = find_compiler(self.compiler)
+        if self.settings.require_gxx48 and not compiler.is_gxx48:
+            raise MissingToolchain(
+                msg(
+                    "The rubric requires g++ 4.8, but {path} is version {version}. "
+                    "Name a g++ 4.8 with --compiler.",
+                    path=compiler.path,
+                    version=compiler.version,
+                )
+            )
+        return compiler
 
     def toolchain(self) -> str:
-        return f"{self.chosen.family} {self.chosen.version}"
-
-    def _builder(self) -> Builder:
-        flags = (f"-std={self.settings.standard}", *self.chosen.compile_flags, "-D_GLIBCXX_USE_CXX11_ABI=0")
-        return Builder(self.sandbox, self.chosen, flags, link_flags=self.chosen.link_flags)
+        role = "" if self.chosen.is_gxx48 else ", stand-in for g++ 4.8"
+        return f"{self.chosen.family} {self.chosen.version} ({self.settings.standard}{role})"
 
     def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Build:
-        attempt = self._builder().build(sources, driver, folder)
-        program = (
-            None if attempt.failed_at else Program((str(folder / PROGRAM),), folder, self.chosen.readable)
-        )
-        return Build(
-            program, build_log(attempt.run.stderr, [r.diagnostic for r in read_remarks(attempt.run.stderr)])
-        )
+        builder = self._builder(self.chosen)
+        variant, attempt = self._settle(builder, sources, driver, folder)
+        if stopped := stopped_build(attempt.run):
+            return stopped
+        if attempt.failed_at == "driver" and driver.starter:
+            _insist_on_starter(builder, driver)
+
+        remarks = read_remarks(attempt.run.stderr)
+        errors = [remark for remark in remarks if remark.is_error]
+        standing_in = not self.chosen.is_gxx48
+        refused = list(dict.fromkeys(stand_in.refusals(variant.sources, remarks))) if standing_in else []
+        output = stand_in.as_from_gxx48(attempt.run.stderr, refused)
+        diagnostics = [*refused, *(remark.diagnostic for remark in remarks if not stand_in.is_bait(remark))]
+        flags = tuple(stand_in.suspicions(sources, self.settings.standard)) if standing_in else ()
+        if not (attempt.failed_at or refused):
+            program = self._program(self.chosen, variant, driver, folder)
+            return Build(
+                program, build_log(output, diagnostics), (*_flags(variant, attempt, remarks), *flags)
+            )
+
+        advice = hints([*refused, *(error.diagnostic for error in errors)], sources, self.settings.standard)
+        doubt = None
+        if _OUT_OF_ROOM.search(output):
+            advice = [TOO_COSTLY]
+        elif not refused:
+            doubt = blame.doubt_about_the_course(attempt, errors, driver)
+            doubt = doubt or (stand_in.doubt(errors) if standing_in else None)
+        if attempt.failed_at == "driver":
+            in_header = any(e.diagnostic.place and e.diagnostic.place.file in sources for e in errors)
+            advice = [CHANGED_INTERFACE, *(advice if in_header else ())]
+        return Build(None, build_log(output, diagnostics, advice), flags, doubt)
 
     def build_for_debugging(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Program | None:
-        builder = replace(
-            self._builder(),
-            extra_flags=crashes.FLAGS,
-            link_flags=(crashes.SANITIZERS, "-no-pie"),
-            precompile=False,
-        )
-        if builder.build(sources, driver, folder).failed_at:
-            return None
-        return Program((str(folder / PROGRAM),), folder, self.chosen.readable, crashes.ENVIRONMENT, True)
+        for compiler in self._sanitizing_compilers():
+            usual = self._builder(compiler)
+            builder = replace(
+                usual,
+                extra_flags=(*usual.extra_flags, *crashes.FLAGS),
+                link_flags=(crashes.SANITIZERS, *usual.link_flags),
+                precompile=False,
+            )
+            variant, attempt = self._settle(builder, sources, driver, folder)
+            if not attempt.failed_at:
+                program = self._program(compiler, variant, driver, folder)
+                return replace(program, env=crashes.ENVIRONMENT, reserves_address_space=True)
+        return None
 
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
         return crashes.read_crash(report, sources)
+
+    def _sanitizing_compilers(self) -> Iterator[Compiler]:
+        """The system's g++ comes first: an old compiler's sanitizers are missing, or fail on a new kernel."""
+        if (system := shutil.which("g++")) and system != self.chosen.path:
+            with suppress(UsageError):
+                yield inspect(system)
+        if not self.chosen.is_gxx48:
+            yield self.chosen
+
+    def _builder(self, compiler: Compiler) -> Builder:
+        flags = (f"-std={self.settings.standard}", "-pipe", *compiler.compile_flags)
+        builder = Builder(self.sandbox, compiler, flags, (), ("-Wreturn-type",), compiler.link_flags)
+        return builder if compiler.is_gxx48 else stand_in.builder_like_gxx48(builder, self.settings.standard)
+
+    def _settle(
+        self, builder: Builder, sources: Mapping[str, str], driver: Driver, folder: Path
+    ) -> tuple[Variant, Attempt]:
+        """The variant that builds, or else the last one tried."""
+        variant = Variant(sources)
+        if self.settings.allow_windows_code and windows.is_written_for_windows(sources):
+            variant = _for_windows(variant)
+        if literals.has_wide_character(sources):
+            variant = _in_code_page(variant, literals.SINGLE_BYTE)
+        for _ in range(MAX_ATTEMPTS):
+            tried, attempt = variant, _adjusted(builder, variant).build(variant.sources, driver, folder)
+            if (
+                not attempt.failed_at
+                or attempt.run.ending != "exit"
+                or _OUT_OF_ROOM.search(attempt.run.stderr)
+            ):
+                break
+            variant = next(
+                (other for other in self._alternatives(builder, tried, attempt) if other != tried), tried
+            )
+            if variant == tried:
+                break
+        return tried, attempt
+
+    def _alternatives(self, builder: Builder, variant: Variant, attempt: Attempt) -> Iterator[Variant]:
+        errors = [remark for remark in read_remarks(attempt.run.stderr) if remark.is_error]
+        # A header given early can make a name ambiguous that was not so where the student used it.
+        if any("ambiguous" in error.diagnostic.text for error in errors):
+            yield replace(variant, precompile=False)
+        if variant.encoding == "utf-8" and literals.TOO_LONG.search(attempt.run.stderr):
+            yield _in_code_page(variant, literals.ANY_WIDTH)
+        if not builder.compiler.is_gxx48:
+            yield replace(variant, sources=stand_in.rewritten(variant.sources, errors))
+            yield replace(variant, flags=variant.flags or stand_in.flags_for(errors))
+        if variant.for_windows:
+            yield replace(variant, sources=windows.without_posix_names(variant.sources, errors))
+        elif self.settings.allow_windows_code and attempt.failed_at == "student":
+            yield _for_windows(variant)
+
+    @staticmethod
+    def _program(compiler: Compiler, variant: Variant, driver: Driver, folder: Path) -> Program:
+        # A driver forks many times, and each child would look up the library's symbols again.
+        env = {"LD_BIND_NOW": "1"} if driver.files else {}
+        return Program((str(folder / PROGRAM),), folder, compiler.readable, env, encoding=variant.encoding)
+
+
+def _for_windows(variant: Variant) -> Variant:
+    return replace(variant, sources=windows.adapted(variant.sources), for_windows=True)
+
+
+def _in_code_page(variant: Variant, candidates: Sequence[str]) -> Variant:
+    found = literals.in_code_page(variant.sources, candidates)
+    return replace(variant, sources=found[0], encoding=found[1]) if found else variant
+
+
+def _adjusted(builder: Builder, variant: Variant) -> Builder:
+    folders, flags = ((windows.headers_folder(),), windows.FLAGS) if variant.for_windows else ((), ())
+    return replace(
+        builder,
+        header_folders=(*builder.header_folders, *folders),
+        extra_flags=(*builder.extra_flags, *variant.flags, *flags),
+        precompile=builder.precompile and variant.precompile and not (variant.flags or variant.for_windows),
+    )
+
+
+def _insist_on_starter(builder: Builder, driver: Driver) -> None:
+    def build(folder: Path) -> None:
+        attempt = builder.build(driver.starter, driver, folder)
+        if attempt.failed_at == "driver":
+            raise GraderError(
+                f"the course's driver does not compile with its own starter:\n{attempt.run.stderr}"
+            )
+
+    built_once("cpp-starter", repr((builder.compiler.identity, builder.flags, driver)), build)
+
+
+def _flags(variant: Variant, attempt: Attempt, remarks: Sequence[Remark]) -> Iterator[Flag]:
+    if variant.for_windows:
+        yield Flag("repair", "windows_code", msg("Built with replacements for what only Windows has."))
+    if "main" in attempt.renamed:
+        yield Flag(
+            "repair", "own_main", msg("Your own main function was set aside, and the course's was used.")
+        )
+    places = (r.diagnostic.place for r in remarks if "-Wreturn-type" in r.diagnostic.text)
+    for place in dict.fromkeys(place for place in places if place and place.file in variant.sources):
+        message = msg(
+            "This function can end without returning a value. What its caller gets is then left to chance."
+        )
+        yield Flag("warning", "missing_return", message, place)

@@ -1,6 +1,5 @@
 """Python runs isolated: the standard library, the driver and the student's files, and nothing else."""
 
-import json
 import os
 import platform
 import re
@@ -10,10 +9,19 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from grader.errors import GraderError
 from grader.findings import Flag, Place
-from grader.languages.base import Build, Crash, Diagnostic, Driver, Language, Program
-from grader.languages.scripts import NOTHING_TO_START, files_in_use, main_file, own_file, own_files
+from grader.languages.base import Build, Crash, Driver, Language, Program
+from grader.languages.hints import LOOKS_LIKE_CODE, UNCLOSED_BRACKET
+from grader.languages.scripts import (
+    MAX_FRAMES,
+    NOTHING_TO_START,
+    files_in_use,
+    main_file,
+    own_file,
+    own_files,
+    reported,
+    syntax_failure,
+)
 from grader.languages.tools import Tools, build_log, shipped, shortened, stopped_build, write_files
 from grader.messages import Message, msg
 from grader.resources import built_once
@@ -23,7 +31,6 @@ INTERPRETER = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 # Not -I, which would ignore the hash seed. The sandbox passes on no other variable.
 PYTHON = (INTERPRETER, "-S", "-s", "-B", "-X", "utf8")
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:backslashreplace"}
-MAX_FRAMES = 12
 
 _CODING_LINE = re.compile(r"\A((?:[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*)[-\w.]+")
 _FRAME = re.compile(r'^  File "(?P<file>.*)", line (?P<line>\d+)(?P<rest>.*(?:\n    .*)*)', re.MULTILINE)
@@ -51,17 +58,13 @@ class Python(Language):
             return stopped
         run.insist("the Python checker")
 
-        if errors := list(_reported("error", run.stdout)):
-            output = "".join(_quoted(text, place, {**own, **driver.bound}) for text, place in errors)
-            if any(place.file in driver.bound for _, place in errors):
-                raise GraderError(f"the course's driver does not compile:\n{output}")
-            hints = (hint for text, place in errors for hint in _hints(text, _line(place, own)))
-            return Build(None, build_log(output, [Diagnostic("error", *error) for error in errors], hints))
+        if failure := syntax_failure(run.stdout, own, driver, _hints):
+            return failure
 
         present = {Path(part).stem for name in (*own, *driver.files) for part in Path(name).parts}
         flags = tuple(
             Flag("warning", "missing_module", _missing(module), place)
-            for module, place in _reported("import", run.stdout)
+            for module, place in reported("import", run.stdout)
             if place.file in own and module not in {*present, *_importable()}
         )
         script = (shared if entry in driver.shared else folder) / entry
@@ -98,19 +101,12 @@ class Python(Language):
             write_files(folder, files)
             run = self._tools.run([[*PYTHON, "deckgrader_compile.py", *self._scripts(files)]], folder)
             run.insist("the course's driver")
-            for text, place in _reported("error", run.stdout):
-                raise GraderError(f"the course's driver does not compile:\n{_quoted(text, place, files)}")
+            syntax_failure(run.stdout, {}, Driver(shared=files), _hints)
 
         return built_once("python-shared", repr((INTERPRETER, sys.version, files)), build)
 
     def _scripts(self, files: Mapping[str, str]) -> list[str]:
         return [name for name in files if name.endswith(self.suffixes)]
-
-
-def _reported(wanted: str, stdout: str) -> Iterator[tuple[str, Place]]:
-    for kind, file, line, text in map(json.loads, stdout.splitlines()):
-        if kind == wanted:
-            yield text, Place(file, line)
 
 
 def _importable() -> set[str]:
@@ -123,14 +119,6 @@ def _missing(module: str) -> Message:
     )
 
 
-def _line(place: Place, files: Mapping[str, str]) -> str:
-    return "".join(files[place.file].split("\n")[place.line - 1 : place.line]).strip()
-
-
-def _quoted(text: str, place: Place, files: Mapping[str, str]) -> str:
-    return f"{place.file}:{place.line}: {text}\n    {_line(place, files)[:300]}\n"
-
-
 def _hints(error: str, line: str) -> Iterator[Message]:
     if re.search(r"call to '(print|exec)'|exception types must be paren", error) or "<>" in line:
         yield msg("This is Python 2. Grading uses Python 3, where print is a function: print(text).")
@@ -139,6 +127,6 @@ def _hints(error: str, line: str) -> Iterator[Message]:
     elif error.startswith("IndentationError"):
         yield msg("Lines of one block must be indented alike, and a line that ends in a colon needs a block.")
     elif re.search("invalid (non-printable )?character", error):
-        yield msg(
-            "The line holds a character that only looks like code, such as a curly quote. Type it again."
-        )
+        yield LOOKS_LIKE_CODE
+    elif "was never closed" in error:
+        yield UNCLOSED_BRACKET

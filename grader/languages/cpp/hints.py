@@ -1,0 +1,143 @@
+"""Says in plain words what the common build failures mean."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from grader.languages.base import Diagnostic
+from grader.languages.c_syntax import code_only
+from grader.languages.cpp import windows
+from grader.languages.hints import LOOKS_LIKE_CODE, TOO_COSTLY
+from grader.messages import Message, msg
+
+MAX_HINTS = 5
+
+_DECLARED_IN = {
+    "algorithm": "sort stable_sort reverse find find_if count count_if max_element min_element "
+    "random_shuffle unique remove_if next_permutation",
+    "cctype": "toupper tolower isdigit isalpha isspace",
+    "climits": "INT_MAX INT_MIN",
+    "cmath": "sqrt pow floor ceil fabs round",
+    "cstdio": "printf scanf sprintf snprintf puts getchar putchar fflush EOF stdin stdout",
+    "cstdlib": "rand srand exit system atoi abs malloc free RAND_MAX",
+    "cstring": "strlen strcpy strcmp strcat memset memcpy",
+    "ctime": "time clock",
+    "cassert": "assert",
+    "fstream": "ifstream ofstream",
+    "iomanip": "setw setfill setprecision",
+    "iostream": "cout cin cerr endl",
+    "limits": "numeric_limits",
+    "map": "map",
+    "numeric": "accumulate",
+    "set": "set",
+    "sstream": "stringstream ostringstream istringstream",
+    "stdexcept": "runtime_error logic_error out_of_range invalid_argument",
+    "string": "string getline",
+    "unistd.h": "sleep usleep",
+    "vector": "vector",
+}
+_HEADER_OF = {name: header for header, names in _DECLARED_IN.items() for name in names.split()}
+_UNKNOWN_NAME = re.compile(
+    r"'(?:std::)?(\w+)'(?: in namespace 'std')? (?:was not declared|has not been declared"
+    r"|is not a member of 'std'|does not name a (?:template )?type)"
+    r"|'std::(\w+) \w+' has (?:initializer but )?incomplete type"
+)
+_CXX11_ERROR = re.compile(
+    r"(?i)c\+\+(?:11|98|0x| 2011)|is not a class or namespace|uses local type|should be '> >'"
+)
+_CXX11_CODE = re.compile(
+    r"\b(?:auto|nullptr|constexpr|decltype|to_string|sto[ild]|emplace_back|unordered_map|unordered_set|mt19937"
+    r"|unique_ptr|shared_ptr)\b|\busing\s+\w+\s*=|[(,=]\s*\[[&=]?\]\s*\("
+)
+_SIGNATURE = re.compile(
+    "no declaration matches|prototype for .* does not match|member function declared in class"
+    "|out-of-line definition of"
+)
+
+
+def hints(errors: Sequence[Diagnostic], sources: Mapping[str, str], standard: str) -> list[Message]:
+    lines = {name: code_only(text).split("\n") for name, text in sources.items()}
+    found: list[Message] = []
+    for error in errors:
+        place = error.place
+        line = "".join(lines.get(place.file, [])[place.line - 1 : place.line]) if place else ""
+        included = sources.get(place.file, "") if place else ""
+        hint = next(_hints(error.text, line[:500], included, standard), None)
+        if hint and hint not in found:
+            found.append(hint)
+    return found[:MAX_HINTS]
+
+
+def _hints(error: str, line: str, source: str, standard: str) -> Iterator[Message]:
+    unknown = _UNKNOWN_NAME.search(error)
+    name = (unknown[1] or unknown[2]) if unknown else ""
+    if header := re.match(r"(.*): (?:No such file|Permission denied)", error):
+        if header[1].lower() in windows.HEADERS:
+            yield _windows_only(header[1])
+        yield msg("{file} is neither a standard header nor one of the files handed in.", file=header[1])
+    if windows.NAMES.fullmatch(name):
+        yield _windows_only(name)
+    if "'::main' must return 'int'" in error:
+        yield msg("Only Visual Studio accepts `void main`. Write `int main`.")
+    if standard == "gnu++98" and (_CXX11_ERROR.search(error) or _CXX11_CODE.search(line)):
+        yield msg(
+            "This is C++11, and the course builds as C++98, the default of g++ 4.8. Do without "
+            "auto, nullptr, range-based for, lambdas, to_string and brace lists for vectors, "
+            "and write `> >` for `>>`."
+        )
+    if re.search(r"(?i)c\+\+(?:14|17|20|1y|1z|2a)", error):
+        yield msg("This needs a newer C++ than g++ 4.8 knows.")
+    if name in _HEADER_OF and f"<{_HEADER_OF[name]}>" in source:
+        yield msg("{name} is in namespace std. Write std::{name}, and include its header first.", name=name)
+    if name in _HEADER_OF:
+        yield msg("{name} needs `#include <{header}>`.", name=name, header=_HEADER_OF[name])
+    if _SIGNATURE.search(error):
+        yield msg(
+            "A function's definition does not match its declaration in the class. "
+            "Compare the name, the return type and every parameter, with each & and const."
+        )
+    yield from _linker_hints(error)
+    if ambiguous := re.match(r"reference to '(\w+)' is ambiguous|'.*?(\w+)' redeclared as different", error):
+        yield msg("The standard library has its own {name}. Rename yours.", name=ambiguous[1] or ambiguous[2])
+    if re.match("stray '|extended character", error):
+        yield LOOKS_LIKE_CODE
+    if "variable-sized object" in error:
+        yield msg("g++ 4.8 cannot initialize an array whose size is a variable. Use a constant, or a vector.")
+    if re.search(
+        r"binding reference .* discards|invalid initialization of reference|passing 'const .* as 'this'",
+        error,
+    ):
+        yield msg(
+            "Something const is passed where it could be changed. "
+            "For sort, a comparison must take const references, and a member operator< must be const."
+        )
+    if re.search("instantiation depth exceeds|nested (?:too deeply|depth)", error):
+        yield TOO_COSTLY
+    if re.match("expected (?:',' or )?';'", error):
+        yield msg("A semicolon may be missing, perhaps at the end of the line above.")
+
+
+def _linker_hints(error: str) -> Iterator[Message]:
+    if error == "undefined reference to 'main'":
+        yield msg("The program has no main function.")
+    elif function := re.fullmatch("undefined reference to '(.*)'", error):
+        yield msg(
+            "{function} is used but never defined. Write it, with its class's name in front "
+            "if it is a member, and with exactly the parameters that are declared.",
+            function=_readable(function[1]),
+        )
+    elif function := re.fullmatch("multiple definition of '(.*)'", error):
+        yield msg(
+            "{function} is defined twice. Leave out what the course provides, "
+            "and define variables and functions in a .cpp file, not in a header.",
+            function=_readable(function[1]),
+        )
+
+
+def _windows_only(name: str) -> Message:
+    return msg(
+        "{name} exists only on Windows, and this assignment is built on Linux. Do without it.", name=name
+    )
+
+
+def _readable(symbol: str) -> str:
+    return re.sub(r", std::allocator<[^<>]*> ", "", symbol)[:200]

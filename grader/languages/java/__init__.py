@@ -1,0 +1,1 @@
+"""Java, on any JDK from 8."""
