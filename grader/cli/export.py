@@ -27,6 +27,7 @@ def export(
     from grader.gradebook.sheets import as_csv, as_xlsx
     from grader.gradebook.standing import load_grades
     from grader.gradebook.store import Store, write_atomically
+    from grader.intake.ids import is_safe_id
     from grader.intake.names import listed
     from grader.report.locales import choose_locale
     from grader.report.text import visible
@@ -49,7 +50,10 @@ def export(
         filled = (fill_canvas if canvas else fill_moodle)(template, grades, column)
         content, count, warnings = filled.content, filled.count, filled.warnings
     elif kind == ".zip":
-        content = bundle(grades, language)
+        owned = [grade for grade in grades if is_safe_id(grade.result.student_id)]
+        content, count = bundle(owned, language), len(owned)
+        if count < len(grades):
+            warnings.append(f"Left out until a mapping table says whose they are: {len(grades) - count}.")
     else:
         content = (as_csv if kind == ".csv" else as_xlsx)(grade_rows(grades))
     write_atomically(file, content)

@@ -93,13 +93,13 @@ def _serve(desk: "Desk", port: int) -> None:
 
 
 def _sum_up(desk: "Desk") -> None:
-    from grader.gradebook.standing import CONFLICT, OUTDATED
+    from grader.gradebook.standing import CONFLICT, OUTDATED, UNFINISHED
     from grader.report.text import visible
     from grader.review.page import needs_work
 
     grades = desk.grades()
     for student_id, grade in grades.items():
         for flag in grade.flags:
-            if flag.code in (CONFLICT, OUTDATED):
+            if flag.code in (CONFLICT, OUTDATED, UNFINISHED):
                 echo(visible(f"  {student_id}  {flag.message.say(desk.locale)}"))
     echo(f"Left to mark or settle: {sum(map(needs_work, grades.values()))} of {len(grades)}")

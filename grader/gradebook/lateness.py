@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -47,7 +47,7 @@ class LatePolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
 
     def days_late(self, submitted_at: datetime, extension: str = "") -> int:
         """Every day begun counts. The grace is granted on each of them."""
-        overdue = self.local(submitted_at).astimezone(timezone.utc) - self.due(extension)
+        overdue = self.local(submitted_at) - self.due(extension)  # on the wall clock, as both are in one zone
         return max(0, math.ceil((overdue - timedelta(minutes=self.grace_minutes)) / DAY))
 
     def penalty(self, earned: float, submitted_at: datetime, extension: str = "") -> Penalty | None:

@@ -11,6 +11,7 @@ import msgspec
 from grader.errors import UsageError
 from grader.gradebook.marks import Mark, Marks
 from grader.gradebook.store import write_atomically
+from grader.intake.text import decode
 
 FOLDER = "marks"
 
@@ -22,7 +23,7 @@ def read_marks(out: Path) -> Marks:
 def read_ledgers(path: Path) -> Iterator[Mark]:
     """Every mark in one file, or in a folder of them."""
     for file in [path] if path.is_file() else sorted(path.glob("[!.]*.jsonl")):
-        for number, line in enumerate(file.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+        for number, line in enumerate(_lines(file), 1):
             if line.strip():
                 yield _decode(line, f"{file}, line {number}")
 
@@ -35,9 +36,9 @@ def record(out: Path, marks: Iterable[Mark]) -> list[Mark]:
         new = list({mark.id: mark for mark in marks if mark.id not in known}.values())
         for author in dict.fromkeys(mark.by for mark in new):
             file = folder / (re.sub(r"[^\w-]", "_", author)[:60] + ".jsonl")
-            earlier = file.read_bytes().rstrip() if file.exists() else b""
-            lines = (earlier, *(msgspec.json.encode(mark) for mark in new if mark.by == author))
-            write_atomically(file, b"".join(line + b"\n" for line in lines if line))
+            lines = _lines(file) if file.exists() else []
+            lines += [msgspec.json.encode(mark).decode() for mark in new if mark.by == author]
+            write_atomically(file, "".join(f"{line}\n" for line in lines if line))
     return new
 
 
@@ -49,11 +50,18 @@ def _locked(out: Path) -> Iterator[None]:
         yield
 
 
-def _decode(line: bytes, where: str) -> Mark:
+def _lines(file: Path) -> list[str]:
+    try:
+        return decode(file.read_bytes()).text.split("\n")
+    except OSError as error:
+        raise UsageError(f"can't read {file}: {error.strerror}") from error
+
+
+def _decode(line: str, where: str) -> Mark:
     try:
         fields = msgspec.json.decode(line, type=dict[str, object])
         if isinstance(version := fields.get("format"), int) and version > 1:
             raise UsageError(f"{where}: marks in format {version} need a newer deckgrader")
         return msgspec.convert(fields, Mark)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except msgspec.DecodeError as error:
         raise UsageError(f"{where}: not a mark ({error}). Copy the file again, or delete the line") from None

@@ -19,9 +19,17 @@ _CANVAS = {
     "login": ("sis login id", "sis 로그인 id"),
 }
 _MOODLE = {
-    "participant": ("identifier", "식별자", "구분자", "id"),
-    "name": ("full name", "이름", "성명", "전체 이름"),
-    "student_id": ("id number", "학번", "id 번호"),
+    "name": (
+        "full name",
+        "이름",
+        "성명",
+        "전체 이름",
+        "vollständiger name",
+        "nombre completo",
+        "nom complet",
+        "полное имя",
+    ),
+    "student_id": ("id number", "학번", "id 번호", "id-nummer", "número de id", "numéro d'identification"),
     "login": ("username", "아이디", "사용자 아이디"),
     "email": ("email address", "이메일 주소"),
     "grade": ("grade", "성적", "점수"),

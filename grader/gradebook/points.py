@@ -40,4 +40,4 @@ def require_reason(result: Result, subject: str, why: str) -> None:
     """Only the mark of a manual item may go without one."""
     manual = {f"item:{item.id}" for item in result.items if item.outcome == "manual"}
     if subject not in manual and not why:
-        raise Refusal(msg("Say why. The student will see the reason, with your name."))
+        raise Refusal(msg("Say why."))

@@ -27,7 +27,7 @@ from grader.messages import Message, msg, verbatim
 # Flags about the marks themselves. They go away when the marks are put right, and can't be settled.
 CONFLICT = "marks.conflict"
 OUTDATED = "marks.outdated"
-NOT_REGRADED = "marks.not_regraded"
+UNFINISHED = "marks.unfinished"
 
 
 def load_grades(out: Path) -> list[Grade]:
@@ -49,11 +49,11 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
     points = [awards[item.id].points if item.id in awards else item.points for item in result.items]
     earned = sum(each or 0 for each in points)
     penalties = () if total else tuple(_penalties(result, batch, student, patch, earned))
-    doubts = (*marked.doubts(), *marked.unseen_versions(student))
+    unfinished = tuple(marked.unfinished(student))
     score: float | None = round(max(0.0, earned - sum(penalty.points for penalty in penalties)), 2)
     if total:
         score = total.points
-    elif None in points or marked.undecided():
+    elif None in points or unfinished or marked.disputed():
         score = None
     submitted_at = student.handin.submitted_at if student.handin else None
     late = batch.rubric.late
@@ -67,7 +67,7 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
         comments=tuple(marked.comments()),
         penalties=penalties,
         patch=patch,
-        flags=(*(flag for flag in result.flags if not marked.settled(flag)), *doubts),
+        flags=(*(flag for flag in result.flags if not marked.settled(flag)), *marked.doubts(), *unfinished),
         score=score,
         max_score=maxima(result)[TOTAL],
     )
@@ -160,26 +160,32 @@ class _Marked:
         mark = self._current(f"flag:{flag.code}")
         return flag.kind == "review" and mark is not None and isinstance(mark.decision, Settled)
 
-    def undecided(self) -> bool:
-        disputed = self.in_force.keys() - self.agreed.keys()
-        return self._awaits_regrade() or any(not subject.startswith("comment:") for subject in disputed)
+    def disputed(self) -> bool:
+        """Comments that differ hold up no score."""
+        return any(
+            not subject.startswith("comment:") for subject in self.in_force.keys() - self.agreed.keys()
+        )
 
     def doubts(self) -> Iterator[Flag]:
         yield from filter(None, (doubt_about(marks, self.result) for marks in self.in_force.values()))
-        if self._awaits_regrade():
-            yield Flag("review", NOT_REGRADED, msg("A TA's patch has not been graded yet."))
 
-    def unseen_versions(self, student: Student) -> Iterator[Flag]:
+    def unfinished(self, student: Student) -> Iterator[Flag]:
+        """Decisions on what to grade that the result does not bear out."""
+        if self._current(PATCH) and not self.patch():
+            yield Flag("review", UNFINISHED, msg("A TA's patch has not been graded yet."))
+        elif self.patch() and self.result.status != "graded":
+            yield Flag("review", UNFINISHED, msg("It does not build with the patch either."))
         mark = self.agreed.get(f"choice:{VERSION_QUESTION}")
         if mark and isinstance(choice := mark.decision, Choice):
-            seen = {choice.chosen, *choice.among}
-            if any(version.sha256 not in seen for version in student.versions):
+            versions = {version.sha256 for version in student.versions}
+            if choice.chosen not in versions:
+                return
+            if choice.chosen != self.result.submission_sha256:
+                yield Flag("review", UNFINISHED, msg("The chosen version has not been graded yet."))
+            elif versions - {choice.chosen, *choice.among}:
                 yield Flag(
-                    "review", OUTDATED, msg("Another version came after {who} chose one.", who=mark.by)
+                    "review", UNFINISHED, msg("Another version came after {who} chose one.", who=mark.by)
                 )
-
-    def _awaits_regrade(self) -> bool:
-        return self._current(PATCH) is not None and self.patch() is None
 
     def _current(self, subject: str) -> Mark | None:
         """The agreed mark, if anyone made it on the version that is graded now."""

@@ -14,6 +14,7 @@ def read_time(text: str, *, end: bool = False) -> datetime:
     """Raises `ValueError` rather than guess. With `end`, a bare day or minute lasts to its last moment."""
     plain = re.sub(r"^(\d{4})\s*[.년]\s*(\d+)\s*[.월]\s*(\d+)\s*[.일]?", r"\1-\2-\3 ", text.strip())
     plain = re.sub(r"\(?[월화수목금토일](요일|\)),?", "", plain)
+    plain = re.sub(r"(\d+)시\s*(\d+)분", r"\1:\2", plain)
     plain = re.sub(r"오전\s*([\d:]+)", r"\1 AM", re.sub(r"오후\s*([\d:]+)", r"\1 PM", plain))
     # dateutil reads UTC+9 the POSIX way, as nine hours behind.
     plain = re.sub(r"(?:UTC|GMT)\s*(?=[+-]\d)", "", plain)

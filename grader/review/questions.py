@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import PurePath
+from urllib.parse import unquote
 
 from grader.gradebook.marks import VERSION_QUESTION, unified_diff
 from grader.gradebook.store import Handin
@@ -49,7 +51,8 @@ def questions(desk: Desk, student_id: str) -> Iterator[Question]:
 
 def _label(version: Handin) -> str:
     time = f" {version.submitted_at:%Y-%m-%d %H:%M}" if version.submitted_at else ""
-    return f"{version.name}{time} ({version.sha256[:6]})"
+    inbox = PurePath(unquote(version.path)).parts[-1 if version.members else -2 :][:1]
+    return f"{PurePath(*inbox, version.name)}{time} ({version.sha256[:6]})"
 
 
 def _diffs(sources: Mapping[str, Mapping[str, str]]) -> dict[str, str]:

@@ -1,0 +1,128 @@
+"""Who may use the review page, and what it accepts."""
+
+import socket
+
+import pytest
+from msgspec.structs import replace
+
+from grader.errors import UsageError
+from grader.findings import Flag
+from grader.gradebook.ledger import read_marks
+from grader.gradebook.standing import load_grade, load_grades
+from grader.gradebook.store import Store
+from grader.messages import verbatim
+from grader.review.desk import Desk
+from grader.review.server import application, listen
+from tests.gradebook.course import BROKEN, HONEST, MANUAL, UNBUILDABLE, UNREADABLE, give, read_csv
+
+HOST = "127.0.0.1:8000"
+OWN = {"Host": HOST, "Origin": f"http://{HOST}"}
+
+
+@pytest.fixture
+def desk(out):
+    desk = Desk(out, "ta1", "en")
+    yield desk
+    desk.publisher.finish()
+
+
+@pytest.fixture
+def client(desk):
+    return application(desk, "token").test_client()
+
+
+@pytest.fixture
+def post(client, out):
+    def send(student_id, headers=OWN, token="token", **form):
+        form.setdefault("version", load_grade(out, student_id).result.submission_sha256 or "")
+        return client.post(f"/{token}/students/{student_id}/", data=form, headers=headers)
+
+    return send
+
+
+@pytest.mark.parametrize(
+    ("token", "headers"),
+    [
+        ("other", OWN),
+        ("tökén", OWN),
+        ("token", {"Host": HOST}),
+        ("token", {**OWN, "Origin": "null"}),
+        ("token", {**OWN, "Origin": "http://127.0.0.1:8001"}),
+        ("token", {"Host": "example.test:8000", "Origin": "http://example.test:8000"}),
+        ("token", {"Host": "localhost.example.test", "Origin": "http://localhost.example.test"}),
+    ],
+)
+def test_a_mark_needs_the_token_a_local_host_and_the_pages_own_origin(post, out, token, headers):
+    assert post(HONEST, headers, token, subject=MANUAL, points="8").status_code == 403
+    assert not read_marks(out).history
+
+
+def test_reading_is_guarded_too(client):
+    page = f"/token/students/{HONEST}/"
+    assert client.get(page, headers={"Host": "localhost:9000"}).status_code == 200
+    assert client.get(page, headers={"Host": "example.test"}).status_code == 403
+    assert "token" not in client.get("/", headers=OWN).text
+    assert client.get("/token/students/../report.html", headers=OWN).status_code == 404
+
+
+def test_it_listens_on_loopback_with_a_new_token_each_time(desk):
+    (first, one), (second, other) = listen(desk, 0), listen(desk, 0)
+    with first, second:
+        assert first.socket.getsockname()[0] == "127.0.0.1"
+        assert one.split("/")[3] != other.split("/")[3] and len(one.split("/")[3]) >= 24
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UsageError, match="another --port"):
+        listen(desk, taken.getsockname()[1])
+
+
+@pytest.mark.parametrize(("locale", "words"), [("en", "Final score"), ("ko", "최종 점수")])
+def test_every_kind_of_student_has_a_page(out, locale, words):
+    client = application(Desk(out, "ta1", locale), "token").test_client()
+    for grade in load_grades(out):
+        assert words in client.get(f"/token/students/{grade.result.student_id}/", headers=OWN).text
+    assert HONEST in client.get(f"/token/students/{HONEST}/report.html", headers=OWN).text
+
+
+@pytest.mark.parametrize(
+    ("form", "complaint"),
+    [
+        ({"subject": MANUAL, "points": "8", "version": "older"}, "Another version"),
+        ({"subject": MANUAL, "why": "Good."}, "Enter the points too"),
+        ({"subject": "item:nothing", "points": "1"}, "out of date"),
+        ({"subject": "total", "points": "1"}, "Say why"),
+        ({"subject": "patch", "source:hand.py": UNBUILDABLE.replace("\n", "\r\n")}, "Nothing was changed"),
+        ({"subject": "patch", "source:../x.py": "1", "penalty": "1", "why": "."}, "Nothing was changed"),
+        ({"subject": "patch", "source:hand.py": "1", "penalty": "1"}, "Say why"),
+    ],
+)
+def test_a_refused_form_stores_nothing(post, out, form, complaint):
+    answer = post(BROKEN, **form)
+    assert answer.status_code == 400 and complaint in answer.text
+    assert not read_marks(out).history
+
+
+def test_a_flag_and_an_unreadable_file_are_settled_with_a_reason(post, desk, out):
+    store = Store(out)
+    store.write_result(
+        replace(store.read_result(HONEST), flags=(Flag("review", "peeks", verbatim("Peeks?")),))
+    )
+    assert post(HONEST, subject="flag:peeks").status_code == 400
+    assert "Only a debug print." in post(HONEST, subject="flag:peeks", why="Only a debug print.").text
+    assert load_grade(out, HONEST).flags == ()
+    post(UNREADABLE, subject="total", points="0", why="No new file came.")
+    desk.publisher.finish()
+    row = read_csv(out / "grades.csv")[UNREADABLE]
+    assert (row["score"], row["notes"]) == ("0", "Final score set by ta1: No new file came.")
+
+
+def test_an_outdated_mark_is_confirmed_for_the_present_version(post, out):
+    mark = give(out, HONEST, 7.5, by="ta2", submission_sha256="older")
+    post(HONEST, subject=MANUAL, seen=mark.id, keep=mark.id)
+    grade = load_grade(out, HONEST)
+    assert (grade.score, grade.flags) == (17.5, ())
+
+
+def test_marking_goes_on_while_a_batch_holds_the_folder(post, desk, out):
+    with Store(out).lock():
+        assert post(HONEST, subject=MANUAL, points="8").status_code == 200
+    desk.publisher.finish()
+    assert read_csv(out / "grades.csv")[HONEST]["score"] == "18"
