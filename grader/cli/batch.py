@@ -97,8 +97,12 @@ def batch(
         store.remove_drafts()
         marks = read_marks(out)
         grading = ClassGrading(plan, enrol(plan, store, marks), store, marks)
-        with progress(msg("Grading"), language) as update:
-            grading.grade(workers, update)
+        try:
+            with progress(msg("Grading"), language) as update:
+                grading.grade(workers, update)
+        except KeyboardInterrupt:
+            print(msg("Stopped. Run the same command to go on from here.").say(language), file=sys.stderr)
+            raise
         grading.draw_pages(workers, language)
         grades = publish(out, language)
     _show_changes(grading, language)

@@ -8,7 +8,7 @@ from grader.errors import UsageError
 
 
 def pack(
-    student_id: Annotated[str, Argument(metavar="STUDENT_ID", help="Your id, which names the archive.")],
+    student_id: Annotated[str, Option("--id", metavar="ID", help="Your id, which names the archive.")],
     folder: Annotated[Path, Argument(metavar="[FOLDER]", help="Where your source files are.")] = Path(),
     rubric_name: RubricName = DEFAULT_RUBRIC,
     out: Annotated[Path, Option("--out", metavar="DIR", help="Where to write the archive.")] = Path(),

@@ -1,9 +1,8 @@
 """Takes the inboxes' uploads into the output folder, without forgetting any taken in before."""
 
-import os
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from urllib.parse import quote, unquote_to_bytes
 
 from msgspec.structs import replace
 
@@ -11,8 +10,10 @@ from grader.engine.planning import Plan
 from grader.findings import Flag
 from grader.gradebook.lateness import LatePolicy
 from grader.gradebook.marks import VERSION_QUESTION, Marks
-from grader.gradebook.store import Batch, Handin, Store, Student
+from grader.gradebook.store import Batch, Handin, Store, Student, restored, storable
+from grader.intake.ids import is_safe_id
 from grader.intake.parcels import read_upload
+from grader.intake.roster import Student as RosterRow
 from grader.intake.submission import Entry, Upload
 from grader.messages import msg
 
@@ -22,7 +23,8 @@ def enrol(plan: Plan, store: Store, marks: Marks) -> Batch:
     rubric, roster = plan.grader.rubric, plan.given.roster
     before = plan.earlier.students if plan.earlier else {}
     found = {entry.student_id: _student(entry, store) for entry in plan.entries}
-    renamed = {version.sha256 for name in found.keys() - before.keys() for version in found[name].versions}
+    claimed = {version.sha256 for student in found.values() for version in student.versions}
+    skipped = {Path(file).name for file, label in plan.given.mapping.items() if label.skip}
 
     students: dict[str, Student] = {}
     for name in sorted({*found, *before, *roster}):
@@ -30,11 +32,13 @@ def enrol(plan: Plan, store: Store, marks: Marks) -> Batch:
         if plan.only and name not in plan.only:
             students |= {name: old} if old else {}
             continue
-        extension = roster[name].extension if name in roster else ""
-        if old and old.handin and _is_gone(old.handin, new) and old.handin.sha256 not in renamed:
-            new = _outlived(old, new, rubric.late, extension)
+        row = roster.get(name) or RosterRow(name)
+        if old and old.handin and _is_gone(old.handin, new):
+            renamed = not is_safe_id(name) and old.handin.sha256 in claimed
+            if not renamed and old.handin.name not in skipped:
+                new = _outlived(_timed(old, row.submitted_at), new, rubric.late, row.extension)
         if new or name in roster:
-            students[name] = _as_chosen(replace(new or Student(), extension=extension), name, marks)
+            students[name] = _as_chosen(replace(new or Student(), extension=row.extension), name, marks)
 
     batch = Batch(
         rubric=rubric,
@@ -65,21 +69,27 @@ def _kept(upload: Upload, store: Store) -> Handin:
         own_name=parcel.name,
         loose=parcel.loose,
         refusal=parcel.refusal,
-        path=_storable(upload.path),
-        members=tuple((_storable(place), name) for place, name in upload.members),
+        path=storable(upload.path),
+        members=tuple((storable(place), name) for place, name in upload.members),
     )
 
 
 def _is_gone(handin: Handin, now: Student | None) -> bool:
     """One that is still in its inbox, yet is no longer this student's, was skipped or given to another."""
-    if now and handin.sha256 in (version.sha256 for version in now.versions):
+    if now and handin in now.versions:
         return False
-    members = tuple((_restored(place), name) for place, name in handin.members)
+    members = tuple((restored(place), name) for place, name in handin.members)
     # An LMS's outer zip may have been replaced by one that lacks this member.
     with suppress(KeyError):
-        upload = Upload(path=Path(_restored(handin.path)), members=members, name=handin.name)
+        upload = Upload(path=Path(restored(handin.path)), members=members, name=handin.name)
         return not upload.path.exists() or read_upload(upload).sha256 != handin.sha256
     return True
+
+
+def _timed(student: Student, time: datetime | None) -> Student:
+    if student.handin is None or student.handin.submitted_at:
+        return student
+    return replace(student, handin=replace(student.handin, submitted_at=time))
 
 
 def _outlived(old: Student, new: Student | None, late: LatePolicy | None, extension: str) -> Student:
@@ -104,11 +114,3 @@ def _as_chosen(student: Student, name: str, marks: Marks) -> Student:
     sha256 = marks.chosen(name, VERSION_QUESTION)
     chosen = next((version for version in student.versions if version.sha256 == sha256), None)
     return replace(student, handin=chosen, doubt=None) if chosen else student
-
-
-def _storable(path: Path | str) -> str:
-    return quote(os.fsencode(path))
-
-
-def _restored(text: str) -> str:
-    return os.fsdecode(unquote_to_bytes(text))

@@ -10,7 +10,7 @@ from grader.engine.course import check_course
 from grader.engine.grading import Grader
 from grader.engine.machine import class_grader
 from grader.errors import UsageError
-from grader.gradebook.store import Batch, Given, Store
+from grader.gradebook.store import Batch, Given, Store, restored, storable
 from grader.intake.inbox import find_uploads
 from grader.intake.roster import read_mapping, read_roster
 from grader.intake.submission import Entry
@@ -60,7 +60,7 @@ def make_plan(request: Request, store: Store) -> Plan:
         rubric = rubric.with_seed(given.seed)
 
     # Every inbox is read again, so that versions in different inboxes are weighed together.
-    inboxes = [*request.paths, *(Path(inbox) for inbox in given.inboxes if os.path.exists(inbox))]
+    inboxes = [*request.paths, *filter(os.path.exists, map(Path, map(restored, given.inboxes)))]
     entries = find_uploads(
         inboxes,
         id_pattern=rubric.id_pattern,
@@ -114,7 +114,9 @@ def _given(request: Request, before: Given) -> Given:
     roster_file, roster = _table(read_roster, request.roster, before.roster_file, before.roster)
     mapping_file, mapping = _table(read_mapping, request.mapping, before.mapping_file, before.mapping)
     return Given(
-        inboxes=tuple(dict.fromkeys([*before.inboxes, *map(os.path.abspath, request.paths)])),
+        inboxes=tuple(
+            dict.fromkeys([*before.inboxes, *(storable(os.path.abspath(path)) for path in request.paths)])
+        ),
         seed=request.seed or before.seed,
         roster_file=roster_file,
         roster=roster,
@@ -127,5 +129,5 @@ def _table(
     read: Callable[[Path], dict[str, Row]], named: Path | None, file: str | None, rows: dict[str, Row]
 ) -> tuple[str | None, dict[str, Row]]:
     if named:
-        return os.path.abspath(named), read(named)
-    return file, read(Path(file)) if file and os.path.exists(file) else rows
+        return storable(os.path.abspath(named)), read(named)
+    return file, read(Path(restored(file))) if file and os.path.exists(restored(file)) else rows

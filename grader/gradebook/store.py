@@ -7,12 +7,14 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, TypeVar
+from urllib.parse import quote, unquote_to_bytes
 
 import msgspec
 
 from grader.errors import UsageError
 from grader.findings import Flag
 from grader.gradebook.result import Result
+from grader.intake.parcels import LOCK_FILE
 from grader.intake.roster import Label
 from grader.intake.roster import Student as RosterRow
 from grader.intake.submission import Parcel
@@ -21,7 +23,6 @@ from grader.rubric.rubric import Rubric
 
 T = TypeVar("T")
 DRAFT_SUFFIX = ".draft"
-LOCK_FILE = ".deckgrader.lock"
 
 
 class Handin(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -47,7 +48,7 @@ class Student(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Given(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What the TA told `grade batch`, which holds until it is told otherwise."""
+    """What the TA told `grade batch`, which holds until it is told otherwise. Paths are `storable`."""
 
     inboxes: tuple[str, ...] = ()
     seed: str | None = None
@@ -178,6 +179,15 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 def write_json(path: Path, value: object) -> None:
     write_atomically(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
+
+
+def storable(path: Path | str) -> str:
+    """JSON is UTF-8, and a path need not be."""
+    return quote(os.fsencode(path))
+
+
+def restored(text: str) -> str:
+    return os.fsdecode(unquote_to_bytes(text))
 
 
 class _Stamp(msgspec.Struct):

@@ -17,6 +17,8 @@ from grader.intake.names import is_archive_name, is_clutter, readable, suffix
 from grader.intake.submission import Parcel, Upload
 from grader.messages import msg
 
+# The first file that a batch writes in its output folder.
+LOCK_FILE = ".deckgrader.lock"
 # A name, a size, and the means to read it, which a link or a device lacks.
 _File = tuple[str, int, Callable[[], bytes] | None]
 
@@ -48,9 +50,9 @@ def read_upload(upload: Upload) -> Parcel:
 
 def is_output_folder(folder: Path) -> bool:
     """The grader's own results, which often sit in the folder being graded."""
-    marks = (folder / "students", folder / "result.json", folder / "report.html")
-    students, result, report = map(os.path.exists, marks)
-    return (result and report) or (students and any(folder.glob("students/*/result.json")))
+    marks = (folder / LOCK_FILE, folder / "students", folder / "result.json", folder / "report.html")
+    lock, students, result, report = map(os.path.exists, marks)
+    return lock or (result and report) or (students and any(folder.glob("students/*/result.json")))
 
 
 def _alone(file: _File) -> bytes:

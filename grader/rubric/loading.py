@@ -13,6 +13,7 @@ import msgspec
 
 from grader.assignments.base import Assignment
 from grader.errors import UsageError
+from grader.intake.opening import REPAIR_CODES
 from grader.rubric.decks import decks_at
 from grader.rubric.discovery import assignment_class, is_path
 from grader.rubric.extending import built_in_rubrics, find_rubric, read_extended
@@ -21,6 +22,7 @@ from grader.rubric.written import WrittenRubric
 from grader.yaml_files import Node, did_you_mean
 
 MOST_READINGS = 32
+REPAIRS = (*REPAIR_CODES, "windows_code", "own_main")
 
 
 def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
@@ -76,6 +78,11 @@ def _check_values(written: WrittenRubric, root: Node) -> None:
         for index, path in enumerate(paths):
             with _blaming(root.at(*keys, index)):
                 decks_at(path)
+    for code in written.penalties:
+        if code not in REPAIRS:
+            raise root.at("penalties", code).error(
+                f"no repair is called `{code}`; {did_you_mean(code, REPAIRS)}"
+            )
     if written.model and not written.model.exists():
         raise root.at("model").error(f"there is no {written.model}; a path starts from the rubric's folder")
     try:

@@ -1,5 +1,6 @@
 """A tiny assignment for testing the engine: read hands of ranks, print each one's highest and its sum."""
 
+import os
 import random
 from pathlib import Path
 from typing import Literal
@@ -68,6 +69,10 @@ class HighCard(Assignment[Rules, Hand]):
             raise UsageError("the starter fails on empty input")
 
     def examine(self, job):
+        # Tests of interruption stop a batch here, with a submission's program running.
+        if (gate := os.environ.get("TOY_GATE")) and os.path.exists(gate) and "wait" in str(job.sources):
+            Path(gate).write_text(str(os.getpid()))
+            job.run(b"", "wait")
         chance = random.Random(job.seed)
         count = self.rules.hands * (10 if job.thorough else 1)
         hands = [Hand(format=1, ranks=tuple(chance.sample(range(1, 14), 3))) for _ in range(count)]

@@ -1,0 +1,65 @@
+"""A course around the toy assignment, for tests to grade in."""
+
+import json
+import shutil
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from grader.cli import application
+from grader.engine.kits import archive
+
+TOY = Path(__file__).parent / "toy"
+_PROGRAM = "import sys\nfor line in sys.stdin:\n    ranks = list(map(int, line.split()))\n    print({}, {})\n"
+RIGHT = _PROGRAM.format("1 if 1 in ranks else max(ranks)", "sum(ranks)")
+ACE_LOW = _PROGRAM.format("max(ranks)", "sum(ranks)")
+WRONG_SUM = _PROGRAM.format("1 if 1 in ranks else max(ranks)", "sum(ranks) + 1")
+BROKEN = RIGHT.replace("stdin:", "stdin")
+A, B, C = "2016000001", "2016000002", "2016000003"
+
+
+class Course:
+    def __init__(self, folder):
+        self.folder = folder
+        self.out = folder / "graded"
+        self.rubric()
+
+    def rubric(self, text="", base=TOY / "rubric.yaml"):
+        return self.write("course.yaml", f"format: 1\nextends: {base}\n{text}\n")
+
+    def own_copy(self, text=""):
+        """For a test that changes the assignment or its decks."""
+        shutil.copytree(TOY, self.folder / "toy", ignore=shutil.ignore_patterns("__pycache__"))
+        return self.rubric(text, "toy/rubric.yaml")
+
+    def write(self, name, content):
+        file = self.folder / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    def hand_in(self, name, source, inbox="inbox", file="hand.py"):
+        return self.write(f"{inbox}/{name}.tar.gz", archive({file: source.encode()}))
+
+    def run(self, *arguments, code=0):
+        """The command, in this process, which saves starting one. `UsageError` is raised."""
+        arguments = [*map(str, arguments), "--rubric", "course.yaml"]
+        env = {"LC_ALL": "C.UTF-8", "COLUMNS": "200"}
+        done = CliRunner().invoke(application(), arguments, env=env, catch_exceptions=False)
+        assert done.exit_code == code, done.output
+        return done.output
+
+    def batch(self, *arguments, code=0):
+        return self.run("batch", "--jobs", 1, *arguments, code=code)
+
+    def result(self, student_id, out="graded"):
+        return json.loads((self.folder / out / "students" / student_id / "result.json").read_bytes())
+
+    def scores(self):
+        """By student: the automatic score, or the status where there is none."""
+        results = [self.result(folder.name) for folder in (self.out / "students").iterdir()]
+        return {r["student_id"]: r["status"] if r["auto_score"] is None else r["auto_score"] for r in results}
+
+    def files(self, out="graded"):
+        root = self.folder / out
+        return {str(file.relative_to(root)): file.read_bytes() for file in root.rglob("*") if file.is_file()}
