@@ -16,11 +16,11 @@ lint: $(VENV)/installed
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 
-lock: $(VENV)/installed
+lock:
 	$(VENV)/bin/uv pip compile pyproject.toml --all-extras --universal --python-version 3.10 --quiet \
 		--no-header --no-annotate --output-file requirements.lock
 
-schema: $(VENV)/installed
+schema:
 	$(VENV)/bin/python -m grader.rubric.json_schema > rubrics/rubric.schema.json
 
 # Debian and Ubuntu ship `venv` without its copy of pip, so fall back on the system's pip, or on uv.

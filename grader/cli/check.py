@@ -28,7 +28,7 @@ def check(
     language = choose_locale(locale, rubric.locale)
     grader = own_grader(rubric, compiler, thorough=bool(thorough), locale=language)
     with progress(msg("Checking"), language) as update:
-        grade = self_check(grader, path, update)
+        grade = self_check(grader, path, rubric_name, update)
     # Apart from `students/`, so that a TA's look at one archive never disturbs a batch.
     page, result = out / "check" / "report.html", grade.result
     write_json(page.with_name("result.json"), result)

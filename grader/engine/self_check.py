@@ -22,13 +22,15 @@ from grader.languages.base import MissingToolchain
 NO_ID = "self-check"
 
 
-def self_check(grader: Grader, path: Path, progress: Progress) -> Grade:
+def self_check(grader: Grader, path: Path, rubric_name: str, progress: Progress) -> Grade:
+    """The replay commands name the path and the rubric as they were typed, so they work from here."""
     submission = open_own(grader, path)
     evidence = attempt(grader, submission.sha256, lambda: submission, progress)
     if evidence.rushed:
         evidence = attempt(grader, submission.sha256, lambda: submission, progress)
     ids = IdFinder(grader.rubric.id_pattern).ids_in(upload_at(path).name)
     result = score(evidence, grader.rubric, ids[0] if len(ids) == 1 else NO_ID)
+    result = replace(result, rubric=rubric_name)
     return replace(
         grade_of(result, Batch(rubric=grader.rubric)), file=os.fsencode(path).decode(errors="replace")
     )
