@@ -68,6 +68,7 @@ def batch(
     from grader.engine.scratch import sweep
     from grader.engine.workers import Workers
     from grader.gradebook.ledger import read_marks
+    from grader.gradebook.standing import roll_call
     from grader.gradebook.store import Store
     from grader.messages import msg
     from grader.report.locales import choose_locale
@@ -111,6 +112,8 @@ def batch(
             "Still graded under an earlier rubric: {count}. Run without --student for them.", count=stale
         )
         print(note.say(language))
+    for remark in roll_call(grading.batch):
+        print(remark.say(language))
     show_batch(grades, store.index, language, plan.grader.rubric.open_rules)
     raise Exit(3 if any(grade.result.status == "grader_error" for grade in grades) else 0)
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 
 from grader.gradebook.grade import Penalty
-from grader.gradebook.times import read_time
+from grader.gradebook.times import read_extension, read_time
 from grader.messages import msg
 
 DAY = timedelta(days=1)
@@ -40,10 +40,10 @@ class LatePolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
         return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
 
     def due(self, extension: str = "") -> datetime:
-        """The deadline of a student with this extension: a number of days, or a deadline of their own."""
-        if days := re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d+)?)\s*(?:d|days?|일)?", extension.strip(), re.I):
-            return self.due() + float(days[1].replace(",", ".")) * DAY
-        return self.local(read_time(extension.strip() or self.deadline, end=True))
+        granted = read_extension(extension)
+        return self.local(
+            granted if isinstance(granted, datetime) else read_time(self.deadline, end=True) + granted
+        )
 
     def days_late(self, submitted_at: datetime, extension: str = "") -> int:
         """Every day begun counts. The grace is granted on each of them."""

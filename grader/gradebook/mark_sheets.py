@@ -7,7 +7,7 @@ from grader.errors import UsageError
 from grader.gradebook.export import COLUMNS
 from grader.gradebook.grade import Grade
 from grader.gradebook.marks import TOTAL, Decision, Mark, Marks, Remark, new_mark
-from grader.gradebook.points import Refusal, maxima, read_points, require_reason
+from grader.gradebook.points import Refusal, maxima, points_for, require_reason
 from grader.gradebook.result import Result
 from grader.intake.tables import ID_HEADINGS, Columns, Row, Table, heading_key, read_table
 
@@ -93,12 +93,11 @@ class MarkSheet:
         # So that grades.csv can be filled in and read back, points as they stand are no marks.
         standing = {f"item:{item.id}": item.points for item in result.items}
         standing.update((f"item:{item}", award.points) for item, award in grade.awards.items())
-        maximum = maxima(result)
         for subject in self.subjects:
-            if row[subject] in _NOT_MARKED or subject not in maximum:
+            if row[subject] in _NOT_MARKED or subject not in maxima(result):
                 continue
             try:
-                points = read_points(row[subject], maximum[subject])
+                points = points_for(result, subject, row[subject])
                 if (now := standing.get(subject)) is None or round(now, 2) != round(points.points, 2):
                     require_reason(result, subject, row["why"])
                     yield subject, points

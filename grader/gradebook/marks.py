@@ -20,9 +20,10 @@ VERSION_QUESTION = "version"  # the other questions are `file:<name>`
 NotNegative = Annotated[float, msgspec.Meta(ge=0)]
 
 
-class Points(msgspec.Struct, frozen=True, tag="points"):
+class Points(msgspec.Struct, frozen=True, omit_defaults=True, tag="points"):
     points: NotNegative
     out_of: NotNegative  # what the rubric gave at the time
+    instead_of: float | None = None  # the automatic points that an override set aside
 
 
 class Remark(msgspec.Struct, frozen=True, omit_defaults=True, tag="remark"):

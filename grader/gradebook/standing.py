@@ -19,9 +19,10 @@ from grader.gradebook.marks import (
     Settled,
     in_conflict,
 )
-from grader.gradebook.points import maxima
+from grader.gradebook.points import automatic, maxima
 from grader.gradebook.result import Result
 from grader.gradebook.store import Batch, Store, Student
+from grader.intake.names import listed
 from grader.messages import Message, msg, verbatim
 
 # Flags about the marks themselves. They go away when the marks are put right, and can't be settled.
@@ -73,6 +74,21 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
     )
 
 
+def roll_call(batch: Batch) -> Iterator[Message]:
+    """What a TA should know of the roster and the times before trusting the penalties."""
+    if batch.roster and (strangers := [each for each in batch.students if each not in batch.roster]):
+        yield msg("Not on the roster ({count}): {students}", count=len(strangers), students=listed(strangers))
+    untimed = [
+        each for each, student in batch.students.items() if student.handin and not student.handin.submitted_at
+    ]
+    if batch.rubric.late and untimed:
+        yield msg(
+            "No time is known, so taken as on time ({count}): {students}",
+            count=len(untimed),
+            students=listed(untimed),
+        )
+
+
 def subject_title(result: Result, subject: str) -> Message:
     kind, _, key = subject.partition(":")
     titles = {f"item:{item.id}": item.title for item in result.items}
@@ -105,10 +121,23 @@ def doubt_about(marks: list[Mark], result: Result) -> Flag | None:
         return Flag(
             "review", OUTDATED, msg("{subject}: {who} marked it, and the rubric has dropped it.", **fields)
         )
-    changed = msg(
-        "{subject}: {who} marked it out of {then:g}; it is now out of {now:g}.", then=then, now=now, **fields
-    )
-    return Flag("review", OUTDATED, changed) if then != now else None
+    if then != now:
+        changed = msg(
+            "{subject}: {who} marked it out of {then:g}; it is now out of {now:g}.",
+            then=then,
+            now=now,
+            **fields,
+        )
+        return Flag("review", OUTDATED, changed)
+    # A regrade may have made an override pointless, or turned it into a deduction.
+    before, since = mark.decision.instead_of, automatic(result, mark.subject)
+    if before is not None and since not in (before, mark.decision.points):
+        return Flag(
+            "review",
+            OUTDATED,
+            msg("{subject}: the automatic points moved after {who} overrode them.", **fields),
+        )
+    return None
 
 
 def _penalties(

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from dateutil import parser
 
@@ -33,6 +33,18 @@ def read_time(text: str, *, end: bool = False) -> datetime:
         return first
     # "5 PM" names a minute too, not the hour that follows.
     return last if first.hour != last.hour else last.replace(minute=first.minute)
+
+
+def read_extension(text: str) -> timedelta | datetime:
+    """A number of days, or a deadline of the student's own."""
+    if text.strip().casefold() in ("", "-", "no", "none", "없음"):
+        return timedelta()
+    if days := re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d+)?)\s*(?:d|days?|일)?", text.strip(), re.IGNORECASE):
+        return timedelta(days=float(days[1].replace(",", ".")))
+    try:
+        return read_time(text, end=True)
+    except ValueError as error:
+        raise ValueError(f"an extension is a number of days or a deadline, and {error}") from None
 
 
 def _parse(text: str, default: datetime, day_first: bool = False) -> datetime:

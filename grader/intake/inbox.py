@@ -161,10 +161,7 @@ def _entry(student: Student, group: list[Sighting], late: Deadline | None, no_id
         return late.local(when) if late else when.replace(tzinfo=when.tzinfo or timezone.utc)
 
     def on_time(sighting: Sighting) -> bool:
-        try:
-            return not (late and late.days_late(time(sighting), student.extension))
-        except ValueError as error:
-            raise UsageError(f"the extension of {student.student_id}: {error}") from None
+        return not (late and late.days_late(time(sighting), student.extension))
 
     group = sorted(group, key=lambda sighting: (time(sighting), len(sighting.upload.name), sighting.where))
     content = {sighting.where: _content(sighting.upload) if len(group) > 1 else "" for sighting in group}

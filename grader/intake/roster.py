@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from grader.errors import UsageError
-from grader.gradebook.times import read_time
+from grader.gradebook.times import read_extension, read_time
 from grader.intake.tables import ID_HEADINGS, Row, read_table
 
 _TIME_HEADINGS = (
@@ -96,8 +96,17 @@ def _student(row: Row) -> Student:
         row["login"],
         row["canvas_id"],
         _time(row),
-        unicodedata.normalize("NFKC", row["extension"]),
+        _extension(row),
     )
+
+
+def _extension(row: Row) -> str:
+    text = unicodedata.normalize("NFKC", row["extension"])
+    try:
+        read_extension(text)
+    except ValueError as error:
+        raise row.error(str(error)) from None
+    return text
 
 
 def _time(row: Row) -> datetime | None:

@@ -16,7 +16,7 @@ from grader.gradebook.marks import (
     Settled,
     new_mark,
 )
-from grader.gradebook.points import Refusal, maxima, read_points, require_reason
+from grader.gradebook.points import Refusal, maxima, points_for, read_points, require_reason
 from grader.gradebook.result import Result
 from grader.messages import msg
 from grader.review.desk import Desk
@@ -56,12 +56,11 @@ def mark_from(form: Form, desk: Desk, student_id: str) -> Mark:
 
 def _decision(form: Form, subject: str, result: Result, desk: Desk) -> Decision | None:
     """Emptying a field withdraws what it held."""
-    maximum = maxima(result)
-    if subject in maximum:
+    if subject in maxima(result):
         points = form.get("points", "").strip()
         if not points and _text(form, "why").strip():
             raise Refusal(msg("Enter the points too."))
-        return read_points(points, maximum[subject]) if points else None
+        return points_for(result, subject, points) if points else None
     if subject.startswith("comment:"):
         text = _text(form, "text").strip()
         return Remark(text, _place(form, result)) if text else None
@@ -79,7 +78,7 @@ def _confirmed(mark: Mark, result: Result) -> Decision | None:
     """An earlier decision, as it applies to the version and the rubric of today."""
     match mark.decision:
         case Points(points) if mark.subject in maxima(result):
-            return read_points(f"{points:f}".rstrip("0").rstrip("."), maxima(result)[mark.subject])
+            return points_for(result, mark.subject, str(points))
         case Remark(text) if mark.submission_sha256 != result.submission_sha256:
             return Remark(text)
         case Mend() if mark.submission_sha256 != result.submission_sha256:
@@ -100,7 +99,7 @@ def _mend(form: Form, result: Result, desk: Desk) -> Mend:
     after = {name: text for name, text in edited.items() if text != handed_in[name]}
     if not after:
         raise Refusal(msg("Nothing was changed. Edit the source first."))
-    penalty = read_points(form.get("penalty", ""), maxima(result)[TOTAL]).points
+    penalty = read_points(form.get("penalty", ""), maxima(result)[TOTAL])
     return Mend({name: handed_in[name] for name in after}, after, penalty)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from grader.findings import Place
 from grader.gradebook.grade import Grade
 from grader.gradebook.marks import PATCH, Mark, Marks, Mend, Remark, unified_diff
+from grader.gradebook.result import Item
 from grader.gradebook.standing import doubt_about, subject_title
 from grader.report.environment import environment
 from grader.report.overview import awaits_marks, concerns
@@ -19,9 +20,7 @@ MOST_REUSABLE = 200
 
 
 def needs_work(grade: Grade) -> bool:
-    """The tournament's points are not a TA's to give."""
-    manual = {item.id for item in grade.result.items if item.outcome == "manual"}
-    unmarked = manual - grade.awards.keys() - {TOURNAMENT_ITEM}
+    unmarked = any(item.id not in grade.awards for item in _to_mark(grade))
     return bool(concerns(grade) or (unmarked and awaits_marks(grade)))
 
 
@@ -50,6 +49,7 @@ def review_page(desk: Desk, student_id: str) -> str:
             grade=grade,
             result=result,
             stranger=batch.roster and student_id not in batch.roster,
+            manual=_to_mark(grade),
             in_force=in_force,
             doubtful=[
                 (subject, doubt) for subject, each in in_force.items() if (doubt := doubt_about(each, result))
@@ -68,6 +68,11 @@ def review_page(desk: Desk, student_id: str) -> str:
             drafts=_drafts(in_force, handed_in),
         )
     )
+
+
+def _to_mark(grade: Grade) -> list[Item]:
+    """The tournament's points are not a TA's to give, only to override."""
+    return [item for item in grade.result.items if item.outcome == "manual" and item.id != TOURNAMENT_ITEM]
 
 
 def _place_of(mark: Mark, grade: Grade) -> Place | None:

@@ -93,6 +93,20 @@ def test_a_mark_out_of_other_points_is_flagged(out):
     assert standing(out, HONEST) == (14, [OUTDATED, OUTDATED])
 
 
+@pytest.mark.parametrize(("points", "flags"), [(3, [OUTDATED]), (5, [])])
+def test_an_override_is_flagged_when_a_regrade_has_overtaken_it(out, points, flags):
+    decide(out, HONEST, "item:hand.highest", Points(points, 5, instead_of=0))
+    assert standing(out, HONEST)[1] == flags
+
+
+def test_a_bad_extension_names_its_row_and_changes_nothing(out, run_grade):
+    (out.parent / "roster.csv").write_text(course.ROSTER.replace(",2\n", ",a week\n"), "utf-8")
+    before = (out / "batch.json").read_bytes()
+    done = run_grade("batch", "--roster", "roster.csv", code=2)
+    assert "roster.csv, row 5: an extension is a number of days or a deadline" in done.stderr
+    assert (out / "batch.json").read_bytes() == before
+
+
 def test_no_score_stands_on_a_patch_that_is_ungraded_or_does_not_build(out, run_grade):
     give(out, BROKEN, 10)
     decide(out, BROKEN, PATCH, Mend({"hand.py": course.UNBUILDABLE}, {"hand.py": "("}, 3))
