@@ -10,6 +10,7 @@ from grader.sandbox import disk
 from grader.sandbox.base import Command, Ending, Outcome
 from grader.sandbox.launch import Launch
 from grader.sandbox.limits import MB, Meter
+from grader.sandbox.users import inspecting
 from grader.sandbox.warden import Report
 from grader.sandbox.wardens import Warden
 
@@ -35,7 +36,8 @@ class Running:
 
     def check_limits(self, grader_is_behind: Callable[[], object]) -> None:
         if not self.breach and self.meter.seconds_to_next_reading() == 0:
-            self.breach = self.meter.breach(grader_is_behind)
+            with inspecting(self.launch.order.user):
+                self.breach = self.meter.breach(grader_is_behind) or self.breach
 
     def outcome(self, report: Report) -> Outcome:
         last_words = bytes((self.stderr or self.stdout)[-1000:])

@@ -9,10 +9,11 @@ from dataclasses import replace
 
 from grader.errors import GraderError
 from grader.sandbox.base import Command, Outcome, Sandbox, Terminal
-from grader.sandbox.launch import Launch, spare_user
+from grader.sandbox.launch import Launch
 from grader.sandbox.limits import rlimits
 from grader.sandbox.pipes import exchange, open_pipe
 from grader.sandbox.running import Running
+from grader.sandbox.users import spare_user
 from grader.sandbox.warden import Order
 from grader.sandbox.wardens import borrowed_warden
 

@@ -16,6 +16,7 @@ from pexpect.fdpexpect import fdspawn
 from grader.sandbox import census, waiting
 from grader.sandbox.base import Outcome
 from grader.sandbox.running import Running
+from grader.sandbox.users import inspecting
 
 ROWS, COLUMNS = 50, 132
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.0002, 0.005
@@ -139,6 +140,10 @@ class Conversation:
             return False
         if self._device.has_blocked_reader():
             return True
+        with inspecting(self._running.launch.order.user):
+            return self._polls_input(sleepers)
+
+    def _polls_input(self, sleepers: list[census.Process]) -> bool:
         if not waiting.can_inspect(sleepers[-1]):
             return time.monotonic() - self._last_activity > _BLIND_PATIENCE
         before = waiting.wakings(sleepers)

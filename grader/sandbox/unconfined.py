@@ -13,4 +13,4 @@ class Unconfined(Supervised):
     name = "none"
 
     def launch(self, command: Command, order: Order, streams: Sequence[int], cleanup: ExitStack) -> Launch:
-        return Launch(order)
+        return Launch(order._replace(user=None))

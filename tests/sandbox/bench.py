@@ -14,6 +14,7 @@ import pytest
 import grader.sandbox.terminal  # noqa: F401
 from grader.sandbox import warden, wardens
 from grader.sandbox.base import Command, Limits, Sandbox
+from grader.sandbox.users import inspecting
 
 NOBODY = 65534
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -99,7 +100,7 @@ def working_in(folder):
     """The processes whose home is `folder`."""
     found = []
     for entry in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
+        with suppress(OSError), inspecting(entry.stat().st_uid or None if os.geteuid() == 0 else None):
             if f"HOME={folder}".encode() in (entry / "environ").read_bytes().split(b"\0"):
                 found.append(int(entry.name))
     return found

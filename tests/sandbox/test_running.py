@@ -148,6 +148,23 @@ with sandbox.spawn(command, echo=False) as terminal:
     assert said == "None b'piped' b'typed\\r\\n'\n"
 
 
+def test_programs_are_watched_without_the_right_to_trace_them(make_bench):
+    """So it is for root in Docker."""
+    code = """
+import os, pathlib, sys
+from grader.sandbox import base, choose
+limits = base.Limits(disk_mb=4, idle_seconds=5)
+command = base.Command((sys.argv[1], "nameless_files"), pathlib.Path(), limits)
+print(choose.sandbox_named("landlock").run(command).ending, flush=True)
+pathlib.Path("mine").touch()
+"""
+    bench = make_bench("landlock-root" if os.getuid() == 0 else "landlock-user")
+    drop = [need("setpriv", "util-linux"), "--bounding-set=-sys_ptrace"] if os.getuid() == 0 else []
+    argv = [*drop, sys.executable, "-c", code, bench.programs / "misbehave"]
+    assert subprocess.check_output(argv, cwd=bench.folder) == b"disk\n"
+    assert (bench.folder / "mine").stat().st_uid == os.getuid()
+
+
 def test_a_folder_may_have_any_name(limited):
     limited.home = limited.plant("-과제 '1' $x\n/work/deck").parents[1]
     assert limited.run("cat", "deck").stdout == b"canary"
