@@ -47,6 +47,11 @@ def own_files(sources: Mapping[str, str], driver: Driver, suffixes: tuple[str, .
     }
 
 
+def ending_of(report: str) -> str:
+    """The part of standard error that can hold a crash report. A program may have printed anything."""
+    return "\n".join(line[:2000] for line in report[-200_000:].replace("\r\n", "\n").split("\n"))
+
+
 def own_file(path: str, sources: Mapping[str, str]) -> str | None:
     """The student's file that a stack frame's path means."""
     matches = (name for name in sources if f"/{path}".endswith(f"/{name}"))

@@ -9,7 +9,7 @@ from grader.errors import GraderError, UsageError
 from grader.languages.base import BuildSettings, Driver, MissingToolchain
 from grader.languages.cpp.compiler import inspect
 from grader.languages.cpp.diagnostics import read_remarks
-from grader.languages.cpp.includes import opening_of
+from grader.languages.cpp.includes import precompilable
 from grader.languages.registry import LANGUAGES
 
 HEADER = (
@@ -159,7 +159,7 @@ def test_precompiled_headers_hide_no_missing_include(build):
     ],
 )
 def test_which_headers_are_given_up_front(unit, proven, expected):
-    assert opening_of("a.cpp", {"a.cpp": unit, "game.h": HEADER}, proven).headers == expected
+    assert precompilable("a.cpp", {"a.cpp": unit, "game.h": HEADER}, proven) == expected
 
 
 def test_a_header_given_early_makes_no_name_ambiguous(build):

@@ -39,6 +39,12 @@ def program(body, *headers, before=""):
             "011",
         ),
         ("c++11", program("cout << (none() == '\\0');", before="char *none() { return false; }"), "1"),
+        ("gnu++98", program("try { throw 1; } catch (int n) { int n = 2; cout << n; }"), "2"),
+        (
+            "c++11",
+            program("cout << static_cast<ostringstream &>(ostringstream() << 1).str();", "sstream"),
+            "1",
+        ),
         ("c++11", program("cout << one();", before="auto one() { return 1; }"), "1"),
         (
             "c++11",
@@ -88,11 +94,15 @@ def test_a_real_mistake_beside_an_old_construct_is_still_refused(build):
     assert [one.place.line for one in built.build.log.diagnostics] == [6]
 
 
-def test_an_old_construct_that_cannot_be_rewritten_goes_to_review(build):
-    built = build(
-        "cpp", program("int *p = 0; cout << (p > NONE);", before="#define NONE (1 - 1)"), compiler=NEWER
-    )
-    assert built.build.program or built.build.doubt
+@pytest.mark.parametrize(
+    "source",
+    [
+        program("int *p = 0; cout << (p > NONE);", before="enum { ONE = 1 };\n#define NONE (ONE - 1)"),
+        program("range_error = 1;", before="int range_error;"),
+    ],
+)
+def test_what_gxx48_may_take_but_cannot_be_rewritten_is_no_zero(build, source):
+    assert not build("cpp", source, compiler=NEWER).refused
 
 
 def test_what_gxx48_probably_refuses_is_a_warning(build):

@@ -9,7 +9,7 @@ from grader.languages.base import Driver
 from grader.languages.c_syntax import words
 from grader.languages.cpp.collisions import collisions, read_symbols
 from grader.languages.cpp.compiler import ENVIRONMENT, Compiler
-from grader.languages.cpp.includes import UNIT_SUFFIXES, opening_of, units_of
+from grader.languages.cpp.includes import UNIT_SUFFIXES, precompilable, proven_by, units_of
 from grader.languages.tools import Step, ToolRun, Tools, as_argument, shipped, write_files
 from grader.resources import built_once
 from grader.sandbox.base import Sandbox
@@ -49,7 +49,7 @@ class Builder:
         proven = {
             header: visible
             for unit in (bound_units if bound else ())
-            for header, visible in opening_of(unit, files, {}).visible_to.items()
+            for header, visible in proven_by(unit, files).items()
         }
 
         units = units_of(sources, files)
@@ -93,7 +93,7 @@ class Builder:
             run.insist("the course's driver")
             (folder / "symbols").write_text(run.stdout)
 
-        return built_once("cpp-shared", repr((self.compiler.identity, self.flags, files)), build)
+        return built_once("cpp-shared", repr((self.compiler, self.flags, files)), build)
 
     def _bound(
         self,
@@ -149,7 +149,7 @@ class Builder:
         readable = []
         for unit, target in zip(units, objects, strict=True):
             step: list[str | Path] = [self.compiler.path]
-            if precompile and self.precompile and (headers := opening_of(unit, files, proven).headers):
+            if precompile and self.precompile and (headers := precompilable(unit, files, proven)):
                 readable.append(self._precompiled(headers))
                 step += ["-include", readable[-1] / "standard.h"]
             step += [*self._unshared_flags(), "-iquote", ".", "-iquote", shared]
@@ -166,8 +166,9 @@ class Builder:
         return [self.compiler.path, *self.link_flags, *own_library, *objects, "-o", PROGRAM]
 
     def _listing(self, objects: Sequence[str]) -> list[Step]:
-        can_rename = self.compiler.nm and self.compiler.objcopy and objects
-        return [[str(self.compiler.nm), "-gP", *objects]] if can_rename else []
+        """Not with nm, which takes ten times as long where it has plugins to load."""
+        can_rename = self.compiler.readelf and self.compiler.objcopy and objects
+        return [[str(self.compiler.readelf), "-sW", *objects]] if can_rename else []
 
     def _clashing(self, listing: str, cached: Iterable[Path], sources: Mapping[str, str]) -> list[str]:
         driver = read_symbols("".join((place / "symbols").read_text() for place in cached))

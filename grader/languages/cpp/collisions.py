@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 
-_VARIABLES = "BDRCGS"
+_GLOBAL = re.compile(r" (\w+) +GLOBAL \w+ +(\w+) (\S+)$", re.MULTILINE)
 _FREE_NAME = re.compile(r"_Z(\d+)(\w+)")
 
 
@@ -18,13 +18,13 @@ class Symbols:
 
 
 def read_symbols(listing: str) -> Symbols:
-    """From the output of `nm -gP`."""
-    kinds = re.findall(r"^(\S+) (\w)\b", listing, re.MULTILINE)
-
-    def of(letters: str) -> frozenset[str]:
-        return frozenset(name for name, kind in kinds if kind in letters)
-
-    return Symbols(of("T" + _VARIABLES), of(_VARIABLES), of("U"))
+    """From the output of `readelf -sW`."""
+    rows = _GLOBAL.findall(listing)
+    return Symbols(
+        defined=frozenset(name for _, section, name in rows if section != "UND"),
+        variables=frozenset(name for kind, section, name in rows if kind == "OBJECT" and section != "UND"),
+        wanted=frozenset(name for _, section, name in rows if section == "UND"),
+    )
 
 
 def collisions(student: Symbols, driver: Symbols, header_words: Collection[str]) -> list[str]:

@@ -38,7 +38,7 @@ class Compiler(msgspec.Struct, frozen=True):
     library_folder: str | None  # of its own libstdc++
     compile_flags: tuple[str, ...]
     link_flags: tuple[str, ...]
-    nm: str | None
+    readelf: str | None
     objcopy: str | None
 
     @property
@@ -134,6 +134,6 @@ def _probe(path: str, identity: str, scratch: Path) -> Compiler:
         library_folder=library_folder,
         compile_flags=compile_flags,
         link_flags=link_flags,
-        nm=program("nm"),
+        readelf=program("readelf"),
         objcopy=program("objcopy"),
     )

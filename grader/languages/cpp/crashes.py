@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from grader.findings import Place
 from grader.languages.base import Crash
-from grader.languages.scripts import MAX_FRAMES, own_file
+from grader.languages.scripts import MAX_FRAMES, ending_of, own_file
 from grader.languages.tools import shortened
 
 # Only the checks whose faults crash a program. Others would stop it short of the crash in question.
@@ -38,6 +38,7 @@ _CAUSES = {
 
 
 def read_crash(report: str, sources: Mapping[str, str]) -> Crash | None:
+    report = ending_of(report)
     cause = _cause(report)
     if cause is None:
         return None

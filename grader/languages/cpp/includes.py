@@ -2,8 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Set
 from functools import lru_cache
 
 from grader.languages.c_syntax import code_only
@@ -19,33 +18,33 @@ _GUARD = re.compile(r"\s*#\s*ifndef\s+(\w+)\s*#\s*define\s+\1\b")
 _HARMLESS = re.compile(r"#\s*(pragma\s+(once|warning)|endif|define\s+(?!NDEBUG)([A-Z][A-Z0-9_]*|_CRT_\w+)\b)")
 
 
-@dataclass(frozen=True)
-class Opening:
-    """How a translation unit begins."""
+def precompilable(unit: str, files: Mapping[str, str], proven: Mapping[str, Set[str]]) -> frozenset[str]:
+    """The standard headers that a unit can be given up front.
 
-    headers: frozenset[str]  # standard headers that it can be given up front
-    # The local headers whose code was reached, and the standard ones included before that code.
-    visible_to: Mapping[str, frozenset[str]]
-
-
-def opening_of(unit: str, files: Mapping[str, str], proven: Mapping[str, frozenset[str]]) -> Opening:
-    """Giving a header up front must not hide that code above its `#include` needed it.
-
-    So the list ends at the first code, unless that is in a header that is `proven` to compile
-    with no more than it has here.
+    That must not hide that code above an `#include` needed it. So the list ends at the first code,
+    unless that is in a header that is `proven` to compile with no more than it has here.
     """
     headers: set[str] = set()
-    visible_to: dict[str, frozenset[str]] = {}
     for kind, name in _walk(unit, files, {unit}, 0):
         if kind == "standard":
             headers.add(name)
-            continue
-        if kind == "unknown" or name == unit:
+        elif kind == "unknown" or name not in proven or not proven[name] <= headers:
             break
-        visible_to.setdefault(name, frozenset(headers))
-        if name not in proven or not proven[name] <= headers:
+    return WORTH_PRECOMPILING & headers
+
+
+def proven_by(unit: str, files: Mapping[str, str]) -> dict[str, frozenset[str]]:
+    """For a unit that compiles: the standard headers that came before the code of each local header."""
+    headers: set[str] = set()
+    proven: dict[str, frozenset[str]] = {}
+    for kind, name in _walk(unit, files, {unit}, 0):
+        if kind == "unknown":
             break
-    return Opening(WORTH_PRECOMPILING & headers, visible_to)
+        if kind == "standard":
+            headers.add(name)
+        else:
+            proven.setdefault(name, frozenset(headers))
+    return proven
 
 
 def units_of(sources: Mapping[str, str], files: Mapping[str, str]) -> list[str]:

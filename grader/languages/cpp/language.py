@@ -89,7 +89,7 @@ class Cpp(Language):
             advice = [TOO_COSTLY]
         elif not refused:
             doubt = blame.doubt_about_the_course(attempt, errors, driver)
-            doubt = doubt or (stand_in.doubt(errors) if standing_in else None)
+            doubt = doubt or (stand_in.doubt(sources, errors) if standing_in else None)
         if attempt.failed_at == "driver":
             in_header = any(e.diagnostic.place and e.diagnostic.place.file in sources for e in errors)
             advice = [CHANGED_INTERFACE, *(advice if in_header else ())]
@@ -159,7 +159,7 @@ class Cpp(Language):
             yield _in_code_page(variant, literals.ANY_WIDTH)
         if not builder.compiler.is_gxx48:
             yield replace(variant, sources=stand_in.rewritten(variant.sources, errors))
-            yield replace(variant, flags=variant.flags or stand_in.flags_for(errors))
+            yield replace(variant, flags=tuple(dict.fromkeys((*variant.flags, *stand_in.flags_for(errors)))))
         if variant.for_windows:
             yield replace(variant, sources=windows.without_posix_names(variant.sources, errors))
         elif self.settings.allow_windows_code and attempt.failed_at == "student":

@@ -62,15 +62,21 @@ _REWRITES = (
     ),
     # Any constant zero was a null pointer.
     Rewrite(
-        r"comparison between pointer and integer|(?:convert|conversion from) '(?:bool|char)' to '[^']*\*'"
+        r"comparison between pointer and integer"
+        r"|(?:convert|from) '(?:bool|char)' to '(?:[^']*\*|std::string)'"
         r"|no match for 'operator[=!]=' .*stream.* and '(?:bool|char)'",
         r"\bfalse\b|'\\0'",
         "0",
     ),
     Rewrite("flexible array member", r"\[\s*\]", "[0]"),
 )
-# 4.8 deduces a return type in C++11, with a warning.
-_NEEDS_CXX14 = re.compile("uses 'auto' type specifier without trailing return type")
+# Errors that 4.8 does not give, and the flag under which the newer compiler does not either.
+_LENIENT_FLAGS = {
+    "uses 'auto' type specifier without trailing return type": "-std=c++14",
+    r"^(?:redeclaration of|friend declaration of|taking address of rvalue).*\[-fpermissive]": "-fpermissive",
+    "-Wtemplate-body": "-fpermissive",
+    "invalid 'static_cast' from type 'std::basic_o?stringstream": "-std=gnu++98",
+}
 _NEWER_NAMES = (
     "arc4random|canonicalize|[df](?:add|sub|mul|div|fma|sqrt)l?|getentropy|getpayload|gettid|iscanonical|iseqsig"
     "|issignaling|issubnormal|iszero|llogb|nextdown|nextup|reallocarray|roundeven|setpayload|strlcat|strlcpy"
@@ -80,9 +86,12 @@ _NEWER_NAMES = (
 _DOUBTFUL = re.compile(
     "ordered comparison of pointer|flexible array member"
     "|comparison object must be invocable|must have the same value_type as its allocator"
-    "|must have a non-const, non-volatile value_type"
     rf"|\b(?:{_NEWER_NAMES})\b.*(?:redeclared|ambiguous|conflicts)|(?:ambiguating|conflicting).*\b(?:{_NEWER_NAMES})\b"
-    r"|-Wtemplate-body|-Wchanges-meaning"
+    "|invalid 'static_cast' from type 'std::basic_o?stringstream"
+)
+# Newer headers declare these in std where those of 4.8 do not, unless <algorithm> is among them.
+_NEWLY_AMBIGUOUS = re.compile(
+    r"reference to '(?:array|get|ignore|ref|search|out_of_range|\w+_error)' is ambiguous"
 )
 
 
@@ -110,15 +119,15 @@ def rewritten(sources: Mapping[str, str], errors: Sequence[Remark]) -> dict[str,
 
 
 def flags_for(errors: Sequence[Remark]) -> tuple[str, ...]:
-    return ("-std=c++14",) if any(_NEEDS_CXX14.search(error.diagnostic.text) for error in errors) else ()
+    texts = [error.diagnostic.text for error in errors]
+    return tuple(flag for sign, flag in _LENIENT_FLAGS.items() if any(re.search(sign, t) for t in texts))
 
 
-def doubt(errors: Sequence[Remark]) -> Message | None:
+def doubt(sources: Mapping[str, str], errors: Sequence[Remark]) -> Message | None:
     """Later errors often follow from the first, so the first decides."""
-    if errors and _DOUBTFUL.search(errors[0].diagnostic.text):
-        return msg(
-            "This does not build here, but g++ 4.8 may accept it: {error}", error=errors[0].diagnostic.text
-        )
+    first = errors[0].diagnostic.text if errors else ""
+    if _DOUBTFUL.search(first) or (_NEWLY_AMBIGUOUS.match(first) and "algorithm" not in _included(sources)):
+        return msg("This does not build here, but g++ 4.8 may accept it: {error}", error=first)
     return None
 
 
@@ -127,8 +136,10 @@ _CONDITIONAL = re.compile(r"#\s*(?:if|ifdef|else)\b")
 
 def refusals(sources: Mapping[str, str], remarks: Sequence[Remark]) -> Iterator[Diagnostic]:
     """The errors that 4.8 is certain to give, where the newer compiler gave none."""
+    lines = {}
     for name, source in sources.items():
         code = code_only(source)
+        lines[name] = code.split("\n")
         # Between conditionals it may be code that no compiler sees.
         if not _CONDITIONAL.search(code) and (nested := re.search(r"\bnamespace\s+\w+\s*::[\w\s:]+\{", code)):
             yield Diagnostic("error", "nested namespace definitions need C++17", _place(name, code, nested))
@@ -139,9 +150,7 @@ def refusals(sources: Mapping[str, str], remarks: Sequence[Remark]) -> Iterator[
         if re.match("range-based .for. loops? (?:only available|is a C)", text):
             yield Diagnostic("error", "range-based 'for' loops are not allowed in C++98 mode", place)
         elif array := re.search(r"variable length array '(\w+)'", text):
-            declaration = "\n".join(
-                code_only(sources[place.file]).split("\n")[place.line - 1 : place.line + 1]
-            )
+            declaration = "\n".join(lines[place.file][place.line - 1 : place.line + 1])[:1000]
             first = re.search(rf"\b{array[1]}\s*(?:\[(?:[^][]|\[[^][]*\])*\]\s*)+(.)", declaration)
             if first and first[1] in "={":
                 yield Diagnostic("error", f"variable-sized object '{array[1]}' may not be initialized", place)
@@ -156,7 +165,6 @@ _BRING_STDEXCEPT_IN_CXX11 = {"algorithm", "functional", "map", "memory", "unorde
 
 def suspicions(sources: Mapping[str, str], standard: str) -> Iterator[Flag]:
     """What 4.8 probably refuses. These go by the text alone, so they warn and cost nothing."""
-    included = {include["name"] for text in sources.values() for include in INCLUDE.finditer(text)}
     bringers = _BRING_STDEXCEPT | (_BRING_STDEXCEPT_IN_CXX11 if standard == "c++11" else set())
     signs = {
         r"\{\s*\.\w+\s*=": msg("g++ 4.8 refuses named initializers unless they list every member in order."),
@@ -167,7 +175,7 @@ def suspicions(sources: Mapping[str, str], standard: str) -> Iterator[Flag]:
             "g++ 4.8 cannot keep streams in a vector."
         ),
     }
-    if not included & bringers:
+    if not _included(sources) & bringers:
         signs[_STANDARD_EXCEPTIONS] = msg("g++ 4.8 needs `#include <stdexcept>` for this exception.")
     for name, text in sources.items():
         code = code_only(text)
@@ -177,6 +185,10 @@ def suspicions(sources: Mapping[str, str], standard: str) -> Iterator[Flag]:
         for sign, message in {**signs, from_literal: copy_it}.items():
             if match := re.search(sign, code):
                 yield Flag("warning", "gxx48_may_refuse", message, _place(name, code, match))
+
+
+def _included(sources: Mapping[str, str]) -> set[str]:
+    return {include["name"] for text in sources.values() for include in INCLUDE.finditer(text)}
 
 
 def _place(file: str, code: str, match: re.Match[str]) -> Place:

@@ -10,7 +10,7 @@ from grader.findings import Place
 from grader.languages.base import Build, Crash, Diagnostic, Driver, Language, MissingToolchain, Program
 from grader.languages.hints import CHANGED_INTERFACE, LOOKS_LIKE_CODE, NO_MISTAKE_NAMED, UNCLOSED_BRACKET
 from grader.languages.java.sources import main_class, prepared
-from grader.languages.scripts import MAX_FRAMES, NOTHING_TO_START, own_files
+from grader.languages.scripts import MAX_FRAMES, NOTHING_TO_START, ending_of, own_files
 from grader.languages.tools import (
     ToolRun,
     Tools,
@@ -79,6 +79,7 @@ class Java(Language):
         return Build(program, build_log(run.stderr, ()))
 
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
+        report = ending_of(report)
         thrown = list(_THROWN.finditer(report))
         if not thrown:
             return None

@@ -13,6 +13,7 @@ from grader.languages.hints import LOOKS_LIKE_CODE, UNCLOSED_BRACKET
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
+    ending_of,
     files_in_use,
     main_file,
     own_file,
@@ -63,6 +64,7 @@ class JavaScript(Language):
         return syntax_failure(run.stdout, own, driver, _hints) or Build(program, BuildLog())
 
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
+        report = ending_of(report)
         thrown_at, named = _THROWN_AT.search(report), _CAUSE.search(report)
         if not (named or thrown_at):
             return None

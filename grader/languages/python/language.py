@@ -15,6 +15,7 @@ from grader.languages.hints import LOOKS_LIKE_CODE, UNCLOSED_BRACKET
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
+    ending_of,
     files_in_use,
     main_file,
     own_file,
@@ -73,6 +74,7 @@ class Python(Language):
         return Build(program, build_log(run.stderr, ()), flags)
 
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
+        report = ending_of(report)
         traceback = report.rpartition("Traceback (most recent call last):\n")[2]
         frames = list(_FRAME.finditer(traceback))
         if not frames:
