@@ -136,16 +136,17 @@ sysconfig.get_config_vars()
 sys.platform = "darwin"
 from grader.sandbox import base, census, choose
 census.proc_lists_children = lambda: False
-command = base.Command(("cat",), pathlib.Path(sys.argv[1]), base.Limits())
+census.proc_file = lambda path: b""
+command = base.Command(("cat",), pathlib.Path(sys.argv[1]), base.Limits(idle_seconds=5))
 sandbox = choose.sandbox_named("none")
 with sandbox.spawn(command, echo=False) as terminal:
     terminal.send("typed\\n")
-    print(choose.best_sandbox(), sandbox.run(command, b"piped").stdout, terminal.read())
+    print(choose.best_sandbox(), sandbox.run(command, b"piped").stdout, terminal.read(), terminal.outcome)
 """
     need("ps", "procps")
     env = {**os.environ, "DECKGRADER_SANDBOX": ""}
     said = subprocess.check_output([sys.executable, "-c", code, tmp_path], env=env, text=True)
-    assert said == "None b'piped' b'typed\\r\\n'\n"
+    assert said == "None b'piped' b'typed\\r\\n' None\n"
 
 
 def test_programs_are_watched_without_the_right_to_trace_them(make_bench):
