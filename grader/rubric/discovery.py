@@ -24,7 +24,7 @@ def is_path(name: str) -> bool:
 def assignment_class(name: str) -> type[Assignment[Any, Any]]:
     if is_path(name):
         found = _at_path(Path(name))
-    elif name in built_in_assignments():
+    elif name in _built_in_modules():
         found = import_module(f"grader.assignments.{name}")
     else:
         found = _installed(name)
@@ -62,9 +62,13 @@ def files_under(root: Path) -> list[Path]:
 
 
 def built_in_assignments() -> list[str]:
-    return [
-        module.name for module in pkgutil.iter_modules(grader.assignments.__path__) if module.name != "base"
-    ]
+    """Their folder also holds what they share."""
+    modules = {name: import_module(f"grader.assignments.{name}") for name in _built_in_modules()}
+    return [name for name, module in modules.items() if hasattr(module, "ASSIGNMENT")]
+
+
+def _built_in_modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(grader.assignments.__path__)]
 
 
 def _at_path(path: Path) -> object:
