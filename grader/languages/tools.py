@@ -16,7 +16,7 @@ from grader.messages import Message, msg
 from grader.resources import built_once
 from grader.sandbox.base import Command, Ending, Limits, Sandbox
 
-BUILD_LIMITS = Limits(cpu_seconds=30, memory_mb=1024, processes=64, output_mb=2, disk_mb=256)
+BUILD_LIMITS = Limits(cpu_seconds=30, memory_mb=1024, processes=64, output_mb=16, disk_mb=256)
 MAX_LOG_CHARACTERS = 20_000
 MAX_DIAGNOSTICS = 50
 _NEARLY_FULL_BYTES = 32 << 20

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 
-_GLOBAL = re.compile(r" (\w+) +GLOBAL \w+ +(\w+) (\S+)$", re.MULTILINE)
 _FREE_NAME = re.compile(r"_Z(\d+)(\w+)")
 
 
@@ -19,7 +18,8 @@ class Symbols:
 
 def read_symbols(listing: str) -> Symbols:
     """From the output of `readelf -sW`."""
-    rows = _GLOBAL.findall(listing)
+    lines = (line.split() for line in listing.splitlines() if " GLOBAL " in line)
+    rows = [(columns[3], columns[-2], columns[-1]) for columns in lines if len(columns) > 7]
     return Symbols(
         defined=frozenset(name for _, section, name in rows if section != "UND"),
         variables=frozenset(name for kind, section, name in rows if kind == "OBJECT" and section != "UND"),

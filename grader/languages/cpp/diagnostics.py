@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from grader.findings import Place
 from grader.languages.base import Diagnostic
 
+MAX_LINES = 100_000
+
 _COMPILER = re.compile(
     r"(?P<file>\S[^:]*):(?P<line>\d+):(?:(?P<column>\d+):)? "
     r"(?P<kind>(?:fatal |internal compiler )?error|sorry, unimplemented|warning): +(?P<text>.*)"
@@ -28,7 +30,7 @@ def read_remarks(output: str) -> list[Remark]:
     """A message from inside a standard header is placed at the line that led there."""
     remarks = []
     led_from = None
-    for line in output.splitlines():
+    for line in output.splitlines()[:MAX_LINES]:
         line = line[:2000].removeprefix("./")
         if match := _REQUIRED_FROM.match(line):
             led_from = Place(match["file"], int(match["line"]))

@@ -1,1 +1,1 @@
-"""Java, on any JDK from 8."""
+"""Java, on a JDK."""

@@ -86,8 +86,8 @@ class Python(Language):
             for frame in frames
             if (file := own_file(frame["file"], sources)) and "/lib/python" not in frame["file"]
         ]
-        lines = [f'  File "{place.file}", line {place.line}{rest}' for place, rest in own[-MAX_FRAMES:]]
-        trimmed = "\n".join(["Traceback (most recent call last):", *lines, cause])
+        lines = list(dict.fromkeys(f'  File "{place.file}", line {place.line}{rest}' for place, rest in own))
+        trimmed = "\n".join(["Traceback (most recent call last):", *lines[-MAX_FRAMES:], cause])
         return Crash(cause, shortened(trimmed), own[-1][0] if own else None)
 
     @cached_property
