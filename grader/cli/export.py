@@ -39,9 +39,11 @@ def export(
         raise UsageError("--column goes with --canvas or --moodle")
     if kind not in (kinds := (".csv",) if template else (".csv", ".xlsx", ".zip")):
         raise UsageError(f"can't tell what to write to {file}; end its name in {' or '.join(kinds)}")
-    if template and template.resolve() == file.resolve():
-        raise UsageError(f"{file} is the LMS's own file; name a new one to write")
-    language = choose_locale(locale, Store(out).read_batch().rubric.locale)
+    batch = Store(out).read_batch()
+    inputs = (template, batch.given.roster_file, batch.given.mapping_file)
+    if file.resolve() in (Path(each).resolve() for each in inputs if each):
+        raise UsageError(f"{file} is a table that is read, not one to write; name a new one")
+    language = choose_locale(locale, batch.rubric.locale)
     if not (grades := load_grades(out)):
         raise UsageError(f"{out} holds no results yet; run `grade batch`")
 

@@ -45,7 +45,11 @@ def record(out: Path, marks: Iterable[Mark]) -> list[Mark]:
 @contextmanager
 def _locked(out: Path) -> Iterator[None]:
     """Not the store's lock, so that marking goes on while a batch runs."""
-    with (out / ".marks.lock").open("a") as file:
+    try:
+        file = (out / ".marks.lock").open("a")
+    except OSError as error:
+        raise UsageError(f"can't write marks in {out}: {error.strerror}") from error
+    with file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
 

@@ -106,6 +106,8 @@ class Marks:
         mark = self.agreed(student_id, PATCH)
         if not mark or not isinstance(mark.decision, Mend) or mark.submission_sha256 != submission.sha256:
             return submission
+        if not mark.decision.before.items() <= submission.sources.items():
+            return submission  # another of its rival files has been chosen since
         sources = {**submission.sources, **mark.decision.after}
         return msgspec.structs.replace(submission, sources=sources, status=None, cause=None)
 

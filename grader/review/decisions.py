@@ -68,7 +68,7 @@ def _decision(form: Form, subject: str, result: Result, desk: Desk) -> Decision 
         return Settled()
     if subject == PATCH:
         return _mend(form, result, desk)
-    for question in questions(desk, result.student_id):
+    for question in questions(desk, result):
         if subject == question.subject and form.get("chosen") in question.candidates:
             return Choice(form["chosen"], tuple(sorted(question.candidates)))
     raise _out_of_date()

@@ -1,11 +1,13 @@
 """One TA's view of an output folder. It sees what other commands write there, and rereads only that."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from grader.engine.grading import Grader
+from grader.errors import UsageError
 from grader.gradebook.grade import Grade
 from grader.gradebook.ledger import FOLDER, read_marks, record
 from grader.gradebook.marks import PATCH, Mark, Marks
@@ -49,9 +51,14 @@ class Desk:
         return {student_id: grade(student_id) for student_id in self.store.student_ids()}
 
     def opened(self, handin: Handin, preferred: Collection[str] = ()) -> Submission:
-        """An upload's files as they were handed in. Nothing is built or run, so no sandbox is needed."""
-        grader = Grader(self.batch().rubric, Unconfined())
-        return grader.open(self.store.read_upload(handin), preferred=preferred)
+        """An upload's files as they were handed in."""
+        return self._grader().open(self.store.read_upload(handin), preferred=preferred)
+
+    def starter(self, language: str | None) -> Mapping[str, str]:
+        """Marking must go on in a folder that was copied without the course's own files."""
+        with suppress(UsageError, OSError):
+            return self._grader().assignment.starter(language) if language else {}
+        return {}
 
     def unpatched_sources(self, result: Result) -> dict[str, str]:
         marks, student = self.marks(), self.batch().students.get(result.student_id)
@@ -64,6 +71,11 @@ class Desk:
         record(self.store.root, [mark])
         self.publisher.request()
         regrade(self.store, [mark], self.locale, self.no_sandbox)
+
+    def _grader(self) -> Grader:
+        """It builds and runs nothing, so it needs no sandbox."""
+        stamp = _stamp(self.store.batch_file)
+        return self._recall("grader", stamp, lambda: Grader(self.batch().rubric, Unconfined()))
 
     def _recall(self, key: object, inputs: object, make: Callable[[], T]) -> T:
         with self._lock:

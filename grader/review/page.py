@@ -34,7 +34,6 @@ def review_page(desk: Desk, student_id: str) -> str:
     remarks = [each[-1] for each in in_force.values() if isinstance(each[-1].decision, Remark)]
     comments = [(mark, _place_of(mark, grade)) for mark in remarks]
     handed_in = desk.unpatched_sources(result)
-    starter = batch.rubric.load_assignment().starter(result.language) if result.language else {}
     return (
         environment(desk.locale)
         .get_template("review/page.html")
@@ -56,14 +55,14 @@ def review_page(desk: Desk, student_id: str) -> str:
             ],
             history=[mark for mark in reversed(marks.history) if mark.student_id == student_id],
             subject_title=subject_title,
-            questions=list(questions(desk, student_id)),
+            questions=list(questions(desk, result)),
             trouble=desk.publisher.trouble,
             failures=failures_of(grade),
             blocked=blocked_by_cause(grade),
             notes=line_notes(grade),
             comments=comments,
             reusable=list(_reusable(marks, grades))[:MOST_REUSABLE],
-            changes=_changes(starter, handed_in),
+            changes=_changes(desk.starter(result.language), handed_in),
             handed_in=handed_in,
             drafts=_drafts(in_force, handed_in),
         )

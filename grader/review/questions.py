@@ -7,6 +7,7 @@ from pathlib import PurePath
 from urllib.parse import unquote
 
 from grader.gradebook.marks import VERSION_QUESTION, unified_diff
+from grader.gradebook.result import Result
 from grader.gradebook.store import Handin
 from grader.messages import Message, msg
 from grader.review.desk import Desk
@@ -24,20 +25,19 @@ class Question:
     diffs: Mapping[str, str]  # the second candidate and those after it, each against the first
 
 
-def questions(desk: Desk, student_id: str) -> Iterator[Question]:
-    student = desk.batch().students.get(student_id)
+def questions(desk: Desk, result: Result) -> Iterator[Question]:
+    student = desk.batch().students.get(result.student_id)
     if not student or not student.handin:
         return
-    marks = desk.marks()
     if len(student.versions) > 1:
         versions = {version.sha256: _label(version) for version in student.versions}
         sources = {_label(each): desk.opened(each).sources for each in student.versions[:MOST_COMPARED]}
         answer = None if student.doubt else student.handin.sha256
         text = msg("Which version counts?")
         yield Question(f"choice:{VERSION_QUESTION}", text, versions, answer, answer is None, _diffs(sources))
-    if student.doubt:
+    preferred = desk.marks().chosen_files(result.student_id)
+    if student.doubt or not (preferred or result.status == "needs_review"):
         return
-    preferred = marks.chosen_files(student_id)
     for name, paths in desk.opened(student.handin, preferred).rivals.items():
         settled = preferred - set(paths)
         sources = {

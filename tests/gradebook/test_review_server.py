@@ -82,6 +82,15 @@ def test_every_kind_of_student_has_a_page(out, locale, words):
     assert HONEST in client.get(f"/token/students/{HONEST}/report.html", headers=OWN).text
 
 
+def test_the_changes_from_the_starter_are_shown_where_the_starter_is_at_hand(client, out):
+    page = f"/token/students/{HONEST}/"
+    assert '<span class="removed">-    print(0, 0)</span>' in client.get(page, headers=OWN).text
+    batch = Store(out).read_batch()
+    Store(out).write_batch(replace(batch, rubric=replace(batch.rubric, assignment=str(out / "gone.py"))))
+    without = client.get(page, headers=OWN)
+    assert without.status_code == 200 and "print(0, 0)" not in without.text
+
+
 @pytest.mark.parametrize(
     ("form", "complaint"),
     [
