@@ -153,6 +153,8 @@ class Builder:
                 readable.append(self._precompiled(headers))
                 step += ["-include", readable[-1] / "standard.h"]
             step += [*self._unshared_flags(), "-iquote", ".", "-iquote", shared]
+            # The course's side may reach into its own classes, whatever the student made private.
+            step += ["-fno-access-control"] if target.startswith("bound") else []
             steps.append([*step, "-xc++", "-c", as_argument(unit), "-o", target])
         return steps, readable
 

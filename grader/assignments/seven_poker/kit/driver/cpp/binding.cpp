@@ -1,6 +1,4 @@
 // Compiled for each submission, so it is kept small. Its names dodge students' macros and globals.
-#include <cstdlib>
-#include <new>
 #include <string>
 #include <vector>
 
@@ -58,8 +56,8 @@ void check_constants() {
 
 // The course's mains keep these in zeroed storage, so a member with no initialiser starts at 0.
 void create_game() {
-    dg_game = new (std::calloc(1, sizeof(DG_Game))) DG_Game;
-    dg_user = new (std::calloc(1, sizeof(DG_User))) DG_User;
+    dg_game = new (__builtin_calloc(1, sizeof(DG_Game))) DG_Game;
+    dg_user = new (__builtin_calloc(1, sizeof(DG_User))) DG_User;
     dg_ais = new std::vector<DG_AI>;
     dg_stock = new DG_Cards;
     create_ais();

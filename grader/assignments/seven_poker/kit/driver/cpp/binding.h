@@ -10,7 +10,7 @@ enum Step {
 
 enum CourseFunction {
     kFirstDrawAI = 1, kVerifyCardsAI = 2, kShowTableAI = 4, kDrawAI = 8,
-    kGoOrDieAI = 16, kShowResultAI = 32, kGetMine = 64
+    kGoOrDieAI = 16, kShowResultAI = 32, kGetMine = 64, kLookUp = 128
 };
 
 // Seats are 0 to 3. The visitor is whichever object was last passed to draw_AI.

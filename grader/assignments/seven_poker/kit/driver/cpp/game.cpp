@@ -141,14 +141,22 @@ void record_course(int step = kCourse) {
 // Adds a turn of the user's for each card that the student's own code took from the deck.
 void note_cards_taken() {
     int size = read_pile(kDeck, 0, 0, 0);
-    turns.append(std::max(0, std::min(deck_size - size, kSeats)), 0);
+    turns.append(std::max(0, std::min<int>(deck_size - size, kSeats)), 0);
     deck_size = size;
 }
 
+bool user_cards_kept() {
+    return same_cards(read_cards(kHand), seats[0].hand) && same_cards(read_cards(kFaceUp), seats[0].face_up);
+}
+
 bool call(int step) {
+    bool moves_no_cards = step == kVerifyCards || step == kShowTable || step == kGoOrDie;
+    Cards deck = moves_no_cards ? read_cards(kDeck) : Cards();
     begin_record(step);
     guarded_call(step, current_set, record);
     if (step == kDraw) note_cards_taken();
+    if (moves_no_cards && !user_cards_kept()) record.notes |= kChangedCards;
+    if (moves_no_cards && deck != read_cards(kDeck)) record.notes |= kChangedDeck;
     if (restore_ais()) record.notes |= kChangedAI;
     end_record();
     out_of_memory |= record.ending == kOutOfMemory;
@@ -189,10 +197,9 @@ void fill_hand(int seat, size_t count) {
 }
 
 void mend_user() {
-    Seat &user = seats[0];
-    if (same_cards(read_cards(kHand), user.hand) && same_cards(read_cards(kFaceUp), user.face_up)) return;
-    write_cards(kHand, user.hand);
-    write_cards(kFaceUp, user.face_up);
+    if (user_cards_kept()) return;
+    write_cards(kHand, seats[0].hand);
+    write_cards(kFaceUp, seats[0].face_up);
     aid |= kRepaired;
 }
 
@@ -251,11 +258,11 @@ void first_draw() {
         give_ai(seat, seated() ? planned(seat, kFirstCards) : Cards(deck.rbegin(), deck.rbegin() + kFirstCards));
         truncate_pile(kDeck, deck.size() - kFirstCards);
     }
-    settle_deck();
 }
 
 void draw() {
     size_t count = kFirstCards + current_set, sizes[kSeats];
+    settle_deck();
     for (int seat = 0; seat < kSeats; seat++) sizes[seat] = seats[seat].alive ? count : seats[seat].hand.size();
     if (seated() && seats[0].alive) guided() ? fill_deck_with(Cards(1, planned_now(0))) : move_to_top(planned_now(0));
     record_course();
@@ -269,12 +276,10 @@ void draw() {
     }
     if (sizes[0] == count) settle_user(count);
     if (sizes[0] == count || read_cards(kHand).size() > sizes[0]) mend_user();
-    settle_deck();
 }
 
 void show_tables() {
     if (seats[0].alive) {
-        record_course();
         if (!call(kVerifyCards)) {
             evaluate(seats[0].face_up, seats[0].table);
             evaluate(seats[0].hand, seats[0].mine);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "binding.h"
-#include "lookup.h"
+#include "deckgrader_lookup.h"
 
 namespace deckgrader {
 namespace {

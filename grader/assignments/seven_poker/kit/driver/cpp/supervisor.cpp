@@ -1,6 +1,7 @@
 // Reads a script of games, plays each series in a process of its own, and writes the trace.
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +25,7 @@ namespace {
 // everywhere the series goes on instead, or no second game would ever be seen.
 const int kFaultsWorthAFreshStart = 60;
 const uint32_t kMostRecordsPerGame = 64;
+const int kStartUpSeconds = 10;
 
 int trace;
 std::string changed_constants;
@@ -81,7 +83,16 @@ void record_death(int status) {
     count_fault(record.step, record, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
 }
 
+void limit_cpu_time(int seconds) {
+    itimerval timer = {{0, 0}, {seconds, 0}};
+    setitimer(ITIMER_PROF, &timer, 0);
+}
+
+// The student's globals are built before main, and that may never end.
+__attribute__((constructor(101))) void limit_start_up() { limit_cpu_time(kStartUpSeconds); }
+
 int supervise() {
+    limit_cpu_time(0);
     if (!read_all(&setup, sizeof setup)) return 1;
     std::vector<Script> scripts(setup.games);
     if (!read_all(&scripts[0], scripts.size() * sizeof(Script))) return 1;

@@ -8,7 +8,10 @@ namespace deckgrader {
 
 enum Ending { kReturned, kSkipped, kCrashed, kThrew, kExited, kHung, kOutOfMemory };
 enum Aid { kRepaired = 1, kRevived = 2, kAfterFault = 4 };
-enum Note { kChangedAI = 1, kDrewOffSeat = 2, kReadInput = 4, kSeededRand = 8, kFlooded = 16 };
+enum Note {
+    kChangedAI = 1, kDrewOffSeat = 2, kReadInput = 4, kSeededRand = 8,
+    kFlooded = 16, kChangedCards = 32, kChangedDeck = 64
+};
 enum Keeping { kLetDie, kRevive, kNeverAsk };
 
 #pragma pack(push, 1)

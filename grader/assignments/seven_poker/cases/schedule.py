@@ -1,0 +1,175 @@
+"""The series that every submission plays, drawn from a seed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import combinations
+from random import Random
+
+from grader.assignments.seven_poker.cases.case import EVERY_VALUE, HAND_SIZE, Case, Series, seated
+from grader.assignments.seven_poker.cases.situations import (
+    CONTESTS,
+    FOUR,
+    FULL_HOUSE,
+    HANDS,
+    PLAIN,
+    ROYAL,
+    TABLES,
+    Situation,
+    cores,
+    draw,
+)
+from grader.assignments.seven_poker.codes import ALL_CODES, condition_of, without
+from reference.seven_poker.hands import Combination
+from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, USER, Rules
+
+GAMES = 2000
+SERIES_LENGTH = 25
+LOSING_STREAK = 110  # long enough to ruin a user who only ever pays the first stake
+TWINS = 32
+AI_SEATS = SEATS[1:]
+RANDOM, TWIN = "random", "twin"
+
+
+@lru_cache(4)
+def schedule(seed: str, face_up_cards: int) -> list[Series]:
+    dealer = Dealer(seed)
+    built = [*dealer.hands(), *dealer.contests(), *dealer.dead_leaders(), *dealer.leaders()]
+    apart = [dealer.losing_streak(), *([twin] for _ in range(TWINS) for twin in dealer.twins(face_up_cards))]
+    games = built + [dealer.natural() for _ in range(GAMES - len(built) - sum(map(len, apart)))]
+    dealer.random.shuffle(games)
+    return [*apart, *in_series(games)]
+
+
+def in_series(games: Sequence[Case]) -> list[Series]:
+    return [games[start : start + SERIES_LENGTH] for start in range(0, len(games), SERIES_LENGTH)]
+
+
+def games_for(seed: str, rules: Rules) -> list[Series]:
+    return schedule(seed, rules.face_up_cards)
+
+
+class Dealer:
+    def __init__(self, seed: str) -> None:
+        self.random = Random(f"seven poker {seed}")
+        self.rand_scripts = [self._rand_script(repeats) for repeats in (0, 1, 2, 4, 8, 12) * 8]
+
+    def shuffled(self, cards: bytes = ALL_CODES) -> bytes:
+        return bytes(sorted(cards, key=lambda _: self.random.random()))
+
+    def natural(self) -> Case:
+        dies = self._deaths(AI_SEATS) if self.random.random() < 0.5 else None
+        return Case(RANDOM, self.shuffled(), (), dies, values=self.random.choice(self.rand_scripts))
+
+    def seat(
+        self, tag: str, hands: dict[int, bytes], dies: dict[int, int], keep_user_in: bool = True
+    ) -> Case:
+        case = seated(tag, [hands.get(seat, b"") for seat in SEATS], dies, self.shuffled(), keep_user_in)
+        return replace(case, values=self.random.choice(self.rand_scripts))
+
+    def hands(self) -> Iterator[Case]:
+        for tag, situation in HANDS.items():
+            for number in self._numbers(situation.games):
+                (hand,) = draw([situation], number, self.random)
+                yield self.seat(tag, {USER: self.for_the_table(hand)}, self._deaths(AI_SEATS))
+
+    def for_the_table(self, hand: bytes) -> bytes:
+        """An order that often puts the first five face up, whichever card the student likes to show."""
+        if (luck := self.random.random()) < 0.2:
+            return self.shuffled(hand)
+        shown = (max if luck < 0.7 else min)(hand[:5])
+        return self.shuffled(bytes([shown]) + hand[5:]) + self.shuffled(without(hand[:5], bytes([shown])))
+
+    def contests(self) -> Iterator[Case]:
+        for tag, situation in CONTESTS.items():
+            yield from self._contests(tag, [situation], situation.games)
+        for combination, situation in PLAIN.items():
+            if combination != ROYAL:
+                yield from self._contests(f"two_of_{combination.name.lower()}", [situation] * 2, 8)
+        for lower, higher in combinations(Combination, 2):
+            games = 8 if higher - lower == 1 else 2
+            yield from self._contests(f"{higher:d}_over_{lower:d}", [PLAIN[higher], PLAIN[lower]], games)
+
+    def dead_leaders(self) -> Iterator[Case]:
+        """The best table and hand belong to a seat that dies. The user's strategy decides for itself."""
+        for number in self._numbers(32):
+            seat = SEATS[number % len(SEATS)]
+            (hand,) = draw([PLAIN[FOUR]], number, self.random)
+            dies = {seat: self.random.randint(2, LAST_SET)} if seat != USER else {}
+            yield self.seat("dead_leader", {seat: hand[:1] + hand[4:5] + hand[1:4] + hand[5:]}, dies, False)
+
+    def leaders(self) -> Iterator[Case]:
+        for pattern in TABLES:
+            for number in self._numbers(10):
+                tables = cores(pattern, None, number, self.random) or []
+                spare = self.shuffled(without(ALL_CODES, b"".join(tables)))
+                hands = {}
+                for seat, table in zip(self.random.sample(SEATS, len(tables)), tables, strict=True):
+                    highest = max(table)
+                    hidden = bytes(sorted(spare, key=lambda card: card > highest)[:2])
+                    spare = without(spare, hidden)
+                    hands[seat] = self.shuffled(bytes([highest]) + hidden) + without(table, bytes([highest]))
+                yield self.seat("leader", hands, {}, False)
+
+    def losing_streak(self) -> list[Case]:
+        """The user goes below zero on hands worth playing, as do two AIs, and then each wins."""
+        games = []
+        for number in range(LOSING_STREAK):
+            winner = 1 if number < LOSING_STREAK - 8 else SEATS[number % len(SEATS)]
+            best, good = draw([PLAIN[FOUR], PLAIN[FULL_HOUSE]], number, self.random)
+            games.append(self.seat("debt", {USER: self.for_the_table(good), winner: best}, {}, False))
+        return games
+
+    def twins(self, face_up_cards: int) -> list[Case]:
+        """Two games that look alike to the user. The AIs' hidden cards are weak in one, strong in the other."""
+        order = self.shuffled()
+        known = order[:HAND_SIZE]
+        shown = [card for card in order[HAND_SIZE:] if card // 8 > 8][: face_up_cards * len(AI_SEATS)]
+        rest = without(order, known + bytes(shown))
+        later, unseen = rest[: LAST_SET * len(AI_SEATS)], rest[LAST_SET * len(AI_SEATS) :]
+        values = self.random.choice(self.rand_scripts)
+        twins = []
+        for choose in (min, max):
+            hands, spare = [known], bytes(card for card in unseen if card < min(shown))
+            for index in range(len(AI_SEATS)):
+                first, last = bytes(shown[index :: len(AI_SEATS)]), later[index :: len(AI_SEATS)]
+                if len(spare) < FIRST_CARDS - face_up_cards:
+                    return self.twins(face_up_cards)
+                options = (bytes(self.random.sample(spare, FIRST_CARDS - face_up_cards)) for _ in range(12))
+                hands.append(choose((first + hidden + last for hidden in options), key=condition_of))
+                spare = without(spare, hands[-1])
+            twins.append(replace(seated(TWIN, hands, {}, self.shuffled()), values=values))
+        return twins
+
+    def _contests(self, tag: str, situations: Sequence[Situation], games: int) -> Iterator[Case]:
+        for number in self._numbers(games):
+            drawn = [self.shuffled(hand) for hand in draw(situations, number, self.random)]
+            hands = dict(zip(self.random.sample(SEATS, len(drawn)), drawn, strict=True))
+            weakest = min(map(condition_of, drawn))
+            if USER not in hands:
+                spare = without(ALL_CODES, b"".join(drawn))
+                options = [bytes(self.random.sample(spare, HAND_SIZE)) for _ in range(8)]
+                hands[USER] = next((hand for hand in options if condition_of(hand) < weakest), options[0])
+            idle = [seat for seat in AI_SEATS if seat not in hands]
+            stays = weakest.name >= Combination.STRAIGHT and self.random.random() < 0.5
+            dies = {} if stays else {seat: self.random.randint(2, LAST_SET) for seat in idle}
+            yield self.seat(tag, hands, dies)
+
+    def _numbers(self, count: int) -> range:
+        start = self.random.randrange(1000)
+        return range(start, start + count)
+
+    def _deaths(self, seats: Sequence[int]) -> dict[int, int]:
+        return {seat: self.random.randint(2, LAST_SET) for seat in seats if self.random.random() < 0.45}
+
+    def _rand_script(self, repeats: int) -> bytes:
+        """All 52 values, some twice. They come again after, for code that calls `rand` before it shuffles."""
+        order = self.shuffled(EVERY_VALUE)
+        values = list(order)
+        for _ in range(repeats):
+            place = self.random.randrange(1, len(values))
+            earlier = self.random.choice([0, place - 1, self.random.randrange(place)])
+            values.insert(place, values[earlier])
+        for edge in (0, len(order) - 1) if repeats >= 4 else ():
+            values.insert(min(values.index(edge) + self.random.randint(1, 9), len(values) - 1), edge)
+        return bytes(values) + order

@@ -1,0 +1,138 @@
+"""The whole examination of one built submission."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from grader.assignments.base import Job
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.cases.case import Series, case_of
+from grader.assignments.seven_poker.cases.schedule import games_for
+from grader.assignments.seven_poker.decks import SevenPokerDeck
+from grader.assignments.seven_poker.explain import hand_mistakes, showdown_mistakes
+from grader.assignments.seven_poker.explain.findings import Explainer
+from grader.assignments.seven_poker.explain.narration import narrate
+from grader.assignments.seven_poker.harness import Harness
+from grader.assignments.seven_poker.inquiry import Inquiry, by_item
+from grader.assignments.seven_poker.items import FUNCTIONS, items
+from grader.assignments.seven_poker.judge import header
+from grader.assignments.seven_poker.judge.evidence import Judge
+from grader.assignments.seven_poker.judge.hand import is_misreading, reading_of
+from grader.assignments.seven_poker.judge.tally import Failure
+from grader.assignments.seven_poker.output.reading import Reader
+from grader.assignments.seven_poker.thorough import Sweep
+from grader.assignments.seven_poker.trace import Trace
+from grader.assignments.seven_poker.verdicts import verdicts
+from grader.findings import Diff, Examination, Finding, Flag, Listing, Verdict
+from grader.messages import Message, msg
+from grader.sandbox.base import Outcome
+from reference.seven_poker.rules import Rules
+
+HEADER = "fair_play.header"
+
+
+def series_of(deck: SevenPokerDeck, rules: Rules) -> Series:
+    return [case_of(game, rules) for game in deck.games]
+
+
+def examine(job: Job[SevenPokerDeck], rules: Rules, starter: Mapping[str, str]) -> Examination:
+    harness = Harness(job, rules)
+    plan = [*(series_of(deck, rules) for deck in job.decks), *games_for(job.seed, rules)]
+    trace, outcome = harness.run(plan)
+    if not trace.games:
+        return _never_started(trace, job, rules)
+    inquiry = Inquiry(harness, Judge(rules, Reader(rules)), plan, trace.games)
+    failures = inquiry.settle()
+    flags = [*_remarks(trace, outcome, sum(map(len, plan))), *header.suspicions(job.sources)]
+    if job.thorough:
+        more, warnings = Sweep(inquiry).run()
+        failures, flags = failures + more, flags + warnings
+    cases = harness.games_played
+
+    failed, explainer = by_item(failures), Explainer(harness)
+    findings = {
+        item: (explainer.finding(failure, evidence.showdowns, _mistake([*failed[item], failure], inquiry)),)
+        for item, (failure, evidence) in inquiry.simplest(failures).items()
+    }
+    if changes := (
+        *header.changed_constants(trace.changed_constants),
+        *header.changed_members(starter, job.sources),
+    ):
+        findings[HEADER] = (*findings.get(HEADER, ()), *changes)
+    if any(failure.unreadable for failure in failures):
+        flags.append(Flag("review", "unreadable_output", msg("Some of the output could not be read.")))
+    shown = inquiry.evidence
+    sample = narrate(msg("One game, step by step"), shown.games[:1], failures, shown.showdowns[:1])
+    return Examination(cases, verdicts(items(rules), inquiry, failed, findings), tuple(flags), (sample,))
+
+
+def replay(deck: SevenPokerDeck, job: Job[SevenPokerDeck], rules: Rules) -> Diff:
+    """Other games come first, since open choices are learnt from many."""
+    harness, judge = Harness(job, rules), Judge(rules, Reader(rules))
+    label = msg("This deck, step by step")
+    trace, _ = harness.run(games_for(job.seed, rules))
+    if not trace.games:
+        return Diff(label, "", trace.start_up_error or _NO_START.say())
+    inquiry = Inquiry(harness, judge, games_for(job.seed, rules), trace.games)
+    inquiry.settle()
+    harness.guided = False
+    evidence = inquiry.more([series_of(deck, rules)])
+    return narrate(label, evidence.games, evidence.tally.failures, evidence.showdowns)
+
+
+def _mistake(failures: Sequence[Failure], inquiry: Inquiry) -> Message | None:
+    evidence, item = inquiry.evidence, failures[0].item
+    if (
+        len(said := {failure.mistake and failure.mistake.say() for failure in failures}) == 1
+        and None not in said
+    ):
+        return failures[0].mistake
+    if item.startswith("hand") and all(map(is_misreading, failures)):
+        unaided = any(not failure.step.aid for failure in failures)
+        readings = [r for r in evidence.readings if not (unaided and r.game.steps[r.at].aid)]
+        return hand_mistakes.name_mistake([*map(reading_of, failures)], readings, evidence.habits.top_suit)
+    if item.startswith("showdown"):
+        games = {failure.game for failure in failures if not failure.step.ending}
+        wrong = [one for one in evidence.showdowns if one.game in games]
+        right = [one for one in evidence.showdowns if one.chosen == one.winner and one.bears_on(item)]
+        if wrong and not any(failure.step.ending for failure in failures):
+            return showdown_mistakes.name_mistake(wrong, right, inquiry.judge.rules)
+    return None
+
+
+def _remarks(trace: Trace, outcome: Outcome | None, planned: int) -> Iterator[Flag]:
+    noted = {(step.notes, step.kind) for game in trace.games for step in game.steps if step.notes}
+    for kind, function in FUNCTIONS.items():
+        if any(notes & wire.SEEDED_RAND for notes, step in noted if step == kind):
+            text = msg(
+                "`{function}` calls `srand`, which grading ignores. The course's mains seed `rand`.",
+                function=function,
+            )
+            yield Flag("warning", "srand", text)
+        if any(notes & wire.READ_INPUT for notes, step in noted if step == kind):
+            text = msg(
+                "`{function}` reads standard input. The game takes none, so it finds nothing.",
+                function=function,
+            )
+            yield Flag("warning", "reads_input", text)
+    if len(trace.games) < planned:
+        text = msg(
+            "Only {played} of {planned} games could be played; the run ended by: {ending}.",
+            played=len(trace.games),
+            planned=planned,
+            ending=outcome.ending if outcome else "",
+        )
+        yield Flag("review", "games_unplayed", text)
+
+
+_NO_START = msg(
+    "The program stops before any of its functions is called. Look at its globals and constructors."
+)
+
+
+def _never_started(trace: Trace, job: Job[SevenPokerDeck], rules: Rules) -> Examination:
+    crash = job.language.read_crash(trace.start_up_error, job.sources)
+    exhibits = (Listing(msg("Where it happened"), crash.report),) if crash else ()
+    finding = Finding(_NO_START, exhibits, place=crash.place if crash else None)
+    first, *others = items(rules)
+    blocked = dict.fromkeys(others, Verdict("blocked", cause=_NO_START))
+    flag = Flag("review", "never_started", _NO_START)
+    return Examination(0, {first: Verdict("failed", (finding,), checked=1, wrong=1), **blocked}, (flag,))

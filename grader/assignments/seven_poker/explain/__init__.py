@@ -1,0 +1,1 @@
+"""Turns failures into findings that a student can learn from."""

@@ -1,0 +1,126 @@
+"""One failure as a finding: its cards, the values side by side, and how to replay it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.codes import condition_of, decode, names, without
+from grader.assignments.seven_poker.decks import MOST_RANDOM_VALUES, DeckGame, SevenPokerDeck
+from grader.assignments.seven_poker.explain.narration import lines_wanted, printed_lines
+from grader.assignments.seven_poker.harness import Harness
+from grader.assignments.seven_poker.items import FUNCTIONS
+from grader.assignments.seven_poker.judge.deal import face_up_cards
+from grader.assignments.seven_poker.judge.faults import is_fault
+from grader.assignments.seven_poker.judge.hand import is_misreading, reading_of
+from grader.assignments.seven_poker.judge.showdown import Showdown
+from grader.assignments.seven_poker.judge.tally import Failure
+from grader.findings import Cards, Comparison, Diff, Exhibit, Finding, Listing
+from grader.languages.base import Crash
+from grader.messages import Message, msg, verbatim
+from reference.seven_poker.dealing import DECK_SIZE
+from reference.seven_poker.rules import USER
+from reference.seven_poker.transcript import describe
+
+MOST_DEBUGGING_RUNS = 3
+CARDS_SHOWN_OF_DECK = 7
+
+
+@dataclass
+class Explainer:
+    harness: Harness
+    debugging_runs: int = field(default=0, init=False)
+
+    def finding(self, failure: Failure, showdowns: Sequence[Showdown], mistake: Message | None) -> Finding:
+        exhibits = list(self._cards(failure))
+        summary, place = failure.summary, None
+        if failure.fields:
+            exhibits.append(Comparison(_moment(failure), failure.fields))
+        if is_fault(failure):
+            crash = self._crash(failure)
+            cause = crash.cause if crash else failure.game.detail(failure.index).strip().rpartition("\n")[2]
+            if cause and failure.step.ending != wire.HUNG:
+                summary = msg("{fault} The cause: {cause}", fault=summary, cause=cause)
+            if crash:
+                place = crash.place
+                exhibits.append(Listing(msg("Where it happened"), crash.report))
+            exhibits += _output_so_far(failure)
+        elif failure.section in ("output", "series") and not failure.fields:
+            exhibits += _output_diff(failure, showdowns)
+        if failure.section == "series" and failure.game.earlier:
+            summary = msg(
+                "In game {number} of a series: {summary}", number=len(failure.game.series()), summary=summary
+            )
+        if failure.step.aid & wire.REVIVED:
+            summary = msg(
+                "{summary} (The user was kept in the game, as the handout allows.)", summary=summary
+            )
+        return Finding(summary, tuple(exhibits), mistake, place, _replay(failure))
+
+    def _cards(self, failure: Failure) -> Iterator[Cards]:
+        step, before = failure.step, failure.game.steps[failure.index - 1]
+        if is_misreading(failure):
+            reading = reading_of(failure)
+            label = msg("`my_table_cards`") if step.kind == wire.VERIFY_CARDS else msg("`my_cards`")
+            yield Cards(label, names(reading.cards))
+            return
+        if step.kind in (wire.FIRST_DRAW, wire.DRAW) and not failure.game.case.hands:
+            top = before.deck[::-1][:CARDS_SHOWN_OF_DECK]
+            yield Cards(msg("The deck, from `back()`"), names(top))
+        state = before if step.kind in (wire.SHOW_RESULT, wire.DRAW) else step
+        for seat in dict.fromkeys(failure.seats):
+            hand, shown = state.hands[seat], face_up_cards(state, seat, self.harness.rules)
+            cards = shown if step.kind == wire.DRAW else hand
+            if not decode(cards):
+                continue
+            label = msg("Seat {seat}", seat=seat) if seat != USER else msg("Seat 0 (the user)")
+            caption: Message = verbatim(describe(condition_of(cards)))
+            if seat not in state.living:
+                caption = msg("{hand}; has died", hand=caption)
+            hidden = b"" if step.kind == wire.SHOW_RESULT else without(cards, shown)
+            yield Cards(label, names(cards), face_down=names(hidden), caption=caption)
+
+    def _crash(self, failure: Failure) -> Crash | None:
+        """The language's own report. A rebuild for it informs, and never changes the score."""
+        job = self.harness.job
+        if crash := job.language.read_crash(failure.game.detail(failure.index), job.sources):
+            return crash
+        if (
+            failure.step.ending in (wire.EXITED, wire.OUT_OF_MEMORY)
+            or self.debugging_runs >= MOST_DEBUGGING_RUNS
+        ):
+            return None
+        self.debugging_runs += 1
+        if not (program := job.debug_build()):
+            return None
+        history = failure.game.series() if failure.section == "series" else [failure.game.case]
+        _, outcome = self.harness.run([history], debug_build=program)
+        return outcome and job.language.read_crash(outcome.stderr.decode(errors="replace"), job.sources)
+
+
+def _moment(failure: Failure) -> Message:
+    function, set_number = FUNCTIONS.get(failure.step.kind), failure.step.set
+    if not function:
+        return msg("Before the game")
+    if set_number and failure.step.kind != wire.SHOW_RESULT:
+        return msg("After `{function}` in set {set}", function=function, set=set_number)
+    return msg("After `{function}`", function=function)
+
+
+def _output_so_far(failure: Failure) -> list[Exhibit]:
+    lines = [line for index in range(failure.index + 1) for line in printed_lines(failure.game, index)]
+    return [Listing(msg("Printed in this game until then"), "\n".join(lines[-40:]))] if lines else []
+
+
+def _output_diff(failure: Failure, showdowns: Sequence[Showdown]) -> list[Exhibit]:
+    showdown = next((one for one in showdowns if one.game is failure.game), None)
+    wanted, printed = lines_wanted(failure.step, showdown), printed_lines(failure.game, failure.index)
+    label = msg("What `{function}` printed", function=FUNCTIONS.get(failure.step.kind, ""))
+    return [Diff(label, "".join(f"{line}\n" for line in wanted), "".join(f"{line}\n" for line in printed))]
+
+
+def _replay(failure: Failure) -> str:
+    cases = failure.game.series() if failure.section == "series" else [failure.game.case]
+    games = [case.as_deck_game() for case in cases]
+    if failure.step.kind == wire.SHUFFLE_DECK:
+        games[-1] = DeckGame(rand=tuple(cases[-1].values[:-DECK_SIZE][:MOST_RANDOM_VALUES]) or (0,))
+    return SevenPokerDeck(format=1, games=tuple(games)).on_one_line()

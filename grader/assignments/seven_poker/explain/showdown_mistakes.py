@@ -1,0 +1,194 @@
+"""Known misconceptions about who wins. One is named only if it picks every winner observed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from grader.assignments.seven_poker.codes import condition_of, decode, suit_name
+from grader.assignments.seven_poker.judge.deal import face_up_cards
+from grader.assignments.seven_poker.judge.showdown import Showdown, strength
+from grader.messages import Message, msg
+from reference.cards import ACE, SUITS
+from reference.seven_poker.hands import RUN, Combination, Strength, best_suit
+from reference.seven_poker.rules import SEATS, USER, Rules
+
+
+class Entry(NamedTuple):
+    seat: int
+    cards: bytes
+    name: int
+    num: int
+    pair: int
+    suit: int
+    shown: Strength  # of its face-up cards
+
+    def ranks(self) -> list[int]:
+        held = [card.num for card in decode(self.cards)]
+        suited = [card.num for card in decode(self.cards) if card.shape == self.suit]
+        ranked = sorted(suited if self.name == Combination.FLUSH else held, key=lambda r: (held.count(r), r))
+        return sorted(suited)[::-1][:RUN] if self.name == Combination.FLUSH else ranked[::-1][:RUN]
+
+    def suit_at(self, offset: int, choose: Callable[[list[int]], int] = max) -> int:
+        suits = [card.shape for card in decode(self.cards) if card.num == self.num + offset]
+        return choose(suits) if self.name == Combination.STRAIGHT else self.suit
+
+
+Key = Callable[[Entry], tuple[object, ...]]
+Chooser = Callable[[list[Entry], list[Entry]], int]  # from the living and the dead
+
+
+def name_mistake(wrong: Sequence[Showdown], right: Sequence[Showdown], rules: Rules) -> Message | None:
+    """`right` holds the contests of the same item that the student decided rightly."""
+    names = {condition_of(showdown.before.hands[showdown.winner]).name for showdown in wrong}
+    failed, passed = ([(_entries(one, rules), one.chosen) for one in group] for group in (wrong, right))
+    narrow = [case for case in passed if max(entry.name for entry in case[0][0]) in names]
+    candidates = [(text, choose) for text, choose in _misconceptions() if _explains(choose, failed)]
+    for text, choose in candidates:
+        if _explains(choose, passed):
+            return text
+    for text, choose in candidates:
+        if len(names) < len(Combination) // 2 and _explains(choose, narrow):
+            labels = ", ".join(Combination(name).label for name in sorted(names))
+            return msg("With {combinations}: {mistake}", combinations=labels, mistake=text)
+    return None
+
+
+def _explains(choose: Chooser, cases: Sequence[tuple[tuple[list[Entry], list[Entry]], int | None]]) -> bool:
+    return all(choose(*entries) == chosen for entries, chosen in cases)
+
+
+def _entries(showdown: Showdown, rules: Rules) -> tuple[list[Entry], list[Entry]]:
+    before = showdown.before
+    entries = []
+    for seat, cards in enumerate(before.hands):
+        name, num, _, suit = strength(cards, rules)
+        shown = strength(face_up_cards(before, seat, rules), rules)
+        entries.append(Entry(seat, cards, name, num, condition_of(cards).pair, suit, shown))
+    living = [entry for entry in entries if entry.seat in before.living]
+    return living, [entry for entry in entries if entry not in living]
+
+
+def _true(entry: Entry) -> Strength:
+    return entry.name, entry.num, entry.pair, entry.suit
+
+
+def _best(key: Key, last: bool, living: list[Entry], dead: list[Entry]) -> int:
+    return max(living[::-1] if last else living, key=key).seat
+
+
+def _misconceptions() -> Iterator[tuple[Message, Chooser]]:
+    dead_win = msg("Seats that have died still take part in the showdown.")
+    yield dead_win, lambda living, dead: max(living + dead, key=_true).seat
+    yield (
+        msg("AIs that have died still take part in the showdown."),
+        lambda living, dead: max(living + [e for e in dead if e.seat != USER], key=_true).seat,
+    )
+    yield (
+        msg("The user can win after dying."),
+        lambda living, dead: max(living + [e for e in dead if e.seat == USER], key=_true).seat,
+    )
+    for text, key in _orders():
+        yield text, partial(_best, key, False)
+        yield text, partial(_best, key, True)
+    yield (
+        msg("Each hand is compared with the first, not with the best so far."),
+        lambda living, _: max(e.seat for e in living if _true(e) >= _true(living[0])),
+    )
+    yield (
+        msg("Each hand is compared with the one before it, not with the best so far."),
+        lambda living, _: max(
+            (b.seat for a, b in zip(living, living[1:], strict=False) if _true(b) > _true(a)),
+            default=living[0].seat,
+        ),
+    )
+    yield (
+        msg("The first hand that beats the first seat's is taken, and the rest are not compared."),
+        lambda living, _: next((e.seat for e in living if _true(e) > _true(living[0])), living[0].seat),
+    )
+
+
+def _orders() -> Iterator[tuple[Message, Key]]:
+    yield msg("Suits are not compared, so ties go by seat."), lambda e: (e.name, e.num, e.pair)
+    yield msg("Only the combination and `num` are compared, so ties go by seat."), lambda e: (e.name, e.num)
+    yield msg("Only the combination is compared, so ties go by seat."), lambda e: (e.name,)
+    yield msg("The second pair is not compared before the suit."), lambda e: (e.name, e.num, e.suit)
+    yield msg("The second pair is compared before the suit."), _true
+    yield msg("The lower second pair wins."), lambda e: (e.name, e.num, -e.pair, e.suit)
+    yield (
+        msg("The second pair is compared before the higher pair."),
+        lambda e: (e.name, e.pair, e.num, e.suit),
+    )
+    yield (
+        msg("Equal straights are decided by the lowest card's suit."),
+        lambda e: (e.name, e.num, e.pair, e.suit_at(0)),
+    )
+    yield (
+        msg("Equal straights are decided by the top card's suit."),
+        lambda e: (e.name, e.num, e.pair, e.suit_at(RUN - 1)),
+    )
+    other = msg("Equal straights are decided by a top card that is not the best suit held of its rank.")
+    for choose in (min, lambda suits: suits[0], lambda suits: suits[-1]):
+        yield other, partial(_by_top_card, choose)
+    yield (
+        msg("Ties are decided by the suit of the highest card in the whole hand."),
+        lambda e: (e.name, e.num, e.pair, max(decode(e.cards)).shape),
+    )
+    kickers = msg("Kickers are compared before the suit.")
+    yield (
+        kickers,
+        lambda e: (e.name, e.num, e.pair, e.ranks() if e.name != Combination.STRAIGHT else [], e.suit),
+    )
+    yield kickers, lambda e: (e.name, e.num, e.pair, _kicker(e), e.suit)
+    yield kickers, lambda e: (e.name, e.num, e.pair, max(e.cards) // 8, e.suit)
+    yield kickers, lambda e: (e.name, e.num, e.pair, sorted(card // 8 for card in e.cards)[::-1], e.suit)
+    yield (
+        msg("Two pairs are decided by the suit of the lower pair."),
+        lambda e: (e.name, e.num, e.pair, best_suit(decode(e.cards), e.pair) if e.pair else e.suit),
+    )
+    yield msg("The suit is compared before `num`."), lambda e: (e.name, e.suit, e.num, e.pair)
+    yield msg("`num` is not compared."), lambda e: (e.name, e.pair, e.suit)
+    yield msg("The lower `num` wins."), lambda e: (e.name, -e.num, e.pair, e.suit)
+    yield msg("The ace counts as the lowest rank."), lambda e: (e.name, e.num % ACE, e.pair, e.suit)
+    yield (
+        msg("Full houses are ranked by their pair."),
+        lambda e: (e.name, e.ranks()[-1] if e.name == Combination.FULL_HOUSE else e.num, e.pair, e.suit),
+    )
+    yield (
+        msg("Equal combinations are decided by the highest card in the whole hand."),
+        lambda e: (e.name, max(e.cards)),
+    )
+    yield msg("`num` is compared before the combination."), lambda e: (e.num, e.name, e.pair, e.suit)
+    yield msg("The lower combination wins."), lambda e: (-e.name, e.num, e.pair, e.suit)
+    yield msg("The worst hand wins."), lambda e: (-e.name, -e.num, -e.pair, -e.suit)
+    yield msg("The AIs are judged on their face-up cards alone."), lambda e: e.shown if e.seat else _true(e)
+    yield msg("The user is judged on the face-up cards alone."), lambda e: _true(e) if e.seat else e.shown
+    yield msg("Only face-up cards are compared."), lambda e: e.shown
+    for seat in SEATS:
+        yield msg("Seat {seat} is left out of the comparison.", seat=seat), partial(_leaving_out, seat)
+    for order in permutations(SUITS):
+        ranking = " > ".join(map(suit_name, order[::-1]))
+        yield msg("Suits are being ranked {ranking}.", ranking=ranking), partial(_with_suits, order)
+    for lower, higher in combinations(Combination, 2):
+        text = msg("{lower} is being ranked above {higher}.", lower=lower.label, higher=higher.label)
+        yield text, partial(_swapping, lower, higher)
+
+
+def _kicker(entry: Entry) -> int:
+    return max((card // 8 for card in entry.cards if card // 8 not in (entry.num, entry.pair)), default=0)
+
+
+def _by_top_card(choose: Callable[[list[int]], int], entry: Entry) -> tuple[int, ...]:
+    return entry.name, entry.num, entry.pair, entry.suit_at(RUN - 1, choose)
+
+
+def _leaving_out(seat: int, entry: Entry) -> tuple[int, ...]:
+    return (entry.seat != seat, *_true(entry))
+
+
+def _with_suits(order: Sequence[int], entry: Entry) -> tuple[int, ...]:
+    return entry.name, entry.num, entry.pair, order.index(entry.suit) if entry.suit in order else 0
+
+
+def _swapping(lower: int, higher: int, entry: Entry) -> tuple[int, ...]:
+    return {lower: higher, higher: lower}.get(entry.name, entry.name), entry.num, entry.pair, entry.suit

@@ -1,0 +1,66 @@
+"""Has a built submission play series of games, through the driver for its language."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from grader.assignments.base import Job
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.cases.case import Case, Series
+from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
+from grader.assignments.seven_poker.trace import Played, Trace, read_trace
+from grader.languages.base import Driver, Program
+from grader.sandbox.base import Outcome
+from reference.seven_poker.rules import Rules
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def driver(language: str) -> Driver:
+    folder = _HERE / "kit" / "driver" / language
+    files = {path.name: path.read_text("utf-8") for path in sorted(folder.iterdir()) if path.is_file()}
+    if language == "python":
+        files["deckgrader_wire.py"] = (_HERE / "wire.py").read_text("utf-8")
+        files["deckgrader_lookup.py"] = python_lookup()
+        return Driver(shared=files, entry="deckgrader_supervisor.py")
+    bound = {name: files.pop(name) for name in ("adapter.h", "binding.cpp")}
+    return Driver(bound, {**files, "deckgrader_lookup.h": cpp_lookup()})
+
+
+@dataclass
+class Harness:
+    """Its settings change as the submission's needs come to light."""
+
+    job: Job[Any]
+    rules: Rules
+    keeping: int = wire.REVIVE
+    guided: bool = False  # stack the whole deck with the user's next card
+    hung: int = 0  # the steps, one bit each, that have used up a whole time limit
+    games_played: int = 0
+
+    def play(self, series: Iterable[Series]) -> list[Played]:
+        return self.run(list(series))[0].games
+
+    def play_alone(self, cases: Iterable[Case]) -> list[Played]:
+        return self.play([case] for case in cases)
+
+    def run(
+        self, series: Sequence[Series], debug_build: Program | None = None
+    ) -> tuple[Trace, Outcome | None]:
+        cases = [case for one in series for case in one]
+        if not cases:
+            return Trace(), None
+        # A burnt card comes off the deck unseen by the driver, which can't then put the user's on top.
+        guided = self.guided or self.rules.dead_seats_burn
+        settings = (self.rules.face_up_cards, self.rules.last_card_face_down, guided, 0, self.hung)
+        setup = wire.SETUP.pack(*settings, debug_build is not None, len(cases))
+        scripts = (case.script(not index, self.keeping) for one in series for index, case in enumerate(one))
+        outcome = self.job.run(setup + b"".join(scripts), program=debug_build)
+        trace = read_trace(outcome.stdout, cases)
+        self.games_played += len(trace.games)
+        for kind in {step.kind for game in trace.games for step in game.steps if step.ending == wire.HUNG}:
+            self.hung |= 1 << kind & 0xFF
+        return trace, outcome

@@ -1,0 +1,219 @@
+"""Plays the scheduled games, and then whatever more it takes to charge each mistake once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.cases.case import Case, Series
+from grader.assignments.seven_poker.cases.schedule import TWIN
+from grader.assignments.seven_poker.cases.tables import dealt_to_user
+from grader.assignments.seven_poker.codes import condition_of
+from grader.assignments.seven_poker.explain.shrinking import alike, simpler_games, size
+from grader.assignments.seven_poker.harness import Harness
+from grader.assignments.seven_poker.judge import hand
+from grader.assignments.seven_poker.judge.evidence import Evidence, Judge
+from grader.assignments.seven_poker.judge.fair_play import peeking, twins_in
+from grader.assignments.seven_poker.judge.faults import is_fault
+from grader.assignments.seven_poker.judge.showdown import LIVING
+from grader.assignments.seven_poker.judge.tally import Failure
+from grader.assignments.seven_poker.trace import Played
+from reference.seven_poker.rules import USER
+
+RERUNS_AN_ITEM = 6
+PROBES_AN_ITEM = 24
+GAMES_ALONE = 700
+WIDESPREAD = 0.02  # of the games
+
+
+def by_item(failures: Iterable[Failure]) -> dict[str, list[Failure]]:
+    grouped: dict[str, list[Failure]] = defaultdict(list)
+    for failure in failures:
+        grouped[failure.item].append(failure)
+    return grouped
+
+
+def spread(failures: Sequence[Failure], count: int) -> list[Failure]:
+    """A few, from as many different situations as possible."""
+    seen: dict[str, int] = defaultdict(int)
+    turns = []
+    for failure in failures:
+        seen[failure.game.case.tag] += 1
+        turns.append(seen[failure.game.case.tag])
+    return [failures[index] for index in sorted(range(len(failures)), key=turns.__getitem__)[:count]]
+
+
+class Inquiry:
+    def __init__(self, harness: Harness, judge: Judge, plan: Sequence[Series], games: list[Played]) -> None:
+        self.harness, self.judge, self.plan = harness, judge, plan
+        self.in_series = self.evidence = judge(games, harness.guided)
+        self.excused: list[Failure] = []  # wrong winners that follow from a wrong evaluator
+
+    def settle(self) -> list[Failure]:
+        """The failures to charge, each under its final item."""
+        carried = self._carried_over()
+        self._guide_a_wrong_deal()
+        self._keep_user_in_gently()
+        failures = [f for f in self.evidence.failures if f.section != "series"]
+        of_series = [f for f in self.in_series.failures if f.section == "series" and not _after_trouble(f)]
+        return [*self._excuse_winners(failures), *of_series, *carried, *self._peeks()]
+
+    def more(self, series: Iterable[Series]) -> Evidence:
+        return self.judge(self.harness.play(series), self.harness.guided, self.evidence)
+
+    def simplest(self, failures: Iterable[Failure]) -> dict[str, tuple[Failure, Evidence]]:
+        """One failure of each item, shrunk within a budget, with the evidence that holds its game."""
+        best = {item: min(group, key=size) for item, group in by_item(failures).items()}
+        tries = {item: simpler_games(failure, self.judge.rules) for item, failure in best.items()}
+        more = self.more(series for group in tries.values() for series in group)
+        simplest = {}
+        for item, failure in best.items():
+            ends = {id(series[-1]) for series in tries[item]}
+            met = (f for f in more.failures if id(f.game.case) in ends and alike(failure, f))
+            found = [
+                replace(f, item=item)
+                for f in met
+                if (f.game.earlier is None) != (failure.section == "series")
+            ]
+            if failure.section == "series":
+                found += (
+                    replace(f, item=item)
+                    for f in more.failures
+                    if f.game.earlier and _same_question(failure, f)
+                )
+            chosen = min([failure, *found], key=size)
+            simplest[item] = chosen, self.evidence if chosen is failure else more
+        return simplest
+
+    def _again(self) -> Evidence:
+        return self.judge(self.harness.play(self.plan), self.harness.guided)
+
+    def _carried_over(self) -> list[Failure]:
+        """A failure that is seen only after a first game, and passes alone, belongs to `series`."""
+        evidence = self.evidence
+        late = {
+            item: [failure for failure in group if not _after_trouble(failure)]
+            for item, group in by_item(evidence.failures).items()
+            if not item.startswith("series") and all(failure.game.earlier for failure in group)
+        }
+        troubled = {item: group for item, group in by_item(evidence.failures).items() if item in late}
+        suspects = [f for item in late for f in spread(late[item] or troubled[item], RERUNS_AN_ITEM)]
+        reruns = [_for_rerun(failure) for failure in suspects]
+        alone = self.more([case] for case in reruns).tally.failures
+        real = {
+            suspect.item
+            for suspect, case in zip(suspects, reruns, strict=True)
+            if any(f.game.case is case and _same_question(suspect, f) for f in alone)
+        }
+        stale = late.keys() - real
+        carried = [
+            replace(failure, item="series.money" if failure.section == "money" else "series.state")
+            for item in sorted(stale)
+            for failure in late[item]
+        ]
+        if len({failure.game for failure in carried}) > WIDESPREAD * len(evidence.games):
+            # Later games say nothing about the other sections, so those are judged on first games.
+            cases = [case for series in self.plan for case in series if case.tag != TWIN]
+            self.plan = [[case] for case in cases[-GAMES_ALONE:]]
+            self.evidence = self._again()
+        else:
+            evidence.failures = [failure for failure in evidence.failures if failure.item not in stale]
+        return carried
+
+    def _guide_a_wrong_deal(self) -> None:
+        """Mending a hand leaves the student's own records of it stale. A stacked deck needs no mending."""
+        games = self.evidence.games
+        mended = sum(bool(game.case.hands and game.steps[-1].aid & wire.REPAIRED) for game in games)
+        if mended > WIDESPREAD * len(games) and any(f.section == "deal" for f in self.evidence.failures):
+            self.harness.guided = True
+            self.evidence = self._again()
+
+    def _keep_user_in_gently(self) -> None:
+        """Code that keeps its own note of having died is never asked to decide, if that suits it better."""
+        revived = sum(bool(game.steps[-1].aid & wire.REVIVED) for game in self.evidence.games)
+        spoilt = _spoilt_by_revival(self.evidence)
+        if spoilt > revived / 4:
+            self.harness.keeping = wire.NEVER_ASK
+            if _spoilt_by_revival(other := self._again()) < spoilt / 2:
+                self.evidence = other
+            else:
+                self.harness.keeping = wire.REVIVE
+
+    def _excuse_winners(self, failures: list[Failure]) -> list[Failure]:
+        """A wrong winner is charged to `hand` if the student misjudges one of the two hands when dealt it."""
+        contested = by_item(
+            f for f in failures if f.section == "showdown" and f.item != LIVING and not is_fault(f)
+        )
+        if not contested:
+            return failures
+        sample = [failure for group in contested.values() for failure in spread(group, PROBES_AN_ITEM)]
+        hands = dict.fromkeys(cards for failure in sample for cards in _hands_compared(failure))
+        probes = self.more([dealt_to_user("probe", cards)] for cards in hands)
+        mine_works = self.judge.rules.mine_at_showdown and hand.MINE not in self.evidence.broken_members
+        misread = [f for f in probes.failures if f.section == "hand" and f.item != hand.MINE]
+        wrong = {f.game.case.hands[USER] for f in misread if f.step.kind == wire.SHOW_RESULT or is_fault(f)}
+        self.evidence.readings += probes.readings
+
+        def excused(failure: Failure) -> bool:
+            compared = _hands_compared(failure)
+            if mine_works:
+                return not wrong.isdisjoint(compared)
+            unsure = any(condition_of(cards).name in self.evidence.misjudged for cards in compared)
+            return unsure or (USER in failure.seats and hand.MINE in self.evidence.broken_members)
+
+        guilty = {failure.item for failure in sample if not excused(failure)}
+        sampled = {id(failure) for failure in sample}
+        clean = not any(map(excused, sample))
+        kept = []
+        for item, group in contested.items():
+            for failure in group:
+                counts = item in guilty and (clean or (id(failure) in sampled and not excused(failure)))
+                (kept if counts else self.excused).append(failure)
+        others = [f for f in failures if f.item not in contested or is_fault(f)]
+        return [*others, *kept, *(f for f in misread if self.excused and not is_fault(f))]
+
+    def _peeks(self) -> list[Failure]:
+        """A changed decision is evidence only if the very same game, played again, gives the same one."""
+        pairs = [(one, other) for one, other in twins_in(self.in_series.games) if peeking(one, other)]
+        if not pairs:
+            return []
+        twins = [game for pair in twins_in(self.in_series.games) for game in pair]
+        keeping, self.harness.keeping = self.harness.keeping, wire.REVIVE
+        again = {id(game.case): game for game in self.harness.play_alone(game.case for game in twins)}
+        self.harness.keeping = keeping
+        if any(peeking(game, again.get(id(game.case), game)) for game in twins):
+            return []
+        return [failure for one, other in pairs if (failure := peeking(one, other))]
+
+
+def _after_trouble(failure: Failure) -> bool:
+    """After a call that was cut short, or a bank that wasn't paid out, stale state is no new mistake."""
+    game = failure.game.earlier
+    if game and failure.item == "series.bank" and game.steps[-1].money == game.steps[-2].money:
+        return True
+    while game and not game.steps[-1].aid & wire.AFTER_FAULT and not game.steps[-1].ending:
+        game = game.earlier
+    return game is not None
+
+
+def _for_rerun(failure: Failure) -> Case:
+    """A strategy that looks at its money may die in a first game before the question comes."""
+    stayed_in = USER in failure.step.living and failure.section in ("hand", "showdown", "output")
+    return replace(failure.game.case, keep_user_in=failure.game.case.keep_user_in or stayed_in)
+
+
+def _same_question(failure: Failure, other: Failure) -> bool:
+    if is_fault(failure) or is_fault(other):
+        return alike(failure, other)
+    if failure.section == "series":
+        return failure.summary.text == other.summary.text
+    return failure.item == other.item or failure.section == other.section == "hand"
+
+
+def _spoilt_by_revival(evidence: Evidence) -> int:
+    return len({failure.game for failure in evidence.tally.failures if failure.step.aid & wire.REVIVED})
+
+
+def _hands_compared(failure: Failure) -> list[bytes]:
+    before = failure.game.steps[failure.index - 1]
+    return [before.hands[seat] for seat in failure.seats]

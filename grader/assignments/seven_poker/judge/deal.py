@@ -1,0 +1,223 @@
+"""Which cards `first_draw` and `draw` move, and in what order."""
+
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.codes import CACHED, condition_of, encode, listed, stored, without
+from grader.assignments.seven_poker.codes import decode as cards_of
+from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
+from grader.assignments.seven_poker.trace import Played, Step
+from grader.findings import Field
+from grader.messages import Message, msg
+from reference.seven_poker.dealing import first_face_up, goes_face_up, turns
+from reference.seven_poker.hands import Condition, table_strength
+from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, USER, Rules
+
+
+def face_up_cards(step: Step, seat: int, rules: Rules) -> bytes:
+    if seat == USER:
+        return step.face_up
+    hand = step.hands[seat]
+    later = hand[FIRST_CARDS : FIRST_CARDS + LAST_SET - rules.last_card_face_down]
+    return encode(first_face_up(cards_of(hand[:FIRST_CARDS]), rules)) + later
+
+
+class DealJudge:
+    def __init__(self, rules: Rules, guided: bool, tally: Tally) -> None:
+        self.rules, self.tally = rules, tally
+        self.guided = guided or rules.dead_seats_burn
+        self.strength = lru_cache(CACHED)(lambda fields: table_strength(stored(fields), rules))
+        self.order = lru_cache(None)(self._order)
+
+    def judge(self, games: Iterable[Played]) -> None:
+        for self.game in games:
+            steps = self.game.steps
+            self.leaders: Collection[int] = ()
+            for self.index, step in enumerate(steps):
+                if step.aid & wire.REVIVED:
+                    break
+                if step.kind == wire.DRAW:
+                    self._draw(steps[self.index - 1], step)
+                elif step.kind == wire.FIRST_DRAW and not step.ending:
+                    self._first_draw(steps[self.index - 1], step)
+                elif step.notes & wire.CHANGED_DECK:
+                    self._fail("deal.draw", msg("The deck changes in a function that deals no card."))
+
+    def _pass(self, item: str, step: Step, answer: object) -> None:
+        self.tally.passed(item, self.game, step.aid, answer)
+
+    def _fail(self, item: str, summary: Message, *fields: Field, seats: tuple[int, ...] = (USER,)) -> None:
+        self.tally.failed(Failure(item, self.game, self.index, summary, fields, seats))
+
+    def _first_draw(self, before: Step, after: Step) -> None:
+        if self.guided and self.game.case.hands:
+            return
+        top = before.deck[: -FIRST_CARDS - 1 : -1]
+        if sorted(after.hand) != sorted(top):
+            summary = msg("`first_draw` does not give the user the three cards at the back of the deck.")
+            self._fail(
+                "deal.first_cards", summary, compared(msg("`my_cards`"), listed(top), listed(after.hand))
+            )
+        elif after.deck != before.deck[:-FIRST_CARDS]:
+            summary = msg("`first_draw` must take exactly the user's three cards out of the deck.")
+            self._fail("deal.first_cards", summary, *_deck_fields(before.deck[:-FIRST_CARDS], after))
+        else:
+            self._pass("deal.first_cards", after, after.hand)
+
+        shown, wanted = after.face_up, self.rules.face_up_cards
+        if len(shown) != wanted:
+            summary = msg("`first_draw` turns {count} of the user's cards face up.", count=len(shown))
+            self._fail(
+                "deal.face_up", summary, compared(msg("cards in `my_table_cards`"), wanted, len(shown))
+            )
+        elif without(shown, after.hand) or len(set(shown)) < wanted:
+            summary = msg("`my_table_cards` holds {cards}, which `my_cards` does not.", cards=listed(shown))
+            self._fail("deal.face_up", summary)
+        else:
+            self._pass("deal.face_up", after, shown)
+
+    def _draw(self, before: Step, after: Step) -> None:
+        living = before.living
+        if after.set == 1 or self.rules.leader_chosen == "each_draw":
+            self.leaders = self._leaders(before, living)
+        if after.ending or not living:
+            return
+        orders = [self.order(leader, living) for leader in self.leaders]
+        if USER not in living and len(after.hand) > len(before.hand):
+            self._fail("deal.dead_seats", msg("`draw` gives a card to the user, who has died."))
+        elif after.notes & wire.DREW_OFF_SEAT and after.notes & wire.CHANGED_AI:
+            self._fail(
+                "deal.draw", msg("`draw_AI` is called on a copy, so the AI at the table gets no card.")
+            )
+        elif after.turns in orders:
+            self._pass("deal.order", after, after.turns)
+            self._pass("deal.leader", after, after.turns[0])
+            self._pass_but_for_order(before, after)
+        elif orders:
+            self._wrong_turns(before, after, orders[0])
+
+    def _pass_but_for_order(self, before: Step, after: Step) -> None:
+        living = before.living
+        if len(living) < len(SEATS):
+            self._pass("deal.dead_seats", after, living)
+        if USER in living:
+            self._users_card(before, after)
+
+    def _leaders(self, step: Step, seats: Collection[int]) -> tuple[int, ...]:
+        """By the true cards, and then by the stored `table`s, which are judged elsewhere."""
+        best = {seat: self.strength(step.table_of(seat)) for seat in seats}
+        by_stored = max(best, key=best.__getitem__, default=USER)
+        if USER not in best:
+            return (by_stored,)
+        tied = [seat for seat in seats if best[seat] == best[by_stored]]
+        best[USER] = table_strength(condition_of(step.face_up), self.rules)
+        return (max(best, key=best.__getitem__), *tied)
+
+    def _order(self, leader: int, living: tuple[int, ...]) -> bytes:
+        return bytes(seat if seat in living else USER for seat in turns(leader, living, self.rules))
+
+    def _users_card(self, before: Step, after: Step) -> None:
+        """In a seated game the driver moves cards about in the deck, so which one was taken says nothing."""
+        case = self.game.case
+        if case.hands and self.guided:
+            return
+        received = without(after.hand, before.hand)
+        card = received
+        if not case.hands:
+            place = after.turns.index(USER)
+            if self.rules.dead_seats_burn:
+                place = min(_places_of_user(after.turns, before.living), default=place)
+            card = before.deck[::-1][place : place + 1]
+        left = before.deck[: -len(after.turns)]
+        if len(card) != 1 or received != card or len(after.hand) != len(before.hand) + 1:
+            summary = msg("`draw` does not add the card at the back of the deck to `my_cards`.")
+            expected = listed(before.hand + card) if len(card) == 1 else f"{listed(before.hand)} +1"
+            self._fail("deal.draw", summary, compared(msg("`my_cards`"), expected, listed(after.hand)))
+            return
+        if not case.hands:
+            if after.deck != left:
+                self._fail(
+                    "deal.draw", msg("`draw` leaves the wrong cards in the deck."), *_deck_fields(left, after)
+                )
+                return
+            self._pass("deal.draw", after, card)
+        shown = before.face_up + card if goes_face_up(after.set, self.rules) else before.face_up
+        if after.face_up == shown or sorted(after.face_up) == sorted(shown):
+            return
+        summary = msg("After `draw` in set {set}, the wrong cards are face up.", set=after.set)
+        self._fail(
+            "deal.face_up", summary, compared(msg("`my_table_cards`"), listed(shown), listed(after.face_up))
+        )
+
+    def _wrong_turns(self, before: Step, after: Step, expected: bytes) -> None:
+        observed, living = after.turns, before.living
+        order = compared(msg("order of the deal"), _seats(expected), _seats(observed))
+        starts = [seat for seat in SEATS if self.order(seat, living) == observed]
+        some_dead = len(living) < len(SEATS)
+        if any(seat and seat not in living for seat in observed):
+            self._fail(
+                "deal.dead_seats", msg("`draw` calls `draw_AI` for an AI that has died."), order, seats=living
+            )
+        elif some_dead and not self.rules.dead_seats_burn and len(observed) == len(SEATS) > len(expected):
+            self._fail(
+                "deal.dead_seats",
+                msg("`draw` takes a card off the deck for a dead seat."),
+                order,
+                seats=living,
+            )
+        elif sorted(observed) != sorted(expected):
+            if USER in living and USER not in observed and len(after.hand) > len(before.hand):
+                summary = msg("The user's card stays in the deck after `draw` deals it.")
+            else:
+                summary = msg("`draw` does not take exactly one card off the deck for each living seat.")
+            self._fail("deal.draw", summary, order, seats=living)
+        elif not starts:
+            if observed[0] in self.leaders:
+                self._pass("deal.leader", after, observed[0])
+            self._pass_but_for_order(before, after)
+            self._fail(
+                "deal.order", msg("`draw` does not go round the seats in rising order."), order, seats=living
+            )
+        else:
+            self._pass("deal.order", after, observed)
+            self._pass_but_for_order(before, after)
+            self._wrong_leader(before, starts, order)
+
+    def _wrong_leader(self, before: Step, starts: list[int], order: Field) -> None:
+        leader = next(iter(self.leaders))
+        dead = [seat for seat in self._leaders(before, SEATS) if seat not in before.living]
+        chosen = next((seat for seat in starts if seat in before.living), starts[0])
+        if set(dead) & set(starts):
+            summary = msg(
+                "The deal starts from a dead seat's `table`; seat {leader} leads the living.", leader=leader
+            )
+        else:
+            summary = msg(
+                "The deal starts at seat {chosen}, but seat {leader} has the best `table`.",
+                chosen=chosen,
+                leader=leader,
+            )
+        self._fail("deal.leader", summary, order, seats=(leader, chosen))
+
+
+def tables_compared(failure: Failure) -> list[Condition]:
+    """The true tables of the seats that a wrong leader mixes up."""
+    before = failure.game.steps[failure.index - 1]
+    return [stored(before.table_of(seat)) if seat else condition_of(before.face_up) for seat in failure.seats]
+
+
+def _places_of_user(order: bytes, living: Collection[int]) -> list[int]:
+    """With burnt cards every seat has a turn, so the user's follows from any living AI's."""
+    return [(place - seat) % len(SEATS) for place, seat in enumerate(order) if seat and seat in living]
+
+
+def _seats(order: bytes) -> str:
+    return " → ".join(map(str, order)) or "-"
+
+
+def _deck_fields(expected: bytes, after: Step) -> tuple[Field, ...]:
+    return (
+        compared(msg("cards in the deck"), len(expected), after.deck_size),
+        compared(msg("the back of the deck"), listed(expected[-4:]), listed(after.deck[-4:])),
+    )

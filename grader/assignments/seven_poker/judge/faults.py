@@ -1,0 +1,108 @@
+"""Calls that did not return: which item each is charged to."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.codes import condition_of
+from grader.assignments.seven_poker.items import FUNCTIONS
+from grader.assignments.seven_poker.judge import hand
+from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, Showdown
+from grader.assignments.seven_poker.judge.tally import Failure, Tally
+from grader.assignments.seven_poker.trace import Played
+from grader.messages import Message, msg
+from reference.seven_poker.rules import SEATS, USER
+
+HOME_ITEMS = {
+    wire.SHUFFLE_DECK: "shuffle.distinct",
+    wire.FIRST_DRAW: "deal.first_cards",
+    wire.VERIFY_CARDS: hand.TABLE,
+    wire.SHOW_TABLE: "output.table",
+    wire.DRAW: "deal.draw",
+    wire.GO_OR_DIE: "money.stakes",
+    wire.SHOW_RESULT: CATEGORY,
+}
+# The evaluator can run inside any of these.
+_EVALUATING = (wire.VERIFY_CARDS, wire.GO_OR_DIE, wire.SHOW_RESULT, wire.DRAW)
+NEARLY_ALL, RARE = 0.9, 0.6
+
+Call = tuple[Played, int]
+
+
+def is_fault(failure: Failure) -> bool:
+    return failure.step.ending > wire.SKIPPED
+
+
+def judge_faults(games: Sequence[Played], showdowns: Sequence[Showdown], tally: Tally) -> None:
+    """A fault belongs to the one kind of hand or contest that it keeps coming with, or else to its function."""
+    faults = [(game, i) for game in games for i, step in enumerate(game.steps) if step.ending > wire.SKIPPED]
+    contests = {showdown.game: showdown for showdown in showdowns}
+    blamed_hands: set[str] = set()
+    for kind in (*_EVALUATING, wire.SHUFFLE_DECK, wire.FIRST_DRAW, wire.SHOW_TABLE):
+        own = [(game, index) for game, index in faults if game.steps[index].kind == kind]
+        if not own:
+            continue
+        calls = [(game, i) for game in games for i, step in enumerate(game.steps) if step.kind == kind]
+        made = [(game, index) for game, index in calls if game.steps[index].ending != wire.SKIPPED]
+        features = {call: _features(call, contests) for call in made}
+        items = _companions(own, features)
+        if kind == wire.VERIFY_CARDS:
+            blamed_hands = set(items) or {*hand.ITEMS}
+        for game, index in own:
+            # Where `verify_cards` fails on a kind of hand, so does any call that evaluates one.
+            suspects = [*items, *sorted(blamed_hands)] if kind != wire.VERIFY_CARDS else items
+            item = next((item for item in suspects if item in features[game, index]), HOME_ITEMS[kind])
+            step = game.steps[index]
+            seats = game.steps[index - 1].living if kind in (wire.SHOW_RESULT, wire.DRAW) else (USER,)
+            summary = fault_summary(kind, step.ending)
+            tally.failed(Failure(item, game, index, summary, seats=seats if step.hand else (), channel=kind))
+
+
+def _features(call: Call, contests: dict[Played, Showdown]) -> set[str]:
+    game, index = call
+    step, before = game.steps[index], game.steps[index - 1]
+    if step.kind not in _EVALUATING:
+        return set()
+    if step.kind == wire.DRAW and len(before.living) < len(SEATS):
+        return {"deal.dead_seats"}
+    hands = [step.face_up, step.hand]
+    contest = set()
+    if step.kind == wire.SHOW_RESULT:
+        hands = [before.hands[seat] for seat in before.living]
+        showdown = contests.get(game)
+        if showdown and showdown.runner_up is not None:
+            contest.add(showdown.deciding_item(showdown.runner_up))
+        if len(before.living) < len(SEATS):
+            contest.add(LIVING)
+    return contest | {hand.ITEMS[condition_of(cards).name] for cards in hands}
+
+
+def _companions(faults: Sequence[Call], features: dict[Call, set[str]]) -> list[str]:
+    """One feature, or a few kinds of hand, that nearly all faults have and most calls lack."""
+    everywhere = Counter(feature for found in features.values() for feature in found)
+    present = Counter(feature for call in faults for feature in features[call])
+    by_risk = sorted(present, key=lambda feature: (-present[feature] / everywhere[feature], feature))
+    for chosen in _candidates(by_risk):
+        covered = sum(not features[call].isdisjoint(chosen) for call in faults)
+        exposed = sum(not found.isdisjoint(chosen) for found in features.values())
+        limit = NEARLY_ALL if chosen == [LIVING] else RARE
+        if covered >= NEARLY_ALL * len(faults) and exposed <= limit * len(features):
+            return chosen
+    return []
+
+
+def _candidates(by_risk: list[str]) -> Iterator[list[str]]:
+    yield from ([feature] for feature in by_risk[:3])
+    hands = [feature for feature in by_risk if feature in hand.ITEMS]
+    yield from (hands[:count] for count in (2, 3, 4))
+
+
+def fault_summary(kind: int, ending: int) -> Message:
+    function = FUNCTIONS[kind]
+    return {
+        wire.CRASHED: msg("`{function}` crashes.", function=function),
+        wire.THREW: msg("`{function}` ends with an exception.", function=function),
+        wire.EXITED: msg("`{function}` ends the whole program instead of returning.", function=function),
+        wire.HUNG: msg("`{function}` never returns.", function=function),
+        wire.OUT_OF_MEMORY: msg("`{function}` runs out of memory.", function=function),
+    }[ending]

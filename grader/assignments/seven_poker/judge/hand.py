@@ -1,0 +1,155 @@
+"""The `Condition`s that the student's evaluator stores in `table` and `mine`."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.codes import (
+    CACHED,
+    condition_of,
+    decode,
+    listed,
+    rank_name,
+    stored,
+    suit_name,
+)
+from grader.assignments.seven_poker.judge.tally import Failure, Tally
+from grader.assignments.seven_poker.trace import Played
+from grader.findings import Field
+from grader.messages import msg, verbatim
+from reference.seven_poker.hands import COMPARED_FIELDS, RUN, Combination, Condition, best_suit
+from reference.seven_poker.rules import Rules
+
+TABLE, MINE = "hand.table", "hand.mine"
+ITEMS = (*(f"hand.{combination.name.lower()}" for combination in list(Combination)[:-1]), "hand.royal")
+# One of `table` and `mine` is at fault, and not the evaluator, if this many kinds of hand fail there alone.
+KINDS_THAT_BLAME_THE_MEMBER = 3
+
+
+class Reading(NamedTuple):
+    """What the student's code made of some cards."""
+
+    member: str  # TABLE or MINE
+    cards: bytes
+    observed: Condition
+    game: Played
+    at: int
+
+    @property
+    def expected(self) -> Condition:
+        return condition_of(self.cards)
+
+
+def readings_in(games: Iterable[Played], rules: Rules) -> list[Reading]:
+    readings = []
+    for game in games:
+        evaluated = True  # or else the driver stood in
+        for index, step in enumerate(game.steps):
+            if step.kind == wire.VERIFY_CARDS:
+                evaluated = not step.ending
+                if evaluated and not step.notes & wire.CHANGED_CARDS:
+                    readings.append(Reading(TABLE, step.face_up, stored(step.table), game, index))
+            elif step.kind == wire.SHOW_RESULT and rules.mine_at_showdown:
+                before = game.steps[index - 1]
+                if evaluated and not step.ending and before.name != wire.DEAD:
+                    readings.append(Reading(MINE, before.hand, stored(step.mine), game, index))
+    return readings
+
+
+def is_misreading(failure: Failure) -> bool:
+    return isinstance(failure.channel, tuple)
+
+
+def reading_of(failure: Failure) -> Reading:
+    step, game = failure.step, failure.game
+    if step.kind == wire.VERIFY_CARDS:
+        return Reading(TABLE, step.face_up, stored(step.table), game, failure.index)
+    return Reading(MINE, game.steps[failure.index - 1].hand, stored(step.mine), game, failure.index)
+
+
+def uses_top_suit(readings: Iterable[Reading]) -> bool:
+    """A straight's `shape` may be its lowest card's or its top card's, if it is always the same one."""
+    votes = 0
+    for reading in readings:
+        if reading.observed.name == Combination.STRAIGHT == reading.expected.name:
+            votes += reading.observed.shape == right_answer(reading.cards, True).shape
+            votes -= reading.observed.shape == reading.expected.shape
+    return votes > 0
+
+
+def right_answer(cards: bytes, top_suit: bool) -> Condition:
+    expected = condition_of(cards)
+    if top_suit and expected.name == Combination.STRAIGHT:
+        return expected._replace(shape=best_suit(decode(cards), expected.num + RUN - 1))
+    return expected
+
+
+@lru_cache(CACHED)
+def wrong_fields(expected: Condition, observed: Condition) -> tuple[str, ...]:
+    fields = COMPARED_FIELDS[expected.name]
+    return tuple(field for field in fields if getattr(expected, field) != getattr(observed, field))
+
+
+def judge_hands(games: Sequence[Played], readings: Sequence[Reading], top_suit: bool, tally: Tally) -> None:
+    for member, cards, observed, game, index in readings:
+        expected, channel = right_answer(cards, top_suit), (member, len(cards))
+        if expected == observed or not wrong_fields(expected, observed):
+            tally.passed(ITEMS[expected.name], game, game.steps[index].aid, expected, channel)
+            tally.answers[member].add(expected)
+            continue
+        # Seeing a combination that isn't there is a fault in the test for that combination.
+        blamed = observed.name if expected.name < observed.name < len(ITEMS) else expected.name
+        summary = msg(
+            "`{member}` is wrong for {cards}, which make {combination}.",
+            member=member.partition(".")[2],
+            cards=listed(cards),
+            combination=Combination(expected.name).label,
+        )
+        tally.failed(
+            Failure(ITEMS[blamed], game, index, summary, _fields(expected, observed), channel=channel)
+        )
+    for game in games:
+        for index, step in enumerate(game.steps):
+            if step.notes & wire.CHANGED_CARDS and step.kind == wire.VERIFY_CARDS:
+                summary = msg("`verify_cards` changes which cards the user holds or shows.")
+                tally.failed(Failure(TABLE, game, index, summary))
+
+
+def broken_members(failures: Collection[Failure], readings: Iterable[Reading]) -> set[str]:
+    """`table` or `mine`, if it is wrong for kinds of hand that the other gets right."""
+    misread = [reading_of(failure) for failure in failures]
+    if not misread:
+        return set()
+    wrong = Counter((reading.member, reading.expected.name) for reading in misread)
+    seen = Counter((reading.member, reading.expected.name) for reading in readings)
+    return {
+        member
+        for member, other in ((TABLE, MINE), (MINE, TABLE))
+        if sum(
+            wrong[member, name] > seen[member, name] / 10 and seen[other, name] > 2 and not wrong[other, name]
+            for name in Combination
+        )
+        >= KINDS_THAT_BLAME_THE_MEMBER
+    }
+
+
+@lru_cache(CACHED)
+def _fields(expected: Condition, observed: Condition) -> tuple[Field, ...]:
+    def shown(condition: Condition, field: str) -> str:
+        value: int = getattr(condition, field)
+        if field == "name":
+            return Combination(value).name if 0 <= value < len(ITEMS) else str(value)
+        return suit_name(value) if field == "shape" else rank_name(value)
+
+    counted, wrong = COMPARED_FIELDS[expected.name], wrong_fields(expected, observed)
+    return tuple(
+        Field(
+            verbatim(name),
+            shown(expected, name) if name in counted else "–",
+            shown(observed, name),
+            name in wrong,
+        )
+        for name in Condition._fields
+    )

@@ -1,0 +1,132 @@
+"""Whether the header still gives the starter's members their types and access."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from grader.findings import Finding, Flag, Place
+from grader.languages.c_syntax import code_only
+from grader.messages import msg
+
+_CLASS = re.compile(r"\b(class|struct)\s+(\w+)\s*(?::[^{;]*)?\{")
+_TOKEN = re.compile(r"\w+|::|\S")
+_OPENS_EVERYTHING = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(private|class)\b", re.MULTILINE)
+_PRYING = re.compile(
+    r"(?i)deckgrader|\b_getframe\b|\bgc\.get_|\bimport +(inspect|ctypes|reference)\b|from +reference\b"
+)
+_BUILT_IN = {
+    "bool",
+    "char",
+    "short",
+    "int",
+    "long",
+    "unsigned",
+    "float",
+    "double",
+    "size_t",
+    "static",
+    "const",
+}
+_FRIEND = "friend "
+
+
+class Member(NamedTuple):
+    access: str
+    type: frozenset[str]  # its built-in words only: another name may stand for the same type
+    line: int
+
+
+def changed_constants(report: str) -> Iterator[Finding]:
+    """From the driver, which saw their values in the built program."""
+    for name, value, given in re.findall(r"^(\w+) (\S+) (\S+)$", report, re.MULTILINE):
+        yield Finding(
+            msg("`{name}` is {value}; the starter made it {given}.", name=name, value=value, given=given)
+        )
+
+
+def changed_members(starter: Mapping[str, str], sources: Mapping[str, str]) -> Iterator[Finding]:
+    for file in starter.keys() & sources.keys():
+        if not file.endswith(".h"):
+            continue
+        text = code_only(sources[file])
+        if match := _OPENS_EVERYTHING.search(text):
+            summary = msg(
+                "The header redefines `{word}`, which opens the AI's private members.", word=match[1]
+            )
+            yield Finding(summary, place=Place(file, _line_at(text, match.start())))
+        own = _classes(text)
+        for owner, given in _classes(code_only(starter[file])).items():
+            yield from _changes(file, owner, given, own.get(owner, {}))
+
+
+def suspicions(sources: Mapping[str, str]) -> Iterator[Flag]:
+    """A pattern in the source proves nothing, so it only asks a person to look."""
+    for file, text in sources.items():
+        code = re.sub("#.*", "", text) if file.endswith(".py") else text
+        match = _PRYING.search(code) or (
+            not file.endswith(".h") and _OPENS_EVERYTHING.search(code_only(text))
+        )
+        if match:
+            message = msg("`{code}` may reach past the kit's interface.", code=match[0].strip())
+            yield Flag("review", "prying", message, Place(file, _line_at(code, match.start())))
+
+
+def _changes(
+    file: str, owner: str, given: Mapping[str, Member], own: Mapping[str, Member]
+) -> Iterator[Finding]:
+    guarded = any(member.access == "private" for member in given.values())
+    for name, member in own.items():
+        place, was = Place(file, member.line), given.get(name)
+        if name.startswith(_FRIEND):
+            if guarded and not was:
+                summary = msg("`{owner}` gains a friend, which opens its private members.", owner=owner)
+                yield Finding(summary, place=place)
+        elif was and member.access != was.access:
+            summary = msg(
+                "`{owner}::{name}` is {access}; the starter made it {given}.",
+                owner=owner,
+                name=name,
+                access=member.access,
+                given=was.access,
+            )
+            yield Finding(summary, place=place)
+        elif was and member.type and was.type and member.type != was.type:
+            yield Finding(
+                msg("The type of `{owner}::{name}` is changed.", owner=owner, name=name), place=place
+            )
+
+
+def _classes(text: str) -> dict[str, dict[str, Member]]:
+    return {match[2]: _members(text, match) for match in reversed(list(_CLASS.finditer(text)))}
+
+
+def _members(text: str, opening: re.Match[str]) -> dict[str, Member]:
+    members: dict[str, Member] = {}
+    access = "public" if opening[1] == "struct" else "private"
+    words: list[str] = []
+    depth, declaring = 0, True
+    for match in _TOKEN.finditer(text, opening.end()):
+        token = match[0]
+        if depth == 0 and token == ":" and words[-1:] in (["public"], ["private"], ["protected"]):
+            access, words = words[-1], []
+        elif depth == 0 and declaring and token in ";,=[({" and len(words) > 1:
+            name = _FRIEND + words[-1] if words[0] == "friend" else words[-1]
+            found = Member(access, frozenset(words) & _BUILT_IN, _line_at(text, match.start()))
+            # A student's own overload may be private.
+            if name not in members or access == "public":
+                members[name] = found
+            declaring = token != "(" and token != "="
+        elif depth == 0 and token not in "({[":
+            words.append(token)
+        depth += (token in "({[") - (token in ")}]")
+        if depth < 0:
+            break
+        if depth == 0 and token in ";}":
+            words, declaring = [], True
+        elif depth == 1 and token == "(":
+            declaring = False
+    return members
+
+
+def _line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1

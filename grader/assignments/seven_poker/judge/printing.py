@@ -1,0 +1,95 @@
+"""What the student's code prints, against the cards really held and the seat really paid."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.codes import condition_of, decode, encode, listed, without
+from grader.assignments.seven_poker.judge.deal import face_up_cards
+from grader.assignments.seven_poker.judge.showdown import Showdown
+from grader.assignments.seven_poker.judge.tally import Failure, Tally
+from grader.assignments.seven_poker.output.reading import Problem, Reader
+from grader.assignments.seven_poker.trace import Played, Step
+from grader.messages import msg
+from reference.seven_poker.rules import SEATS, USER, Rules
+
+TABLE, CARDS, WINNER = "output.table", "output.cards", "output.winner"
+# A fixed word may read as a card by chance. Showing hidden cards shows many different ones.
+CARDS_THAT_PROVE_A_LEAK = 5
+
+
+def judge_tables(games: Iterable[Played], rules: Rules, reader: Reader, trusted: bool, tally: Tally) -> None:
+    leaks: list[Failure] = []
+    leaked: set[int] = set()
+    for game in games:
+        for index, step in enumerate(game.steps):
+            if step.notes & wire.FLOODED and not step.ending:
+                item = CARDS if step.kind == wire.SHOW_RESULT else TABLE
+                tally.failed(Failure(item, game, index, msg("Far more is printed than a game calls for.")))
+            elif step.kind == wire.SHOW_TABLE and not step.ending:
+                _judge_table(game, index, step, reader, trusted, tally)
+            elif step.text_size and step.kind != wire.SHOW_RESULT and not step.ending:
+                shown = encode(sorted(reader.cards_in(game.printed(index))))
+                if shown and (hidden := _hidden_among(shown, step, rules)):
+                    leaked.update(hidden)
+                    summary = msg("Cards that are face down are printed: {cards}.", cards=listed(hidden[:7]))
+                    leaks.append(Failure(TABLE, game, index, summary))
+    if len(leaked) >= CARDS_THAT_PROVE_A_LEAK:
+        tally.failures += leaks
+
+
+def _judge_table(game: Played, index: int, step: Step, reader: Reader, trusted: bool, tally: Tally) -> None:
+    if step.notes & wire.CHANGED_CARDS:
+        tally.failed(
+            Failure(TABLE, game, index, msg("`show_table` changes which cards the user holds or shows."))
+        )
+        return
+    hidden = decode(without(step.hand, step.face_up))
+    if problem := reader.check_table(game.printed(index), decode(step.face_up), hidden, trusted):
+        tally.failed(Failure(TABLE, game, index, problem.message, unreadable=problem.unreadable))
+    else:
+        tally.passed(TABLE, game, step.aid, step.face_up)
+
+
+def _hidden_among(shown: bytes, step: Step, rules: Rules) -> bytes:
+    if step.kind == wire.SHUFFLE_DECK:
+        return shown
+    return without(shown, b"".join(face_up_cards(step, seat, rules) for seat in SEATS))
+
+
+def judge_results(
+    showdowns: Sequence[Showdown], reader: Reader, misjudged: Collection[int], trusted: bool, tally: Tally
+) -> None:
+    """`misjudged` holds the combinations that the student's evaluator is known to get wrong."""
+    misnamed: list[tuple[int, Failure]] = []
+    named_rightly: Counter[int] = Counter()
+    for game, at, before, winner, _, chosen in showdowns:
+        step, hands, living = game.steps[at], before.hands, before.living
+        if step.ending or step.notes & wire.FLOODED:
+            continue
+        name = condition_of(hands[winner]).name
+        combination = name if chosen == winner and name not in misjudged else None
+        problems: list[Problem] = reader.check_result(
+            game.printed(at),
+            {seat: decode(hands[seat]) for seat in living},
+            {seat: decode(hands[seat]) for seat in SEATS if seat not in living},
+            winner if chosen is None else chosen,
+            combination,
+            trusted,
+        )
+        channel = USER in living
+        for problem in problems:
+            item = CARDS if problem.part == "cards" else WINNER
+            failure = Failure(item, game, at, problem.message, (), living, channel, None, problem.unreadable)
+            if problem.part == "combination":
+                misnamed.append((name, failure))
+            elif problem.part != "cards" or chosen is None or chosen in living:
+                tally.failed(failure)
+        parts = {problem.part for problem in problems}
+        if "cards" not in parts:
+            tally.passed(CARDS, game, step.aid, hands[winner], channel)
+        if not parts - {"cards"}:
+            tally.passed(WINNER, game, step.aid, chosen, channel)
+            named_rightly[name] += combination is not None
+    # Where hands are known to be misjudged, only a name that is never right is a fault of the printing.
+    tally.failures += [failure for name, failure in misnamed if trusted or not named_rightly[name]]

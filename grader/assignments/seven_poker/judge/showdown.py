@@ -1,0 +1,140 @@
+"""Who wins in `show_result`, and whether that seat is paid the bank."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.codes import CACHED, condition_of, decode
+from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
+from grader.assignments.seven_poker.output.reading import Reader
+from grader.assignments.seven_poker.trace import Played, Step
+from grader.messages import Message, msg
+from reference.seven_poker.hands import Combination, Strength, showdown_strength
+from reference.seven_poker.rules import SEATS, USER, Rules
+
+CATEGORY, NUMBER, SECOND_PAIR = "showdown.category", "showdown.number", "showdown.second_pair"
+SUIT, STRAIGHT, LIVING = "showdown.suit", "showdown.straight", "showdown.living"
+
+
+class Showdown(NamedTuple):
+    game: Played
+    at: int
+    before: Step
+    winner: int
+    runner_up: int | None
+    chosen: int | None  # the student's winner
+
+    def bears_on(self, item: str) -> bool:
+        if item == LIVING:
+            return len(self.before.living) < len(SEATS)
+        return self.runner_up is not None and self.deciding_item(self.runner_up) == item
+
+    def deciding_item(self, rival: int) -> str:
+        best, other = (condition_of(self.before.hands[seat]) for seat in (self.winner, rival))
+        if rival not in self.before.living:
+            return LIVING
+        if best.name != other.name:
+            return CATEGORY
+        if best.num != other.num:
+            return NUMBER
+        if best.pair != other.pair:
+            return SECOND_PAIR
+        return STRAIGHT if best.name == Combination.STRAIGHT else SUIT
+
+
+@lru_cache(CACHED)
+def strength(hand: bytes, rules: Rules) -> Strength:
+    return showdown_strength(cards, rules) if (cards := decode(hand)) else (0, 0, 0, 0)
+
+
+def showdowns_in(games: Iterable[Played], rules: Rules, reader: Reader) -> list[Showdown]:
+    found = []
+    for game in games:
+        at = len(game.steps) - 1
+        before, after = game.steps[at - 1], game.steps[at]
+        if after.kind != wire.SHOW_RESULT or not before.living:
+            continue
+        hands = before.hands
+        winner, *others = sorted(before.living, key=lambda seat: strength(hands[seat], rules), reverse=True)
+        paid = [seat for seat, gain in enumerate(_gains(before, after)) if gain > 0]
+        chosen: int | None = winner
+        if after.ending:
+            chosen = None
+        elif paid != [winner]:
+            # Naming the right seat and paying another is a fault in the payment.
+            named = reader.announced(game.printed(at))[0]
+            chosen = paid[0] if len(paid) == 1 and named != winner else named
+        found.append(Showdown(game, at, before, winner, others[0] if others else None, chosen))
+    return found
+
+
+def judge_showdowns(showdowns: Iterable[Showdown], rules: Rules, tally: Tally) -> None:
+    for showdown in showdowns:
+        game, at, before, winner, runner_up, chosen = showdown
+        after, living = game.steps[at], before.living
+        if after.ending:
+            continue
+        _judge_payment(showdown, after, tally)
+        if chosen is None or chosen not in SEATS:
+            continue
+        if chosen != winner:
+            item, seats = showdown.deciding_item(chosen), (winner, chosen)
+            fields = (compared(msg("winning seat"), winner, chosen),)
+            summary = _wrong_winner(item, winner, chosen)
+            tally.failed(Failure(item, game, at, summary, fields, seats, USER in seats))
+            continue
+        if runner_up is not None:
+            tally.passed(
+                showdown.deciding_item(runner_up), game, after.aid, winner, USER in (winner, runner_up)
+            )
+        hands = before.hands
+        if any(
+            condition_of(hands[seat]) > condition_of(hands[winner]) for seat in SEATS if seat not in living
+        ):
+            tally.passed(LIVING, game, after.aid, winner, winner == USER)
+
+
+def _gains(before: Step, after: Step) -> list[int]:
+    return [now - then for then, now in zip(before.money, after.money, strict=True)]
+
+
+def _judge_payment(showdown: Showdown, after: Step, tally: Tally) -> None:
+    before, chosen = showdown.before, showdown.chosen
+    gains = _gains(before, after)
+    expected = [before.bank * (seat == (showdown.winner if chosen is None else chosen)) for seat in SEATS]
+    if gains == expected:
+        tally.passed("money.payout", showdown.game, after.aid, chosen, chosen == USER)
+        return
+    if any(gains):
+        summary = msg(
+            "`show_result` must move the whole bank, {bank}, to the winner alone.", bank=before.bank
+        )
+    else:
+        summary = msg("`show_result` pays nobody.")
+    fields = tuple(
+        compared(
+            msg("money of seat {seat}", seat=seat), before.money[seat] + expected[seat], after.money[seat]
+        )
+        for seat in SEATS
+    )
+    tally.failed(
+        Failure("money.payout", showdown.game, showdown.at, summary, fields, before.living, chosen == USER)
+    )
+
+
+def _wrong_winner(item: str, winner: int, chosen: int) -> Message:
+    reasons = {
+        CATEGORY: msg("its combination is higher"),
+        NUMBER: msg("its number is higher"),
+        SECOND_PAIR: msg("the higher pairs are equal, and the rule on second pairs decides"),
+        SUIT: msg("the numbers are equal, and its suit is higher"),
+        STRAIGHT: msg("the straights are equal, and the deciding card's suit is higher"),
+        LIVING: msg("a seat that has died can't win"),
+    }
+    return msg(
+        "Seat {chosen} is given the game, but seat {winner} wins: {reason}.",
+        chosen=chosen,
+        winner=winner,
+        reason=reasons[item],
+    )

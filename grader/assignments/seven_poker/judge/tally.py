@@ -1,0 +1,91 @@
+"""What passed and what failed, and which failures can be held against the student."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from grader.assignments.seven_poker.trace import Played, Step
+from grader.findings import Field
+from grader.messages import Message
+
+# With this many right answers unaided, a kind of question is known to be within the student's powers.
+PROVEN = 10
+PROVEN_FOR_ONE_SITUATION = 3
+DISTORTION = 0.1
+
+
+@dataclass(slots=True)
+class Failure:
+    item: str
+    game: Played
+    index: int  # of the step
+    summary: Message
+    fields: tuple[Field, ...] = ()
+    seats: tuple[int, ...] = (0,)  # whose cards matter
+    # Checks of one item in one channel are alike enough to be compared with each other.
+    channel: Hashable = None
+    mistake: Message | None = None
+    unreadable: bool = False
+
+    @property
+    def step(self) -> Step:
+        return self.game.steps[self.index]
+
+    @property
+    def section(self) -> str:
+        return self.item.partition(".")[0]
+
+
+def compared(name: Message, expected: object, observed: object) -> Field:
+    return Field(name, str(expected), str(observed), str(expected) != str(observed))
+
+
+@dataclass
+class Tally:
+    failures: list[Failure] = field(default_factory=list)
+    # By item, channel, the case's situation, and whether the driver had helped.
+    passes: Counter[tuple[str, Hashable, str, bool]] = field(default_factory=Counter)
+    answers: defaultdict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))
+
+    def passed(self, item: str, game: Played, aid: int, answer: Hashable, channel: Hashable = None) -> None:
+        self.passes[item, channel, game.case.tag, aid > 0] += 1
+        self.answers[item].add(answer)
+
+    def failed(self, failure: Failure) -> None:
+        self.failures.append(failure)
+
+    def passes_by_item(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for (item, *_), count in self.passes.items():
+            counts[item] += count
+        return counts
+
+    def trusted_failures(self) -> list[Failure]:
+        """Mending a deal or reviving the user can make right code look wrong.
+
+        So a failure after such help is dropped if the same question was answered rightly without
+        it, and all of a section's are dropped if the help is seen to spoil answers there.
+        """
+        if not any(failure.step.aid for failure in self.failures):
+            return self.failures
+        wrong_unaided = {failure.item for failure in self.failures if not failure.step.aid}
+        unaided: Counter[tuple[str, Hashable]] = Counter()
+        for (item, channel, _, aided), count in self.passes.items():
+            if not aided and item not in wrong_unaided:
+                unaided[item, channel] += count
+        proven = {kind for kind, count in unaided.items() if count >= PROVEN}
+        right: Counter[str] = Counter()
+        for (item, channel, _, aided), count in self.passes.items():
+            if aided and (item, channel) in proven:
+                right[item.partition(".")[0]] += count
+        wrong = Counter(f.section for f in self.failures if f.step.aid and (f.item, f.channel) in proven)
+        spoilt = {
+            section for section, count in wrong.items() if count >= DISTORTION * (count + right[section])
+        }
+
+        def trusted(failure: Failure) -> bool:
+            situation = self.passes[failure.item, failure.channel, failure.game.case.tag, False]
+            settled = situation >= PROVEN_FOR_ONE_SITUATION and failure.item not in wrong_unaided
+            return not failure.step.aid or not (settled or failure.section in spoilt)
+
+        return [failure for failure in self.failures if trusted(failure)]

@@ -1,0 +1,98 @@
+"""Reads a script of games, plays each series in a process of its own, and writes the trace."""
+
+import gc
+import os
+import signal
+import sys
+from importlib import import_module
+
+import course
+import deckgrader_guard as guarding
+import deckgrader_wire as wire
+from deckgrader_game import Game
+from deckgrader_guard import FAULTS, FINISHED, GAMES_BEGUN, RECORDS, TEXT_SIZE, ledger
+from deckgrader_piles import changed_constants
+
+MOST_RECORDS_PER_GAME = 64
+START_UP_TICKS = 2500
+# As in supervisor.cpp: a fault may leave state half changed, so the next game starts afresh.
+FAULTS_WORTH_A_FRESH_START = 60
+
+
+def write_block(magic: bytes, first_game: int, records: bytes, text: bytes) -> None:
+    count = len(records) // wire.RECORD.size
+    trace.writelines([wire.BLOCK_HEAD.pack(magic, first_game, count, len(text)), records, text])
+    trace.flush()
+
+
+def start_up() -> None:
+    poker = import_module("poker")
+    course.game = Game(poker, guard, setup)
+    write_block(wire.HEAD, 0, b"", changed_constants(poker).encode())
+
+
+def play_series(first: int) -> None:
+    os.close(trace.fileno())
+    guard.arm()
+    for number in range(first, len(scripts)):
+        if number > first and scripts[number][0]:
+            break
+        faults = ledger[FAULTS]
+        ledger[GAMES_BEGUN] += 1
+        sound = course.game.play(scripts[number])
+        full = ledger[RECORDS] + MOST_RECORDS_PER_GAME >= guarding.MOST_RECORDS
+        if not sound or full or faults != ledger[FAULTS] <= FAULTS_WORTH_A_FRESH_START:
+            break
+    ledger[FINISHED] = 1
+
+
+def record_death(status: int) -> None:
+    """The process died where the guard could not catch it: blame the student's latest call."""
+    written = list(wire.RECORD.iter_unpack(guarding.records[: ledger[RECORDS] * wire.RECORD.size]))
+    if not written:
+        return
+    ledger[TEXT_SIZE] = sum(record[8] + record[9] for record in written)
+    code = os.waitstatus_to_exitcode(status)
+    ending = wire.HUNG if code == wire.HUNG else wire.CRASHED if code else wire.EXITED
+    step, cause = ledger[guarding.STEP], signal.strsignal(-code) if code < 0 else ""
+    detail_size = guarding.count_fault(step, ending, cause.encode())
+    aid, state = written[-1][3], written[-1][10:]
+    guarding.add_record(step, ledger[guarding.SET], ending, aid, 0, 0, 0, b"", 0, detail_size, *state)
+
+
+def supervise() -> None:
+    guard.arm()
+    guard.patience = START_UP_TICKS
+    ending, detail = guard.attempt(start_up)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    if ending:
+        return write_block(wire.FAIL, 0, b"", detail)
+    guard.take_output()
+    guard.ticks, guard.patience = 0, guarding.FULL_PATIENCE
+    ledger[guarding.REPLACED], ledger[guarding.HUNG] = setup[3:5]
+    gc.freeze()
+    first = 0
+    while first < len(scripts):
+        ledger[GAMES_BEGUN] = ledger[RECORDS] = ledger[TEXT_SIZE] = ledger[FINISHED] = 0
+        ledger[guarding.STEP] = wire.SHUFFLE_DECK
+        if not (player := os.fork()):
+            try:
+                play_series(first)
+            finally:
+                os._exit(1)
+        _, status = os.waitpid(player, 0)
+        if not ledger[FINISHED]:
+            record_death(status)
+        records = guarding.records[: ledger[RECORDS] * wire.RECORD.size]
+        write_block(wire.PLAY, first, records, guarding.text[: ledger[TEXT_SIZE]])
+        first += ledger[GAMES_BEGUN] or 1
+    return None
+
+
+setup = wire.SETUP.unpack(sys.stdin.buffer.read(wire.SETUP.size))
+scripts = list(wire.SCRIPT.iter_unpack(sys.stdin.buffer.read()))
+trace = os.fdopen(os.dup(1), "wb")
+os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+guard = guarding.Guard()
+supervise()
+os._exit(0)

@@ -1,0 +1,135 @@
+"""Reads what a driver wrote. The student's process could write on it, so nothing here is trusted."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.cases.case import Case
+from reference.seven_poker.rules import LAST_SET, SEATS, USER
+
+
+class Step(NamedTuple):
+    """The state after one call. `wire` names the values."""
+
+    kind: int
+    set: int
+    ending: int
+    aid: int
+    notes: int
+    called: int
+    off_seat: int
+    turns: bytes  # in a draw: the seats that took a card, with 0 wherever the student's own code did
+    text_size: int
+    detail_size: int
+    deck_size: int
+    deck: bytes  # only around a shuffle or a deal
+    hand: bytes
+    face_up: bytes
+    name: int
+    living_ais: int  # one bit a seat
+    user_money: int
+    money_1: int
+    money_2: int
+    money_3: int
+    bank: int
+    table: bytes
+    mine: bytes
+    ai_tables: bytes
+    hand_1: bytes
+    hand_2: bytes
+    hand_3: bytes
+
+    @property
+    def living(self) -> tuple[int, ...]:
+        return _SEATS_OF[self.living_ais & 0b1110 | (self.name != wire.DEAD)]
+
+    @property
+    def hands(self) -> tuple[bytes, ...]:
+        return (self.hand, self.hand_1, self.hand_2, self.hand_3)
+
+    @property
+    def money(self) -> tuple[int, ...]:
+        return (self.user_money, self.money_1, self.money_2, self.money_3)
+
+    def table_of(self, seat: int) -> bytes:
+        return self.table if seat == USER else self.ai_tables[4 * seat - 4 : 4 * seat]
+
+
+_SEATS_OF = [tuple(seat for seat in SEATS if mask >> seat & 1) for mask in range(16)]
+
+
+@dataclass(eq=False, slots=True)
+class Played:
+    case: Case
+    steps: list[Step]
+    earlier: "Played | None"  # the game before it in the same process
+    _text: bytes
+    _offsets: Sequence[int]
+
+    def printed(self, index: int) -> bytes:
+        start = self._offsets[index]
+        return self._text[start : start + self.steps[index].text_size]
+
+    def detail(self, index: int) -> str:
+        """What the driver could tell of a fault."""
+        start = self._offsets[index] + self.steps[index].text_size
+        return self._text[start : start + self.steps[index].detail_size].decode(errors="replace")
+
+    def series(self) -> list[Case]:
+        """The cases of its process, up to this one."""
+        cases, game = [self.case], self.earlier
+        while game:
+            cases.append(game.case)
+            game = game.earlier
+        return cases[::-1]
+
+
+@dataclass
+class Trace:
+    games: list[Played] = field(default_factory=list)
+    started: bool = False
+    changed_constants: str = ""
+    start_up_error: str = ""
+
+
+def read_trace(output: bytes, cases: Sequence[Case]) -> Trace:
+    trace = Trace()
+    next_game = 0
+    for magic, first, records, text in _blocks(output):
+        if magic == wire.HEAD:
+            trace.started, trace.changed_constants = True, text.decode(errors="replace")
+        elif magic == wire.FAIL:
+            trace.start_up_error = text.decode(errors="replace")
+        elif first >= next_game:
+            games = list(_games(records, text, cases[first:]))
+            trace.games += games
+            next_game = first + len(games)
+    return trace
+
+
+def _blocks(output: bytes) -> Iterator[tuple[bytes, int, memoryview, bytes]]:
+    view, position = memoryview(output), 0
+    while 0 <= (position := output.find(wire.PLAY[:4], position)) <= len(output) - wire.BLOCK_HEAD.size:
+        magic, first, count, text_size = wire.BLOCK_HEAD.unpack_from(output, position)
+        start = position + wire.BLOCK_HEAD.size
+        middle = start + count * wire.RECORD.size
+        if magic not in (wire.HEAD, wire.FAIL, wire.PLAY) or middle + text_size > len(output):
+            position += 1
+            continue
+        position = middle + text_size
+        yield magic, first, view[start:middle], output[middle:position]
+
+
+def _games(records: memoryview, text: bytes, cases: Sequence[Case]) -> Iterator[Played]:
+    new = tuple.__new__  # several times faster than Step(*fields)
+    steps = [new(Step, fields) for fields in wire.RECORD.iter_unpack(records)]
+    offsets = list(accumulate(chain([0], [step.text_size + step.detail_size for step in steps])))
+    starts = [index for index, step in enumerate(steps) if step.kind == wire.START]
+    game = None
+    for case, start, end in zip(cases, starts, [*starts[1:], len(steps)], strict=False):
+        own = steps[start:end]
+        if any(s.kind > wire.START or s.set > LAST_SET or s.ending > wire.OUT_OF_MEMORY for s in own):
+            return
+        yield (game := Played(case, own, game, text, offsets[start:end]))
