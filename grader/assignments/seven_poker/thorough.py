@@ -94,7 +94,7 @@ class Sweep:
                     self.wrong_six = self.wrong_six if right else step.hand
 
     def _six_card_warning(self) -> Iterator[Flag]:
-        """No rule says what `mine` holds at six cards. Where it is kept current, a slip is worth knowing of."""
+        """No rule says what `mine` holds at six cards. Where it is kept current, a slip is worth a word."""
         if 0 < self.six_card_answers[False] < self.six_card_answers[True] / 10 and not self.failures:
             message = msg(
                 "With six cards, `mine` is wrong for {cards}. This costs no points.",

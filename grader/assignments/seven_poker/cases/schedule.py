@@ -121,7 +121,7 @@ class Dealer:
         return games
 
     def twins(self, face_up_cards: int) -> list[Case]:
-        """Two games that look alike to the user. The AIs' hidden cards are weak in one, strong in the other."""
+        """Two games that look alike to the user. The AIs' hidden cards are weak in one only."""
         order = self.shuffled()
         known = order[:HAND_SIZE]
         shown = [card for card in order[HAND_SIZE:] if card // 8 > 8][: face_up_cards * len(AI_SEATS)]

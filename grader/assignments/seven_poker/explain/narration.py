@@ -76,7 +76,8 @@ def _heading(step: Step) -> list[str]:
 def _notes(before: Step, step: Step, describe_result: bool) -> Iterator[str]:
     if step.kind == wire.SHOW_RESULT:
         for seat in before.living:
-            yield f"# seat {seat} holds {listed(before.hands[seat])}: {_described(condition_of(before.hands[seat]))}"
+            hand = before.hands[seat]
+            yield f"# seat {seat} holds {listed(hand)}: {_described(condition_of(hand))}"
     if not describe_result or step.ending:
         return
     if step.kind == wire.FIRST_DRAW:

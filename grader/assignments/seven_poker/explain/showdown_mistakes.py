@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
 from grader.assignments.seven_poker.codes import condition_of, decode, suit_name
@@ -98,7 +98,7 @@ def _misconceptions() -> Iterator[tuple[Message, Chooser]]:
     yield (
         msg("Each hand is compared with the one before it, not with the best so far."),
         lambda living, _: max(
-            (b.seat for a, b in zip(living, living[1:], strict=False) if _true(b) > _true(a)),
+            (b.seat for a, b in pairwise(living) if _true(b) > _true(a)),
             default=living[0].seat,
         ),
     )

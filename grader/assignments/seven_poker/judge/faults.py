@@ -34,7 +34,7 @@ def is_fault(failure: Failure) -> bool:
 
 
 def judge_faults(games: Sequence[Played], showdowns: Sequence[Showdown], tally: Tally) -> None:
-    """A fault belongs to the one kind of hand or contest that it keeps coming with, or else to its function."""
+    """A fault belongs to the kind of hand or contest that it keeps coming with, or else to its function."""
     faults = [(game, i) for game in games for i, step in enumerate(game.steps) if step.ending > wire.SKIPPED]
     contests = {showdown.game: showdown for showdown in showdowns}
     blamed_hands: set[str] = set()

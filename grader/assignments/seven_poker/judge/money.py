@@ -32,8 +32,8 @@ class MoneyJudge:
                 "fair_play.header", summary, compared(msg("`money`"), STARTING_MONEY, before.user_money)
             )
         paid = banked = 0  # in this set so far: the first stake may be paid in `draw`
-        for self.index, step in enumerate(self.game.steps):
-            kind = step.kind
+        for index, step in enumerate(self.game.steps):
+            self.index, kind = index, step.kind
             if step.aid & wire.REVIVED:
                 return
             if kind in _OPENING:
