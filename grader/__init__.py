@@ -1,1 +1,39 @@
-"""deckgrader: builds, runs and judges submissions, and reports on them."""
+"""An autograder that explains every deduction. What an outside assignment needs is exported here.
+
+docs/python-assignments.md describes these names. Each is imported when first asked for, so that the
+command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grader.assignments.base import Assignment, Deck, Files, Job, Rule
+    from grader.errors import UsageError
+    from grader.findings import Diff, Examination, Finding, Listing, Verdict
+    from grader.languages.base import Driver
+    from grader.messages import verbatim
+
+__all__ = [
+    "Assignment",
+    "Deck",
+    "Diff",
+    "Driver",
+    "Examination",
+    "Files",
+    "Finding",
+    "Job",
+    "Listing",
+    "Rule",
+    "UsageError",
+    "Verdict",
+    "verbatim",
+]
+_HOMES = ("errors", "messages", "findings", "languages.base", "assignments.base")
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    homes = (import_module(f"{__name__}.{home}") for home in _HOMES)
+    return next(getattr(home, name) for home in homes if hasattr(home, name))

@@ -1,13 +1,14 @@
 """The interface between the grader and an assignment."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar, cast
 
 import msgspec
 
+from grader.errors import UsageError
 from grader.findings import Diff, Examination
 from grader.languages.base import BuildSettings, Driver, Language, Program
 from grader.messages import Message
@@ -23,6 +24,10 @@ class Deck(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid
 
     def on_one_line(self) -> str:
         return msgspec.json.encode(self).decode()
+
+
+class NoRules(msgspec.Struct, frozen=True):
+    """For an assignment that leaves a rubric nothing to rule on."""
 
 
 RulesT = TypeVar("RulesT")
@@ -56,6 +61,7 @@ class Handout:
     build: BuildSettings
     points: Mapping[str, float]
     open_rules: Mapping[str, tuple[object, ...]]  # rulings of which any one reading passes
+    rubric: str = ""  # what students give `--rubric`
 
 
 @dataclass(frozen=True)
@@ -93,8 +99,9 @@ class Contest(ABC):
 class Assignment(ABC, Generic[RulesT, DeckT]):
     """Its module exports a subclass as `ASSIGNMENT`. An instance holds one set of rulings."""
 
-    rules_type: type[RulesT]  # the rubric's `rules` block: a frozen dataclass or Struct with defaults
-    deck_type: type[DeckT]
+    # The rubric's `rules` block: a frozen dataclass or Struct with defaults.
+    rules_type: type[RulesT] = cast(Any, NoRules)
+    deck_type: type[DeckT] = cast(Any, Deck)
 
     def __init__(self, rules: RulesT) -> None:
         self.rules = rules
@@ -108,26 +115,27 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
         """The items that `examine` judges, by id. The grader judges `package.build` itself."""
 
     @abstractmethod
-    def starter(self, language: str) -> Mapping[str, str]:
-        """The files of `files()`, as the kit hands them out."""
-
-    @abstractmethod
-    def kit(self, language: str, handout: Handout) -> Mapping[str, str]:
-        """Every file that students get, the starter's among them."""
-
-    @abstractmethod
-    def driver(self, language: str) -> Driver: ...
-
-    @abstractmethod
     def examine(self, job: Job[DeckT]) -> Examination: ...
 
-    @abstractmethod
+    def starter(self, language: str) -> Mapping[str, str]:
+        """The files of `files()`, as the kit hands them out."""
+        return {}
+
+    def kit(self, language: str, handout: Handout) -> Mapping[str, str]:
+        """Every file that students get, the starter's among them."""
+        return self.starter(language)
+
+    def driver(self, language: str) -> Driver:
+        """By default there is none: the submission is a whole program."""
+        return Driver()
+
     def transcript(self, deck: DeckT) -> str:
         """The reference's play of one deck."""
+        raise UsageError("this assignment plays no decks; it has no `transcript`")
 
-    @abstractmethod
     def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
         """The student's play of one deck, beside what the rules ask of the same play."""
+        raise UsageError("this assignment replays no decks; it has no `replay`")
 
     def contest(self) -> Contest | None:
         """How strategies are ranked, if the game has any."""
@@ -142,3 +150,21 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
 
         It is called with the built starter of each language, before any student is graded.
         """
+
+    # The rest is for an assignment whose rulings hold its cases and its model.
+
+    def named_decks(self) -> Mapping[str, DeckT]:
+        """The decks that the rulings hold, for `grade play`."""
+        return {}
+
+    def model_in(self, languages: Collection[str]) -> Path | None:
+        """The solution that the rulings name, if it could be handed in. It is the default `model`."""
+        return None
+
+    def public_rules(self, shown: Collection[str]) -> RulesT | None:
+        """The rulings with the cases of the `shown` items alone, if they hold any others."""
+        return None
+
+    def portable_rules(self, seed: str, decks: Sequence[DeckT]) -> RulesT | None:
+        """Rulings for a kit that grade as these do with `decks`, and name none of the course's files."""
+        return None

@@ -39,7 +39,7 @@ def play(
     if case is not None:
         deck = parse_deck(case, "--case", rubric)
     elif name is not None:
-        deck = read_deck(find_deck(name, rubric), rubric)
+        deck = rubric.load_assignment().named_decks().get(name) or read_deck(find_deck(name, rubric), rubric)
     elif against:
         raise UsageError("--against needs a DECK or --case; `grade play` lists the decks")
     else:
@@ -55,10 +55,11 @@ def _list_decks(rubric: "Rubric") -> None:
     from grader.report.text import visible
     from grader.rubric.decks import deck_files, read_deck
 
-    files = deck_files(rubric)
-    width = max((len(file.stem) for file in files), default=0)
-    for file in files:
-        print(visible(f"{file.stem:{width}}  {' '.join(read_deck(file, rubric).about.split())}".rstrip()))
+    decks = {file.stem: read_deck(file, rubric) for file in deck_files(rubric)}
+    decks |= rubric.load_assignment().named_decks()
+    width = max(map(len, decks), default=0)
+    for name, deck in decks.items():
+        print(visible(f"{name:{width}}  {' '.join(deck.about.split())}".rstrip()))
 
 
 def _play_against(

@@ -51,7 +51,8 @@ def _replay_decks(rubric: "Rubric", update: bool) -> bool:
             print(f"Wrote {each.golden_file}")
         elif each.golden is None:
             print(f"{each.golden_file} is missing")
-    print(f"{rubric.title}: {len(replays) - len(differing)} of {len(replays)} decks match their goldens.")
+    if replays:
+        print(f"{rubric.title}: {len(replays) - len(differing)} of {len(replays)} decks match their goldens.")
     if differing and not update:
         print("If the change is meant, run this again with --update.")
     # The built-in goldens are of the built-in rulings, so a course that differs from them has not failed.

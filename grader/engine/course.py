@@ -53,7 +53,7 @@ def _check_starter(grader: Grader, language: str, _: Path) -> None:
             return
         with grader.built(assignment, language, starter) as (build, job):
             if job is None:
-                raise _course_fault(f"its {language} starter does not build: {_first_error(build.log)}")
+                raise _course_fault(f"its {language} starter does not build: {first_error(build.log)}")
             try:
                 assignment.check_course(job)
             except UsageError as error:
@@ -65,14 +65,14 @@ def _check_starter(grader: Grader, language: str, _: Path) -> None:
 def _check_model(grader: Grader) -> None:
     result = model_result(grader)
     if result.status != "graded":
-        cause = _first_error(result.build) if result.build else result.cause and result.cause.say()
+        cause = first_error(result.build) if result.build else result.cause and result.cause.say()
         raise _course_fault(f"its model {grader.rubric.model} can't be graded: {cause}")
     if lost := lost_items(result):
         names = ", ".join(item.id for item in lost)
         raise _course_fault(f"its model {grader.rubric.model} loses {names}; `grade regress` says why")
 
 
-def _first_error(log: BuildLog) -> str:
+def first_error(log: BuildLog) -> str:
     for diagnostic in log.diagnostics:
         if diagnostic.severity == "error":
             place = diagnostic.place

@@ -6,11 +6,12 @@ import tarfile
 from collections.abc import Mapping
 
 import yaml
+from msgspec.structs import replace
 
 from grader.assignments.base import Handout
 from grader.errors import UsageError
 from grader.rubric.bundle import ruled_paths
-from grader.rubric.decks import own_deck_files
+from grader.rubric.decks import own_deck_files, read_deck
 from grader.rubric.discovery import is_path
 from grader.rubric.rubric import TOURNAMENT_ITEM, Rubric, plain
 from grader.yaml_files import did_you_mean
@@ -26,7 +27,7 @@ def kit_files(rubric: Rubric, language: str | None) -> dict[str, bytes]:
             f"this rubric has no kit in `{language}`; {did_you_mean(language, rubric.languages)}"
         )
     points = {name: item.points for name, item in rubric.items.items()}
-    handout = Handout(rubric.title, rubric.build, points, rubric.open_rules)
+    handout = Handout(rubric.title, rubric.build, points, rubric.open_rules, rubric.public_name)
     files = {name: text.encode() for name, text in rubric.load_assignment().kit(language, handout).items()}
     return {**students_rubric(rubric), **files}
 
@@ -36,9 +37,14 @@ def students_rubric(rubric: Rubric) -> dict[str, bytes]:
 
     Nothing is given for one that names the course's own files, since those may hold a solution.
     """
-    if rubric.is_built_in or is_path(rubric.assignment) or ruled_paths(rubric):
+    if rubric.is_built_in or is_path(rubric.assignment):
         return {}
     public = rubric.public()
+    own = [read_deck(file, public) for file in own_deck_files(public)]
+    if portable := public.load_assignment().portable_rules(public.seed, own):
+        public = replace(public, rules=plain(portable), decks=())
+    if ruled_paths(public):
+        return {}
     decks = {
         f"decks/{number}_{file.name}": file.read_bytes()
         for number, file in enumerate(own_deck_files(public), 1)

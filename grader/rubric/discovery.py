@@ -31,9 +31,7 @@ def assignment_class(name: str) -> type[Assignment[Any, Any]]:
     found = getattr(found, "ASSIGNMENT", found)
     if not (isinstance(found, type) and issubclass(found, Assignment)):
         raise UsageError(f"`{name}` is not an assignment; set ASSIGNMENT in it to a subclass of Assignment")
-    if missing := sorted(found.__abstractmethods__) + [
-        attribute for attribute in ("rules_type", "deck_type") if not hasattr(found, attribute)
-    ]:
+    if missing := sorted(found.__abstractmethods__):
         raise UsageError(f"the assignment `{name}` is incomplete; give it {', '.join(missing)}")
     return found
 

@@ -49,7 +49,10 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
     if missing:
         raise rules_node.error(f"there is no file {missing[0]}; a path starts from the rubric's folder")
 
-    return Rubric(
+    languages = _languages(written, root, assignment)
+    with _blaming(rules_node):
+        model = written.model or assignment.model_in(languages)
+    rubric = Rubric(
         source=name if name in built_in_rubrics() else str(path.resolve()),
         title=written.title or path.stem,
         assignment=assignment_name,
@@ -58,16 +61,17 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
         open_rules=_open_rules(root.get("open_rules"), rules_node, kind.rules_type),
         build=written.build,
         limits=written.limits,
-        languages=_languages(written, root, assignment),
+        languages=languages,
         decks=tuple(map(str, written.decks)),
         hidden=Hidden(written.hidden.seed, tuple(map(str, written.hidden.decks))),
         late=written.late,
         penalties=written.penalties,
         id_pattern=written.id_pattern,
         locale=written.locale,
-        model=str(written.model) if written.model else None,
+        model=str(model) if model else None,
         tournament=written.tournament,
     )
+    return rubric.public() if public else rubric
 
 
 def _check_values(written: WrittenRubric, root: Node) -> None:

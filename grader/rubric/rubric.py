@@ -74,7 +74,7 @@ class Rubric(Struct, frozen=True, kw_only=True):
 
     @property
     def is_public(self) -> bool:
-        return self.seed == PUBLIC_SEED and not self.hidden.decks
+        return self.seed == PUBLIC_SEED and not self.hidden.decks and self.public().rules == self.rules
 
     @property
     def auto_max(self) -> float:
@@ -93,7 +93,13 @@ class Rubric(Struct, frozen=True, kw_only=True):
 
     def public(self) -> "Rubric":
         """What a student's self-check uses."""
-        return replace(self, hidden=Hidden(), model=None)
+        public = replace(self, hidden=Hidden(), model=None)
+        shown = {name: item for name, item in self.items.items() if not item.hidden}
+        if (rules := self.load_assignment().public_rules(shown)) is None:
+            return public
+        if all(item.manual for item in shown.values()):
+            shown[BUILD_ITEM] = RubricItem(0)
+        return replace(public, rules=plain(rules), items=shown)
 
     def with_seed(self, seed: str) -> "Rubric":
         return replace(self, hidden=replace(self.hidden, seed=seed))

@@ -72,6 +72,10 @@ def _tame_random(random):
         self, random.getrandbits(64) if a is None else a, version
     )
     random.SystemRandom = random.Random
+    # A whole program has no driver to offer it `rand`, so its script reaches it through `random`.
+    if os.environ.get("DECKGRADER_RAND", "").replace(",", " ").split()[1:]:
+        random.Random._randbelow = lambda self, bound: rand() % bound
+        random.Random.random = random.random = staticmethod(lambda: rand() / (RAND_MAX + 1))
 
 
 class _RandomFinder:

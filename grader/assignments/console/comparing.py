@@ -1,0 +1,106 @@
+"""Whether a program's output is as good as the expected one, and if not, where they first part."""
+
+import json
+import re
+from decimal import Decimal
+from itertools import zip_longest
+from typing import NamedTuple
+
+from grader.assignments.console.rules import Comparing
+from grader.messages import Message, msg
+
+LONGEST_QUOTE = 70
+# A longer output is wrong whatever it holds, which also bounds the time that a pattern can take.
+SPARE_FACTOR, SPARE_CHARACTERS = 10, 10_000
+
+# A hyphen between two words or numbers, as in 3-4, is no minus sign.
+_NUMBER = r"(?:(?<![\w.])[-+])?(?:[0-9]+(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
+_NUMBER_OR_TEXT = rf"{_NUMBER}|(?:(?!{_NUMBER})\S)+"
+
+
+class Piece(NamedTuple):
+    text: str
+    start: int
+
+
+def difference(expected: str, observed: str, how: Comparing) -> Message | None:
+    if len(observed) > SPARE_FACTOR * len(expected) + SPARE_CHARACTERS:
+        return msg("The output is far longer than expected.")
+    for wanted, found in zip_longest(pieces(expected, how), pieces(observed, how)):
+        if wanted and found and _alike(wanted.text, found.text, how):
+            continue
+        if how.mode == "pattern" and not (found and wanted):
+            return _unmatched(how.pattern or "", is_missing=bool(wanted))
+        if found is None:
+            return msg("The output ends where {expected} should come.", expected=_quoted(wanted.text))
+        line = observed.count("\n", 0, found.start) + 1
+        if wanted is None:
+            return msg(
+                "Line {line} has {observed} where nothing more should come.",
+                line=line,
+                observed=_quoted(found.text),
+            )
+        same = first_difference(wanted.text, found.text)
+        return msg(
+            "Line {line} has {observed} where {expected} should be.",
+            line=line,
+            observed=_quoted(found.text, same),
+            expected=_quoted(wanted.text, same),
+        )
+    return None
+
+
+def first_difference(one: str, other: str) -> int:
+    return next((at for at, (a, b) in enumerate(zip_longest(one, other)) if a != b), 0)
+
+
+def pieces(output: str, how: Comparing) -> list[Piece]:
+    """The parts of an output that count."""
+    if how.mode != "pattern":
+        tokens = _NUMBER_OR_TEXT if how.is_tolerant else r"\S+"
+        finder = {"exact": r".*\n|.+", "tokens": tokens, "numbers": _NUMBER}[how.mode]
+        return [Piece(found[0], found.start()) for found in re.finditer(finder, output)]
+    pattern = re.compile(how.pattern or "", re.MULTILINE | (re.IGNORECASE if how.ignore_case else 0))
+    if not pattern.groups:
+        first = pattern.search(output)
+        return [Piece("", first.start())] if first else []
+    return [Piece(text or "", found.start()) for found in pattern.finditer(output) for text in found.groups()]
+
+
+def explained(how: Comparing) -> Message:
+    """For the rule in a report, and for the handout."""
+    told = {
+        "exact": msg("The output must be exactly as expected, spaces and line ends too."),
+        "tokens": msg("The words must be as expected; spaces and line breaks are free."),
+        "numbers": msg("The numbers printed must be as expected, in order; the wording is free."),
+        "pattern": msg("Only what matches the pattern {pattern} counts.", pattern=how.pattern or ""),
+    }[how.mode]
+    if how.ignore_case:
+        told = msg("{rule} Upper and lower case are alike.", rule=told)
+    if how.tolerance:
+        told = msg("{rule} A number may be off by {margin}.", rule=told, margin=f"{how.tolerance:g}")
+    if share := how.relative_tolerance:
+        told = msg("{rule} A number may be off by {margin}.", rule=told, margin=f"{100 * share:g}%")
+    return told
+
+
+def _alike(wanted: str, found: str, how: Comparing) -> bool:
+    by_value = how.is_tolerant or how.mode == "numbers"
+    if by_value and re.fullmatch(_NUMBER, wanted) and re.fullmatch(_NUMBER, found):
+        # In decimal, since in binary 0.3 and 0.4 are more than 0.1 apart.
+        absolute, relative = (Decimal(str(each or 0)) for each in (how.tolerance, how.relative_tolerance))
+        return abs(Decimal(wanted) - Decimal(found)) <= max(absolute, relative * abs(Decimal(wanted)))
+    return wanted.casefold() == found.casefold() if how.ignore_case else wanted == found
+
+
+def _unmatched(pattern: str, is_missing: bool) -> Message:
+    if is_missing:
+        return msg("The output lacks a match of the pattern {pattern}.", pattern=pattern)
+    return msg("The output has a match of the pattern {pattern} where none should be.", pattern=pattern)
+
+
+def _quoted(text: str, same: int = 0) -> str:
+    """In quotes and with escapes, so that spaces and line ends show. A long text is cut around `same`."""
+    start = max(0, same - LONGEST_QUOTE // 2) if len(text) > LONGEST_QUOTE else 0
+    end = start + LONGEST_QUOTE
+    return json.dumps("…" * bool(start) + text[start:end] + "…" * (end < len(text)), ensure_ascii=False)

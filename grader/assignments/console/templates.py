@@ -1,0 +1,86 @@
+"""The fields of a generated case, such as `{n = 1..9}` and `{n x -5.0..5.0}`."""
+
+import random
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from string import ascii_lowercase
+
+MOST_DRAWS = 200_000
+
+_NAME = r"[A-Za-z_]\w*"
+_VALUE = rf"-?[0-9]{{1,18}}(?:\.[0-9]{{1,9}})?|{_NAME}"
+_AMOUNT = rf"(?:{_VALUE})(?: *\.\. *(?:{_VALUE}))?"
+_PIECE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+_TIMES = re.compile(rf"\{{ *({_AMOUNT}) +times *\}} ?(.*)")
+
+
+class Drawing:
+    """One case being drawn. A name that one field sets holds for all those after it."""
+
+    def __init__(self, chance: random.Random) -> None:
+        self.chance = chance
+        self.named: dict[str, str] = {}
+        self.draws = 0
+
+    def text(self, template: str) -> str:
+        return "\n".join(self.lines(template.split("\n")))
+
+    def lines(self, templates: Iterable[str]) -> Iterator[str]:
+        for template in templates:
+            repeated = _TIMES.fullmatch(template)
+            for _ in range(self._count(repeated[1]) if repeated else 1):
+                yield _PIECE.sub(self._piece, repeated[2] if repeated else template)
+
+    def _piece(self, piece: re.Match[str]) -> str:
+        if piece[0] in ("{{", "}}"):
+            return piece[0][0]
+        if piece[1] is None:
+            raise ValueError("a generated case has a lone brace; write {{ or }} for a brace itself")
+        return self._field(piece[1].strip())
+
+    def _field(self, field: str) -> str:
+        if found := re.fullmatch(rf"({_NAME}) *= *(.+)", field):
+            self.named[found[1]] = value = self._field(found[2])
+            return value
+        if found := re.fullmatch(rf"({_AMOUNT}) +x +(.+)", field):
+            return " ".join(self._field(found[2]) for _ in range(self._count(found[1])))
+        if found := re.fullmatch(rf"({_AMOUNT}) +letters", field):
+            return "".join(self.chance.choices(ascii_lowercase, k=self._count(found[1])))
+        if "|" in field:
+            return self.chance.choice(field.split("|")).strip()
+        if found := re.fullmatch(rf"({_VALUE}) *\.\. *({_VALUE})", field):
+            return self._between(self._number(found[1]), self._number(found[2]), field)
+        if re.fullmatch(_VALUE, field):
+            return self._value(field)
+        raise ValueError(
+            f"{{{field}}} is not a field; write one like {{1..9}}, {{red|green}} or {{n x 0.0..1.0}}"
+        )
+
+    def _between(self, low: Decimal, high: Decimal, field: str) -> str:
+        """With as many decimal places as the ends have."""
+        if low > high:
+            raise ValueError(f"{{{field}}} is an empty range, from {low} to {high}")
+        places = max(-int(end.as_tuple().exponent) for end in (low, high))
+        drawn = self.chance.randint(int(low.scaleb(places)), int(high.scaleb(places)))
+        return f"{Decimal(drawn).scaleb(-places):f}"
+
+    def _value(self, value: str) -> str:
+        if not re.fullmatch(_NAME, value):
+            return value
+        if value not in self.named:
+            raise ValueError(f"no earlier field sets {value}; write one like {{{value} = 1..9}}")
+        return self.named[value]
+
+    def _number(self, value: str) -> Decimal:
+        if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text := self._value(value)):
+            raise ValueError(f"{value} is used as a number, but is {text[:40]!r}")
+        return Decimal(text)
+
+    def _count(self, amount: str) -> int:
+        if not (text := self._field(amount)).isdecimal():
+            raise ValueError(f"{amount} is used as a count, but can be {text[:40]!r}")
+        self.draws += int(text)
+        if self.draws > MOST_DRAWS:
+            raise ValueError(f"a generated case repeats more than the limit of {MOST_DRAWS:,} times")
+        return int(text)
