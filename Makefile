@@ -21,7 +21,7 @@ lock:
 		--no-header --no-annotate --output-file requirements.lock
 
 schema:
-	$(VENV)/bin/python -m grader.rubric.json_schema > rubrics/rubric.schema.json
+	$(VENV)/bin/python -m grader.rubric.json_schema
 
 # Debian and Ubuntu ship `venv` without its copy of pip, so fall back on the system's pip, or on uv.
 $(VENV)/installed: pyproject.toml requirements.lock

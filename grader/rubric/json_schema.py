@@ -7,13 +7,16 @@ from typing import Any
 import msgspec
 
 from grader.rubric.discovery import assignment_class, built_in_assignments
+from grader.rubric.extending import BUILT_IN_RUBRICS
 from grader.rubric.written import WrittenRubric
+
+SCHEMA_FILE = BUILT_IN_RUBRICS / "rubric.schema.json"
 
 
 def json_schema() -> str:
     rules_types = {name: assignment_class(name).rules_type for name in built_in_assignments()}
     (_, *rules), definitions = msgspec.json.schema_components(
-        [WrittenRubric, *rules_types.values()], schema_hook=_path_schema
+        [WrittenRubric, *rules_types.values()], schema_hook=_custom_schema
     )
     rubric = definitions.pop(WrittenRubric.__name__) | {"title": "deckgrader rubric"}
     # What is inherited need not be stated again.
@@ -40,11 +43,9 @@ def _rulings_of(assignment: str, reference: dict[str, str], definitions: dict[st
     return {"if": {"anyOf": named}, "then": {"properties": {"rules": reference, "open_rules": open_rules}}}
 
 
-def _path_schema(kind: type) -> dict[str, Any]:
-    if kind is not Path:
-        raise NotImplementedError
-    return {"type": "string"}
+def _custom_schema(kind: type[object]) -> dict[str, Any]:
+    return {Path: {"type": "string"}, object: {"description": "Any value."}}[kind]
 
 
 if __name__ == "__main__":
-    print(json_schema(), end="")
+    SCHEMA_FILE.write_text(json_schema(), encoding="utf-8")

@@ -53,7 +53,8 @@ def test_a_rubric_reads_the_same_as_people_save_it_and_as_it_is_stored(course):
         file := course.rubric("title: no\nhidden:\n  seed: 007\nopen_rules:\n  ace: [high, low]")
     )
     assert (clean.title, clean.seed) == ("no", "007")
-    assert msgspec.json.decode(msgspec.json.encode(clean), type=Rubric) == clean
+    stored = msgspec.json.decode(msgspec.json.encode(clean), type=Rubric)
+    assert (stored, stored.sha256) == (clean, clean.sha256)
     text = file.read_text()
     for saved in (text.replace("\n", "\r\n").encode("utf-8-sig"), text.replace("  ", "\t").encode("utf-16")):
         file.write_bytes(saved)
