@@ -22,7 +22,7 @@ from grader.report.diffs import side_by_side
 from grader.report.release import replay_command
 from grader.report.source import highlighted
 from grader.report.text import lines_of, number, visible
-from grader.resources import DATA, cache_folder
+from grader.resources import DATA, built_once
 from grader.version import VERSION
 
 TEMPLATES = DATA / "reports"
@@ -97,7 +97,7 @@ def _digest(script: str) -> Markup:
 
 
 def _bytecode_cache() -> BytecodeCache | None:
-    folder = cache_folder() / f"templates-{VERSION}"
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None
+        if os.access(folder := built_once("templates", VERSION, lambda _: None), os.W_OK):
+            return FileSystemBytecodeCache(str(folder))
+    return None
