@@ -7,7 +7,7 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Series, case_of
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.decks import SevenPokerDeck
-from grader.assignments.seven_poker.explain import hand_mistakes, showdown_mistakes
+from grader.assignments.seven_poker.explain import fault_mistakes, hand_mistakes, showdown_mistakes
 from grader.assignments.seven_poker.explain.findings import Explainer
 from grader.assignments.seven_poker.explain.narration import narrate
 from grader.assignments.seven_poker.harness import Harness
@@ -15,6 +15,7 @@ from grader.assignments.seven_poker.inquiry import Inquiry, by_item
 from grader.assignments.seven_poker.items import FUNCTIONS, items
 from grader.assignments.seven_poker.judge import header
 from grader.assignments.seven_poker.judge.evidence import Judge
+from grader.assignments.seven_poker.judge.faults import is_fault
 from grader.assignments.seven_poker.judge.hand import is_misreading, reading_of
 from grader.assignments.seven_poker.judge.tally import Failure
 from grader.assignments.seven_poker.output.reading import Reader
@@ -80,11 +81,8 @@ def replay(deck: SevenPokerDeck, job: Job[SevenPokerDeck], rules: Rules) -> Diff
 
 def _mistake(failures: Sequence[Failure], inquiry: Inquiry) -> Message | None:
     evidence, item = inquiry.evidence, failures[0].item
-    if (
-        len(said := {failure.mistake and failure.mistake.say() for failure in failures}) == 1
-        and None not in said
-    ):
-        return failures[0].mistake
+    if all(map(is_fault, failures)):
+        return fault_mistakes.name_mistake(failures, evidence.games)
     if item.startswith("hand") and all(map(is_misreading, failures)):
         unaided = any(not failure.step.aid for failure in failures)
         readings = [r for r in evidence.readings if not (unaided and r.game.steps[r.at].aid)]

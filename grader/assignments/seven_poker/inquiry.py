@@ -8,7 +8,7 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Case, Series
 from grader.assignments.seven_poker.cases.schedule import TWIN
 from grader.assignments.seven_poker.cases.tables import dealt_to_user
-from grader.assignments.seven_poker.codes import condition_of
+from grader.assignments.seven_poker.codes import NOTHING, condition_of
 from grader.assignments.seven_poker.explain.shrinking import alike, simpler_games, size
 from grader.assignments.seven_poker.harness import Harness
 from grader.assignments.seven_poker.judge import hand
@@ -22,6 +22,7 @@ from reference.seven_poker.rules import USER
 
 RERUNS_AN_ITEM = 6
 PROBES_AN_ITEM = 24
+TRIAL_GAMES = 20
 GAMES_ALONE = 700
 WIDESPREAD = 0.02  # of the games
 
@@ -46,13 +47,13 @@ def spread(failures: Sequence[Failure], count: int) -> list[Failure]:
 class Inquiry:
     def __init__(self, harness: Harness, judge: Judge, plan: Sequence[Series], games: list[Played]) -> None:
         self.harness, self.judge, self.plan = harness, judge, plan
+        games = self._guided_if_need_be(games)
         self.in_series = self.evidence = judge(games, harness.guided)
         self.excused: list[Failure] = []  # wrong winners that follow from a wrong evaluator
 
     def settle(self) -> list[Failure]:
         """The failures to charge, each under its final item."""
         carried = self._carried_over()
-        self._guide_a_wrong_deal()
         self._keep_user_in_gently()
         failures = [f for f in self.evidence.failures if f.section != "series"]
         of_series = [f for f in self.in_series.failures if f.section == "series" and not _after_trouble(f)]
@@ -120,24 +121,26 @@ class Inquiry:
             evidence.failures = [failure for failure in evidence.failures if failure.item not in stale]
         return carried
 
-    def _guide_a_wrong_deal(self) -> None:
+    def _guided_if_need_be(self, games: list[Played]) -> list[Played]:
         """Mending a hand leaves the student's own records of it stale. A stacked deck needs no mending."""
-        games = self.evidence.games
         mended = sum(bool(game.case.hands and game.steps[-1].aid & wire.REPAIRED) for game in games)
-        if mended > WIDESPREAD * len(games) and any(f.section == "deal" for f in self.evidence.failures):
-            self.harness.guided = True
-            self.evidence = self._again()
+        if mended <= WIDESPREAD * len(games):
+            return games
+        self.harness.guided = True
+        return self.harness.play(self.plan)
 
     def _keep_user_in_gently(self) -> None:
         """Code that keeps its own note of having died is never asked to decide, if that suits it better."""
         revived = sum(bool(game.steps[-1].aid & wire.REVIVED) for game in self.evidence.games)
         spoilt = _spoilt_by_revival(self.evidence)
-        if spoilt > revived / 4:
-            self.harness.keeping = wire.NEVER_ASK
-            if _spoilt_by_revival(other := self._again()) < spoilt / 2:
-                self.evidence = other
-            else:
-                self.harness.keeping = wire.REVIVE
+        if len(spoilt) <= revived / 4:
+            return
+        self.harness.keeping = wire.NEVER_ASK
+        trial = [game.case for game in spoilt[:TRIAL_GAMES]]
+        if len(_spoilt_by_revival(self.more([case] for case in trial))) < len(trial) / 2:
+            self.evidence = self._again()
+        else:
+            self.harness.keeping = wire.REVIVE
 
     def _excuse_winners(self, failures: list[Failure]) -> list[Failure]:
         """A wrong winner is charged to `hand` if the student misjudges one of the two hands when dealt it."""
@@ -150,7 +153,8 @@ class Inquiry:
         hands = dict.fromkeys(cards for failure in sample for cards in _hands_compared(failure))
         probes = self.more([dealt_to_user("probe", cards)] for cards in hands)
         mine_works = self.judge.rules.mine_at_showdown and hand.MINE not in self.evidence.broken_members
-        misread = [f for f in probes.failures if f.section == "hand" and f.item != hand.MINE]
+        misread = [f for f in probes.failures if f.section == "hand"]
+        seen = {reading.cards: reading.observed for reading in probes.readings if reading.member == hand.MINE}
         wrong = {f.game.case.hands[USER] for f in misread if f.step.kind == wire.SHOW_RESULT or is_fault(f)}
         self.evidence.readings += probes.readings
 
@@ -158,6 +162,9 @@ class Inquiry:
             compared = _hands_compared(failure)
             if mine_works:
                 return not wrong.isdisjoint(compared)
+            best, chosen = (seen.get(cards, NOTHING) for cards in compared)
+            if not wrong.isdisjoint(compared) and chosen != NOTHING and chosen[:2] >= best[:2]:
+                return True
             unsure = any(condition_of(cards).name in self.evidence.misjudged for cards in compared)
             return unsure or (USER in failure.seats and hand.MINE in self.evidence.broken_members)
 
@@ -210,8 +217,10 @@ def _same_question(failure: Failure, other: Failure) -> bool:
     return failure.item == other.item or failure.section == other.section == "hand"
 
 
-def _spoilt_by_revival(evidence: Evidence) -> int:
-    return len({failure.game for failure in evidence.tally.failures if failure.step.aid & wire.REVIVED})
+def _spoilt_by_revival(evidence: Evidence) -> list[Played]:
+    return list(
+        {failure.game: None for failure in evidence.tally.failures if failure.step.aid & wire.REVIVED}
+    )
 
 
 def _hands_compared(failure: Failure) -> list[bytes]:

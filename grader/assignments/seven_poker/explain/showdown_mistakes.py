@@ -6,6 +6,7 @@ from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
 from grader.assignments.seven_poker.codes import condition_of, decode, suit_name
+from grader.assignments.seven_poker.explain.hand_facts import only_with
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.showdown import Showdown, strength
 from grader.messages import Message, msg
@@ -49,8 +50,7 @@ def name_mistake(wrong: Sequence[Showdown], right: Sequence[Showdown], rules: Ru
             return text
     for text, choose in candidates:
         if len(names) < len(Combination) // 2 and _explains(choose, narrow):
-            labels = ", ".join(Combination(name).label for name in sorted(names))
-            return msg("With {combinations}: {mistake}", combinations=labels, mistake=text)
+            return only_with(names, text)
     return None
 
 

@@ -24,8 +24,8 @@ from reference.seven_poker.rules import Rules
 
 TABLE, MINE = "hand.table", "hand.mine"
 ITEMS = (*(f"hand.{combination.name.lower()}" for combination in list(Combination)[:-1]), "hand.royal")
-# One of `table` and `mine` is at fault, and not the evaluator, if this many kinds of hand fail there alone.
-KINDS_THAT_BLAME_THE_MEMBER = 3
+# These need no more than a pair's worth of logic, so they are as easy in seven cards as in three.
+_SIMPLEST = (Combination.TOP, Combination.ONE_PAIR, Combination.TWO_PAIR)
 
 
 class Reading(NamedTuple):
@@ -118,20 +118,22 @@ def judge_hands(games: Sequence[Played], readings: Sequence[Reading], top_suit: 
 
 
 def broken_members(failures: Collection[Failure], readings: Iterable[Reading]) -> set[str]:
-    """`table` or `mine`, if it is wrong for kinds of hand that the other gets right."""
+    """`table` or `mine`, if it is wrong for simple hands that the other gets right."""
     misread = [reading_of(failure) for failure in failures]
     if not misread:
         return set()
     wrong = Counter((reading.member, reading.expected.name) for reading in misread)
     seen = Counter((reading.member, reading.expected.name) for reading in readings)
+
+    def fails_alone(member: str, other: str, name: int) -> bool:
+        return (
+            wrong[member, name] > seen[member, name] / 10 and seen[other, name] > 2 and not wrong[other, name]
+        )
+
     return {
         member
         for member, other in ((TABLE, MINE), (MINE, TABLE))
-        if sum(
-            wrong[member, name] > seen[member, name] / 10 and seen[other, name] > 2 and not wrong[other, name]
-            for name in Combination
-        )
-        >= KINDS_THAT_BLAME_THE_MEMBER
+        if sum(fails_alone(member, other, name) for name in _SIMPLEST) > 1
     }
 
 

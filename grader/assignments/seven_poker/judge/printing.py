@@ -80,7 +80,7 @@ def judge_results(
         channel = USER in living
         for problem in problems:
             item = CARDS if problem.part == "cards" else WINNER
-            failure = Failure(item, game, at, problem.message, (), living, channel, None, problem.unreadable)
+            failure = Failure(item, game, at, problem.message, (), living, channel, problem.unreadable)
             if problem.part == "combination":
                 misnamed.append((name, failure))
             elif problem.part != "cards" or chosen is None or chosen in living:

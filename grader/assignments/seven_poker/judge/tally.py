@@ -24,7 +24,6 @@ class Failure:
     seats: tuple[int, ...] = (0,)  # whose cards matter
     # Checks of one item in one channel are alike enough to be compared with each other.
     channel: Hashable = None
-    mistake: Message | None = None
     unreadable: bool = False
 
     @property
