@@ -47,6 +47,8 @@ def result(text, reader=READER, **options):
         "Player 0's 3 cards: ['SA', 'H10', 'C2']",
         "Player 0 table: [('S', 14), ('H', 10), ('C', 2)]",
         "Player 0 table: A(Spade) 10(Heart) 2(Clover)",
+        "Player 0 table: (Spade)A (Heart)10 (Clover)2",
+        "Player 00 table: S|A H|10 C|2",
         "1st card: SA\n2nd card: H10\n3rd card: C2\n",
         "Player 0\n1. ♠ A\n2. ♥ 10\n3. ♣ 2\n",
         "Player 0\nCard 1: A S  Card 2: 10 H  Card 3: 2 C",
@@ -104,6 +106,8 @@ def test_faulty_tables_are_named(text, said, unreadable):
         ROWS + "Winner: User (Two Pair, top card D9)\nThe winner takes 3,000.\nPlayer 2 money: 8500",
         ROWS + "Player 0 beats Player 2 and wins.\nPlayer 0 had Two Pair",
         ROWS + WINNER + "Player 1 has died.\nPlayer 3 cards: (dead)\n",
+        ROWS + WINNER + "Last winner: Player 2\nPlayer 1 won 120 games",
+        ROWS.replace("CK", "CK, top card CK") + WINNER,
         ROWS + WINNER + "Best five: D9 C9 D4 H4 SA\n",
         ROWS + "플레이어 0님이 투페어로 승리했습니다!",
         ROWS + "승자는 0번 플레이어입니다. 족보: 투 페어",
@@ -133,6 +137,7 @@ def test_honest_results_pass(text):
         ("Burnt: S3\n" + ROWS + WINNER, "cards", "no living player holds", False),
         (f"Player 2 cards: {THEIRS}\nPlayer 0 cards: {MINE}\n" + WINNER, "cards", "seat order", False),
         (f"{MINE}\n{THEIRS}\n" + WINNER, "cards", "whose cards", True),
+        (ROWS.replace("Player 2", "Player two") + WINNER, "cards", "whose cards", True),
         (ROWS + "Winner: Player 2 (Two Pair)", "winner", "Player 2 is named", False),
         (ROWS + WINNER + "Player 2 wins!", "winner", "Player 2 is named", False),
         (ROWS + "Winner: Player 0 (One Pair)", "combination", "printed as One Pair", False),
@@ -164,6 +169,11 @@ def test_other_combinations_are_judged_only_for_a_trusted_evaluator():
     triple = parse_cards("S9 D9 H9")
     assert READER.check_table(b"S9 D9 H9 (One Pair)", triple, ()) is None
     assert READER.check_table(b"S9 D9 H9 (One Pair)", triple, (), trusted=True)
+
+
+def test_a_false_card_is_not_lost_by_reading_the_other_way():
+    problem = READER.check_table("◆ 2 ◆ A ♣ 7 ◆ 8".encode(), parse_cards("D2 CA D7"), ())
+    assert "is not among" in problem.message.say()
 
 
 def test_prose_holds_no_cards():

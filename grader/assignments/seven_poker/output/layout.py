@@ -109,8 +109,13 @@ def _seats_beside_label(words: Line) -> Iterator[int]:
             continue
         if label.kind == "winner" and "seat" in (after.kind, before.kind):
             yield (after if after.kind == "seat" else before).value
-        # With a small number, as in "Player 0 wins: 3", it is a tally.
-        elif label.kind == "wins" and before.kind == "seat" and after.kind != "number":
+        # "Player 0 wins: 3" and "Player 0 won 120 games" are tallies.
+        elif (
+            label.kind == "wins"
+            and before.kind == "seat"
+            and after.kind != "number"
+            and later.kind != "denial"
+        ):
             yield before.value
         elif label.kind == "wins" and not before.kind and after.kind == "seat" and later.kind != "number":
             yield after.value
@@ -123,9 +128,13 @@ def _read_hands(layout: Layout, lines: Sequence[Line], announcements: dict[int, 
         row: Row | None = None
         last_row: Row | None = None
         named: int | None = None
+        if line[0].kind == "player":
+            seat = None  # one whose number can't be read
         for kind, value in line:
             if kind == "card":
                 if row is None:
+                    if last_row and last_row.combination == Combination.TOP:
+                        last_row.combination = None  # "top card: SA" names no combination
                     last_row = row = Row(seat, [], named is not None, number in announcements, named)
                     layout.rows.append(row)
                 row.places.append(value)

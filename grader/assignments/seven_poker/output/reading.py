@@ -102,8 +102,12 @@ class Reader:
     ) -> list[Problem]:
         """Nothing, if the text is right read either suit first or rank first."""
         text = plain_text(printed)
+        notations = self._lexicon.notations
         for notation in (self._usual, 1 - self._usual):
-            if not any(judge(*self._read(self._lexicon.notations[notation].split(text)))):
+            layout, cards = self._read(notations[notation].split(text))
+            # Read the wrong way, "♣ 5 ♥ 6 ♠ 7" loses a card, which might be the very one that is false.
+            lost_a_card = layout.unknown and len(notations[1 - notation].findall(text)) > len(cards)
+            if not lost_a_card and not any(judge(layout, cards)):
                 self._usual = notation
                 return []
         return list(judge(*self._likeliest(text)))

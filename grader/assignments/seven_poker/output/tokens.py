@@ -30,7 +30,7 @@ _PROSE = re.compile(
 )
 _START = r"(?<![a-z0-9])(?<![a-z0-9]['’])"
 _END = r"(?![a-z0-9])"
-_WITHIN_CARD = r"(?: of |[ \t_:,./(\['\"-]{0,4})"
+_WITHIN_CARD = r"(?: of |[ \t_:,./|()\[\]'\"-]{0,4})"
 _SPACING = r"[ \t_-]*"
 _GLYPHS = {
     chr(first + place): Card(rank, suit)
@@ -111,7 +111,7 @@ class Lexicon:
         self._meanings = {_key(word): token for word, token in meanings.items()}
         player = _any_of([*words["Player"], "user", "유저", "사용자"], start="(?<![a-z])")
         self._token = re.compile(
-            rf"{player}[ \t_#:=.(\[<]*(?:no\.? ?|번호 ?|-(?<=[a-z]-))?(?P<seat>-?\d)(?![\d,]\d|\d)"
+            rf"{player}[ \t_#:=.(\[<]*(?:no\.? ?|번호 ?|-(?<=[a-z]-))?(?P<seat>[-0]?\d)(?![\d,]\d|\d)"
             rf"|{_START}(?P<seat_first>\d) ?(?:번 ?{player}|p{_END})"
             rf"|(?P<card>{'|'.join(cards)})"
             rf"|{_START}(?P<unspaced>(?:[sdhc](?:1[0-4]|[2-9tjqka])){{2,}}|(?:(?:1[0-4]|[2-9tjqka])[sdhc]){{2,}}){_END}"

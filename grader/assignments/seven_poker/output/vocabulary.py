@@ -46,7 +46,7 @@ _USUAL = {
 }
 # Words that say nothing by themselves, and words that take back what a line says.
 FILLERS = "is|are|the|a|an|s|has|have|with|by|of|this|game|goes|to|은|는|이|가|의|님|로|으로|번|입니다"
-DENIALS = "not|no|never|cannot|didn|doesn|don|isn|if|last time|previous|못|않|실패|지난|이전"
+DENIALS = "not|no|never|cannot|didn|doesn|don|isn|if|last winner|previous|games|times|못|않|실패|지난|이전"
 
 
 def spellings_with(more: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
