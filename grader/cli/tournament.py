@@ -9,7 +9,7 @@ from grader.cli.options import DEFAULT_OUT, Jobs, LocaleName, NoSandbox, Out
 def tournament(
     out: Out = DEFAULT_OUT,
     games: Annotated[
-        int, Option("--games", min=100, max=1_000_000, metavar="N", help="Games that each entry plays.")
+        int, Option("--games", min=100, max=100_000, metavar="N", help="Games that each entry plays.")
     ] = 5000,
     seed: Annotated[
         str | None, Option("--seed", metavar="TEXT", help="Picks the decks. [default: the batch's]")

@@ -1,9 +1,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from grader.assignments.base import Assignment, Files, Handout, Job, Rule
+from grader.assignments.base import Assignment, Contest, Files, Handout, Job, Rule
 from grader.assignments.seven_poker import examination, harness, items, kits
 from grader.assignments.seven_poker.decks import SevenPokerDeck
+from grader.assignments.seven_poker.tournament import MoneyContest
 from grader.findings import Diff, Examination
 from grader.languages.base import Driver
 from reference.seven_poker.game import play_series
@@ -38,3 +39,6 @@ class SevenPoker(Assignment[Rules, SevenPokerDeck]):
 
     def replay(self, deck: SevenPokerDeck, job: Job[SevenPokerDeck]) -> Diff:
         return examination.replay(deck, job, self.rules)
+
+    def contest(self) -> Contest:
+        return MoneyContest(self.rules)
