@@ -14,6 +14,8 @@ from grader.languages.base import BuildSettings, Driver, Language, Program
 from grader.messages import Message
 from grader.sandbox.base import Limits, Outcome
 
+TEXTS = "text for a report goes through `verbatim`"
+
 
 class Deck(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """A deck file. Each assignment adds its own keys, and raises `ValueError` for bad values."""
@@ -41,6 +43,10 @@ class Rule:
     title: Message
     text: Message
     settings: tuple[str, ...] = ()  # the announced rulings that it depends on
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.title, Message) and isinstance(self.text, Message)):
+            raise UsageError(f"the rule {self.title!r} is malformed; {TEXTS}")
 
 
 @dataclass(frozen=True)

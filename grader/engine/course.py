@@ -17,6 +17,7 @@ from grader.resources import built_once
 
 def check_course(grader: Grader) -> None:
     """Raises `UsageError` for a fault. What has passed once is remembered, and not run again."""
+    grader.decks  # noqa: B018 - a bad deck is the course's fault
     check_starters(grader)
     if grader.rubric.model:
         model = read_upload(upload_at(Path(grader.rubric.model)))

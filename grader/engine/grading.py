@@ -7,9 +7,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
-from grader.assignments.base import Assignment, Deck, Job
+from grader.assignments.base import TEXTS, Assignment, Deck, Job
 from grader.engine.evidence import Evidence
 from grader.engine.scoring import score
 from grader.engine.scratch import scratch_folder
@@ -171,6 +172,11 @@ class Grader:
 
 def examined(assignment: Assignment[Any, Any], job: Job[Any]) -> Examination:
     examination = assignment.examine(job)
+    # Records check no types when they are made, and a wrong one would spoil a stored result.
+    try:
+        msgspec.convert(msgspec.to_builtins(examination), Examination)
+    except (msgspec.ValidationError, TypeError) as error:
+        raise GraderError(f"the assignment's examination is malformed: {error}; {TEXTS}") from error
     # An item that nobody judged must not pass for one that a student failed.
     if unjudged := [name for name in assignment.items() if name not in examination.verdicts]:
         raise GraderError(f"the assignment gave no verdict on {', '.join(unjudged)}")

@@ -79,7 +79,6 @@ def make_plan(request: Request, store: Store) -> Plan:
     compiler = request.compiler or (Path(earlier.compiler) if earlier and earlier.compiler else None)
     thorough = bool(earlier and earlier.thorough) if request.thorough is None else request.thorough
     grader = class_grader(rubric, compiler, request.no_sandbox, thorough, secrets=[store.root, *inboxes])
-    grader.decks  # noqa: B018 - a bad deck is the course's fault
     check_course(grader)
     return Plan(earlier, grader, given, entries, request.students)
 

@@ -44,6 +44,7 @@ class Order(NamedTuple):
     seccomp_filter: bytes = b""
     seccomp_call: int = 0
     vets_signals: bool = False
+    obeys_file_modes: bool = False  # with nothing else to confine it, `user` keeps no privilege at all
 
 
 class Report(NamedTuple):
@@ -120,6 +121,11 @@ def become(order: Order, descriptors: list[int], to_warden: socket.socket) -> No
         os.chdir(order.folder)
         if order.seccomp_filter:
             confine(order, to_warden)
+        elif order.obeys_file_modes and order.user:
+            os.setgroups([])
+            os.setgid(order.user)
+            os.setuid(order.user)
+            shed_privileges(None)
         for kind, wanted in order.rlimits.items():
             ceiling = resource.getrlimit(kind)[1]
             value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)

@@ -40,8 +40,8 @@ def hold(
     tasks: list[_Task] = []
     for grade in grades:
         result = grade.result
-        if barred := _barred(grade, contest):
-            set_apart.append(barred)
+        if apart := barred(grade, contest):
+            set_apart.append(apart)
         else:
             tasks.append(_Task(setup, result.student_id, result.language or "", result.sources, seed, games))
 
@@ -84,7 +84,7 @@ def _work(task: _Task) -> Gains | Message:
         raise UsageError(f"can't play {task.student_id}: {error}") from error
 
 
-def _barred(grade: Grade, contest: Contest) -> SetApart | None:
+def barred(grade: Grade, contest: Contest) -> SetApart | None:
     result = grade.result
     if result.status != "graded":
         pending = result.status not in ("missing", "build_failed")

@@ -1,0 +1,1 @@
+"""The autograder that Gradescope runs: its zip file, and what runs inside its container."""

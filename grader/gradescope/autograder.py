@@ -1,0 +1,125 @@
+"""What the two scripts start: `python -m grader.gradescope.autograder setup|run ROOT`.
+
+What is printed here only the staff see.
+"""
+
+import os
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+from statistics import fmean
+
+from grader.engine.course import check_course
+from grader.engine.grading import Grader
+from grader.engine.scoring import score
+from grader.engine.work import attempt
+from grader.errors import GraderError, UsageError, described
+from grader.gradebook.grade import Grade
+from grader.gradebook.standing import grade_of
+from grader.gradebook.store import Batch, read_json, write_json
+from grader.gradescope.course import COURSE_FILE, Course
+from grader.gradescope.metadata import read_student
+from grader.gradescope.other_user import OtherUser
+from grader.gradescope.results import Unscored, as_text, explanation, results_of, unscored
+from grader.intake.parcels import upload_at
+from grader.languages.base import MissingToolchain
+from grader.messages import Message, msg
+from grader.sandbox.choose import best_sandbox, obstacle
+from grader.tournament.playing import barred, play_entry
+
+STUDENT = "submission"
+METADATA = "submission_metadata.json"
+
+
+def main(step: str, root: Path) -> int:
+    course = read_json(root / "source" / COURSE_FILE, Course)
+    try:
+        grader = _ready_grader(course, root)
+        if step == "setup":
+            _describe(grader)
+            return 0
+        results, code = _graded(grader, course, root), 0
+    except Exception as error:
+        print(f"grade: {described(error)}")
+        if not isinstance(error, UsageError | GraderError):
+            traceback.print_exc()
+        # The cause may quote a hidden case, so the student is not told it.
+        results, code = unscored(msg("The autograder failed."), course.settings), 3
+    if step == "run":
+        write_json(root / "results" / "results.json", results)
+    return code
+
+
+def _ready_grader(course: Course, root: Path) -> Grader:
+    """The checks of the course that pass in `setup.sh` are remembered, along with all that they built."""
+    workplace = _lock_up(root)
+    rubric = course.bundle.unpack()
+    if sandbox := best_sandbox():
+        sandbox = sandbox.hiding(root)
+    elif cause := obstacle(sandbox := OtherUser(workplace)):
+        raise GraderError(f"no sandbox starts here, and programs can't run as another user: {cause}")
+    grader = Grader(rubric, sandbox)
+    check_course(grader)
+    return grader
+
+
+def _lock_up(root: Path) -> Path:
+    """Closes the bundle and the results to other users, and returns the folder to work in."""
+    os.umask(0o077)
+    for name in ("source", "results", "submission", METADATA):
+        if (path := root / name).exists():
+            path.chmod(0o700 if path.is_dir() else 0o600)
+    workplace = root / "work"
+    (workplace / "tmp").mkdir(parents=True, exist_ok=True)
+    os.environ["XDG_CACHE_HOME"] = str(workplace / "cache")
+    tempfile.tempdir = str(workplace / "tmp")
+    return workplace
+
+
+def _describe(grader: Grader) -> None:
+    print(
+        f"{grader.rubric.title}: {grader.rubric.auto_max:g} automatic points; sandbox {grader.sandbox.name}"
+    )
+    for number, name in enumerate(grader.rubric.languages):
+        try:
+            print(f"{name}: {grader.language(name).toolchain()}")
+        except MissingToolchain as missing:
+            if number == 0:
+                raise UsageError(str(missing)) from missing
+            print(f"Warning: a submission in {name} will get no score. {missing}")
+
+
+def _graded(grader: Grader, course: Course, root: Path) -> Unscored:
+    rubric, settings = grader.rubric, course.settings
+    students = {STUDENT: read_student(root / METADATA)} if rubric.late else {}
+    # Gradescope unpacks some uploads itself, so their packaging is not held against them.
+    submission = grader.open(upload_at(root / "submission"), self_check=True)
+    evidence = attempt(grader, submission.sha256, lambda: submission)
+    grade = grade_of(score(evidence, rubric, STUDENT), Batch(rubric=rubric, students=students))
+    for item in grade.result.items:
+        if item.hidden and item.outcome in ("failed", "blocked"):
+            print(f"Hidden item {item.id}", as_text(explanation(grade, item), settings.locale), sep="\n")
+    if evidence.status == "grader_error":
+        raise GraderError(evidence.cause.say() if evidence.cause else evidence.status)
+    return results_of(grade, settings, _gain(grader, grade, settings.games))
+
+
+def _gain(grader: Grader, grade: Grade, games: int) -> float | Message | None:
+    if not (games and (contest := grader.assignment.contest())):
+        return None
+    if barred(grade, contest):
+        # Not which items, as those may be hidden still.
+        return msg("Only a program that passes {sections} is ranked.", sections=", ".join(contest.sections))
+    try:
+        gains = play_entry(
+            grader, grade.result.language or "", grade.result.sources, grader.rubric.seed, games
+        )
+    except Exception:  # the score must not be lost with the leaderboard
+        traceback.print_exc()
+        return msg("The autograder failed.")
+    return gains if isinstance(gains, Message) else fmean(gains)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], Path(sys.argv[2]).resolve()))
