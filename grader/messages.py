@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
 from functools import cache
 from typing import Literal
 
@@ -16,13 +18,22 @@ TRANSLATIONS = DATA / "reports" / "translations"
 class Message(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str
     values: dict[str, str | int | float | Message] = {}
+    names: dict[str, str] = {}  # a course's own, for those between backticks
 
     def say(self, locale: Locale = "en") -> str:
         values = {
             name: value.say(locale) if isinstance(value, Message) else value
             for name, value in self.values.items()
         }
-        return catalog(locale).get(self.text, self.text).format_map(values)
+        text = catalog(locale).get(self.text, self.text).format_map(values)
+        return renamed(text, self.names) if self.names else text
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    def in_code(code: re.Match[str]) -> str:
+        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), code[0])
+
+    return re.sub("`[^`]*`", in_code, text)
 
 
 def msg(text: str, /, **values: str | int | float | Message) -> Message:

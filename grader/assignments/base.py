@@ -127,7 +127,7 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
         """The files of `files()`, as the kit hands them out."""
         return {}
 
-    def kit(self, language: str, handout: Handout) -> Mapping[str, str]:
+    def kit(self, language: str, handout: Handout) -> Mapping[str, str | bytes]:
         """Every file that students get, the starter's among them."""
         return self.starter(language)
 
@@ -156,6 +156,14 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
 
         It is called with the built starter of each language, before any student is graded.
         """
+
+    def needs_model(self) -> bool:
+        """Whether only a model solution can show that the course's files are right."""
+        return False
+
+    def rules_in_kit(self) -> RulesT | None:
+        """The rulings with their paths leading to copies in the kit, if it holds all that they name."""
+        return None
 
     # The rest is for an assignment whose rulings hold its cases and its model.
 

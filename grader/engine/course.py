@@ -19,6 +19,10 @@ def check_course(grader: Grader) -> None:
     """Raises `UsageError` for a fault. What has passed once is remembered, and not run again."""
     grader.decks  # noqa: B018 - a bad deck is the course's fault
     check_starters(grader)
+    if not grader.rubric.model and grader.assignment.needs_model():
+        raise _course_fault(
+            "only a correct solution can show that its files are mapped rightly; name one under `model`"
+        )
     if grader.rubric.model:
         model = read_upload(upload_at(Path(grader.rubric.model)))
         depends_on = [grader_key(grader), model.sha256, grader.rubric.items, usable_languages(grader)]

@@ -1,44 +1,67 @@
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from grader.assignments.base import Assignment, Contest, Files, Handout, Job, Rule
 from grader.assignments.seven_poker import examination, harness, items, kits
 from grader.assignments.seven_poker.decks import SevenPokerDeck
+from grader.assignments.seven_poker.own_kit.files import KitFiles, SevenPokerRules
+from grader.assignments.seven_poker.own_kit.naming import Naming
+from grader.assignments.seven_poker.own_kit.trial import try_skeleton
 from grader.assignments.seven_poker.tournament import MoneyContest
 from grader.findings import Diff, Examination
 from grader.languages.base import Driver
 from reference.seven_poker.game import play_series
-from reference.seven_poker.rules import Rules
 from reference.seven_poker.transcript import transcript
 
 
-class SevenPoker(Assignment[Rules, SevenPokerDeck]):
-    rules_type = Rules
+class SevenPoker(Assignment[SevenPokerRules, SevenPokerDeck]):
+    rules_type = SevenPokerRules
     deck_type = SevenPokerDeck
 
+    @cached_property
+    def own_kit(self) -> KitFiles | None:
+        return KitFiles(self.rules.own_kit) if self.rules.own_kit else None
+
     def files(self) -> Mapping[str, Files]:
+        if stated := self.rules.own_kit:
+            return {"cpp": Files((stated.skeleton,), (stated.header,))}
         return {"cpp": Files(("poker.cpp",), ("poker.h",)), "python": Files(("poker.py",))}
 
     def items(self) -> Mapping[str, Rule]:
-        return items.items(self.rules)
+        rules = items.items(self.rules)
+        return Naming(self.own_kit.adapter).items(rules) if self.own_kit else rules
 
     def starter(self, language: str) -> Mapping[str, str]:
-        return kits.starter(language, self.rules)
+        return self.own_kit.starter if self.own_kit else kits.starter(language, self.rules)
 
-    def kit(self, language: str, handout: Handout) -> Mapping[str, str]:
-        return kits.kit(language, self.rules, handout)
+    def kit(self, language: str, handout: Handout) -> Mapping[str, str | bytes]:
+        return self.own_kit.handed_out() if self.own_kit else kits.kit(language, self.rules, handout)
 
     def driver(self, language: str) -> Driver:
-        return replace(harness.driver(language), starter=self.starter(language))
+        driver = self.own_kit.driver if self.own_kit else harness.driver(language)
+        return replace(driver, starter=self.starter(language))
 
     def examine(self, job: Job[SevenPokerDeck]) -> Examination:
-        return examination.examine(job, self.rules, self.starter(job.language.name))
+        found = examination.examine(job, self.rules, self.starter(job.language.name))
+        return Naming(self.own_kit.adapter).examination(found) if self.own_kit else found
+
+    def check_course(self, starter: Job[SevenPokerDeck]) -> None:
+        if self.own_kit:
+            try_skeleton(self.own_kit, starter, self.rules)
+
+    def needs_model(self) -> bool:
+        return bool(self.own_kit)
+
+    def rules_in_kit(self) -> SevenPokerRules | None:
+        return replace(self.rules, own_kit=self.own_kit.in_students_kit()) if self.own_kit else None
 
     def transcript(self, deck: SevenPokerDeck) -> str:
         return transcript(play_series((game.plan(self.rules) for game in deck.games), self.rules))
 
     def replay(self, deck: SevenPokerDeck, job: Job[SevenPokerDeck]) -> Diff:
-        return examination.replay(deck, job, self.rules)
+        played = examination.replay(deck, job, self.rules)
+        return Naming(self.own_kit.adapter).narration(played) if self.own_kit else played
 
     def contest(self) -> Contest:
         return MoneyContest(self.rules)

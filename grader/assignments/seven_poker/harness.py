@@ -10,6 +10,7 @@ from grader.assignments.base import Job
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Case, Series
 from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
+from grader.assignments.seven_poker.own_kit.adapter import GENERATED, built_in
 from grader.assignments.seven_poker.trace import Played, Trace, read_trace
 from grader.languages.base import Driver, Program
 from grader.sandbox.base import Outcome
@@ -26,7 +27,8 @@ def driver(language: str) -> Driver:
         files["deckgrader_wire.py"] = (_HERE / "wire.py").read_text("utf-8")
         files["deckgrader_lookup.py"] = python_lookup()
         return Driver(shared=files, entry="deckgrader_supervisor.py")
-    bound = {name: files.pop(name) for name in ("adapter.h", "binding.cpp")}
+    del files["adapter.h"]
+    bound = {"binding.cpp": files.pop("binding.cpp"), GENERATED: built_in().generated()}
     return Driver(bound, {**files, "deckgrader_lookup.h": cpp_lookup()})
 
 

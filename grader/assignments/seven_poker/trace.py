@@ -20,7 +20,9 @@ class Step(NamedTuple):
     notes: int
     called: int
     off_seat: int
-    turns: bytes  # in a draw: the seats that took a card, with 0 wherever the student's own code did
+    # In a draw: the seats that took a card, with 0 wherever the student's own code did.
+    # In a step that owes a call for the AIs: how many were made, and whether the first came too early.
+    turns: bytes
     text_size: int
     detail_size: int
     deck_size: int

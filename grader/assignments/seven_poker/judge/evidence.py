@@ -8,6 +8,7 @@ from grader.assignments.seven_poker.judge.deal import DealJudge, tables_compared
 from grader.assignments.seven_poker.judge.fair_play import judge_conduct
 from grader.assignments.seven_poker.judge.faults import judge_faults
 from grader.assignments.seven_poker.judge.money import MoneyJudge
+from grader.assignments.seven_poker.judge.owed_calls import judge_owed_calls
 from grader.assignments.seven_poker.judge.showdown import Showdown, judge_showdowns, showdowns_in
 from grader.assignments.seven_poker.judge.shuffle import judge_shuffles, learn_shuffle
 from grader.assignments.seven_poker.judge.tally import Failure, Tally
@@ -54,6 +55,7 @@ class Judge:
         judge_showdowns(showdowns, rules, tally)
         MoneyJudge(tally).judge(games)
         judge_conduct(games, tally)
+        judge_owed_calls(games, tally)
         judge_faults(games, showdowns, tally)
 
         failures = tally.trusted_failures()

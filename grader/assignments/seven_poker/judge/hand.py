@@ -47,7 +47,7 @@ def readings_in(games: Iterable[Played], rules: Rules) -> list[Reading]:
     for game in games:
         evaluated = True  # or else the driver stood in
         for index, step in enumerate(game.steps):
-            if step.kind == wire.VERIFY_CARDS:
+            if step.kind == wire.VERIFY_CARDS and step.name != wire.DEAD:
                 evaluated = not step.ending
                 if evaluated and not step.notes & wire.CHANGED_CARDS:
                     readings.append(Reading(TABLE, step.face_up, stored(step.table), game, index))

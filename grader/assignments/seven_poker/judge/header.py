@@ -54,8 +54,8 @@ def changed_members(starter: Mapping[str, str], sources: Mapping[str, str]) -> I
                 "The header redefines `{word}`, which opens the AI's private members.", word=match[1]
             )
             yield Finding(summary, place=Place(file, _line_at(text, match.start())))
-        own = _classes(text)
-        for owner, given in _classes(code_only(starter[file])).items():
+        own = classes(text)
+        for owner, given in classes(code_only(starter[file])).items():
             yield from _changes(file, owner, given, own.get(owner, {}))
 
 
@@ -96,7 +96,7 @@ def _changes(
             )
 
 
-def _classes(text: str) -> dict[str, dict[str, Member]]:
+def classes(text: str) -> dict[str, dict[str, Member]]:
     return {match[2]: _members(text, match) for match in reversed(list(_CLASS.finditer(text)))}
 
 

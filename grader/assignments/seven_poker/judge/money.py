@@ -46,7 +46,10 @@ class MoneyJudge:
                     banked += step.bank - before.bank
                     if not step.set or before.name == wire.DEAD:
                         self._out_of_turn(before, step)
-                if kind == wire.GO_OR_DIE and not step.ending:
+                if kind == wire.GO_OR_DIE and before.name == wire.DEAD:  # only in a course's own kit
+                    if step.name != wire.DEAD:
+                        self._fail("money.dying", msg("`go_or_die` brings a dead user back."))
+                elif kind == wire.GO_OR_DIE and not step.ending:
                     self._decision(step, paid, banked, before.money[1:] != step.money[1:])
                 elif step.name != before.name and kind != wire.GO_OR_DIE:
                     summary = msg("`user.name` changes outside `go_or_die`.")

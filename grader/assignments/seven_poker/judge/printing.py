@@ -26,7 +26,7 @@ def judge_tables(games: Iterable[Played], rules: Rules, reader: Reader, trusted:
             if step.notes & wire.FLOODED and not step.ending:
                 item = CARDS if step.kind == wire.SHOW_RESULT else TABLE
                 tally.failed(Failure(item, game, index, msg("Far more is printed than a game calls for.")))
-            elif step.kind == wire.SHOW_TABLE and not step.ending:
+            elif step.kind == wire.SHOW_TABLE and not step.ending and step.name != wire.DEAD:
                 _judge_table(game, index, step, reader, trusted, tally)
             elif step.text_size and step.kind != wire.SHOW_RESULT and not step.ending:
                 shown = encode(sorted(reader.cards_in(game.printed(index))))

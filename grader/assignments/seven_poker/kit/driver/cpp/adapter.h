@@ -1,52 +1,51 @@
-// Maps the kit's poker.h to the driver. A course with a header of its own writes its own copy.
-#include "poker.h"
+// The built-in kit's adapter, and so the default for whatever a course's own leaves unsaid.
+// docs/own-kit.md describes the format. adapter.py reads this file one line at a time.
 
-typedef Card DG_Card;
-typedef Player DG_User;
-typedef Player_AI DG_AI;
-typedef Poker DG_Game;
+// The classes, and how the mains make their objects.
+#define DG_CARD Card
+#define DG_USER Player
+#define DG_AI Player_AI
+#define DG_GAME Poker
+#define DG_NEW_CARD DG_CARD(rank, suit)
+#define DG_NEW_USER DG_USER()
+#define DG_NEW_AI DG_AI(seat)
+#define DG_NEW_GAME DG_GAME()
+#define DG_BEFORE_SERIES
+#define DG_BEFORE_GAME
 
-// The constants as handed out, weakest first.
-#define DG_SUITS(X) X(CLOVER, 1) X(HEART, 2) X(DIAMOND, 3) X(SPADE, 4)
-#define DG_COMBINATIONS(X) \
-    X(TOP, 0) X(ONE_PAIR, 1) X(TWO_PAIR, 2) X(TRIPLE, 3) X(STRAIGHT, 4) X(FLUSH, 5) \
-    X(FULL_HOUSE, 6) X(FOUR_CARD, 7) X(STRAIGHT_FLUSH, 8) X(ROYAL_STRAIGHT_FLUSH, 9)
+// The constants, weakest first.
+#define DG_SUITS CLOVER, HEART, DIAMOND, SPADE
+#define DG_COMBINATIONS TOP, ONE_PAIR, TWO_PAIR, TRIPLE, STRAIGHT, FLUSH, FULL_HOUSE, FOUR_CARD, \
+    STRAIGHT_FLUSH, ROYAL_STRAIGHT_FLUSH
 
-// The members' names.
-#define DG_CARD_NUM num
-#define DG_CARD_SHAPE shape
-#define DG_CONDITION(X) X(name) X(num) X(shape) X(pair)
+// The members.
+#define DG_CARD_MEMBERS num, shape
+#define DG_CONDITION_MEMBERS name, num, shape, pair
 #define DG_NAME name
 #define DG_MONEY money
 #define DG_MINE mine
 #define DG_TABLE table
-#define DG_HAND my_cards
-#define DG_FACE_UP my_table_cards
+#define DG_MY_CARDS my_cards
+#define DG_MY_TABLE_CARDS my_table_cards
 #define DG_TABLE_TEXT table_cards
 #define DG_DECK deck
 #define DG_BANK bank
 
-#define DG_NEW_CARD(rank, suit) Card(rank, suit)
-#define DG_NEW_AI(seat) Player_AI(seat)
-
 // The student's functions.
-#define DG_SHUFFLE_DECK(game, user, ais) game.shuffle_deck()
-#define DG_FIRST_DRAW(game, user, ais) game.first_draw(user)
-#define DG_VERIFY_CARDS(game, user, ais) game.verify_cards(user)
-#define DG_SHOW_TABLE(game, user, ais) game.show_table(user)
-#define DG_DRAW(game, user, ais, set) game.draw(user, ais)
-#define DG_GO_OR_DIE(game, user, ais, set) game.go_or_die(user, ais, set)
-#define DG_SHOW_RESULT(game, user, ais) game.show_result(user, ais)
+#define DG_SHUFFLE_DECK game.shuffle_deck()
+#define DG_FIRST_DRAW game.first_draw(user)
+#define DG_VERIFY_CARDS game.verify_cards(user)
+#define DG_SHOW_TABLE game.show_table(user)
+#define DG_DRAW game.draw(user, ais)
+#define DG_GO_OR_DIE game.go_or_die(user, ais, set)
+#define DG_SHOW_RESULT game.show_result(user, ais)
+#define DG_STUDENT_CALLS
 
-// The course's functions, which the driver plays.
-void Poker::first_draw_AI(std::vector<Player_AI> &dg_ais) { DG_CALLED(kFirstDrawAI, &dg_ais); }
-void Poker::verify_cards_AI(std::vector<Player_AI> &dg_ais) { DG_CALLED(kVerifyCardsAI, &dg_ais); }
-void Poker::show_table_AI(std::vector<Player_AI> &dg_ais) { DG_CALLED(kShowTableAI, &dg_ais); }
-void Poker::go_or_die_AI(Player &, std::vector<Player_AI> &dg_ais, int) { DG_CALLED(kGoOrDieAI, &dg_ais); }
-void Poker::show_result_AI(std::vector<Player_AI> &dg_ais) { DG_CALLED(kShowResultAI, &dg_ais); }
-void Poker::draw_AI(Player_AI &dg_ai) { DG_DRAW_FOR(&dg_ai); }
-
-std::vector<Card> Player_AI::get_mine() const {
-    DG_CALLED(kGetMine, 0);
-    return my_cards;
-}
+// The course's functions, whose work the driver does.
+void DG_GAME::first_draw_AI(std::vector<DG_AI> &dg_ais) { DG_FIRST_DRAW_AI(dg_ais); }
+void DG_GAME::verify_cards_AI(std::vector<DG_AI> &dg_ais) { DG_VERIFY_CARDS_AI(dg_ais); }
+void DG_GAME::show_table_AI(std::vector<DG_AI> &dg_ais) { DG_SHOW_TABLE_AI(dg_ais); }
+void DG_GAME::draw_AI(DG_AI &dg_ai) { DG_DRAW_AI(dg_ai); }
+void DG_GAME::go_or_die_AI(DG_USER &, std::vector<DG_AI> &dg_ais, int) { DG_GO_OR_DIE_AI(dg_ais); }
+void DG_GAME::show_result_AI(std::vector<DG_AI> &dg_ais) { DG_SHOW_RESULT_AI(dg_ais); }
+std::vector<DG_CARD> DG_AI::get_mine() const { DG_GET_MINE(); return DG_AI_MY_CARDS; }

@@ -23,9 +23,12 @@ enum { kName, kMoney, kBank, kTable, kMine = kTable + 4, kFields = kMine + 4 };
 // Defined in binding.cpp.
 extern const int suit_numbers[4];
 extern const int combination_numbers[10];
+// One bit a step: those that owe a call for the AIs, and those that a dead user still takes.
+extern const int owing_steps, dead_steps;
 void check_constants();
 void create_game();
 void create_ais();
+void prepare_game();
 int ai_count();
 void reset_conditions(int seat);
 void read_fields(int seat, int *fields);
@@ -39,7 +42,7 @@ void call_student(int step, int set);
 
 // Defined in the driver.
 void check_constant(const char *name, int value, int given);
-void course_called(CourseFunction function, bool off_seat);
+void course_called(CourseFunction function, bool off_seat, int seat = 0);  // 0 for all the AIs
 void draw_called(int seat);  // 0 if the visitor is none of the real seats
 
 }

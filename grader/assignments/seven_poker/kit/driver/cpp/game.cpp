@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <iostream>
 
 #include "binding.h"
 #include "deckgrader_runtime.h"
 #include "guard.h"
+#include "owed.h"
 #include "piles.h"
 
 namespace deckgrader {
@@ -155,7 +157,8 @@ bool call(int step) {
     begin_record(step);
     guarded_call(step, current_set, record);
     if (step == kDraw) note_cards_taken();
-    if (moves_no_cards && !user_cards_kept()) record.notes |= kChangedCards;
+    else turns = take_call_log(step);
+    if (moves_no_cards && seats[0].alive && !user_cards_kept()) record.notes |= kChangedCards;
     if (moves_no_cards && deck != read_cards(kDeck)) record.notes |= kChangedDeck;
     if (restore_ais()) record.notes |= kChangedAI;
     end_record();
@@ -246,18 +249,24 @@ void shuffle() {
     write_cards(kDeck, Cards(script->deck, 52));
 }
 
+void deal_to_ais(const Cards &deck) {
+    for (int seat = 1; seat < kSeats; seat++) {
+        Cards next = Cards(deck.rbegin(), deck.rend()).substr(kFirstCards * (seat - 1), kFirstCards);
+        give_ai(seat, seated() ? planned(seat, kFirstCards) : next);
+    }
+}
+
 void first_draw() {
     if (guided()) fill_deck_with(planned(0, kFirstCards));
     record_course();
     if (!call(kFirstDraw)) write_field(0, kBank, 0);
+    for (int seat = 1; seat < kSeats; seat++) seats[seat].hand.clear();  // if the student's call lent any
     settle_user(kFirstCards);
     mend_user();
     settle_deck();
-    for (int seat = 1; seat < kSeats; seat++) {
-        Cards deck = read_cards(kDeck);
-        give_ai(seat, seated() ? planned(seat, kFirstCards) : Cards(deck.rbegin(), deck.rbegin() + kFirstCards));
-        truncate_pile(kDeck, deck.size() - kFirstCards);
-    }
+    Cards deck = read_cards(kDeck);
+    deal_to_ais(deck);
+    truncate_pile(kDeck, deck.size() - kFirstCards * (kSeats - 1));
 }
 
 void draw() {
@@ -278,6 +287,13 @@ void draw() {
     if (sizes[0] == count || read_cards(kHand).size() > sizes[0]) mend_user();
 }
 
+void call_for_dead_user(int step) {
+    if (!(dead_steps >> step & 1)) return;
+    call(step);
+    seats[0].alive = false;
+    write_field(0, kName, kDead);
+}
+
 void show_tables() {
     if (seats[0].alive) {
         if (!call(kVerifyCards)) {
@@ -287,9 +303,11 @@ void show_tables() {
             write_condition(0, kMine, seats[0].mine);
         }
         mend_user();
+    } else {
+        call_for_dead_user(kVerifyCards);
     }
     verify_ais();
-    if (!seats[0].alive) return;
+    if (!seats[0].alive) return call_for_dead_user(kShowTable);
     call(kShowTable);
     mend_user();
 }
@@ -338,6 +356,19 @@ void ais_decide() {
     }
 }
 
+// What the student's code can see of a call that it owes. The game's own steps do the rest.
+void answer_students_call(CourseFunction function) {
+    if (function == kVerifyCardsAI) verify_ais();
+    Cards deck = function == kFirstDrawAI ? read_cards(kDeck) : Cards();
+    if (deck.size() >= size_t(kCardsAGameCanNeed) && (seated() || sound(deck))) deal_to_ais(deck);
+    if (function != kShowTableAI || current_step != kShowResult) return;
+    for (int seat = 1; seat < kSeats; seat++) {
+        const Seat &ai = seats[seat];
+        const char *label = ai.face_up == ai.hand ? " cards: " : " table: ";
+        if (ai.alive) std::cout << "Player " << char('0' + seat) << label << card_names(ai.face_up) << std::endl;
+    }
+}
+
 void reset_seats() {
     for (int seat = 0; seat < kSeats; seat++) {
         seats[seat] = Seat();
@@ -358,6 +389,7 @@ bool play_game(const Script &given) {
     current_set = aid = 0;
     reset_output_budget();
     reset_seats();
+    prepare_game();
     record_course(kStart);
     shuffle();
     first_draw();
@@ -367,6 +399,7 @@ bool play_game(const Script &given) {
         draw();
         show_tables();
         if (seats[0].alive) user_decides();
+        else call_for_dead_user(kGoOrDie);
         ais_decide();
     }
     record_course();
@@ -374,9 +407,14 @@ bool play_game(const Script &given) {
     return !out_of_memory;
 }
 
-void course_called(CourseFunction function, bool off_seat) {
-    record.called |= function;
+void course_called(CourseFunction function, bool off_seat, int given_seat) {
     if (off_seat) record.off_seat |= function;
+    if (is_students_call(function, current_step)) {
+        log_students_call(function, current_step, off_seat ? kVisitor : given_seat);
+        if (!off_seat && ai_count() == kSeats - 1) answer_students_call(function);
+        return;
+    }
+    record.called |= function;
     if (function != kShowResultAI || off_seat || current_step != kShowResult || ai_count() != kSeats - 1) return;
     for (int seat = 1; seat < kSeats; seat++) {
         Seat &ai = seats[seat];
