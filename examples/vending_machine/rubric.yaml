@@ -11,6 +11,7 @@ rules:
     coins that make it, largest first. Prices are multiples of 5. Last, it draws one random number from 0
     to 9, and prints `Free refill!` if that is 0.
   model: model.py
+  rand: 5/10      # no refill, unless a case says otherwise
   checks:
     paying.prompts:
       about: Ask for each coin in turn, and reject those that the machine does not take.

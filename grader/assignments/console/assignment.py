@@ -121,17 +121,20 @@ class Console(Assignment[ConsoleRules, Trial]):
         except ValueError as error:
             raise UsageError(f"a case can't be generated: {error}") from error
 
-    def _answered(self, trials: Sequence[Trial], job: Job[Trial] | None) -> list[Trial]:
-        """With the model's output where none is stated."""
+    def _answered(self, stated: Sequence[Trial], job: Job[Trial] | None) -> list[Trial]:
+        """With the rubric's `rand` and the model's output, where a trial states none."""
+        trials = [replace(trial, rand=trial.rand or self.rules.rand) for trial in stated]
         if not (open_trials := [trial for trial in trials if trial.output is None]):
-            return list(trials)
+            return trials
         if self.rules.model is None:
             raise UsageError("this rubric has no model program, so a case must state its `output`")
         answers = iter(Model(self.rules.model, job).answers(open_trials))
         return [replace(trial, output=next(answers)) if trial.output is None else trial for trial in trials]
 
     def _check_model(self, model: Model, trials: Sequence[Trial]) -> None:
-        """A second run, which is cached apart from the first since these trials state their output."""
-        for trial, answer in zip(trials, model.answers(trials), strict=True):
+        """A second run, with other numbers after the script: right programs differ in how they use those."""
+        varied = [replace(trial, rand=f"{trial.rand} 0") for trial in trials]
+        for trial, answer in zip(trials, model.answers(varied), strict=True):
             if why := mismatch(trial, answer, self.rules.comparing(trial.item)):
-                raise model.fault(trial, f"{why.say()} The stated output is wrong, or the model's varies.")
+                causes = "a stated `output` is wrong, or the model draws a random number that `rand` lacks"
+                raise model.fault(trial, f"{why.say()} Either {causes}.")

@@ -133,11 +133,13 @@ class ConsoleRules(Comparing, frozen=True, kw_only=True):
     model: Annotated[Path | None, Meta(description="The program whose output is right.")] = None
     files: Annotated[tuple[str, ...], Meta(description="What students hand in, in each language.")] = ()
     starter: Annotated[Path | None, Meta(description="A file or folder for students to start from.")] = None
+    rand: Annotated[str, Meta(description="The random numbers of each case that states none.")] = ""
     checks: Annotated[dict[str, Check], Meta(description="Cases, by item id.")]
     withheld: Annotated[tuple[str, ...], Meta(description="Hidden items. `grade kit` writes this.")] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        raw_values(self.rand)
         for item, check in self.checks.items():
             if check.over(self).mode == "pattern" and not check.over(self).pattern:
                 raise ValueError(f"{item} is compared by `pattern`, so it needs one")

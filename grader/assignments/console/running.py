@@ -10,7 +10,7 @@ from grader.assignments.console.rules import Output, Trial
 from grader.engine.scratch import scratch_folder
 from grader.languages.base import Crash, Language, Program
 from grader.messages import Message, msg
-from grader.sandbox.base import Command, Limits, Outcome
+from grader.sandbox.base import Command, Limits, Outcome, Terminal
 
 _TERMINAL_CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
@@ -46,16 +46,20 @@ class Runner:
 
     def _converse(self, command: Command, lines: tuple[str, ...]) -> tuple[tuple[str, ...], Outcome | None]:
         """There is no outcome if it still waits at the end, as a program does that pauses before closing."""
-        with self.language.sandbox.spawn(command, echo=False) as terminal:
-            shown = [terminal.read()]
+        with self.language.sandbox.spawn(command) as terminal:
+            shown = [self._shown(terminal)]
             for line in lines:
                 if terminal.outcome:
                     break
-                terminal.send(f"{line}\n".encode(self.program.encoding, "replace"))
-                shown.append(terminal.read())
-            # The terminal turns each line feed into CR LF, even one that a CR came before.
-            texts = (self._text(each.replace(b"\r\n", b"\n")) for each in shown)
-            return tuple(_TERMINAL_CONTROL.sub("", text) for text in texts), terminal.outcome
+                keys = f"{line}\n".encode(self.program.encoding, "replace")
+                terminal.send(keys)
+                # The echo is left on and taken out, since a line editor such as Node's makes its own.
+                shown.append(self._shown(terminal).removeprefix(self._text(keys)))
+            return tuple(shown), terminal.outcome
+
+    def _shown(self, terminal: Terminal) -> str:
+        # The terminal turns each line feed into CR LF, even one that a CR came before.
+        return _TERMINAL_CONTROL.sub("", self._text(terminal.read().replace(b"\r\n", b"\n")))
 
     def _text(self, data: bytes) -> str:
         return data.decode(self.program.encoding, "backslashreplace").replace("\r\n", "\n")
