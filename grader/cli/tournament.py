@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from grader.cli.options import DEFAULT_OUT, Jobs, LocaleName, NoSandbox, Out
+from grader.errors import UsageError
 
 
 def tournament(
@@ -39,6 +40,9 @@ def tournament(
     waiting = msg("Waiting for another command that is writing to {folder}.", folder=str(out)).say(language)
     with store.lock(lambda: print(waiting, file=sys.stderr)), Workers(jobs or available_cores()) as workers:
         batch, grades = store.read_batch(), load_grades(out)
+        # Ranks and points depend on every entry.
+        if ungraded := batch.students.keys() - {grade.result.student_id for grade in grades}:
+            raise UsageError(f"{min(ungraded)} has no result yet; run `grade batch` again to finish it")
         compiler = Path(batch.compiler) if batch.compiler else None
         secrets = [out, *map(Path, batch.given.inboxes)]
         grader = class_grader(batch.rubric, compiler, no_sandbox, thorough=False, secrets=secrets)

@@ -42,7 +42,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     student_id: str
     rank: int  # equal gains share the better rank
     gain: Estimate
-    # Differences game by game, which cancel most of the luck of the cards.
+    # Differences game by game, which cancel much of the luck of the cards.
     over_baseline: Estimate
     over_leader: Estimate
     points: float

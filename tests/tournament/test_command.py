@@ -1,8 +1,8 @@
-import json
 import shutil
 from xml.etree import ElementTree
 
 import pytest
+from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from grader.assignments.seven_poker.tournament import MoneyContest
@@ -13,6 +13,7 @@ from grader.gradebook.ledger import read_marks, record
 from grader.gradebook.marks import Points, new_mark
 from grader.gradebook.standing import load_grades
 from grader.rubric.loading import load_rubric
+from grader.tournament.marking import award
 from grader.tournament.playing import contest_of, play_entry
 from grader.tournament.standings import read_standings
 from reference.seven_poker.rules import Rules
@@ -50,7 +51,7 @@ def hold(out):
 
 def awards(out):
     found = {grade.result.student_id: grade.awards.get("tournament.rank") for grade in load_grades(out)}
-    return {student: award and award.points for student, award in found.items()}
+    return {student: each and each.points for student, each in found.items()}
 
 
 @pytest.fixture(scope="module")
@@ -138,13 +139,14 @@ def test_a_second_run_keeps_a_persons_mark_and_admits_an_overridden_entry(out):
 
 def test_no_points_unless_the_rubric_says_so(out):
     shutil.rmtree(out / "marks")
-    batch = json.loads((out / "batch.json").read_bytes())
-    batch["rubric"]["tournament"]["points"] = 0
-    (out / "batch.json").write_text(json.dumps(batch))
-    before = read_standings(out)
-    hold(out)
+    award(out, replace(read_standings(out), max_points=0), load_grades(out), "en")
     assert not read_marks(out).history
-    assert [entry.gain for entry in read_standings(out).entries] == [entry.gain for entry in before.entries]
+
+
+def test_an_unfinished_batch_is_refused(out):
+    (out / "students" / DIES / "result.json").unlink()
+    with pytest.raises(UsageError, match=f"{DIES} has no result yet"):
+        hold(out)
 
 
 def test_a_wrong_table_and_a_wrong_winner_gain_nothing(grader_for):
