@@ -34,6 +34,9 @@ def batch(
     ] = None,
     out: Out = DEFAULT_OUT,
     jobs: Jobs = None,
+    scheduler: Annotated[
+        str | None, Option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster's workers.")
+    ] = None,
     roster: Annotated[
         Path | None, Option("--roster", metavar="FILE", help="The class list, as CSV or xlsx.")
     ] = None,
@@ -60,7 +63,9 @@ def batch(
     Run the command again to add an inbox, apply a changed rubric, or pick up after an interruption.
     """
     import sys
+    from contextlib import nullcontext
 
+    from grader.cluster.connection import cluster_at
     from grader.engine.batch import ClassGrading
     from grader.engine.cores import available_cores
     from grader.engine.enrolling import enrol
@@ -92,7 +97,11 @@ def batch(
     plan = make_plan(request, store)
     language = choose_locale(locale, plan.grader.rubric.locale)
     waiting = msg("Waiting for another command that is writing to {folder}.", folder=str(out)).say(language)
-    with store.lock(lambda: print(waiting, file=sys.stderr)), Workers(jobs or available_cores()) as workers:
+    with (
+        nullcontext() if scheduler is None else cluster_at(scheduler, language) as cluster,
+        store.lock(lambda: print(waiting, file=sys.stderr)),
+        Workers(jobs or available_cores()) as workers,
+    ):
         if earlier_batch(store) != plan.earlier:
             plan = make_plan(request, store)
         store.remove_drafts()
@@ -100,7 +109,7 @@ def batch(
         grading = ClassGrading(plan, enrol(plan, store, marks), store, marks)
         try:
             with progress(msg("Grading"), language) as update:
-                grading.grade(workers, update)
+                grading.grade(cluster or workers, update)
         except KeyboardInterrupt:
             print(msg("Stopped. Run the same command to go on from here.").say(language), file=sys.stderr)
             raise

@@ -1,9 +1,10 @@
 """Grades a class: from the cache where nothing changed, and in workers where something did."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import msgspec
 
@@ -27,6 +28,14 @@ from grader.report.publish import publish_student
 PAGES_WORTH_WORKERS = 16
 
 
+class Pool(Protocol):
+    """This machine's workers, or a cluster's."""
+
+    def map(
+        self, function: Callable[[Task], Evidence], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Evidence | Lost]]: ...
+
+
 @dataclass(frozen=True)
 class Move:
     """The same submission has another automatic score than it had."""
@@ -48,7 +57,7 @@ class ClassGrading:
         self.changed: list[str] = []
         self.moves: list[Move] = []
 
-    def grade(self, workers: Workers, progress: Progress) -> None:
+    def grade(self, workers: Pool, progress: Progress) -> None:
         names = [name for name in self.batch.students if not self.only or name in self.only]
         due = []
         for name in names:
@@ -83,7 +92,7 @@ class ClassGrading:
             for _ in workers.map(_draw, pages):
                 pass
 
-    def _run(self, workers: Workers, names: list[str]) -> Iterator[tuple[str, Evidence]]:
+    def _run(self, workers: Pool, names: list[str]) -> Iterator[tuple[str, Evidence]]:
         tasks = (
             Task(
                 self.setup,
@@ -97,7 +106,7 @@ class ClassGrading:
         )
         for task, answer in workers.map(work, tasks):
             if isinstance(answer, Lost):
-                cause = msg("The worker died each time (exit code {code}).", code=answer.exit_code or 0)
+                cause = msg("The worker died each time (exit code {code}).", code=answer.exit_code or "?")
                 answer = Evidence(status="grader_error", cause=cause, submission_sha256=task.parcel.sha256)
             yield task.student_id, answer
 

@@ -1,0 +1,57 @@
+"""Whether a worker would judge just as the machine that runs `grade batch` does."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from grader.engine.course import check_starters
+from grader.engine.fingerprint import fingerprint
+from grader.engine.work import Setup, grader_of
+from grader.errors import UsageError
+from grader.rubric.bundle import digest_of
+from grader.rubric.decks import built_in_deck_files
+from grader.rubric.discovery import code_files
+from grader.sandbox.choose import best_sandbox
+
+
+@dataclass(frozen=True)
+class Equipment:
+    """What a verdict depends on that can't be sent along with a task."""
+
+    assignment: str  # a digest, since a plugin may be installed in another version
+    toolchains: tuple[tuple[str, str | None], ...]
+
+
+@lru_cache(maxsize=1)
+def equipment(setup: Setup) -> Equipment:
+    grader = grader_of(setup)
+    files = (code_files(grader.rubric.assignment), built_in_deck_files(grader.rubric))
+    toolchains = tuple((language, grader.toolchain(language)) for language in grader.files)
+    return Equipment(fingerprint([digest_of(each) for each in files]), toolchains)
+
+
+@lru_cache(maxsize=4)
+def fitted(setup: Setup, wanted: Equipment, run: str) -> Setup:
+    """The setup with this machine's sandbox and compiler. Raises `UsageError` if they will not do.
+
+    Each `run` is checked afresh, as a worker may outlive an upgrade of its machine.
+    """
+    if (sandbox := best_sandbox()) is None:
+        raise UsageError("no sandbox starts there; run `grade doctor` on it")
+    own = replace(
+        setup,
+        key=fingerprint([setup.key, run]),
+        sandbox=sandbox.hiding(*setup.sandbox.hidden),
+        compiler=setup.compiler if setup.compiler and os.path.exists(setup.compiler) else None,
+    )
+    grader, found = grader_of(own), equipment(own)
+    if found.assignment != wanted.assignment:
+        raise UsageError(f"it has another version of the assignment {grader.rubric.assignment}")
+    for (language, has), (_, needs) in zip(found.toolchains, wanted.toolchains, strict=True):
+        if has != needs:
+            raise UsageError(
+                f"for {language} it has {has or 'nothing'}, and this machine has {needs or 'nothing'}"
+            )
+    # A broken machine fails quickly, and so would take most of the class.
+    check_starters(grader)
+    return own

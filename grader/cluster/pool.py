@@ -1,0 +1,166 @@
+"""Hands tasks to a cluster's workers as they come free, and takes them from any that is unfit or gone.
+
+Each task is pinned to one worker. Dask itself would give an unfit worker the most, as it is soonest done.
+"""
+
+import pickle
+import sys
+import time
+import uuid
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Any
+
+import dask.config
+from dask.utils import parse_timedelta
+from distributed import Client, KilledWorker
+
+from grader.cluster.fitness import equipment
+from grader.cluster.remote import serve
+from grader.engine.evidence import Evidence
+from grader.engine.fingerprint import tool_digest
+from grader.engine.work import Task
+from grader.engine.workers import ATTEMPTS, Lost
+from grader.errors import UsageError
+from grader.messages import Locale, Message, msg
+from grader.report.text import visible
+from grader.version import VERSION
+
+ROLL_CALL_SECONDS = 1
+MOST_BYTES_IN_FLIGHT = 32 * 2**20
+PATIENCE = "10 minutes"
+GO_ON = "finished results are kept, so run the same command to go on"
+
+
+@dataclass(frozen=True)
+class _Order:
+    task: Task
+    pickled: bytes
+    deaths: int = 0
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Unpickling runs it. So a worker that lacks deckgrader fails one task, and the scheduler none."""
+        return serve, (VERSION, tool_digest(), self.pickled)
+
+
+@dataclass(frozen=True)
+class _Worker:
+    label: str
+    threads: int
+
+
+class Cluster:
+    def __init__(self, client: Client, address: str, locale: Locale) -> None:
+        self._client: Any = client  # most of its methods are untyped
+        self._address, self._locale = address, locale
+        self._run = uuid.uuid4().hex
+        self._patience = parse_timedelta(
+            dask.config.get("distributed.scheduler.no-workers-timeout") or PATIENCE
+        )
+        self._workers: dict[str, _Worker] = {}  # by address
+        self._refused: dict[str, str] = {}  # by address, why
+        self._called = -inf
+        self._idle_since: float | None = None
+        self._any_was_fit = False
+        self._waiting: deque[_Order] = deque()
+        self._flying: dict[Future[bytes | str], tuple[str, _Order]] = {}
+
+    def map(
+        self, function: Callable[[Task], Evidence], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Evidence | Lost]]:
+        """In any order. Tasks are drawn only as workers come free, so few are in memory at once."""
+        orders = (
+            _Order(task, pickle.dumps((function, task, equipment(task.setup), self._run))) for task in tasks
+        )
+        while self._has_waiting(orders) or self._flying:
+            if time.monotonic() - self._called >= ROLL_CALL_SECONDS:
+                yield from self._roll_call()
+            self._send(orders)
+            self._mind_idleness()
+            for future in wait(self._flying, ROLL_CALL_SECONDS, FIRST_COMPLETED).done:
+                yield from self._receive(future)
+
+    def _has_waiting(self, orders: Iterator[_Order]) -> bool:
+        if not self._waiting and (order := next(orders, None)):
+            self._waiting.append(order)
+        return bool(self._waiting)
+
+    def _roll_call(self) -> Iterator[tuple[Task, Evidence | Lost]]:
+        self._require_scheduler()
+        self._workers = {
+            address: _Worker(
+                address if info["name"] == address else f"{info['name']} ({address})", info["nthreads"]
+            )
+            for address, info in self._client.scheduler_info(n_workers=-1)["workers"].items()
+            if info["status"] == "running"
+        }
+        self._called = time.monotonic()
+        # One that comes back at the same address may have been mended.
+        self._refused = {address: why for address, why in self._refused.items() if address in self._workers}
+        for future, (address, _) in list(self._flying.items()):
+            if address not in self._workers:
+                yield from self._receive(future)
+
+    def _send(self, orders: Iterator[_Order]) -> None:
+        busy = Counter(address for address, _ in self._flying.values())
+        size = sum(len(order.pickled) for _, order in self._flying.values())
+        free = [
+            (slot, address)
+            for address, worker in self._workers.items()
+            if address not in self._refused
+            for slot in range(busy[address], worker.threads)
+        ]
+        for _, address in sorted(free):
+            if size >= MOST_BYTES_IN_FLIGHT or not self._has_waiting(orders):
+                return
+            order = self._waiting.popleft()
+            self._require_scheduler()
+            executor = self._client.get_executor(workers=[address], pure=False)
+            self._flying[executor.submit(pickle.loads, pickle.dumps(order))] = address, order
+            size += len(order.pickled)
+
+    def _mind_idleness(self) -> None:
+        if self._flying or not self._waiting:
+            self._idle_since = None
+            return
+        refusal = next((f"{self._workers[at].label}: {why}" for at, why in self._refused.items()), None)
+        if refusal and not self._any_was_fit:
+            raise UsageError(f"no worker of {self._address} is fit to grade ({refusal}); {GO_ON}")
+        if self._idle_since is None:
+            self._idle_since = time.monotonic()
+            self._tell(msg("Waiting for a worker to join {address}.", address=self._address))
+        if time.monotonic() - self._idle_since > self._patience:
+            raise UsageError(f"no fit worker joined {self._address} in {self._patience:g} s; {GO_ON}")
+        time.sleep(ROLL_CALL_SECONDS)
+
+    def _receive(self, future: Future[bytes | str]) -> Iterator[tuple[Task, Evidence | Lost]]:
+        """One that has not answered is cancelled, and counts as a death of its worker."""
+        address, order = self._flying.pop(future)
+        if future.cancel() or isinstance(error := future.exception(), KilledWorker):
+            if order.deaths + 1 < ATTEMPTS:
+                self._waiting.append(replace(order, deaths=order.deaths + 1))
+            else:
+                yield order.task, Lost(None)
+            self._called = -inf
+            return
+        answer = f"deckgrader does not start there: {error}" if error else future.result()
+        if isinstance(answer, bytes):
+            self._any_was_fit = True
+            yield order.task, pickle.loads(answer)
+            return
+        self._waiting.append(order)
+        if address in self._workers and address not in self._refused:
+            self._refused[address] = answer
+            label = self._workers[address].label
+            self._tell(msg("Refused the worker {worker}: {cause}", worker=label, cause=answer))
+
+    def _tell(self, message: Message) -> None:
+        wipe = "\r\x1b[K" if sys.stderr.isatty() else ""  # the progress bar, which is drawn again below
+        print(wipe + visible(message.say(self._locale)), file=sys.stderr)
+
+    def _require_scheduler(self) -> None:
+        if self._client.status != "running":
+            raise UsageError(f"lost the scheduler at {self._address}; {GO_ON}")
