@@ -195,9 +195,12 @@ def _insist_on_starter(builder: Builder, driver: Driver) -> None:
     def build(folder: Path) -> None:
         attempt = builder.build(driver.starter, driver, folder)
         if attempt.failed_at == "driver":
-            raise GraderError(
-                f"the course's driver does not compile with its own starter:\n{attempt.run.stderr}"
+            errors = (remark.diagnostic for remark in read_remarks(attempt.run.stderr) if remark.is_error)
+            placed = (
+                f"{error.place.file}:{error.place.line}: {error.text}" for error in errors if error.place
             )
+            cause = next(placed, attempt.run.stderr)
+            raise GraderError(f"the course's driver does not compile with its own starter: {cause}")
 
     built_once("cpp-starter", repr((builder.compiler.identity, builder.flags, driver)), build)
 

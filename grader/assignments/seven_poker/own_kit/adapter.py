@@ -40,6 +40,14 @@ FORBIDDEN = "DG_FORBIDDEN"
 STUDENT_CALLS, CALLED_WHEN_DEAD = "DG_STUDENT_CALLS", "DG_CALLED_WHEN_DEAD"
 REPEATED_STEPS = ("DG_VERIFY_CARDS", "DG_SHOW_TABLE", "DG_GO_OR_DIE")
 MAY_OWE = ("DG_FIRST_DRAW", *REPEATED_STEPS)
+# Each is first used at its own line of the adapter, so that a wrong type is reported there.
+_PILES = (
+    ("DG_GAME", "DG_DECK", 0),
+    ("DG_USER", "DG_MY_CARDS", 0),
+    ("DG_USER", "DG_MY_TABLE_CARDS", 0),
+    ("DG_AI", "DG_MY_CARDS", -1),
+    ("DG_AI", "DG_MY_TABLE_CARDS", -1),
+)
 
 
 class Adapter:
@@ -95,6 +103,11 @@ class Adapter:
                 ),
                 *(f"{self._place(source)}\n#define {text}" for source, text in self._derived()),
                 f"{_line(1, self.file)}\n{text}\n",
+                *(
+                    f"{self._place(macro)}\ninline std::vector<DG_CARD> &dg_pile_{number}({owner} &dg_it) "
+                    f"{{ return dg_it.{self.listed(macro)[side]}; }}"
+                    for number, (owner, macro, side) in enumerate(_PILES)
+                ),
                 *(
                     f"{_line(1, f'the default {hook}')}\n{lines[function.line - 1]}"
                     for hook, function in self.default_hooks.items()

@@ -31,6 +31,8 @@ def _at(adapter: Adapter, macro: str) -> str:
 def _words(adapter: Adapter) -> Iterator[str]:
     definable, hooks = (*default_macros(), terms.CALLED_WHEN_DEAD), (*terms.HOOKS, terms.FORBIDDEN)
     code = code_only(adapter.text)
+    if code.count("{") != code.count("}"):
+        yield f"{adapter.file} has {code.count('{')} `{{` but {code.count('}')} `}}`"
     for match in re.finditer(r"\bDG_\w*", code):
         if match[0] not in (*definable, *hooks):
             fix = did_you_mean(match[0], (*definable, *hooks))

@@ -83,8 +83,8 @@ def _undefined(kit: KitFiles, job: Job[Any]) -> str | None:
         place = errors[0].place
         return f"{place.file}:{place.line}: {errors[0].text}" if place else errors[0].text
     built = tools.run([[nm, "-C", job.program.argv[0]]], job.program.folder)
-    missing = set(_DEFINED.findall(course.stdout)) - set(_ANY_DEFINED.findall(built.stdout))
-    offered = sorted(_short(symbol) for symbol in missing if _is_offered(symbol, kit))
+    missing = set(_DEFINED.findall(_plain(course.stdout))) - set(_ANY_DEFINED.findall(_plain(built.stdout)))
+    offered = sorted(symbol for symbol in missing if _is_offered(symbol, kit))
     if not (offered and built.succeeded):
         return None
     return (
@@ -94,7 +94,7 @@ def _undefined(kit: KitFiles, job: Job[Any]) -> str | None:
 
 
 def _is_offered(symbol: str, kit: KitFiles) -> bool:
-    *owners, name = re.sub(r"\[abi:\w+\]|~", "", symbol.partition("(")[0]).split("::")
+    *owners, name = symbol.partition("(")[0].replace("~", "").split("::")
     if name not in kit.adapter.declared and not name.startswith("operator"):
         return False
     if not owners or re.search(rf"\b{re.escape(owners[-1])}\s*::", kit.starter[kit.stated.skeleton]):
@@ -103,5 +103,8 @@ def _is_offered(symbol: str, kit: KitFiles) -> bool:
     return owners[-1] in kit.adapter.declared and not (member and member.access != "public")
 
 
-def _short(symbol: str) -> str:
-    return re.sub(r"\[abi:\w+\]|, std::allocator<[^<>]*> |__cxx11::", "", symbol)
+def _plain(symbols: str) -> str:
+    """As a person writes them, which is also the same under the old library and the new."""
+    symbols = re.sub(r"\[abi:\w+\]|__cxx11::| (?=>)", "", symbols)
+    symbols = symbols.replace("basic_string<char, std::char_traits<char>, std::allocator<char>>", "string")
+    return re.sub(r", std::allocator<[^<>]*>", "", symbols)

@@ -99,6 +99,9 @@ void evaluate(const Cards &cards, int8_t condition[4]) {
 
 void read_condition(const int *fields, int8_t condition[4]) {
     condition[0] = narrow(translate(combination_numbers, 10, 0, fields[0]));
+    // A course's number for "not rated yet" loses to every combination, in the student's comparisons too.
+    bool rising = combination_numbers[0] < combination_numbers[1];
+    if (condition[0] == kUnknown && rising == (fields[0] < combination_numbers[0])) condition[0] = -1;
     condition[1] = narrow(fields[1]);
     condition[2] = narrow(translate(suit_numbers, 4, 1, fields[2]));
     condition[3] = narrow(fields[3]);
