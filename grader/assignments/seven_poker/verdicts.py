@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from grader.assignments.seven_poker.codes import condition_of
 from grader.assignments.seven_poker.inquiry import Inquiry
+from grader.assignments.seven_poker.judge.fair_play import PEEKING, twins_in
 from grader.assignments.seven_poker.judge.hand import MINE, TABLE
 from grader.assignments.seven_poker.judge.showdown import LIVING
 from grader.assignments.seven_poker.judge.tally import Failure
@@ -33,6 +34,8 @@ def verdicts(
     passes = inquiry.evidence.tally.passes_by_item()
     for item in ("series.bank", "series.money"):
         passes[item] = inquiry.in_series.tally.passes_by_item()[item]
+    passes["series.state"] = sum(game.earlier is not None for game in inquiry.in_series.games)
+    passes[PEEKING], passes["fair_play.header"] = len(twins_in(inquiry.in_series.games)), 1
     for member in (TABLE, MINE):
         passes[member] = sum(
             n
