@@ -1,0 +1,157 @@
+"""Runs cases through a driver, and starts it again after each case that ends it."""
+
+import signal
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from textwrap import dedent
+from typing import Any
+
+import msgspec
+
+from grader.assignments.base import Job
+from grader.assignments.calls.trace import LOADING, UNFINISHED, Call, Case, Fault, decode, encode
+from grader.findings import Finding, Flag, Listing
+from grader.languages.base import Crash, Program
+from grader.messages import Message, msg, verbatim
+from grader.sandbox.base import Outcome
+
+# CPU time for one call, where an honest one needs a thousandth of it. A JVM loads classes as it goes.
+CALL_MILLISECONDS = 500
+JAVA_CALL_MILLISECONDS = 1000
+IDLE_SECONDS = 2
+THOROUGH_TIMES = 10  # as many cases, and as much time
+# After this many cases have ended the driver, one that does so takes those like it along.
+STOPS_ALLOWED = 3
+MOST_DEBUG_RUNS = 4
+
+
+class Caller:
+    """All its runs together get the rubric's CPU time. A case left unrun has no calls, and proves nothing."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        self.job = job
+        self.cases_run = 0
+        self.times = THOROUGH_TIMES if job.thorough else 1
+        self._seconds_left = job.limits.cpu_seconds * self.times
+        self._out_of_time = False
+        self._stops: Counter[str] = Counter()  # by function
+        self._returned: set[str] = set()
+        self._debug_runs = 0
+
+    def run(self, cases: Sequence[Case]) -> list[list[Call]]:
+        calls: list[list[Call]] = [[] for _ in cases]
+        waiting = _interleaved(cases)
+        while waiting and not self._out_of_time:
+            outcome = self._launch([cases[index] for index in waiting], self._seconds_left)
+            self._seconds_left -= outcome.cpu_seconds + IDLE_SECONDS * (outcome.ending == "wall")
+            begun = decode(outcome.stdout)[: len(waiting)] or [[Call(LOADING, fault=UNFINISHED)]]
+            if outcome.ending == "cpu":
+                begun.pop()
+            for index, made in zip(waiting, begun, strict=False):
+                calls[index] = [_ended(call, outcome) if call.fault is UNFINISHED else call for call in made]
+                self._returned.update(call.function for call in made if not call.fault)
+            self.cases_run += len(begun)
+            last, waiting = waiting[len(begun) - 1], waiting[len(begun) :]
+            self.job.progress(self.cases_run, self.cases_run + len(waiting))
+            if waiting and (outcome.ending == "cpu" or self._seconds_left <= 0):
+                self._out_of_time = True
+            elif waiting:
+                waiting = self._worth_running(waiting, cases, cases[last], calls[last])
+        return calls
+
+    def flags(self) -> tuple[Flag, ...]:
+        text = msg(
+            "The time limit ran out after {count} cases. The grade rests on those.", count=self.cases_run
+        )
+        return (Flag("review", "out_of_time", text),) if self._out_of_time else ()
+
+    def with_fault(self, finding: Finding, case: Case, call: Call) -> Finding:
+        """The finding, saying how the call ended if it did not return."""
+        if call.fault is None:
+            return finding
+        crash = self._crash(case, call.fault)
+        frames = [line for line in crash.report.splitlines() if line[:1].isspace()] if crash else []
+        listing = (Listing(msg("Where it stopped"), dedent("\n".join(frames))),) if frames else ()
+        return msgspec.structs.replace(
+            finding,
+            summary=fault_summary(call, crash.cause if crash else None),
+            exhibits=(*finding.exhibits, *listing),
+            place=crash.place if crash else None,
+        )
+
+    def fault_line(self, case: Case, call: Call) -> str:
+        """For a transcript."""
+        finding = self.with_fault(Finding(verbatim("")), case, call)
+        return finding.summary.say() + (
+            f" ({finding.place.file}:{finding.place.line})" if finding.place else ""
+        )
+
+    def _launch(
+        self, cases: list[Case], seconds: float, *options: str, program: Program | None = None
+    ) -> Outcome:
+        limits = msgspec.structs.replace(self.job.limits, cpu_seconds=seconds, idle_seconds=IDLE_SECONDS)
+        patience = JAVA_CALL_MILLISECONDS if self.job.language.name == "java" else CALL_MILLISECONDS
+        return replace(self.job, limits=limits).run(encode(cases), str(patience), *options, program=program)
+
+    def _worth_running(
+        self, waiting: list[int], cases: Sequence[Case], last: Case, made: list[Call]
+    ) -> list[int]:
+        function = made[-1].function if made else LOADING
+        self._stops[function] += 1
+        if self._stops[function] >= STOPS_ALLOWED and function not in self._returned:
+            return [
+                index for index in waiting if function != LOADING and cases[index].subject != last.subject
+            ]
+        if self._stops.total() > STOPS_ALLOWED:
+            return [index for index in waiting if _kind(cases[index]) != _kind(last)]
+        return waiting
+
+    def _crash(self, case: Case, fault: Fault) -> Crash | None:
+        crash = self.job.language.read_crash(fault.report, self.job.sources)
+        if (crash and crash.place) or self._debug_runs >= MOST_DEBUG_RUNS:
+            return crash
+        self._debug_runs += 1
+        if program := self.job.debug_build():
+            report = self._launch([case], 5, "debug", program=program).stderr.decode(errors="replace")
+            return self.job.language.read_crash(report, self.job.sources)
+        return crash
+
+
+def fault_summary(call: Call, cause: str | None) -> Message:
+    assert call.fault
+    who = msg("Loading your file") if call.function == LOADING else verbatim(str(call))
+    if call.fault.kind in ("hang", "wall"):
+        return msg("{call} did not finish.", call=who)
+    if call.fault.kind == "exit":
+        return msg("{call} ended the whole program.", call=who)
+    if call.fault.kind in ("throw", "signal"):
+        return msg("{call} crashed: {cause}", call=who, cause=cause or _short_cause(call.fault))
+    return msg("{call} went over a limit: {limit}.", call=who, limit=call.fault.kind)
+
+
+def _short_cause(fault: Fault) -> str:
+    first = fault.report.strip().partition("\n")[0][:200]
+    return (
+        first.isdigit() and int(first) in signal.valid_signals() and signal.strsignal(int(first))
+    ) or first
+
+
+def _ended(call: Call, outcome: Outcome) -> Call:
+    report = outcome.stderr[-20_000:].decode(errors="replace")
+    heading = f"{outcome.code}\n" if outcome.ending == "signal" else ""
+    return call._replace(fault=Fault(outcome.ending, heading + report))
+
+
+def _kind(case: Case) -> tuple[str, str]:
+    return case.subject, case.group
+
+
+def _interleaved(cases: Sequence[Case]) -> list[int]:
+    """One of each group in turn, so that a slow program has met every rule when its time runs out."""
+    met: Counter[tuple[str, str]] = Counter()
+    turns = []
+    for case in cases:
+        met[_kind(case)] += 1
+        turns.append(met[_kind(case)])
+    return sorted(range(len(cases)), key=turns.__getitem__)

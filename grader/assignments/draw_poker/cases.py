@@ -1,0 +1,66 @@
+"""The games played with every submission, varied by the seed."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from random import Random
+
+from grader.assignments.calls.poker_cases import example, five_card_hands, rival_hands
+from grader.assignments.draw_poker.decks import DeckRound, DrawDeck
+from reference.numbered_cards import Numbers, names_of
+from reference.western_poker import HAND_SIZE, Category
+
+Game = tuple[str, DrawDeck]  # with the name of its kind
+LONG_GAME_ROUNDS = 160
+
+
+@lru_cache(maxsize=4)
+def games(seed: str, times: int) -> tuple[Game, ...]:
+    chance = Random(f"draw_poker {seed}")
+    return tuple(game for _ in range(times) for game in (*_laid_out(chance), *_dealt(chance)))
+
+
+def _laid_out(chance: Random) -> Iterator[Game]:
+    def plain_rival(cards: Numbers) -> Numbers:
+        while set(other := example(Category.HIGH_CARD, chance)) & set(cards):
+            continue
+        return other
+
+    def laid(user: Numbers, dealer: Numbers, bet: int = 0) -> DeckRound:
+        return DeckRound(names_of(user), names_of(dealer), bet)
+
+    for kind, cards in five_card_hands(chance):
+        yield kind, DrawDeck(format=1, rounds=(laid(cards, plain_rival(cards)),))
+    for kind, user, dealer in rival_hands(chance, share_cards=False):
+        bet = chance.randint(1, 3) if kind in ("tie", "wheel", "kickers") else 0
+        yield (
+            f"rivals {kind}",
+            DrawDeck(format=1, money=chance.randint(5, 99), rounds=(laid(user, dealer, bet),)),
+        )
+    for category in Category:
+        strong = example(category, chance)
+        weak = plain_rival(strong)
+        yield "again", DrawDeck(format=1, rounds=(laid(strong, weak, 2), laid(weak, strong, 1)))
+    for money in range(4):
+        pair = example(Category.ONE_PAIR, chance)
+        yield (
+            "all the money",
+            DrawDeck(format=1, money=money, rounds=(laid(pair, plain_rival(pair), money + 1),)),
+        )
+
+
+def _dealt(chance: Random) -> Iterator[Game]:
+    def dealt(*rounds: DeckRound) -> DrawDeck:
+        return DrawDeck(format=1, shuffle=chance.randrange(1_000_000), rounds=rounds)
+
+    def places(chosen: int) -> Numbers:
+        return tuple(place for place in range(HAND_SIZE) if chosen >> place & 1)
+
+    every_choice = range(1 << HAND_SIZE)
+    for chosen in (*every_choice, *every_choice, *[every_choice[-1]] * 96):
+        yield "one round", dealt(DeckRound(change=places(chosen)))
+    for chosen in chance.sample(every_choice[1:], 6):
+        yield "two exchanges", dealt(DeckRound(change=places(chosen), change_again=True))
+        yield "two rounds", dealt(*[DeckRound(bet=1, change=places(chosen))] * 2)
+    # A program that seeds its own generator once starts every game alike, as the clock is fixed.
+    rounds = (DeckRound(change=places(chance.choice(every_choice))) for _ in range(LONG_GAME_ROUNDS))
+    yield "long game", dealt(*rounds)

@@ -1,0 +1,1 @@
+"""The judging module of a blackjack and poker game."""

@@ -1,0 +1,1 @@
+"""Five-card draw against a dealer, for even money."""

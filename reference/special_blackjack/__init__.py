@@ -1,0 +1,1 @@
+"""Blackjack for chips, with seven special cards."""
