@@ -1,0 +1,176 @@
+"""Gets to know a program, plays it, and gives each item its verdict."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+
+from grader.assignments.base import Job, Rule
+from grader.assignments.tic_tac_toe.cases import computer, two_players
+from grader.assignments.tic_tac_toe.decks import Script
+from grader.assignments.tic_tac_toe.explain.findings import Explainer, conversation
+from grader.assignments.tic_tac_toe.explain.unplayable import unplayable
+from grader.assignments.tic_tac_toe.items import items
+from grader.assignments.tic_tac_toe.judge.bench import Bench
+from grader.assignments.tic_tac_toe.play.acquaintance import Trial, get_acquainted
+from grader.assignments.tic_tac_toe.play.console import Console
+from grader.assignments.tic_tac_toe.play.playing import Case, Opponent, scripted
+from grader.assignments.tic_tac_toe.play.record import Game
+from grader.assignments.tic_tac_toe.rulings import Rulings
+from grader.findings import Examination, Flag, Listing, Verdict
+from grader.languages.c_syntax import code_only
+from grader.messages import Message, msg
+from reference.tic_tac_toe.rules import EMPTY
+
+# A computer may never allow these, and a crowded board may have no draw.
+MAY_BE_OUT_OF_REACH = ("win.", "result.draw")
+LONGEST_GAME_SHOWN = 9
+
+
+def examine(job: Job[Script], rules: Rulings) -> Examination:
+    console = Console(job, rules)
+    known = get_acquainted(console, rules)
+    if isinstance(known, Trial):
+        return unplayable(known, console, rules)
+    opponent = Opponent(console, known, rules)
+    games = play_all(opponent, job, rules)
+    cut_short = console.exhausted
+    bench = Bench(games, known, rules)
+    verdicts = _verdicts(bench, Explainer(bench, opponent), games, items(rules), cut_short)
+    flags = tuple(_flags(bench, opponent, job))
+    whole = [game for game in games if game.steps[-1].result and len(game.steps) <= LONGEST_GAME_SHOWN + 1]
+    shown = [
+        Listing(msg("One game, as your program showed it"), conversation(game.steps)) for game in whole[:1]
+    ]
+    return Examination(len(games), verdicts, flags, tuple(shown))
+
+
+def play_all(opponent: Opponent, job: Job[Script], rules: Rulings) -> list[Game]:
+    games = opponent.find_starters()
+    waiting = deque(_cases(job, rules))
+    explores = job.thorough and rules.computer_opponent and rules.board_size == 3
+    reached: set[tuple[str, int]] = set()
+    while waiting and not opponent.console.exhausted:
+        games.append(opponent.play(waiting.popleft()))
+        if explores:
+            waiting += computer.alternatives(games[-1], reached, rules)
+        job.progress(len(games), len(games) + len(waiting))
+    return games
+
+
+def _cases(job: Job[Script], rules: Rulings) -> list[Case]:
+    # A deck that sets its own rulings shows another game than the one that this program plays.
+    scripts = [
+        deck for deck in job.decks if all(getattr(rules, name) == each for name, each in deck.rules.items())
+    ]
+    if rules.computer_opponent:
+        return [
+            *computer.cases(rules, job.seed, job.thorough),
+            *(scripted(s.starter, s.moves) for s in scripts),
+        ]
+    scripts = [*two_players.scripts(rules, job.seed, job.thorough), *scripts]
+    return [scripted(script.starter, script.moves) for script in scripts]
+
+
+def _verdicts(
+    bench: Bench, explainer: Explainer, games: Sequence[Game], rules: Mapping[str, Rule], cut_short: bool
+) -> dict[str, Verdict]:
+    verdicts = {}
+    for item in rules:
+        checks = [check for check in bench.checks if check.item == item]
+        wrong = [check for check in checks if check.fault]
+        played, failed = (len({id(check.game) for check in each}) for each in (checks, wrong))
+        if wrong:
+            verdicts[item] = Verdict("failed", explainer.findings(wrong), checked=played, wrong=failed)
+        elif checks:
+            verdicts[item] = Verdict("passed", checked=played)
+    verdicts |= explainer.first_impressions(games)
+    failing = [item for item in rules if item in verdicts and verdicts[item].outcome == "failed"]
+    for item in (item for item in rules if item not in verdicts):
+        if not cut_short and _is_out_of_reach(item, bench, games):
+            verdicts[item] = Verdict("passed")
+        else:
+            verdicts[item] = Verdict("blocked", cause=_cause(item, failing, rules, cut_short))
+    return verdicts
+
+
+def _is_out_of_reach(item: str, bench: Bench, games: Sequence[Game]) -> bool:
+    """What no play can bring about is not held against a program that plays whole games correctly."""
+    if not (item.startswith(MAY_BE_OUT_OF_REACH) and any(each.wins for each in bench.judgements)):
+        return False
+    if bench.rules.computer_opponent:
+        return True
+    derailed = any(check.fault and not check.item.startswith("screen.") for check in bench.checks)
+    full = [game for game in games if EMPTY not in game.steps[-1].after]
+    # A program that calls a draw early may never ask for the last move.
+    return item in ("result.draw", "win.last_move") and (
+        not derailed or (bench.rules.board_size > 3 and not full)
+    )
+
+
+def _cause(item: str, failing: Sequence[str], rules: Mapping[str, Rule], cut_short: bool) -> Message:
+    if cut_short:
+        return msg("The program hung in so many games that the rest were not played.")
+    # Faults of the screen's text and of refusals stop no other game.
+    obstacles = (
+        "input.coordinates",
+        "screen.board",
+        "turns.",
+        "computer.legal",
+        "win.",
+        "result.",
+        item[:4],
+        "",
+    )
+    for prefix in obstacles:
+        if name := next((name for name in failing if name.startswith(prefix)), None):
+            return msg("This cannot be judged until “{item}” works.", item=rules[name].title)
+    return msg("Too few cases ran to show that this rule works.")
+
+
+def _flags(bench: Bench, opponent: Opponent, job: Job[Script]) -> Iterator[Flag]:
+    if unread := next((each for each in bench.judgements if each.unread is not None), None):
+        moves = ", ".join(unread.game.script(unread.unread or 0).moves)
+        yield Flag(
+            "review",
+            "board_unread",
+            msg(
+                "After the moves {moves} the board could not be read, so that game was left out.", moves=moves
+            ),
+        )
+    if bench.strange_ending:
+        yield Flag(
+            "review",
+            "result_unread",
+            msg(
+                "A game ended with “{text}”, which the rubric's wording does not know. "
+                "It was read by comparing the endings of all the games.",
+                text=" / ".join(line.strip() for line in bench.strange_ending)[:200],
+            ),
+        )
+    if bench.screens.guessed_names:
+        yield Flag(
+            "review",
+            "winner_unread",
+            msg("Each winner has a name of their own, but it could not be told which player has which."),
+        )
+    if not opponent.console.ends_at_end_of_input():
+        yield Flag(
+            "warning",
+            "end_of_input",
+            msg(
+                "The program never ends once its input has ended (Ctrl-D). Check for that when a read fails."
+            ),
+        )
+    code = "\n".join(map(code_only, job.sources.values())) if job.language.name == "cpp" else ""
+    if re.search(r"\brand\s*\(", code) and not re.search(r"\b(srand|randomize)\s*\(", code):
+        yield Flag(
+            "warning",
+            "never_seeded",
+            msg("`srand` is never called, so outside the grader the same player starts every time."),
+        )
+    if len(opponent.coins) == 1 and re.search(r"mt19937|random_engine|minstd_rand", code):
+        yield Flag(
+            "review",
+            "starter_unread",
+            msg("The starter may come from a generator seeded by the clock, which stands still in grading."),
+        )

@@ -1,0 +1,1 @@
+"""Turning faults into findings that a student can learn from."""

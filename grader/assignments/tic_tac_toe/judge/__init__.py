@@ -1,0 +1,1 @@
+"""Judging recorded games, each step from the program's own previous board."""

@@ -1,0 +1,82 @@
+"""Moves each fault to the one item that it belongs to, so that a mistake is charged once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from grader.assignments.tic_tac_toe.judge.checks import Check
+from grader.assignments.tic_tac_toe.judge.misconceptions import Misconception
+from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS
+from reference.tic_tac_toe.rules import EMPTY, MARKS
+
+REFUSAL_ITEMS = ("input.text", "input.range", "input.taken")
+_ASTRAY = ("not_played", "misplaced")
+
+
+def charged_once(checks: Sequence[Check], misconception: Misconception | None) -> list[Check]:
+    faults = {check.fault for check in checks}
+    if "same_player" in faults:  # whose turn it was after a refusal can't be told
+        checks = [replace(check, fault=None) if check.fault == "turn_lost" else check for check in checks]
+    if "late_win" in faults:  # and the last move's win never comes
+        checks = [_forgiven(check) if check.fault == "missed_win" else check for check in checks]
+        checks = [replace(c, fault=None) if c.fault == "wrong_winner" else c for c in checks]
+    if "wrong_board" in faults:  # a mark that seems astray may only be drawn so
+        checks = [replace(c, item="screen.board") if c.fault in _ASTRAY else c for c in checks]
+    if faults & {"wrong_board", *_ASTRAY}:  # the move after a refusal might have gone astray anyway
+        checks = [check for check in checks if check.fault != "derailed"]
+    checks = list(_lost_turns(checks))
+    checks = list(_wins(checks, misconception))
+    winners = {check.step.after[check.step.last_cell or 0]: check for check in _wins_seen(checks)}
+    if len(winners) == len(MARKS):
+        checks += [replace(check, item="win.both_players") for check in winners.values()]
+    # A program that never ends a game is not thereby right about near-misses and draws.
+    unproven = () if winners else ("win.near_miss", "result.draw", "result.ends")
+    return [check for check in checks if check.fault or check.item not in unproven]
+
+
+def _forgiven(check: Check) -> Check:
+    return replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move", fault=None)
+
+
+def _wins_seen(checks: Iterable[Check]) -> list[Check]:
+    return [check for check in checks if check.item in LINE_ITEMS.values() and not check.fault]
+
+
+def _refusal_before(check: Check) -> str | None:
+    """The item of the refusal, if there was just one."""
+    last, earlier = (check.game.steps[max(0, check.index - back)].meaning for back in (1, 2))
+    return f"input.{last}" if not isinstance(earlier, str) else None
+
+
+def _lost_turns(checks: Sequence[Check]) -> Iterator[Check]:
+    """A turn lost to one kind of entry is that kind's fault. Lost to several, it is a fault of its own."""
+    failed = {check.item for check in checks if check.fault and check.item in REFUSAL_ITEMS}
+    kinds = {_refusal_before(check) for check in checks if check.fault == "turn_lost"} - {None}
+    for check in checks:
+        if check.fault == "turn_lost" and len(kinds - failed) < 2 and (kinds or failed):
+            if kind := _refusal_before(check):
+                yield replace(check, item=kind)
+        elif check.fault != "move_used_up" or not (kinds or failed):
+            yield check
+
+
+def _wins(checks: Sequence[Check], misconception: Misconception | None) -> Iterator[Check]:
+    missed_early = {c.item for c in checks if c.fault == "missed_win" and EMPTY in c.step.after}
+    false_early = any(c.fault == "false_win" and c.item == "win.near_miss" for c in checks)
+    draws_work = any(c.item == "result.draw" and not c.fault for c in checks)
+    for check in checks:
+        on_full_board = check.fault in ("missed_win", "false_win") and EMPTY not in check.step.after
+        if check.fault == "false_win" and on_full_board and not (false_early or draws_work):
+            yield replace(check, fault="wrong_result")
+        elif misconception and check.fault in ("missed_win", "false_win"):
+            yield replace(check, item=misconception.item)
+            if check.item != misconception.item and not on_full_board and check.fault == "missed_win":
+                yield replace(check, fault=None)
+        elif check.fault == "false_win":
+            yield replace(check, item="win.near_miss")
+        elif on_full_board and check.item not in missed_early:
+            yield replace(check, item="win.last_move")
+        else:
+            yield check
+            # The last move was never asked for, which is charged already.
+            if check.fault == "early_draw" and check.step.after.count(EMPTY) == 1:
+                yield replace(check, item="win.last_move", fault=None)

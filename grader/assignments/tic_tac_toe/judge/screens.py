@@ -1,0 +1,158 @@
+"""Judges what only all the games together can show: whose turn, the move number and the winner's name."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from grader.assignments.tic_tac_toe.judge.checks import Check, Fault
+from grader.assignments.tic_tac_toe.judge.moves import Judgement
+from grader.assignments.tic_tac_toe.play.record import Game, Step
+from grader.assignments.tic_tac_toe.screen.results import COMPUTER, PERSON, Announcement
+from grader.assignments.tic_tac_toe.screen.status import Player, Text, find_counter, find_turn_sign
+from grader.assignments.tic_tac_toe.screen.words import Vocabulary, Words, is_number
+from reference.tic_tac_toe.rules import MARKS, Rules, marks_on, other
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A screen on which a move is asked for."""
+
+    game: Game
+    index: int
+
+    @property
+    def step(self) -> Step:
+        return self.game.steps[self.index]
+
+    @property
+    def text(self) -> Text:
+        return self.step.view.text
+
+    @property
+    def follows_refusal(self) -> bool:
+        return any(isinstance(step.meaning, str) for step in self.game.steps[: self.index + 1])
+
+    @property
+    def player(self) -> Player | None:
+        """Whoever did move next."""
+        step = next((step for step in self.game.steps[self.index + 1 :] if step.cell is not None), None)
+        if step is None or step.mark is None or not step.landed or step.due not in (None, step.mark):
+            return None
+        return Player(step.mark, step.mark == self.game.starter)
+
+
+class ScreenJudge:
+    """Learns a program's habits from all its games, and then holds each game to them."""
+
+    def __init__(self, judgements: Sequence[Judgement], vocabulary: Vocabulary, rules: Rules) -> None:
+        self.rules = rules
+        plain = [prompt for each in judgements for prompt in _prompts(each) if not prompt.follows_refusal]
+        turns = [(prompt.text, player) for prompt in plain if (player := prompt.player)]
+        self.turns_were_seen = len({player.mark for _, player in turns}) > 1
+        self.sign = None if rules.computer_opponent else find_turn_sign(turns, vocabulary)
+        self._find_counter(plain, vocabulary)
+        self.names: dict[str, bool] = {}
+        if self.sign and not any(self.sign.contradicts(*turn) for turn in turns):
+            self.names = {name: side for side in (True, False) for name in self.sign.names(side)}
+        self._unnamed = [
+            (said, _winner(each.game, index))
+            for each in judgements
+            for index, said in each.wins
+            if self._is_right(said, each.game, index) is None
+        ]
+        self.names_differ, self.names_are_usual = _weigh_names(self._unnamed)
+
+    def _find_counter(self, prompts: Sequence[Prompt], vocabulary: Vocabulary) -> None:
+        """Against a computer, either all the moves or the person's own may be counted."""
+        self.counter, self.counts_from_zero = None, False
+        for own_moves, first in product((False, True) if self.rules.computer_opponent else (False,), (1, 0)):
+            self.own_moves, self.first_number = own_moves, first
+            self.counter = find_counter([(each.text, self._number(each)) for each in prompts], vocabulary)
+            if self.counter:
+                made = any(self.counter.counts_moves_made(each.text) for each in prompts)
+                self.counts_from_zero = first == 0 and not made
+                return
+
+    def _number(self, prompt: Prompt) -> int:
+        return marks_on(prompt.step.after) // (2 if self.own_moves else 1) + self.first_number
+
+    def checks(self, judgement: Judgement) -> Iterator[Check]:
+        # A refusal that was mishandled is charged as that, whatever the screen then says.
+        mishandled = any(check.fault and check.item.startswith("input.") for check in judgement.checks)
+        for prompt in _prompts(judgement):
+            if not (mishandled and prompt.follows_refusal):
+                yield from self._turn(prompt)
+                yield from self._move_number(prompt)
+        for index, said in judgement.wins:
+            right = self._is_right(said, judgement.game, index)
+            fault: Fault | None = "wrong_winner" if right is False else None
+            if right is None and not self.names_differ:
+                fault = "no_winner"
+            yield Check("result.winner", judgement.game, index, fault)
+
+    @property
+    def guessed_names(self) -> bool:
+        return bool(self._unnamed) and self.names_differ and not self.names_are_usual
+
+    def _turn(self, prompt: Prompt) -> Iterator[Check]:
+        fault: Fault | None
+        if self.rules.computer_opponent:  # only the person is ever asked
+            fault = None if any(char.isalpha() for line in prompt.text for char in line) else "no_turn"
+        elif (player := prompt.player) is None or not self.turns_were_seen:
+            return
+        elif self.sign is None:
+            fault = "no_turn"
+        else:
+            fault = "wrong_turn" if self.sign.contradicts(prompt.text, player) else None
+        if prompt.index or fault != "no_turn":
+            yield Check("screen.turn", prompt.game, prompt.index, fault)
+
+    def _move_number(self, prompt: Prompt) -> Iterator[Check]:
+        if self.counter is None:
+            if marks_on(prompt.step.after) > 1:
+                yield Check("screen.move_number", prompt.game, prompt.index, "no_number")
+        else:
+            wrong = self.counts_from_zero or self.counter.contradicts(prompt.text, self._number(prompt))
+            yield Check("screen.move_number", prompt.game, prompt.index, "wrong_number" if wrong else None)
+
+    def _is_right(self, said: Announcement, game: Game, index: int) -> bool | None:
+        """None if nobody is named in a way that is known."""
+        winner = _winner(game, index)
+        name = said.player((PERSON, COMPUTER) if self.rules.computer_opponent else self.names)
+        if name is None:
+            return None
+        if name in MARKS:
+            is_winner = name == winner.mark
+        elif self.rules.computer_opponent:
+            is_winner = (name == COMPUTER) == (game.steps[index].reply is not None)
+        else:
+            is_winner = self.names[name] == winner.side(self.sign is None or self.sign.by_mark)
+        return is_winner == (said.kind == "win")
+
+
+def _prompts(judgement: Judgement) -> list[Prompt]:
+    return [Prompt(judgement.game, index) for index in judgement.prompts]
+
+
+def _winner(game: Game, index: int) -> Player:
+    step = game.steps[index]
+    mark = step.mark or "X"
+    if step.reply is not None:
+        return Player(other(mark), game.starter == "computer")
+    return Player(mark, mark == game.starter)
+
+
+def _weigh_names(wins: Sequence[tuple[Announcement, Player]]) -> tuple[bool, bool]:
+    """Whether each winner has a word of their own, and whether that is 1 for X or for the starter."""
+    for by_mark in (True, False):
+        sides: dict[bool, list[Words]] = defaultdict(list)
+        for said, winner in wins:
+            sides[winner.side(by_mark)].append(said.surroundings[1])
+        own = {
+            side: set.intersection(*map(set, lines)).difference(*sides[not side])
+            for side, lines in list(sides.items())
+        }
+        if len(own) == 2 and all(own.values()):
+            return True, {word for word in own[True] if is_number(word)} in ({"1"}, {"0"})
+    return False, False

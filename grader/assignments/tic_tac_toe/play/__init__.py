@@ -1,0 +1,1 @@
+"""Playing a program on a terminal, and recording what it showed. Nothing is judged here."""

@@ -1,0 +1,132 @@
+"""Starts the program, types to it in its own manner, and keeps a runaway from using up the grader's time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from grader.assignments.base import Job
+from grader.assignments.tic_tac_toe.screen.display import Display, Frame
+from grader.sandbox.base import Limits, Outcome, Terminal
+from reference.tic_tac_toe.game import numbers_in
+from reference.tic_tac_toe.rules import Rules
+
+ENTER = "\n"
+# Values of DECKGRADER_RAND. The first two differ in `rand() & 1`, in `rand() > RAND_MAX / 2`, and in what
+# each common call of Python's `random` returns.
+COINS = ("1,1879048193", "5,268435458", *map(str, range(6, 20)))
+
+RUNAWAY_SECONDS = 18  # for all of a submission's hangs together
+LEAST_SECONDS, HEALTHY_MARGIN = 0.2, 4
+CELLS_IN_PLAIN_LIMITS, THINKING_ALLOWANCE = 50, 5
+FLOOD_BYTES_READ = 2000
+
+Typing = Literal["line", "apart", "comma", "joined", "number"]
+
+
+@dataclass(frozen=True)
+class Manner:
+    """What has to be typed to get a move played."""
+
+    typing: Typing = "line"
+    origin: int = 1
+    opening: tuple[str, ...] = ()
+    pauses: bool = False  # for Enter, after each move
+
+    def lines(self, entry: str, rules: Rules) -> list[str]:
+        numbers = numbers_in(entry)
+        words = [str(number - 1 + self.origin) for number in numbers] if numbers else entry.split(maxsplit=1)
+        if self.typing == "apart":
+            return words
+        if self.typing == "number" and numbers:
+            on_board = all(1 <= number <= rules.board_size for number in numbers)
+            return [str(rules.cell(*numbers) + 1 if on_board else rules.board_size**2 + 1)]
+        return [{"comma": ",", "joined": ""}.get(self.typing, " ").join(words)]
+
+
+def is_runaway(outcome: Outcome | None) -> bool:
+    return outcome is not None and outcome.ending not in ("exit", "signal")
+
+
+class Session:
+    """One run of the program."""
+
+    def __init__(self, terminal: Terminal, encoding: str, opening: tuple[str, ...]) -> None:
+        self._terminal = terminal
+        self._display = Display(encoding)
+        self.first_frame = self._read()
+        self.reads_input = self.outcome is None
+        for line in opening:
+            self.first_frame += self.type(line)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self._terminal.outcome
+
+    def type(self, line: str) -> Frame:
+        if self.outcome:
+            return Frame()
+        self._terminal.send(line + ENTER)
+        return self._read()
+
+    def _read(self) -> Frame:
+        output = self._terminal.read()
+        return self._display.show(output[:FLOOD_BYTES_READ] if is_runaway(self.outcome) else output)
+
+
+class Console:
+    def __init__(self, job: Job[Any], rules: Rules) -> None:
+        self.job = job
+        self.runs = 0
+        self.limits = _scaled(job.limits, rules)
+        self._lost_seconds = 0.0
+        self._slowest_healthy: float | None = None
+
+    @property
+    def exhausted(self) -> bool:
+        return (
+            self._lost_seconds + self._current_limits().cpu_seconds > RUNAWAY_SECONDS
+            and self._lost_seconds > 0
+        )
+
+    @contextmanager
+    def session(self, coin: str, opening: tuple[str, ...]) -> Iterator[Session]:
+        limits, program = self._current_limits(), self.job.program
+        with self.job.language.sandbox.spawn(
+            program.command(limits, DECKGRADER_RAND=coin), echo=False
+        ) as terminal:
+            yield Session(terminal, program.encoding, opening)
+            outcome = terminal.stop() if terminal.outcome is None else terminal.outcome
+        self.runs += 1
+        if not is_runaway(outcome):
+            self._slowest_healthy = max(self._slowest_healthy or 0, outcome.cpu_seconds)
+        elif outcome.ending == "wall":
+            self._lost_seconds += limits.idle_seconds or limits.cpu_seconds
+        else:
+            self._lost_seconds += max(outcome.cpu_seconds, LEAST_SECONDS)
+
+    def ends_at_end_of_input(self) -> bool:
+        """Over a pipe, since a terminal can be read again after its end."""
+        outcome = self.job.language.sandbox.run(self.job.program.command(self._short_limits()))
+        return not is_runaway(outcome)
+
+    def _current_limits(self) -> Limits:
+        """Once a program has really hung, it is not waited for much longer than its other games took."""
+        return self._short_limits() if self._lost_seconds >= self.limits.cpu_seconds else self.limits
+
+    def _short_limits(self) -> Limits:
+        if self._slowest_healthy is None:
+            return self.limits
+        seconds = LEAST_SECONDS + HEALTHY_MARGIN * self._slowest_healthy
+        return replace(self.limits, cpu_seconds=min(self.limits.cpu_seconds, round(seconds, 1)))
+
+
+def _scaled(limits: Limits, rules: Rules) -> Limits:
+    """A large board is drawn more often and at more length, and a computer has to think."""
+    room = max(1, rules.board_size**2 // CELLS_IN_PLAIN_LIMITS)
+    thinking = THINKING_ALLOWANCE if rules.computer_opponent else 1
+    return replace(
+        limits, cpu_seconds=limits.cpu_seconds * max(room, thinking), output_mb=limits.output_mb * room**2
+    )

@@ -1,0 +1,1 @@
+"""Reading a program's screen, whatever its decoration and wording."""

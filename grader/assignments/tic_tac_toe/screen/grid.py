@@ -1,0 +1,216 @@
+"""Finds the board on a screen, by where the marks of a few known moves appeared.
+
+Two marks fix the spacing of rows and cells. The text around them is then the pattern by which every later
+board is recognised, and a guess stands only if it reads each screen of those moves correctly.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import islice, permutations
+from typing import NamedTuple
+
+from grader.assignments.tic_tac_toe.screen.display import Frame, columns
+from grader.assignments.tic_tac_toe.screen.words import Vocabulary
+from reference.tic_tac_toe.rules import EMPTY, Rules, marks_on
+
+MOST_MARKS_TRIED = 40
+Units = tuple[str, ...]
+
+
+class Ruler(NamedTuple):
+    """A way to cut lines into units, such that a board's cells may lie evenly spaced."""
+
+    cut: Callable[[str], Units]
+    by_character: bool
+
+
+def _between(separators: str) -> Callable[[str], Units]:
+    pattern = re.compile(f"([{separators}]+)")
+    return lambda line: tuple(piece.strip(" '\"_") for piece in pattern.split(line))
+
+
+# The later ones serve where a mark is not as wide as the empty cell that it replaces.
+RULERS = (
+    Ruler(columns, by_character=True),
+    Ruler(tuple, by_character=True),
+    Ruler(_between("|│┃║｜¦!"), by_character=False),
+    Ruler(_between(r"\[\](){}<>"), by_character=False),
+    Ruler(_between(r"\[\],;:"), by_character=False),
+    Ruler(lambda line: tuple(line.split()), by_character=False),
+)
+
+# Where on the screen the cell typed as (x, y) is drawn, all from 0, if the last is `end`.
+ORIENTATIONS: dict[str, Callable[[int, int, int], tuple[int, int]]] = {
+    "usual": lambda x, y, end: (x, y),
+    "upwards": lambda x, y, end: (x, end - y),
+    "swapped": lambda x, y, end: (y, x),
+    "swapped_upwards": lambda x, y, end: (y, end - x),
+    "mirrored": lambda x, y, end: (end - x, y),
+    "turned": lambda x, y, end: (end - x, end - y),
+    "shifted": lambda x, y, end: (x + 1, y + 1),
+}
+
+
+@dataclass(frozen=True)
+class View:
+    boards: tuple[str, ...]
+    text: tuple[str, ...]  # the lines, less the boards
+
+    @property
+    def board(self) -> str | None:
+        """A key to the cells, or the next game's board, has fewer marks than the one in play."""
+        return max(reversed(self.boards), key=marks_on, default=None)
+
+
+class Grid:
+    def __init__(
+        self, ruler: Ruler, block: Sequence[str], slots: range, orientation: str, vocabulary: Vocabulary
+    ) -> None:
+        """`block` is a board from its first row to its last, and `slots` its cells' places in a row."""
+        self.orientation = orientation
+        self.vocabulary = vocabulary
+        self._ruler, self._slots, self._size = ruler, slots, len(slots)
+        self._stride = (len(block) - 1) // (self._size - 1)
+        margin = 2 if ruler.by_character else 0
+        self._span = range(max(0, slots[0] - margin), slots[-1] + margin + 1)
+        self._pattern = [self._units(line) for line in block]
+        self._read_line = cache(self._cells_in)
+        place = ORIENTATIONS["usual" if orientation == "shifted" else orientation]
+        cells = range(self._size)
+        places = (place(x, y, self._size - 1) for y in cells for x in cells)
+        self._order = [y * self._size + x for x, y in places]
+
+    def read(self, frame: Frame) -> View:
+        """Boards come as they were typed, whichever way the program draws them."""
+        boards, text, top, height = [], list(frame.lines), 0, len(self._pattern)
+        while top + height <= len(text):
+            if (cells := self._block_at(frame.lines, top)) is None:
+                top += 1
+                continue
+            boards.append("".join(cells[place] for place in self._order))
+            text[top : top + height] = map(self._beside, text[top : top + height])
+            top += height
+        return View(tuple(boards), tuple(line for line in text if line.strip()))
+
+    def is_regular(self) -> bool:
+        """Whether all the rows look alike, which tells a board from the text around it."""
+        rows = [
+            [re.sub(r"\d", "0", unit.replace("_", " ")) for unit in row]
+            for row in self._pattern[:: self._stride]
+        ]
+        blanks = {row[slot] for row in rows for slot in self._slots if not self.vocabulary.mark(row[slot])}
+        walls = range(self._slots[0], self._slots[-1])
+        return len(blanks) == 1 and all(
+            len({row[at] for row in rows}) == 1 for at in walls if at not in self._slots
+        )
+
+    def _block_at(self, lines: Sequence[str], top: int) -> str | None:
+        cells = ""
+        for offset in range(len(self._pattern)):
+            if (found := self._read_line(offset, lines[top + offset])) is None:
+                return None
+            cells += found
+        return cells
+
+    def _units(self, line: str) -> Units:
+        units = self._ruler.cut(line)
+        return units + (" " if self._ruler.by_character else "",) * (self._span.stop - len(units))
+
+    def _cells_in(self, offset: int, line: str) -> str | None:
+        units, pattern, mark = self._units(line), self._pattern[offset], self.vocabulary.mark
+        slots = () if offset % self._stride else self._slots
+        # Next to a mark there may be a highlight, or the rest of a wider label.
+        reach = (-1, 0, 1) if self._ruler.by_character else (0,)
+        marked = [slot for slot in slots if mark(units[slot]) or mark(pattern[slot])]
+        free = {slot + step for slot in marked for step in reach if not step or slot + step not in slots}
+        if any(units[at] != pattern[at] and at not in free for at in self._span):
+            return None
+        return "".join(mark(units[slot]) or EMPTY for slot in slots)
+
+    def _beside(self, line: str) -> str:
+        units = self._ruler.cut(line)
+        glue = "" if self._ruler.by_character else " "
+        return glue.join((*units[: self._span.start], " ", *units[self._span.stop :]))
+
+
+def find_grid(
+    frames: Sequence[Frame], cells: Sequence[int], rules: Rules, vocabularies: Sequence[Vocabulary]
+) -> Grid | None:
+    """`frames` followed the moves to `cells`, of which the first two differ in both row and column."""
+    if len(frames) < 2:
+        return None
+    end = rules.board_size - 1
+    typed = [(cell % rules.board_size, cell // rules.board_size) for cell in cells]
+    spans_board = abs(typed[0][0] - typed[1][0]) == end
+    for vocabulary in vocabularies:
+        for ruler in RULERS:
+            for orientation, place in ORIENTATIONS.items():
+                places = [place(x, y, end) for x, y in typed]
+                if max(map(max, places)) > end:
+                    continue
+                shown = [y * rules.board_size + x for x, y in places] if orientation == "shifted" else cells
+                for block, slots in _layouts(frames[1].lines, places, end, ruler, vocabulary):
+                    grid = Grid(ruler, block, slots, orientation, vocabulary)
+                    if (spans_board or grid.is_regular()) and _follows(grid, frames, shown, rules):
+                        return grid
+    return None
+
+
+def _layouts(
+    lines: tuple[str, ...], places: Sequence[tuple[int, int]], end: int, ruler: Ruler, vocabulary: Vocabulary
+) -> Iterator[tuple[Sequence[str], range]]:
+    (x, y), (next_x, next_y) = places[:2]
+    for (line, unit), (next_line, next_unit) in permutations(_marks_in(lines, ruler, vocabulary), 2):
+        stride, uneven_rows = divmod(next_line - line, next_y - y)
+        pitch, uneven_cells = divmod(next_unit - unit, next_x - x)
+        top, left = line - y * stride, unit - x * pitch
+        bottom = top + end * stride
+        if (
+            not (uneven_rows or uneven_cells)
+            and min(stride, pitch) > 0 <= min(top, left)
+            and bottom < len(lines)
+        ):
+            yield lines[top : bottom + 1], range(left, left + end * pitch + 1, pitch)
+
+
+@lru_cache(maxsize=16)
+def _marks_in(lines: tuple[str, ...], ruler: Ruler, vocabulary: Vocabulary) -> list[tuple[int, int]]:
+    """The line and unit of whatever may be a mark and is no part of a word, from the bottom up."""
+
+    def stands_alone(units: Units, at: int) -> bool:
+        near = units[max(0, at - 1) : at + 2] if ruler.by_character else ()
+        return not any(unit.isalpha() and not vocabulary.mark(unit) for unit in near)
+
+    found = (
+        (number, at)
+        for number in reversed(range(len(lines)))
+        for units in [ruler.cut(lines[number])]
+        for at, unit in enumerate(units)
+        if vocabulary.mark(unit) and stands_alone(units, at)
+    )
+    return list(islice(found, MOST_MARKS_TRIED))
+
+
+def _follows(grid: Grid, frames: Sequence[Frame], cells: Sequence[int], rules: Rules) -> bool:
+    """Whether each frame shows the moves so far, and no others but a computer's."""
+    if rules.computer_opponent:
+        return _follows_against_computer(grid, frames, cells)
+    boards = (grid.read(frame).board or "" for frame in frames)
+    return len(frames) == len(cells) and all(
+        {cell for cell, mark in enumerate(board) if mark != EMPTY} == set(cells[:moves])
+        for moves, board in enumerate(boards, 1)
+    )
+
+
+def _follows_against_computer(grid: Grid, frames: Sequence[Frame], cells: Sequence[int]) -> bool:
+    boards = [grid.read(frame).board or "" for frame in frames]
+    if len(boards) < len(cells) or not all(boards):
+        return False
+    own = boards[0][cells[0]]
+    return own != EMPTY and all(
+        {cell for cell, mark in enumerate(board) if mark == own} == set(cells[:moves])
+        and 0 < marks_on(board) - moves <= 2 * moves + 2
+        for moves, board in enumerate(boards, 1)
+    )

@@ -1,0 +1,1 @@
+"""Tic-tac-toe on a square board of any size."""

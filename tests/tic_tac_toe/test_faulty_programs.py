@@ -1,0 +1,216 @@
+"""Each fault costs its own item and no other, and is explained."""
+
+from dataclasses import replace
+from itertools import combinations
+from types import SimpleNamespace
+
+import msgspec
+import pytest
+
+from grader.assignments.tic_tac_toe import ASSIGNMENT
+from grader.assignments.tic_tac_toe.decks import Script
+from grader.assignments.tic_tac_toe.rulings import Rulings
+from grader.findings import Board
+from tests.tic_tac_toe.imitation import CLEAR, Spin, Style, altered, drawing, examine, job_for, lost, runs
+
+LINES = [tuple(line) for line in runs(range(9), 3, 3)]
+LARGE, COMPUTER = Style(size=7, length=5), Style(computer=True)
+
+
+def with_lines(lines, style=None):
+    return altered(
+        style, has_won=lambda self, board, mark: any(all(board[c] == mark for c in line) for line in lines)
+    )
+
+
+def failing(when, error):
+    def has_won(self, board, mark):
+        if when(board):
+            raise error
+        return Style.has_won(self, board, mark)
+
+    return altered(has_won=has_won)
+
+
+def single_number(self, say):
+    say(self.prompt)
+    word = yield
+    return int(word) - 1 if word.isdigit() and 1 <= int(word) <= 9 else None
+
+
+def thinking(first, second=lambda self, board: []):
+    return altered(
+        COMPUTER,
+        think=lambda self, board: (first(self, board) or second(self, board) or [board.index(".")])[0],
+    )
+
+
+def own_win(self, board):
+    return self.winning_cells(board, "O")
+
+
+def block(self, board):
+    return self.winning_cells(board, "X")
+
+
+# The program, the item that fails, and words of the mistake that is named.
+FAULTS = {
+    "no_rows": (with_lines([line for line in LINES if line[1] - line[0] != 1]), "win.rows", "Rows are not"),
+    "one_column_missing": (with_lines(set(LINES) - {(1, 4, 7)}), "win.columns", "One line is left out"),
+    "wrong_index": (with_lines({*LINES, (0, 4, 7)} - {(0, 4, 8)}), "win.diagonals", "wrong index"),
+    "two_cells_compared": (with_lines([*LINES, (6, 7)]), "win.rows", "only two"),
+    "swapped": (altered(cell=lambda self, x, y: Style.cell(self, y, x)), "input.coordinates", "taken for the row"),
+    "mirrored": (altered(cell=lambda self, x, y: Style.cell(self, 4 - x, y)), "input.coordinates", "from the right"),
+    "one_number": (altered(ask=single_number), "input.coordinates", "one number"),
+    "no_first_board": (Style(screen="Move {number}\n", after_move="{board}"), "screen.board", None),
+    "number_stands_still": (Style(screen="Move 1\n{board}"), "screen.move_number", None),
+    "turn_stands_still": (Style(prompt="Turn: X. X Y: "), "screen.turn", None),
+    "turn_by_order_with_marks": (Style(names_follow_order=True, win="{mark} wins"), "screen.turn", None),
+    "x_is_always_the_winner": (Style(win="{board}X wins"), "result.winner", None),
+    "player_one_is_always_the_winner": (Style(win="Player 1 wins", names=("1", "2")), "result.winner", None),
+    "rival_is_the_winner": (Style(win="{rival} wins"), "result.winner", "before the winner"),
+    "win_is_silent": (Style(win="{board}"), "result.winner", None),
+    "draw_is_a_win": (Style(tie="{board}{name} wins"), "result.draw", None),
+    "draw_is_only_game_over": (Style(win="Game over\n{name} wins", tie="Game over"), "result.draw", None),
+    "crash_on_a_draw": (
+        failing(lambda board: "." not in board and not any(len({*line}) == 1 for line in runs(board, 3, 3)), ZeroDivisionError),
+        "result.draw", None,
+    ),
+    "missed_behind_a_cleared_screen": (
+        with_lines(set(LINES) - {(2, 4, 6)}, Style(screen=CLEAR + "Move {number}\n{board}", pauses=("end",))),
+        "win.diagonals", "top right",
+    ),
+    "false_win_then_a_new_game": (with_lines([*LINES, (1, 5, 6)], Style(restarts=True)), "win.near_miss", None),
+    "false_win_then_a_pause": (with_lines([*LINES, (1, 5, 6)], Style(pauses=("end",))), "win.near_miss", None),
+    "large_board_wraps": (
+        with_lines([*runs(range(49), 7, 5), *(range(start, start + 5) for start in range(45))], LARGE),
+        "win.near_miss", "over the edge",
+    ),
+    "large_board_stops_early": (
+        with_lines([line for line in runs(range(49), 7, 5) if line[1] - line[0] != 7 or line[-1] < 42], LARGE),
+        "win.columns", "stops one step early",
+    ),
+    "computer_never_blocks": (thinking(own_win), "computer.blocks", None),
+    "computer_never_finishes": (thinking(block), "computer.takes_win", None),
+    "computer_blocks_first": (thinking(block, own_win), "computer.takes_win", None),
+    "computer_overwrites": (
+        thinking(own_win, lambda self, board: block(self, board) or ([0] if board.count("X") == 2 else [])),
+        "computer.legal", None,
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_is_charged_to_its_item_alone(name):
+    style, item, mistake = FAULTS[name]
+    examination = examine(style)
+    assert lost(examination) == {item: "failed"}
+    finding = examination.verdicts[item].findings[0]
+    assert mistake in finding.mistake.say() if mistake else finding.mistake is None
+
+    script = msgspec.json.decode(finding.replay, type=Script)
+    replayed = ASSIGNMENT(Rulings(style.size, style.length, style.computer)).replay(script, job_for(style))
+    assert replayed.expected != replayed.observed
+
+
+def test_a_right_program_replays_with_no_difference():
+    replayed = ASSIGNMENT(Rulings()).replay(
+        Script(format=1, starter="O", moves=("2 2", "a")), job_for(Style())
+    )
+    assert replayed.expected == replayed.observed
+    assert "‹2 2›\nMove 2\n. . .\n. O .\n. . .\nTurn: X. X Y:\n‹a›\nNo." in replayed.observed
+
+
+@pytest.mark.parametrize("seed", ["one", "two"])
+def test_every_line_and_every_other_three_cells_are_tried_for_both_marks(seed):
+    won, held = set(), set()
+
+    def has_won(self, board, mark):
+        triples = set(combinations([cell for cell in range(9) if board[cell] == mark], 3))
+        lines = triples.intersection(LINES)
+        (won if lines else held).update((mark, triple) for triple in lines or triples)
+        return bool(lines)
+
+    examine(altered(has_won=has_won), seed=seed)
+    assert (len(won), len(held)) == (2 * 8, 2 * 76)
+
+
+def test_the_seed_varies_the_games():
+    def boards(seed):
+        seen = []
+        examine(
+            altered(is_drawn=lambda self, board, mover: seen.append("".join(board)) or "." not in board),
+            seed=seed,
+        )
+        return seen
+
+    assert boards("one") == boards("one") != boards("two")
+
+
+@pytest.mark.slow
+def test_thorough_reaches_every_position_for_both_starters():
+    seen = set()
+
+    def has_won(self, board, mark):
+        seen.add(("".join(board), mark))
+        return any(board[a] == board[b] == board[c] == mark for a, b, c in LINES)
+
+    assert not lost(examine(altered(has_won=has_won), thorough=True))
+    assert len(seen) == 2 * (5478 - 1)
+
+
+def test_a_finding_has_the_fewest_moves_and_marks_the_line():
+    (finding,) = examine(with_lines(set(LINES) - {(2, 4, 6)})).verdicts["win.diagonals"].findings
+    assert len(msgspec.json.decode(finding.replay)["moves"]) == 5
+    assert [each.marked for each in finding.exhibits if isinstance(each, Board)] == [((0, 2), (1, 1), (2, 0))]
+
+
+def test_a_false_win_is_cut_down_to_its_own_marks():
+    (finding,) = examine(with_lines([*LINES, (0, 5, 7)])).verdicts["win.near_miss"].findings
+    assert len(msgspec.json.decode(finding.replay)["moves"]) == 5
+
+
+def test_a_program_that_never_ends_a_game_earns_nothing_for_near_misses():
+    assert {"win.near_miss", "result.draw", "win.rows"} <= lost(examine(with_lines([]))).keys()
+
+
+def test_one_player_moving_for_ever_is_one_failure():
+    outcomes = lost(examine(altered(next_player=lambda self, mark: mark)))
+    assert [item for item in outcomes if outcomes[item] == "failed"] == ["turns.alternate"]
+
+
+def test_a_refused_last_row_is_found():
+    examination = examine(altered(cell=lambda self, x, y: Style.cell(self, x, y) if max(x, y) < 3 else None))
+    assert [item for item, outcome in lost(examination).items() if outcome == "failed"] == [
+        "input.coordinates"
+    ]
+
+
+def test_a_cell_that_is_drawn_from_another_is_one_failure():
+    style = Style(lambda rows: drawing()([rows[0], [*rows[1][:2], rows[1][1]], rows[2]]))
+    outcomes = lost(examine(style))
+    assert {item for item in outcomes if outcomes[item] == "failed"} == {"screen.board"}
+
+
+def test_a_line_of_both_marks_is_named():
+    style = altered(has_won=lambda self, board, mark: any("." not in line for line in runs(board, 3, 3)))
+    assert "both marks" in examine(style).verdicts["win.near_miss"].findings[0].mistake.say()
+
+
+def test_three_empty_cells_taken_for_a_line_are_named():
+    style = altered(has_won=lambda self, board, mark: any(len({*line}) == 1 for line in runs(board, 3, 3)))
+    assert "Empty cells" in examine(style).verdicts["win.near_miss"].findings[0].mistake.say()
+
+
+@pytest.mark.parametrize("marks", [1, 3, 4, 5])
+@pytest.mark.parametrize("computer", [False, True])
+def test_hanging_in_every_game_costs_the_grader_little(marks, computer):
+    clock = SimpleNamespace(seconds=0)
+    style = replace(failing(lambda board: 9 - board.count(".") >= marks, Spin), computer=computer)
+    assert "failed" in lost(examine(style, clock=clock)).values()
+    assert 0 < clock.seconds <= 20
+
+
+def test_a_hang_fails_only_its_own_games():
+    examination = examine(failing(lambda board: board[0] == board[4] == board[8] != ".", Spin))
+    assert lost(examination) == {"win.diagonals": "failed"}
