@@ -1,0 +1,3 @@
+from tests.engine.conftest import course
+
+__all__ = ["course"]
