@@ -200,8 +200,8 @@ def test_seven_poker_is_graded_and_ranked(tmp_path, run_grade):
         assert standing["name"] == "Average gain a game"
         assert isinstance(standing["value"], float)
 
-        results = image.grade(corpus.mistakes("seven_poker")["wheel_is_a_straight"].files)
-    assert "Likely mistake" in by_item(results)["hand.straight"]["output"]
+        results = image.grade(corpus.mistakes("seven_poker")["stakes_rise_by_hundred"].files)
+    assert "grade play" in by_item(results)["money.stakes"]["output"]
     assert not results["leaderboard"]
     assert "Not on the leaderboard" in results["output"]
 
