@@ -23,7 +23,7 @@ def batch(
     paths: Annotated[
         list[Path] | None,
         Argument(
-            metavar="PATH...", help="Archives, or folders of them. With none, regrade what --out holds."
+            metavar="PATH", help="Archives, or folders of them. With none, regrade what --out holds."
         ),
     ] = None,
     rubric: Annotated[

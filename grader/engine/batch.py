@@ -13,6 +13,7 @@ from grader.engine.fingerprint import fingerprint
 from grader.engine.grading import Progress
 from grader.engine.planning import Plan
 from grader.engine.scoring import score
+from grader.engine.scratch import sweep
 from grader.engine.work import Setup, Task, work
 from grader.engine.workers import Lost, Workers
 from grader.errors import UsageError
@@ -77,6 +78,7 @@ class ClassGrading:
         for name in rushed:
             self._finish(*next(self._run(workers, [name])))
             progress(len(self.ran), len(due))
+        sweep()  # after any worker that was killed
 
     def draw_pages(self, workers: Workers, locale: Locale) -> None:
         """Ahead of publishing, which draws in this process whatever page is then out of date."""

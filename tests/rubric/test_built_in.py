@@ -1,5 +1,7 @@
 import json
 import re
+import shlex
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -12,6 +14,7 @@ from grader.rubric.decks import BUILT_IN_DECKS, built_in_deck_files
 from grader.rubric.extending import built_in_rubrics
 from grader.rubric.json_schema import SCHEMA_FILE, json_schema
 from grader.rubric.loading import load_rubric
+from tests.engine.course import Course
 
 
 def faults(text):
@@ -66,3 +69,19 @@ def test_the_manuals_example_is_a_rubric(tmp_path):
     (tmp_path / "course.yaml").write_text(example)
     assert not faults(example)
     assert sum(item.points for item in load_rubric(tmp_path / "course.yaml").items.values()) == 100
+
+
+@pytest.mark.parametrize("name", built_in_rubrics())
+def test_a_courses_handout_names_its_rubric_and_its_pack_command_works(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    course = Course(tmp_path)
+    course.rubric(base=name)
+    course.run("kit", "kit")
+    monkeypatch.chdir(tmp_path / "kit")
+    handouts = "".join(file.read_text("utf-8") for file in Path().glob("*.md"))
+    lines = re.findall(r"(?m)^grade (.*)", handouts)
+    commands = {tuple(shlex.split(line, comments=True)) for line in lines}
+    assert ("check", ".", "--rubric", "course.yaml") in commands
+    (pack,) = (command for command in commands if command[0] == "pack")
+    course.run(*pack)
+    assert len(list(Path().glob("*.tar.gz"))) == 1
