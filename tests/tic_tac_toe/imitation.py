@@ -39,6 +39,9 @@ def drawing(row="{cells}", between=" ", empty=".", rule=None, marks="XO", above=
     return draw
 
 
+DOTS = drawing()
+
+
 @cache
 def lines(size, length):
     """Worked out apart from the reference."""
@@ -61,7 +64,7 @@ class Spin(Exception):
 class Style:
     """A right program. A subclass or a field makes it look, or be, different."""
 
-    draw: Callable = drawing()
+    draw: Callable = DOTS
     screen: str = "Move {number}\n{board}"
     prompt: str = "Turn: {name}. X Y: "
     y_prompt: str | None = None

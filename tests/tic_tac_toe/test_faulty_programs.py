@@ -38,6 +38,29 @@ def single_number(self, say):
     return int(word) - 1 if word.isdigit() and 1 <= int(word) <= 9 else None
 
 
+def refusals_pass_the_turn(kinds):
+    def game(self, write, starter, names):
+        board, mark = ["."] * 9, starter
+        while True:
+            write(f"Move {10 - board.count('.')}\n" + self.draw([board[:3], board[3:6], board[6:]]))
+            cell = yield from self.ask(lambda prompt, mark=mark: write(prompt.format(name=mark)))
+            if cell is not None and board[cell] == ".":
+                board[cell] = mark
+            elif ("invalid" if cell is None else "taken") not in kinds:
+                continue
+            if (won := self.has_won(board, mark)) or "." not in board:
+                return write(f"{mark} wins" if won else "Draw")
+            mark = self.next_player(mark)
+
+    return altered(game=game)
+
+
+def winning_if(condition):
+    return altered(
+        has_won=lambda self, board, mark: condition(board, mark) and Style.has_won(self, board, mark)
+    )
+
+
 def thinking(first, second=lambda self, board: []):
     return altered(
         COMPUTER,
@@ -59,8 +82,37 @@ FAULTS = {
     "one_column_missing": (with_lines(set(LINES) - {(1, 4, 7)}), "win.columns", "One line is left out"),
     "wrong_index": (with_lines({*LINES, (0, 4, 7)} - {(0, 4, 8)}), "win.diagonals", "wrong index"),
     "two_cells_compared": (with_lines([*LINES, (6, 7)]), "win.rows", "only two"),
-    "swapped": (altered(cell=lambda self, x, y: Style.cell(self, y, x)), "input.coordinates", "taken for the row"),
-    "mirrored": (altered(cell=lambda self, x, y: Style.cell(self, 4 - x, y)), "input.coordinates", "from the right"),
+    "swapped": (
+        altered(cell=lambda self, x, y: Style.cell(self, y, x)),
+        "input.coordinates",
+        "taken for the row",
+    ),
+    "mirrored": (
+        altered(cell=lambda self, x, y: Style.cell(self, 4 - x, y)),
+        "input.coordinates",
+        "from the right",
+    ),
+    "from_zero": (
+        altered(cell=lambda self, x, y: Style.cell(self, x + 1, y + 1)),
+        "input.coordinates",
+        "from 0",
+    ),
+    "zero_accepted": (
+        altered(cell=lambda self, x, y: Style.cell(self, x or 3, y)),
+        "input.range",
+        "too small",
+    ),
+    "taken_costs_the_turn": (refusals_pass_the_turn({"taken"}), "input.taken", None),
+    "refusals_cost_the_turn": (
+        refusals_pass_the_turn({"taken", "invalid"}),
+        "input.same_turn",
+        "whether or not",
+    ),
+    "only_x_wins": (winning_if(lambda board, mark: mark == "X"), "win.both_players", "Only one player"),
+    "draw_before_win": (winning_if(lambda board, mark: "." in board), "win.last_move", "full board"),
+    "no_draw": (altered(is_drawn=lambda self, board, mover: False), "result.draw", None),
+    "x_starts": (altered(run=lambda self, write, coin: Style.run(self, write, 0)), "turns.starter", None),
+    "number_from_zero": (Style(screen="Move {made}\n{board}"), "screen.move_number", "from 0"),
     "one_number": (altered(ask=single_number), "input.coordinates", "one number"),
     "no_first_board": (Style(screen="Move {number}\n", after_move="{board}"), "screen.board", None),
     "number_stands_still": (Style(screen="Move 1\n{board}"), "screen.move_number", None),
@@ -69,35 +121,59 @@ FAULTS = {
     "x_is_always_the_winner": (Style(win="{board}X wins"), "result.winner", None),
     "player_one_is_always_the_winner": (Style(win="Player 1 wins", names=("1", "2")), "result.winner", None),
     "rival_is_the_winner": (Style(win="{rival} wins"), "result.winner", "before the winner"),
+    "turn_numbers_exchanged": (Style(names=("P1", "P2"), prompt="{rival}: "), "screen.turn", None),
+    "winner_numbers_exchanged": (
+        Style(names=("P1", "P2"), names_follow_order=True, prompt="{name} ({mark}): ", win="{rival} wins"),
+        "result.winner",
+        "before the winner",
+    ),
     "win_is_silent": (Style(win="{board}"), "result.winner", None),
     "draw_is_a_win": (Style(tie="{board}{name} wins"), "result.draw", None),
     "draw_is_only_game_over": (Style(win="Game over\n{name} wins", tie="Game over"), "result.draw", None),
     "crash_on_a_draw": (
-        failing(lambda board: "." not in board and not any(len({*line}) == 1 for line in runs(board, 3, 3)), ZeroDivisionError),
-        "result.draw", None,
+        failing(
+            lambda board: "." not in board and not any(len({*line}) == 1 for line in runs(board, 3, 3)),
+            ZeroDivisionError,
+        ),
+        "result.draw",
+        None,
     ),
     "missed_behind_a_cleared_screen": (
         with_lines(set(LINES) - {(2, 4, 6)}, Style(screen=CLEAR + "Move {number}\n{board}", pauses=("end",))),
-        "win.diagonals", "top right",
+        "win.diagonals",
+        "top right",
     ),
-    "false_win_then_a_new_game": (with_lines([*LINES, (1, 5, 6)], Style(restarts=True)), "win.near_miss", None),
-    "false_win_then_a_pause": (with_lines([*LINES, (1, 5, 6)], Style(pauses=("end",))), "win.near_miss", None),
+    "false_win_then_a_new_game": (
+        with_lines([*LINES, (1, 5, 6)], Style(restarts=True)),
+        "win.near_miss",
+        None,
+    ),
+    "false_win_then_a_pause": (
+        with_lines([*LINES, (1, 5, 6)], Style(pauses=("end",))),
+        "win.near_miss",
+        None,
+    ),
     "large_board_wraps": (
         with_lines([*runs(range(49), 7, 5), *(range(start, start + 5) for start in range(45))], LARGE),
-        "win.near_miss", "over the edge",
+        "win.near_miss",
+        "over the edge",
     ),
     "large_board_stops_early": (
-        with_lines([line for line in runs(range(49), 7, 5) if line[1] - line[0] != 7 or line[-1] < 42], LARGE),
-        "win.columns", "stops one step early",
+        with_lines(
+            [line for line in runs(range(49), 7, 5) if line[1] - line[0] != 7 or line[-1] < 42], LARGE
+        ),
+        "win.columns",
+        "stops one step early",
     ),
     "computer_never_blocks": (thinking(own_win), "computer.blocks", None),
     "computer_never_finishes": (thinking(block), "computer.takes_win", None),
     "computer_blocks_first": (thinking(block, own_win), "computer.takes_win", None),
     "computer_overwrites": (
         thinking(own_win, lambda self, board: block(self, board) or ([0] if board.count("X") == 2 else [])),
-        "computer.legal", None,
+        "computer.legal",
+        None,
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -208,7 +284,7 @@ def test_hanging_in_every_game_costs_the_grader_little(marks, computer):
     clock = SimpleNamespace(seconds=0)
     style = replace(failing(lambda board: 9 - board.count(".") >= marks, Spin), computer=computer)
     assert "failed" in lost(examine(style, clock=clock)).values()
-    assert 0 < clock.seconds <= 20
+    assert 0 < clock.seconds <= 15
 
 
 def test_a_hang_fails_only_its_own_games():

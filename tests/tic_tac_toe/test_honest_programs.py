@@ -40,13 +40,23 @@ BOARDS = {
 }
 
 STYLES = {
-    "cleared": Style(screen=CLEAR + "Move {number}\n{board}", redraws_on_refusal=True, win=CLEAR + "{board}{name} won"),
+    "cleared": Style(
+        screen=CLEAR + "Move {number}\n{board}", redraws_on_refusal=True, win=CLEAR + "{board}{name} won"
+    ),
     "cleared_by_reset": Style(screen="\033cMove {number}\n{board}", win="{name} wins\n\033cBye"),
     "cursor_sent_home": Style(screen="\033[HMove {number}\n{board}\033[J", refusal="\033[A\033[2K"),
     "scrolls_and_erases_lines": Style(draw=BARS, prompt="\r\033[K{name} > "),
-    "drawn_twice": Style(screen="Move {number}, turn of {name}\n{board}", prompt="> ", after_move="Move {made}, turn of {name}\n{board}"),
+    "drawn_twice": Style(
+        screen="Move {number}, turn of {name}\n{board}",
+        prompt="> ",
+        after_move="Move {made}, turn of {name}\n{board}",
+    ),
     "last_move_reported": Style(after_move="{name} has moved.\n", prompt="Next up is {name}: "),
-    "legend": Style(screen="Player 1 (X) - Player 2 (O)\nMove {number}\n{board}", names=("Player 1", "Player 2"), prompt="{name}: "),
+    "legend": Style(
+        screen="Player 1 (X) - Player 2 (O)\nMove {number}\n{board}",
+        names=("Player 1", "Player 2"),
+        prompt="{name}: ",
+    ),
     "numbered_by_order": Style(names=("Player 1", "Player 2"), names_follow_order=True),
     "player_one_has_o": Style(names=("Player 2", "Player 1"), prompt="{name} ({mark}): "),
     "numbered_from_zero": Style(names=("Player 0", "Player 1")),
@@ -57,7 +67,9 @@ STYLES = {
     "both_named": Style(win="{board}{rival} lost, and {name} won on move {made}."),
     "name_on_the_next_line": Style(win="{board}The winner is:\n  {name}\n"),
     "no_winner": Style(tie="{board}Game over: no winner.", win="{board}Game over. Winner: {name}"),
-    "score_table": Style(win="{board}{name} wins!\nX wins: 1\nO wins: 0\nDraw: 0\n", tie="Draw!\nX wins: 0\nO wins: 0\n"),
+    "score_table": Style(
+        win="{board}{name} wins!\nX wins: 1\nO wins: 0\nDraw: 0\n", tie="Draw!\nX wins: 0\nO wins: 0\n"
+    ),
     "rules_on_every_screen": Style(screen="Three in a row wins, or it is a draw.\nMove {number}\n{board}"),
     "example_in_the_intro": Style(intro="3x3. Typing 1 1 gives:\nX . .\n. . .\n. . .\n"),
     "moves_made": Style(screen="Moves made: {made}\n{board}"),
@@ -68,25 +80,49 @@ STYLES = {
     "starts_again": Style(restarts=True),
     "starts_again_without_a_last_board": Style(restarts=True, win="{name} wins\n", tie="Draw\n"),
     "x_then_y": Style(prompt="{name}, X: ", y_prompt="Y: ", screen="{board}Move {number}\n"),
-    "refusal_names_the_rival": Style(refusal="Is that cell taken by {rival}? You don't lose your turn.\n", prompt="{name}: "),
+    "refusal_names_the_rival": Style(
+        refusal="Is that cell taken by {rival}? You don't lose your turn.\n", prompt="{name}: "
+    ),
     "russian_cp1251": Style(
-        drawing(marks="ХО"), "Ход № {number}\n{board}", "Ход игрока {name}\nВведите X Y от 1 до 3: ",
-        win="{board}Выиграл игрок {name}!", tie="{board}Ничья!", names=("Х", "О"), encoding="cp1251",
+        drawing(marks="ХО"),
+        "Ход № {number}\n{board}",
+        "Ход игрока {name}\nВведите X Y от 1 до 3: ",
+        win="{board}Выиграл игрок {name}!",
+        tie="{board}Ничья!",
+        names=("Х", "О"),
+        encoding="cp1251",
     ),
     "russian_ordinals": Style(
-        prompt="Ходит {name} игрок: ", win="Победа! {name} игрок молодец", tie="Победителя нет", names=("Первый", "Второй")
+        prompt="Ходит {name} игрок: ",
+        win="Победа! {name} игрок молодец",
+        tie="Победителя нет",
+        names=("Первый", "Второй"),
     ),
-    "korean": Style(screen="{number}턴\n{board}", prompt="{name}의 차례: ", win="{name}가 이겼습니다!", tie="비겼습니다."),
+    "korean": Style(
+        screen="{number}턴\n{board}", prompt="{name}의 차례: ", win="{name}가 이겼습니다!", tie="비겼습니다."
+    ),
     "draw_called_early": altered(
         is_drawn=lambda self, board, mover: all({"X", "O"} <= set(line) for line in runs(board, 3, 3))
     ),
     "five_in_a_row": Style(drawing("{y:2} {cells}", above="   1 2 3 4 5 6 7 8 9 10\n"), size=10, length=5),
-    "numbered_cells_on_a_large_board": Style(drawing(between="|", empty="{number:2}", marks=(" X", " O")), size=4, length=4),
+    "numbered_cells_on_a_large_board": Style(
+        drawing(between="|", empty="{number:2}", marks=(" X", " O")), size=4, length=4
+    ),
     "board_with_no_draw": Style(size=5, length=3),
     "computer": Style(computer=True),
-    "computer_says_you": Style(BARS, CLEAR + "Move {number}\n{board}", "Your move: ", win="{name} won", names=("You", "The computer"), computer=True),
+    "computer_on_a_bare_board": Style(BOARDS["zero_for_o"], computer=True),
+    "computer_is_player_two": Style(names=("Player 1", "Player 2"), pauses=("result",), computer=True),
+    "names_over_an_old_screen": Style(screen="\033[HMove {number}\n{board}\033[J", names=("Alice", "Tom")),
+    "computer_says_you": Style(
+        BARS,
+        CLEAR + "Move {number}\n{board}",
+        "Your move: ",
+        win="{name} won",
+        names=("You", "The computer"),
+        computer=True,
+    ),
     "computer_on_a_large_board": Style(size=5, length=4, computer=True),
-}  # fmt: skip
+}
 
 
 def asks_again_for_each_number(again):
@@ -110,7 +146,12 @@ def reads_words(self, say):
     return self.cell(*map(int, words)) if all(map(str.isdigit, words)) else None
 
 
+def starter_gets_x(self, write, coin):
+    yield from self.game(write, "X", self.names[:: 1 if coin & 1 else -1])
+
+
 STYLES |= {
+    "starter_always_gets_x": altered(Style(names=("Player 1", "Player 2")), run=starter_gets_x),
     "repeats_the_question": asks_again_for_each_number(None),
     "repeats_in_other_words": asks_again_for_each_number("From 1 to 3, please: "),
     "waits_for_two_words": altered(ask=reads_words),

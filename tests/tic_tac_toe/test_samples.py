@@ -9,12 +9,13 @@ from grader.findings import Listing
 from tests.corpus import lost_items, mistakes, solutions
 
 SOLUTIONS, MISTAKES = solutions("tic_tac_toe"), mistakes("tic_tac_toe")
-# The others repeat on a terminal what test_faulty_programs.py shows without one.
+# These depend on how a real program reads and ends. The others cost seconds each, and are marked slow.
 ALWAYS_RUN = (
-    "counts_from_zero draw_before_win draw_is_never_called every_refusal_costs_the_turn four_is_accepted "
-    "game_goes_on_after_a_win move_number_from_zero only_x_can_win refusal_uses_up_a_move refusals_are_numbered "
-    "rest_of_line_stays taken_cell_costs_the_turn text_loops_for_ever text_raises x_always_starts "
-    "untouched_cpp_starter untouched_python_starter"
+    "rest_of_line_stays",
+    "text_loops_for_ever",
+    "text_raises",
+    "untouched_cpp_starter",
+    "untouched_python_starter",
 )
 
 
@@ -43,7 +44,7 @@ def test_a_solution_gets_full_marks(name, grade_sample):
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(name, marks=() if name in ALWAYS_RUN.split() else pytest.mark.slow) for name in MISTAKES],
+    [pytest.param(name, marks=() if name in ALWAYS_RUN else pytest.mark.slow) for name in MISTAKES],
 )
 def test_a_mistake_costs_its_own_item_alone(name, grade_sample):
     sample = MISTAKES[name]

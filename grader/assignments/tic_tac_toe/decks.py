@@ -10,6 +10,10 @@ LONGEST_ENTRY = 80
 Starter = Literal["X", "O", "computer"]
 
 
+def rival(starter: Starter) -> Starter:
+    return "O" if starter == "X" else "X"
+
+
 class Script(Deck, frozen=True, kw_only=True):
     starter: Starter = "X"
     moves: tuple[str, ...]

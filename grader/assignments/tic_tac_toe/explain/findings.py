@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from grader.assignments.base import Job
-from grader.assignments.tic_tac_toe.decks import Script
+from grader.assignments.tic_tac_toe.decks import Script, rival
 from grader.assignments.tic_tac_toe.explain.shrinking import shortest
 from grader.assignments.tic_tac_toe.explain.summaries import breakdown, summary
 from grader.assignments.tic_tac_toe.judge.bench import Bench
@@ -12,7 +12,7 @@ from grader.assignments.tic_tac_toe.judge.checks import Check
 from grader.assignments.tic_tac_toe.play.console import Console, Manner
 from grader.assignments.tic_tac_toe.play.playing import Opponent, scripted
 from grader.assignments.tic_tac_toe.play.record import Game, Step
-from grader.assignments.tic_tac_toe.screen.display import Frame
+from grader.assignments.tic_tac_toe.screen.display import INVISIBLE, Frame
 from grader.findings import Board, Exhibit, Finding, Listing, Verdict
 from grader.languages.base import Crash
 from grader.messages import Message, msg
@@ -38,7 +38,7 @@ def crash_in(outcome: Outcome | None, job: Job[Script]) -> Crash | None:
     if outcome is None:
         return None
     shown = outcome.stdout[-20_000:].decode(errors="replace").replace("\r\n", "\n")
-    return job.language.read_crash(shown, job.sources)
+    return job.language.read_crash(INVISIBLE.sub("", shown), job.sources)
 
 
 class Explainer:
@@ -60,13 +60,13 @@ class Explainer:
         verdicts = {}
         starters = {game.starter for game in games if any(step.landed for step in game.steps)}
         # A computer may always go second.
-        if len(starters) > 1 or (starters and self.rules.computer_opponent):
+        if len(starters) > 1 or self.opponent.exchanging_coin or (starters and self.rules.computer_opponent):
             verdicts["turns.starter"] = Verdict("passed", checked=len(games))
         elif starters:
             (mark,) = starters
             finding = Finding(
                 msg("{mark} starts every game, whatever the random number is.", mark=mark),
-                replay=Script(format=1, starter="O" if mark == "X" else "X", moves=("1 1",)).on_one_line(),
+                replay=Script(format=1, starter=rival(mark), moves=("1 1",)).on_one_line(),
             )
             verdicts["turns.starter"] = Verdict("failed", (finding,), checked=len(games), wrong=len(games))
         known = self.bench.known
@@ -93,7 +93,7 @@ class Explainer:
             if check.fault == "broke"
             else summary(check, self.rules)
         )
-        exhibits = [*self._moves(script), *self._boards(check)]
+        exhibits = [*self._moves(script.moves, check.game.starter), *self._boards(check)]
         if crash:
             exhibits.append(Listing(msg("Where it happened"), crash.report))
         elif shown := screen_text(step.frame):
@@ -111,14 +111,14 @@ class Explainer:
         return crash_in(again.play(scripted(script.starter, script.moves)).steps[-1].outcome, job)
 
     @staticmethod
-    def _moves(script: Script) -> Iterator[Exhibit]:
-        if script.moves:
+    def _moves(moves: Sequence[str], starter: str) -> Iterator[Exhibit]:
+        if moves:
             label = (
                 msg("Typed, after the computer has started")
-                if script.starter == "computer"
-                else msg("Typed, with {mark} starting", mark=script.starter)
+                if starter == "computer"
+                else msg("Typed, with {mark} starting", mark=starter)
             )
-            yield Listing(label, ", ".join(script.moves))
+            yield Listing(label, ", ".join(moves))
 
     def _boards(self, check: Check) -> Iterator[Exhibit]:
         step, rules = check.step, self.rules

@@ -6,7 +6,7 @@ from itertools import islice, product
 from msgspec.structs import replace
 
 from grader.assignments.tic_tac_toe.cases.boards import in_turn
-from grader.assignments.tic_tac_toe.decks import Script
+from grader.assignments.tic_tac_toe.decks import Script, rival
 from grader.assignments.tic_tac_toe.judge.bench import Bench
 from grader.assignments.tic_tac_toe.judge.checks import Check
 from grader.assignments.tic_tac_toe.play.console import is_runaway
@@ -56,7 +56,7 @@ def _without_some(script: Script) -> Iterator[Script]:
     for fewer, fewer_replies in product(_less_one(first), _less_one(second)):
         yield replace(script, moves=in_turn(fewer, fewer_replies))
     for fewer in _less_one(first):
-        yield replace(script, starter="O" if script.starter == "X" else "X", moves=in_turn(second, fewer))
+        yield replace(script, starter=rival(script.starter), moves=in_turn(second, fewer))
 
 
 def _less_one(entries: tuple[str, ...]) -> list[tuple[str, ...]]:

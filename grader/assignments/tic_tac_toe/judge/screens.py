@@ -9,7 +9,7 @@ from grader.assignments.tic_tac_toe.judge.checks import Check, Fault
 from grader.assignments.tic_tac_toe.judge.moves import Judgement
 from grader.assignments.tic_tac_toe.play.record import Game, Step
 from grader.assignments.tic_tac_toe.screen.results import COMPUTER, PERSON, Announcement
-from grader.assignments.tic_tac_toe.screen.status import Player, Text, find_counter, find_turn_sign
+from grader.assignments.tic_tac_toe.screen.status import Player, Text, find_counter, find_turn_signs
 from grader.assignments.tic_tac_toe.screen.words import Vocabulary, Words, is_number
 from reference.tic_tac_toe.rules import MARKS, Rules, marks_on, other
 
@@ -39,7 +39,7 @@ class Prompt:
         step = next((step for step in self.game.steps[self.index + 1 :] if step.cell is not None), None)
         if step is None or step.mark is None or not step.landed or step.due not in (None, step.mark):
             return None
-        return Player(step.mark, step.mark == self.game.starter)
+        return _player(step.mark, self.game)
 
 
 class ScreenJudge:
@@ -50,18 +50,37 @@ class ScreenJudge:
         plain = [prompt for each in judgements for prompt in _prompts(each) if not prompt.follows_refusal]
         turns = [(prompt.text, player) for prompt in plain if (player := prompt.player)]
         self.turns_were_seen = len({player.mark for _, player in turns}) > 1
-        self.sign = None if rules.computer_opponent else find_turn_sign(turns, vocabulary)
+        signs = [] if rules.computer_opponent else find_turn_signs(turns, vocabulary)
+        self.sign = next(iter(signs), None)
         self._find_counter(plain, vocabulary)
-        self.names: dict[str, bool] = {}
-        if self.sign and not any(self.sign.contradicts(*turn) for turn in turns):
-            self.names = {name: side for side in (True, False) for name in self.sign.names(side)}
+        # Each name, with the sign that it belongs to and its side there.
+        self.names = {
+            name: (sign, side)
+            for sign in signs
+            if not any(sign.contradicts(*turn) for turn in turns)
+            for side in (True, False)
+            for name in sign.names(side)
+        }
+        wins = [(said, each.game, index) for each in judgements for index, said in each.wins]
+        # If turns and results always disagree, it is the one that calls X or the starter 2 that is wrong.
+        self.turns_are_exchanged = (
+            {self._is_right(*win) for win in wins} == {False}
+            and all(said.player(self.names) in ("1", "2") for said, _, _ in wins)
+            and self.names.keys().isdisjoint(MARKS)
+            and "2" in self.names
+            and self.names["2"][1]
+        )
+        if self.turns_are_exchanged:
+            self.names = {}
         self._unnamed = [
-            (said, _winner(each.game, index))
-            for each in judgements
-            for index, said in each.wins
-            if self._is_right(said, each.game, index) is None
+            (win[0], _winner(*win[1:], rules.computer_opponent))
+            for win in wins
+            if self._is_right(*win) is None
         ]
         self.names_differ, self.names_are_usual = _weigh_names(self._unnamed)
+        # A good computer never loses, and then there is no second announcement to compare with.
+        if rules.computer_opponent and len({game.steps[at].reply is None for _, game, at in wins}) == 1:
+            self.names_differ = True
 
     def _find_counter(self, prompts: Sequence[Prompt], vocabulary: Vocabulary) -> None:
         """Against a computer, either all the moves or the person's own may be counted."""
@@ -104,7 +123,8 @@ class ScreenJudge:
         elif self.sign is None:
             fault = "no_turn"
         else:
-            fault = "wrong_turn" if self.sign.contradicts(prompt.text, player) else None
+            wrong = self.turns_are_exchanged or self.sign.contradicts(prompt.text, player)
+            fault = "wrong_turn" if wrong else None
         if prompt.index or fault != "no_turn":
             yield Check("screen.turn", prompt.game, prompt.index, fault)
 
@@ -118,7 +138,7 @@ class ScreenJudge:
 
     def _is_right(self, said: Announcement, game: Game, index: int) -> bool | None:
         """None if nobody is named in a way that is known."""
-        winner = _winner(game, index)
+        winner = _winner(game, index, self.rules.computer_opponent)
         name = said.player((PERSON, COMPUTER) if self.rules.computer_opponent else self.names)
         if name is None:
             return None
@@ -127,7 +147,8 @@ class ScreenJudge:
         elif self.rules.computer_opponent:
             is_winner = (name == COMPUTER) == (game.steps[index].reply is not None)
         else:
-            is_winner = self.names[name] == winner.side(self.sign is None or self.sign.by_mark)
+            sign, side = self.names[name]
+            is_winner = side == winner.side(sign.by_mark)
         return is_winner == (said.kind == "win")
 
 
@@ -135,12 +156,16 @@ def _prompts(judgement: Judgement) -> list[Prompt]:
     return [Prompt(judgement.game, index) for index in judgement.prompts]
 
 
-def _winner(game: Game, index: int) -> Player:
+def _winner(game: Game, index: int, against_computer: bool) -> Player:
     step = game.steps[index]
     mark = step.mark or "X"
-    if step.reply is not None:
-        return Player(other(mark), game.starter == "computer")
-    return Player(mark, mark == game.starter)
+    if against_computer:  # where it is the person who may be Player 1, whoever starts
+        return Player(mark, True) if step.reply is None else Player(other(mark), False)
+    return _player(mark, game)
+
+
+def _player(mark: str, game: Game) -> Player:
+    return Player(mark, (mark == game.starter) != game.exchanged)
 
 
 def _weigh_names(wins: Sequence[tuple[Announcement, Player]]) -> tuple[bool, bool]:

@@ -57,7 +57,7 @@ def get_acquainted(console: Console, rules: Rulings) -> Acquaintance | Trial:
     for manner, moves, coin in _attempts(rules):
         trial = _try(console, manner, tuple(rules.cell(*move) for move in moves), coin, rules)
         trials.append(trial)
-        if grid := find_grid(trial.frames[1:], trial.cells, rules, vocabularies):
+        if grid := find_grid(trial.frames, trial.cells, rules, vocabularies):
             return Acquaintance(trial, grid, rules)
         if console.exhausted or not trial.reads_input:
             break

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -18,7 +19,10 @@ ENTER = "\n"
 # each common call of Python's `random` returns.
 COINS = ("1,1879048193", "5,268435458", *map(str, range(6, 20)))
 
-RUNAWAY_SECONDS = 18  # for all of a submission's hangs together
+# So that `setlocale(LC_ALL, "")` lets wide characters out. Naming a locale that is missing would throw.
+LOCALE = {"LANG": "C.UTF-8"} if any(Path("/usr/lib/locale").glob("C.[uU][tT][fF]*8")) else {}
+
+RUNAWAY_SECONDS = 14  # for all of a submission's hangs together
 LEAST_SECONDS, HEALTHY_MARGIN = 0.2, 4
 CELLS_IN_PLAIN_LIMITS, THINKING_ALLOWANCE = 50, 5
 FLOOD_BYTES_READ = 2000
@@ -94,9 +98,8 @@ class Console:
     @contextmanager
     def session(self, coin: str, opening: tuple[str, ...]) -> Iterator[Session]:
         limits, program = self._current_limits(), self.job.program
-        with self.job.language.sandbox.spawn(
-            program.command(limits, DECKGRADER_RAND=coin), echo=False
-        ) as terminal:
+        command = program.command(limits, DECKGRADER_RAND=coin, **LOCALE)
+        with self.job.language.sandbox.spawn(command, echo=False) as terminal:
             yield Session(terminal, program.encoding, opening)
             outcome = terminal.stop() if terminal.outcome is None else terminal.outcome
         self.runs += 1

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, cast
 
-from grader.assignments.tic_tac_toe.decks import Starter
+from grader.assignments.tic_tac_toe.decks import Starter, rival
 from grader.assignments.tic_tac_toe.play.acquaintance import Acquaintance
 from grader.assignments.tic_tac_toe.play.console import COINS, Console, Session
 from grader.assignments.tic_tac_toe.play.record import Game, Result, Step
 from grader.assignments.tic_tac_toe.screen.display import Frame
 from reference.tic_tac_toe.game import COMPUTER, meaning_of
-from reference.tic_tac_toe.rules import EMPTY, Rules, free_cells, marks_on, other, placed
+from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, free_cells, marks_on, other, placed
 
 # After a refusal a program asks again at once, or waits for Enter first, or asks for Y alone.
 Recovery = Literal["at_once", "enter", "y_alone"]
@@ -35,6 +35,7 @@ class Opponent:
     def __init__(self, console: Console, known: Acquaintance, rules: Rules) -> None:
         self.console, self.known, self.rules = console, known, rules
         self.coins: dict[Starter, str] = {}
+        self.exchanging_coin: str | None = None
 
     def find_starters(self) -> list[Game]:
         """Toss one coin after another, until each player has started. Returns the games begun."""
@@ -44,8 +45,17 @@ class Opponent:
             if any(step.landed for step in games[-1].steps):
                 self.coins.setdefault(games[-1].starter, coin)
             if len(self.coins) > 1 or self.console.exhausted:
-                break
+                return games
+        # The coin may choose between two named players, of whom the starter always gets the same mark.
+        for coin, game in zip(COINS, games, strict=True):
+            if self._names_in(game) != self._names_in(games[0]) and not self.rules.computer_opponent:
+                self.coins[rival(game.starter)] = self.exchanging_coin = coin
+                return games[:1]
         return games
+
+    def _names_in(self, game: Game) -> list[str]:
+        lines = map(self.known.vocabulary.words, game.steps[0].view.text)
+        return [word for words in lines for word in words if word not in MARKS]
 
     def play(self, case: Case) -> Game:
         person_starts = (coin for starter, coin in self.coins.items() if starter != COMPUTER)
@@ -69,7 +79,8 @@ class Opponent:
             # Only one more move can show that the last entry left the game as it should.
             if table.is_open:
                 table.enter(table.any_move())
-            return Game(table.starter or case.starter, tuple(table.steps), table.afterwards())
+            exchanged = coin == self.exchanging_coin
+            return Game(table.starter or case.starter, tuple(table.steps), table.afterwards(), exchanged)
 
 
 def _broke(steps: Iterable[Step]) -> bool:
@@ -199,6 +210,12 @@ class _Table:
             frame = session.type(x)
         if self.recovery == "enter" if refused else known.manner.pauses:
             frame += session.type("")
+        elif self.rules.computer_opponent and not (refused or self._awaits_person(frame)):
+            frame += session.type("")  # a pause before the computer's move, or before its win
         holds_x = refused and got_x and (self.recovery == "y_alone" or known.asks_for_y(frame))
         self._held_x = x if holds_x else None
         return frame
+
+    def _awaits_person(self, frame: Frame) -> bool:
+        known = self.known
+        return known.asks_for_move(frame) or bool(known.announcer.read(known.grid.read(frame).text))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from grader.assignments.tic_tac_toe.decks import Script, Starter
+from grader.assignments.tic_tac_toe.decks import Script, Starter, rival
 from grader.assignments.tic_tac_toe.screen.display import Frame
 from grader.assignments.tic_tac_toe.screen.grid import View
 from grader.sandbox.base import Outcome
@@ -54,7 +54,9 @@ class Game:
     starter: Starter  # as seen, or else as asked for
     steps: tuple[Step, ...]
     afterwards: Step | None  # an entry after the end, which shows whether the game is really over
+    # In a program that gives the starter the same mark every time: whether this is its other starter.
+    exchanged: bool = False
 
     def script(self, last: int) -> Script:
         moves = tuple(step.entry for step in self.steps[: last + 1] if step.entry is not None)
-        return Script(format=1, starter=self.starter, moves=moves)
+        return Script(format=1, starter=rival(self.starter) if self.exchanged else self.starter, moves=moves)

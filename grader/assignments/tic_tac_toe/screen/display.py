@@ -10,7 +10,7 @@ from wcwidth import wcwidth
 
 from grader.sandbox.terminal import COLUMNS, ROWS
 
-_INVISIBLE = re.compile(r"\x1b\[[0-9;:]*m|\x1b\[\?25[hl]|\x1b\[3J|[\a\ufe0f\ufeff]")
+INVISIBLE = re.compile(r"\x1b\[[0-9;:]*m|\x1b\[\?25[hl]|\x1b\[3J|[\a\ufe0f\ufeff]")
 _CLEARING = re.compile(r"\x1b\[2J\x1b\[(?:[01];[01])?[Hf]|\x1b\[(?:[01];[01])?[Hf]\x1b\[[02]?J|\x1bc")
 _LINE_END = re.compile(r"\r+\n")
 _MOVES_CURSOR = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
@@ -54,7 +54,7 @@ class Display:
 
     def show(self, output: bytes) -> Frame:
         # Windows draws a NUL as a space.
-        text = _INVISIBLE.sub("", output.decode(self._encoding, "deckgrader-console")).replace("\0", " ")
+        text = INVISIBLE.sub("", output.decode(self._encoding, "deckgrader-console")).replace("\0", " ")
         plain = _CLEARING.sub("\n", _LINE_END.sub("\n", text))
         if self._emulator is None and _MOVES_CURSOR.search(plain):
             self._emulator = _Emulator()
@@ -100,7 +100,8 @@ class _Emulator(pyte.Screen):
         super().draw(data)
 
     def erase_in_display(self, how: int = 0, *args: Any, **kwargs: Any) -> None:
-        self._remember()
+        if how == 2 or (self.cursor.x, self.cursor.y) == (0, 0):  # anything less is tidying up
+            self._remember()
         super().erase_in_display(how, *args, **kwargs)
 
     def reset(self) -> None:

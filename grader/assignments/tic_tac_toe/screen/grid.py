@@ -64,6 +64,11 @@ class View:
         return max(reversed(self.boards), key=marks_on, default=None)
 
 
+def _look(unit: str) -> str:
+    """The same for all the cells' numbers, for all their letters, and for all that is blank."""
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", unit.strip(" _")))
+
+
 class Grid:
     def __init__(
         self, ruler: Ruler, block: Sequence[str], slots: range, orientation: str, vocabulary: Vocabulary
@@ -76,10 +81,11 @@ class Grid:
         margin = 2 if ruler.by_character else 0
         self._span = range(max(0, slots[0] - margin), slots[-1] + margin + 1)
         self._pattern = [self._units(line) for line in block]
+        cells = (row[slot] for row in self._pattern[:: self._stride] for slot in slots)
+        self._blanks = {_look(cell) for cell in cells if not vocabulary.mark(cell)}
         self._read_line = cache(self._cells_in)
         place = ORIENTATIONS["usual" if orientation == "shifted" else orientation]
-        cells = range(self._size)
-        places = (place(x, y, self._size - 1) for y in cells for x in cells)
+        places = (place(x, y, self._size - 1) for y in range(self._size) for x in range(self._size))
         self._order = [y * self._size + x for x, y in places]
 
     def read(self, frame: Frame) -> View:
@@ -96,15 +102,9 @@ class Grid:
 
     def is_regular(self) -> bool:
         """Whether all the rows look alike, which tells a board from the text around it."""
-        rows = [
-            [re.sub(r"\d", "0", unit.replace("_", " ")) for unit in row]
-            for row in self._pattern[:: self._stride]
-        ]
-        blanks = {row[slot] for row in rows for slot in self._slots if not self.vocabulary.mark(row[slot])}
-        walls = range(self._slots[0], self._slots[-1])
-        return len(blanks) == 1 and all(
-            len({row[at] for row in rows}) == 1 for at in walls if at not in self._slots
-        )
+        rows = self._pattern[:: self._stride]
+        walls = (at for at in range(self._slots[0], self._slots[-1]) if at not in self._slots)
+        return len(self._blanks) == 1 and all(len({_look(row[at]) for row in rows}) == 1 for at in walls)
 
     def _block_at(self, lines: Sequence[str], top: int) -> str | None:
         cells = ""
@@ -127,6 +127,10 @@ class Grid:
         free = {slot + step for slot in marked for step in reach if not step or slot + step not in slots}
         if any(units[at] != pattern[at] and at not in free for at in self._span):
             return None
+        # Where the pattern has a mark, an empty cell must look like the pattern's others.
+        blanks = self._blanks | ({""} if "0" in self._blanks else set())  # a short number is padded
+        if any(not mark(units[slot]) and _look(units[slot]) not in blanks for slot in marked):
+            return None
         return "".join(mark(units[slot]) or EMPTY for slot in slots)
 
     def _beside(self, line: str) -> str:
@@ -138,9 +142,21 @@ class Grid:
 def find_grid(
     frames: Sequence[Frame], cells: Sequence[int], rules: Rules, vocabularies: Sequence[Vocabulary]
 ) -> Grid | None:
-    """`frames` followed the moves to `cells`, of which the first two differ in both row and column."""
+    """`frames` are the first one and those after the moves to `cells`, which begin with a diagonal step."""
+    first, *later = frames
+    fallback = None
+    for grid in _fitting_grids(later, cells, rules, vocabularies):
+        if grid.read(first).boards:
+            return grid
+        fallback = fallback or grid  # showing no board at first is the program's fault
+    return fallback
+
+
+def _fitting_grids(
+    frames: Sequence[Frame], cells: Sequence[int], rules: Rules, vocabularies: Sequence[Vocabulary]
+) -> Iterator[Grid]:
     if len(frames) < 2:
-        return None
+        return
     end = rules.board_size - 1
     typed = [(cell % rules.board_size, cell // rules.board_size) for cell in cells]
     spans_board = abs(typed[0][0] - typed[1][0]) == end
@@ -154,8 +170,7 @@ def find_grid(
                 for block, slots in _layouts(frames[1].lines, places, end, ruler, vocabulary):
                     grid = Grid(ruler, block, slots, orientation, vocabulary)
                     if (spans_board or grid.is_regular()) and _follows(grid, frames, shown, rules):
-                        return grid
-    return None
+                        yield grid
 
 
 def _layouts(

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
-from grader.assignments.tic_tac_toe.screen.words import Vocabulary, Words
+from grader.assignments.tic_tac_toe.screen.words import Vocabulary, Words, is_number
 from reference.tic_tac_toe.rules import MARKS
 
 Kind = Literal["win", "loss", "draw"]
@@ -28,6 +29,8 @@ class Announcement:
 
     def player(self, names: Collection[str]) -> str | None:
         """The mark, or else the one of `names`, that is said to have won or lost."""
+        if set(MARKS).intersection(*self.surroundings[1:2]):  # in "O, you win" a computer may be meant
+            names = set(names) - {PERSON}
         for distance, words in enumerate(self.surroundings):
             found = [word for word in words if word in MARKS] or [word for word in words if word in names]
             if found and (distance == 0 or len(set(found)) == 1):
@@ -101,9 +104,12 @@ class Announcer:
 
     def _with_roles(self, text: str) -> Words:
         roles = {PERSON: self.vocabulary.wording.person, COMPUTER: self.vocabulary.wording.computer}
+        # "Player 2" may be either.
         return tuple(
-            next((role for role, pattern in roles.items() if re.fullmatch(pattern, word, re.I)), word)
-            for word in self.vocabulary.words(text)
+            word
+            if is_number(following)
+            else next((role for role, pattern in roles.items() if re.fullmatch(pattern, word, re.I)), word)
+            for word, following in pairwise((*self.vocabulary.words(text), ""))
         )
 
     @staticmethod

@@ -56,10 +56,10 @@ class TurnSign:
         return marks.pop() if len(marks) == 1 else None
 
 
-def find_turn_sign(screens: Sequence[tuple[Text, Player]], vocabulary: Vocabulary) -> TurnSign | None:
+def find_turn_signs(screens: Sequence[tuple[Text, Player]], vocabulary: Vocabulary) -> list[TurnSign]:
+    """The most reliable first. `Player 2 (X)` may be two signs: one of the mark and one of the order."""
     signs = (_turn_sign(screens, vocabulary, by_mark) for by_mark in (True, False))
-    best = max(signs, key=lambda sign: sign.share)
-    return best if best.share > TURN_SHARE else None
+    return sorted((sign for sign in signs if sign.share > TURN_SHARE), key=lambda sign: -sign.share)
 
 
 def _turn_sign(screens: Sequence[tuple[Text, Player]], vocabulary: Vocabulary, by_mark: bool) -> TurnSign:
