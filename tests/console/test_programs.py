@@ -106,6 +106,13 @@ def test_a_misbehaving_program_fails_with_a_small_finding(course, source, told):
     assert result.cases == (2 if "os" in source else 1)
 
 
+def test_a_traceback_names_no_folder_of_the_run_or_the_machine(course):
+    grader = course("{cases: [{dialogue: [x], output: ['A?', x]}]}")
+    first, second = (grader.grade({"work.py": "1 / 0"}) for _ in range(2))
+    assert first == second
+    assert 'File "./work.py", line 1' in repr(first) and 'File "/' not in repr(first)
+
+
 def test_a_crash_in_cpp_gives_its_line_and_the_shortest_input(course):
     source = '#include <cstdio>\nint main() {\n int n, *p = 0; scanf("%d", &n);\n return *p = n;\n}\n'
     grader = course("{cases: [12345, 7]}", model="print(input())", file="work.cpp")

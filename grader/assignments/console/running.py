@@ -10,6 +10,7 @@ from grader.assignments.console.rules import Output, Trial
 from grader.engine.scratch import scratch_folder
 from grader.languages.base import Crash, Language, Program
 from grader.messages import Message, msg
+from grader.resources import cache_folder
 from grader.sandbox.base import Command, Limits, Outcome, Terminal
 
 _TERMINAL_CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
@@ -62,7 +63,12 @@ class Runner:
         return _TERMINAL_CONTROL.sub("", self._text(terminal.read().replace(b"\r\n", b"\n")))
 
     def _text(self, data: bytes) -> str:
-        return data.decode(self.program.encoding, "backslashreplace").replace("\r\n", "\n")
+        text = data.decode(self.program.encoding, "backslashreplace").replace("\r\n", "\n")
+        # A traceback names folders that differ with the run and the machine.
+        cached = (folder for folder in self.program.readable if folder.parent == cache_folder())
+        for folder in (self.program.folder, *cached):
+            text = text.replace(f"{folder}/", "./")
+        return text
 
     def _ended(self, output: Output, errors: str, outcome: Outcome | None) -> Run:
         if outcome is None or (outcome.ending, outcome.code) == ("exit", 0):
