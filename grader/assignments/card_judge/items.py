@@ -52,9 +52,8 @@ def _blackjack(rules: Rules) -> dict[str, Rule]:
         "blackjack.natural": Rule(
             msg("21 from two cards"),
             msg(
-                "21 from two cards is a blackjack. For the player's, action_judge gives 1 and result "
-                "gives 3."
-                "For the host's, result gives 1."
+                "21 from two cards is a blackjack. For the player's, action_judge gives 1 and "
+                "result gives 3. For the host's, result gives 1."
             ),
         ),
         "blackjack.long_21": long_21_rule(rules),

@@ -44,7 +44,11 @@ class DeckRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 class DrawDeck(Deck, frozen=True, kw_only=True):
     money: Annotated[int, Meta(ge=0, le=1_000_000)] = 100
     shuffle: Annotated[int, Meta(ge=0, lt=2**31)] = 0  # picks the random numbers that the program gets
-    rounds: Annotated[tuple[DeckRound, ...], Meta(min_length=1)]
+    rounds: tuple[DeckRound, ...]
+
+    def __post_init__(self) -> None:
+        if not self.rounds:
+            raise ValueError("`rounds` needs at least one round")
 
     def case(self, kind: str) -> Case:
         commands = [

@@ -128,7 +128,8 @@ def outcome_text(call: Call, state: State) -> str:
         return shown(state.answer)
     if (seat := call.function.removesuffix(".check")) in SEATS:
         return f"usefulValue {shown(getattr(state, f'{seat}_value'))}  {cards_text(getattr(state, seat))}"
-    return f"user {cards_text(state.user)}  dealer {cards_text(state.dealer)}  in use {len(state.use)}"
+    hands = f"user {cards_text(state.user)}  dealer {cards_text(state.dealer)}  in use {len(state.use)}"
+    return hands if call.function == "change" else f"{hands}  money {shown(state.money)}"
 
 
 def line(call: Call, state: State) -> str:

@@ -30,9 +30,11 @@ class DeckRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 class BlackjackDeck(Deck, frozen=True, kw_only=True):
     saved: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None
     specials: dict[Effect, str] | None = None  # if absent, the rubric's `special_cards`
-    rounds: Annotated[tuple[DeckRound, ...], Meta(min_length=1)]
+    rounds: tuple[DeckRound, ...]
 
     def __post_init__(self) -> None:
+        if not self.rounds:
+            raise ValueError("`rounds` needs at least one round")
         names = (self.specials or {}).values()
         parse_numbers(" ".join(names))
         if any(len(parse_numbers(name)) != 1 for name in names):

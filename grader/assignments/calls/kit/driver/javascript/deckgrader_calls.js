@@ -100,9 +100,9 @@ function watchdog() {
   const files = {};
   session.connectToMainThread();
   session.on("Debugger.scriptParsed", ({ params }) => (files[params.scriptId] = params.url));
-  session.on("Debugger.paused", ({ params }) =>
-    report(params.callFrames.map(({ location }) => `    at ${files[location.scriptId]}:${location.lineNumber + 1}:1`)),
-  );
+  const line = ({ functionName, location }) =>
+    `    at ${functionName || "<anonymous>"} (${files[location.scriptId]}:${location.lineNumber + 1}:1)`;
+  session.on("Debugger.paused", ({ params }) => report(params.callFrames.map(line)));
   session.post("Debugger.enable");
   session.post("Debugger.pause");
 }

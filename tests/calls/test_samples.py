@@ -1,0 +1,109 @@
+"""Every sample gets the verdict that it is labelled with."""
+
+import pytest
+
+from tests.calls.samples import ASSIGNMENTS, item, parameters, sample_named
+from tests.corpus import lost_items, mistakes, solutions
+
+NAMED = {
+    "ace_always_11": "An ace always counts 11.",
+    "one_ace_lowered": "Only one ace is ever lowered",
+    "faces_by_rank": "J, Q and K count 11, 12 and 13.",
+    "any_21_is_blackjack": "Any 21 is taken",
+    "blackjack_always_wins": "The player's blackjack wins without",
+    "host_bust_first": "The host's bust is looked at before",
+    "no_wheel": "A-2-3-4-5 is not seen",
+    "straights_wrap": "Straights go round the corner",
+    "no_royal": "A royal flush is reported as",
+    "straight_and_flush_apart": "Any straight beside any flush",
+    "two_triples": "A second three of a kind",
+    "third_pair_no_kicker": "The kicker is sought only",
+    "kickers_weakest_first": "The lists run weakest first.",
+    "ace_loses_ties": "The ace is numbered 0",
+    "higher_code_wins": "The higher code is taken",
+    "win_pays_once": "A win ",
+    "draw_loses": "A draw does not return",
+    "host_stands_on_17": "The host stands on 17.",
+    "double_does_not_stand": "After doubling",
+    "hits_after_a_bust": "The second card is drawn even",
+    "all_in_replaces": "The chips replace the bet",
+    "no_full_house": "A full house is taken",
+    "span_is_a_straight": "Any hand whose ranks span five",
+    "kickers_ignored": "The kickers are not compared.",
+    "loss_paid_twice": "A loss takes the bet",
+}
+# The words of the summary, and of the line that it points to.
+FAULTS = {
+    ("card_judge", "throws_on_too_few"): ("crashed: TypeError", "ranks[9]"),
+    ("card_judge", "exits_on_error"): ("ended the whole program", "process.exit"),
+    ("card_judge", "raises_on_too_few"): ("crashed: ValueError", "return max("),
+    ("card_judge", "crashes_on_too_few"): ("crashed", "(int *)0"),
+    ("special_blackjack", "quit_exits"): ("ended the whole program", "exit()"),
+    ("special_blackjack", "throws_on_see_host"): ("std::out_of_range", "host.at(2)"),
+    ("draw_poker", "array_too_short"): ("ArrayIndexOutOfBounds", "sets[size]++"),
+    ("draw_poker", "exits_when_broke"): ("ended the whole program", "System.exit"),
+    ("draw_poker", "hangs_on_a_second_change"): ("did not finish", "while (exchanged"),
+}
+
+
+@pytest.mark.parametrize("sample", parameters(solutions))
+def test_a_solution_gets_full_marks(sample, graded):
+    result = graded(sample)
+    assert (lost_items(result), result.auto_score, result.flags) == ([], result.auto_max, ())
+
+
+@pytest.mark.parametrize("sample", parameters(mistakes))
+def test_a_mistake_is_charged_in_its_item_alone(sample, graded):
+    result = graded(sample)
+    if sample.at_most is not None:
+        assert result.auto_score <= sample.at_most < result.auto_max / 3
+        return
+    # `also` lists the items that the mistake keeps from being seen to work.
+    lost = {name: item(result, name).outcome for name in lost_items(result)}
+    assert lost == {sample.charged: "failed", **dict.fromkeys(sample.also, "blocked")}
+    finding = item(result, sample.charged).findings[0]
+    assert finding.exhibits and finding.replay
+    if sample.name in NAMED:
+        assert finding.mistake.say().startswith(NAMED[sample.name])
+    else:
+        assert finding.mistake is None
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_the_samples_cover_every_language(assignment, grader_for):
+    first, *others = grader_for(assignment).files
+    assert sorted(s.language for s in solutions(assignment).values()) == sorted([first, first, *others])
+    assert len({sample.charged for sample in mistakes(assignment).values()}) > 15
+
+
+@pytest.mark.parametrize(("assignment", "name"), FAULTS)
+def test_a_fault_points_to_its_line(assignment, name, graded):
+    sample = sample_named(assignment, name)
+    finding = item(graded(sample), sample.charged).findings[0]
+    words, code = FAULTS[assignment, name]
+    assert words in finding.summary.say()
+    assert code in sample.files[finding.place.file].decode().splitlines()[finding.place.line - 1]
+
+
+@pytest.mark.parametrize(
+    ("assignment", "name"),
+    [("card_judge", "hangs_on_two_blackjacks"), ("special_blackjack", "hangs_on_discard")],
+)
+def test_a_hang_points_into_the_students_file(assignment, name, graded):
+    sample = sample_named(assignment, name)
+    finding = item(graded(sample), sample.charged).findings[0]
+    assert "did not finish" in finding.summary.say()
+    assert finding.place.file in sample.files
+
+
+def test_a_blocked_item_names_its_cause(graded):
+    result = graded(sample_named("draw_poker", "deal_never_written"))
+    assert "“The deal”" in item(result, "rounds.cards").cause.say()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", ["one", "two", "three"])
+@pytest.mark.parametrize("sample", [*parameters(solutions), *parameters(mistakes)])
+def test_the_verdict_holds_under_any_seed(sample, seed, graded, grade_sample, rubric_with):
+    rubric = rubric_with(sample.assignment, hidden={"seed": seed})
+    assert lost_items(graded(sample)) == lost_items(grade_sample(sample, rubric))
