@@ -1,9 +1,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from grader.assignments.base import Assignment, Contest, Files, Handout, Job, Rule
 from grader.assignments.seven_poker import examination, harness, items, kits
+from grader.assignments.seven_poker.constants import forgiving_constants
 from grader.assignments.seven_poker.decks import SevenPokerDeck
 from grader.assignments.seven_poker.own_kit.files import KitFiles, SevenPokerRules
 from grader.assignments.seven_poker.own_kit.naming import Naming
@@ -43,7 +44,9 @@ class SevenPoker(Assignment[SevenPokerRules, SevenPokerDeck]):
         return replace(driver, starter=self.starter(language))
 
     def examine(self, job: Job[SevenPokerDeck]) -> Examination:
-        found = examination.examine(job, self.rules, self.starter(job.language.name))
+        driver = self.driver(job.language.name)
+        examine = partial(examination.examine, rules=self.rules, starter=driver.starter)
+        found = forgiving_constants(job, driver, examine)
         return Naming(self.own_kit.adapter).examination(found) if self.own_kit else found
 
     def check_course(self, starter: Job[SevenPokerDeck]) -> None:

@@ -6,6 +6,7 @@ from grader.assignments.base import Job
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Series, case_of
 from grader.assignments.seven_poker.cases.schedule import games_for
+from grader.assignments.seven_poker.constants import HEADER
 from grader.assignments.seven_poker.decks import SevenPokerDeck
 from grader.assignments.seven_poker.explain import fault_mistakes, hand_mistakes, showdown_mistakes
 from grader.assignments.seven_poker.explain.findings import Explainer
@@ -26,8 +27,6 @@ from grader.findings import Diff, Examination, Finding, Flag, Listing, Verdict
 from grader.messages import Message, msg
 from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules
-
-HEADER = "fair_play.header"
 
 
 def series_of(deck: SevenPokerDeck, rules: Rules) -> Series:

@@ -50,14 +50,14 @@ class Harness:
         return self.play([case] for case in cases)
 
     def run(
-        self, series: Sequence[Series], debug_build: Program | None = None
+        self, series: Sequence[Series], debug_build: Program | None = None, skipped: int = 0
     ) -> tuple[Trace, Outcome | None]:
         cases = [case for one in series for case in one]
         if not cases:
             return Trace(), None
         # A burnt card comes off the deck unseen by the driver, which can't then put the user's on top.
         guided = self.guided or self.rules.dead_seats_burn
-        settings = (self.rules.face_up_cards, self.rules.last_card_face_down, guided, 0, self.hung)
+        settings = (self.rules.face_up_cards, self.rules.last_card_face_down, guided, skipped, self.hung)
         setup = wire.SETUP.pack(*settings, debug_build is not None, len(cases))
         scripts = (case.script(not index, self.keeping) for one in series for index, case in enumerate(one))
         outcome = self.job.run(setup + b"".join(scripts), program=debug_build)

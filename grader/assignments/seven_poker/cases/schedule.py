@@ -26,7 +26,7 @@ from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, USER, Rule
 GAMES = 2000
 SERIES_LENGTH = 25
 LOSING_STREAK = 110  # long enough to ruin a user who only ever pays the first stake
-TWINS = 32
+TWINS = 40
 AI_SEATS = SEATS[1:]
 RANDOM, TWIN = "random", "twin"
 
@@ -35,7 +35,10 @@ RANDOM, TWIN = "random", "twin"
 def schedule(seed: str, face_up_cards: int) -> list[Series]:
     dealer = Dealer(seed)
     built = [*dealer.hands(), *dealer.contests(), *dealer.dead_leaders(), *dealer.leaders()]
-    apart = [dealer.losing_streak(), *([twin] for _ in range(TWINS) for twin in dealer.twins(face_up_cards))]
+    apart = [
+        dealer.losing_streak(),
+        *([twin] for n in range(TWINS) for twin in dealer.twins(n, face_up_cards)),
+    ]
     games = built + [dealer.natural() for _ in range(GAMES - len(built) - sum(map(len, apart)))]
     dealer.random.shuffle(games)
     return [*apart, *in_series(games)]
@@ -120,24 +123,28 @@ class Dealer:
             games.append(self.seat("debt", {USER: self.for_the_table(good), winner: best}, {}, False))
         return games
 
-    def twins(self, face_up_cards: int) -> list[Case]:
+    def twins(self, number: int, face_up_cards: int) -> list[Case]:
         """Two games that look alike to the user. The AIs' hidden cards are weak in one only."""
-        order = self.shuffled()
-        known = order[:HAND_SIZE]
-        shown = [card for card in order[HAND_SIZE:] if card // 8 > 8][: face_up_cards * len(AI_SEATS)]
-        rest = without(order, known + bytes(shown))
-        later, unseen = rest[: LAST_SET * len(AI_SEATS)], rest[LAST_SET * len(AI_SEATS) :]
+        # An AI shows its highest card, so it can hide aces only behind an ace.
+        shown = self.shuffled(ALL_CODES[-16:])[: face_up_cards * len(AI_SEATS)]
+        if number % 2 and face_up_cards == 1:
+            shown = self.shuffled(ALL_CODES[-1:] + self.shuffled(ALL_CODES[-16:-4])[:2])
+        known = self.shuffled(without(ALL_CODES, shown))[: HAND_SIZE + LAST_SET * len(AI_SEATS)]
         values = self.random.choice(self.rand_scripts)
         twins = []
         for choose in (min, max):
-            hands, spare = [known], bytes(card for card in unseen if card < min(shown))
+            hands, spare = [known[:HAND_SIZE]], without(ALL_CODES, shown + known)
             for index in range(len(AI_SEATS)):
-                first, last = bytes(shown[index :: len(AI_SEATS)]), later[index :: len(AI_SEATS)]
-                if len(spare) < FIRST_CARDS - face_up_cards:
-                    return self.twins(face_up_cards)
-                options = (bytes(self.random.sample(spare, FIRST_CARDS - face_up_cards)) for _ in range(12))
-                hands.append(choose((first + hidden + last for hidden in options), key=condition_of))
-                spare = without(spare, hands[-1])
+                first, last = shown[index :: len(AI_SEATS)], known[HAND_SIZE + index :: len(AI_SEATS)]
+                lower = [card for card in spare if card < min(first)]
+                options = map(bytes, combinations(lower, FIRST_CARDS - face_up_cards))
+                if number % 2:
+                    hidden = choose(options, key=sum)
+                else:
+                    some = self.random.sample(list(options), 10)
+                    hidden = choose((condition_of(first + one + last), one) for one in some)[1]
+                hands.append(self.shuffled(first + hidden) + last)
+                spare = without(spare, hidden)
             twins.append(replace(seated(TWIN, hands, {}, self.shuffled()), values=values))
         return twins
 

@@ -269,4 +269,4 @@ def _ace_is_low(hand: Hand) -> bool | None:
         low,
         Condition(*(ACE if value == 1 and place % 2 else value for place, value in enumerate(low))),
     )
-    return low.name == STRAIGHT or any(not wrong_fields(answer, hand.said) for answer in answers)
+    return None if low.name == STRAIGHT else any(not wrong_fields(one, hand.said) for one in answers)

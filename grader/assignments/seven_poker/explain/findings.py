@@ -93,7 +93,8 @@ class Explainer:
         if not (program := job.debug_build()):
             return None
         history = failure.game.series() if failure.section == "series" else [failure.game.case]
-        _, outcome = self.harness.run([history], debug_build=program)
+        other_faults = {step.kind for step in failure.game.steps if step.ending} - {failure.step.kind}
+        _, outcome = self.harness.run([history], program, sum(1 << kind for kind in other_faults) & 0xFF)
         return outcome and job.language.read_crash(outcome.stderr.decode(errors="replace"), job.sources)
 
 

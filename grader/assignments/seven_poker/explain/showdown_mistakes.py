@@ -148,6 +148,7 @@ def _orders() -> Iterator[tuple[Message, Key]]:
     )
     yield msg("The suit is compared before `num`."), lambda e: (e.name, e.suit, e.num, e.pair)
     yield msg("`num` is not compared."), lambda e: (e.name, e.pair, e.suit)
+    yield msg("`num` is not compared."), lambda e: (e.name, e.suit)
     yield msg("The lower `num` wins."), lambda e: (e.name, -e.num, e.pair, e.suit)
     yield msg("The ace counts as the lowest rank."), lambda e: (e.name, e.num % ACE, e.pair, e.suit)
     yield (

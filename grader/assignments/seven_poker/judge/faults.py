@@ -37,7 +37,7 @@ def judge_faults(games: Sequence[Played], showdowns: Sequence[Showdown], tally: 
     """A fault belongs to the kind of hand or contest that it keeps coming with, or else to its function."""
     faults = [(game, i) for game in games for i, step in enumerate(game.steps) if step.ending > wire.SKIPPED]
     contests = {showdown.game: showdown for showdown in showdowns}
-    blamed_hands: set[str] = set()
+    blamed_hands: list[str] | None = None
     for kind in (*_EVALUATING, wire.SHUFFLE_DECK, wire.FIRST_DRAW, wire.SHOW_TABLE):
         own = [(game, index) for game, index in faults if game.steps[index].kind == kind]
         if not own:
@@ -47,11 +47,13 @@ def judge_faults(games: Sequence[Played], showdowns: Sequence[Showdown], tally: 
         features = {call: _features(call, contests) for call in made}
         items = _companions(own, features)
         if kind == wire.VERIFY_CARDS:
-            blamed_hands = set(items) or {*hand.ITEMS}
+            blamed_hands = items
+        # Where `verify_cards` fails now and then, so may any other call that evaluates a hand.
+        evaluator = kind in _EVALUATING and blamed_hands is not None and len(own) < len(made)
+        home = hand.TABLE if evaluator and not blamed_hands else HOME_ITEMS[kind]
+        suspects = [*(blamed_hands or ()), *items]
         for game, index in own:
-            # Where `verify_cards` fails on a kind of hand, so does any call that evaluates one.
-            suspects = [*items, *sorted(blamed_hands)] if kind != wire.VERIFY_CARDS else items
-            item = next((item for item in suspects if item in features[game, index]), HOME_ITEMS[kind])
+            item = next((item for item in suspects if item in features[game, index]), home)
             step = game.steps[index]
             seats = game.steps[index - 1].living if kind in (wire.SHOW_RESULT, wire.DRAW) else (USER,)
             summary = fault_summary(kind, step.ending)

@@ -54,7 +54,7 @@ void on_exit_call() { leave(kExited); }
 void handle(int number, void (*handler)(int)) {
     struct sigaction action = {};
     action.sa_handler = handler;
-    action.sa_flags = SA_NODEFER | SA_ONSTACK | SA_RESTART;
+    action.sa_flags = SA_NODEFER | SA_RESTART | (number == SIGPROF ? 0 : SA_ONSTACK);
     sigaction(number, &action, 0);
 }
 

@@ -1,0 +1,170 @@
+"""A cold batch of Seven Poker beside merely building the same submissions, and beside check50.
+
+Run from the checkout, on an idle machine: python -m benchmarks.speed [--check50 PATH]
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+from benchmarks.classes import distinct_samples, varied, write_inbox
+from benchmarks.corpus import cpu_seconds
+from grader.assignments.base import Job
+from grader.engine.machine import own_grader
+from grader.gradebook.grade import Grade
+from grader.languages.cpp.language import Cpp
+from grader.report.student import student_page
+from grader.resources import DATA
+from grader.rubric.loading import load_rubric
+from tests import corpus
+
+GRADE = (sys.executable, str(DATA / "grade.py"))
+CLASS_SIZE, WORKERS, CHECK50_GAMES = 40, 2, 50
+BUILD = ("make", "poker")  # the handout's `make` builds a second program too
+CHECKS = f"""
+import check50
+
+@check50.check()
+def builds():
+    "builds"
+    check50.run("{" ".join(BUILD)}").exit(0, timeout=60)
+
+@check50.check(builds)
+def plays():
+    "plays"
+    for seed in range({CHECK50_GAMES}):
+        check50.run(f"./poker {{seed}}").stdout("Winner").exit(0)
+"""
+HANG = b"{ for (;;); }\n"
+
+
+def run(*argv: object, cwd: Path | None = None, codes: Sequence[int] = (0,)) -> None:
+    done = subprocess.run(list(map(str, argv)), cwd=cwd, capture_output=True, text=True, errors="replace")
+    if done.returncode not in codes:
+        raise SystemExit(f"{argv[:3]} failed:\n{done.stdout}{done.stderr}")
+
+
+def timed(label: str, work: Callable[[], object], count: int = 1, against: float | None = None) -> float:
+    started, cpu = time.perf_counter(), cpu_seconds()
+    work()
+    wall, cpu = time.perf_counter() - started, cpu_seconds() - cpu
+    ratio = f"{wall / against:5.2f} times the build" if against else ""
+    print(f"  {label:52} {wall:6.2f} s wall {cpu / count:6.2f} s CPU each  {ratio}", flush=True)
+    return wall
+
+
+def in_kit(sample: corpus.Sample, folder: Path) -> Path:
+    return sample.write(Path(shutil.copytree(folder.parent / "kit", folder)))
+
+
+def compare(root: Path, check50: str | None) -> None:
+    samples = list(distinct_samples(2 * CLASS_SIZE + 3))
+    first, second, singles = samples[:CLASS_SIZE], samples[CLASS_SIZE:-3], samples[-3:]
+    run(*GRADE, "kit", root / "kit")
+    kits = [in_kit(sample, root / f"kit{number}") for number, sample in enumerate(first)]
+    os.environ["XDG_CACHE_HOME"] = str(root / "cache")
+
+    def batch(name: str, samples: Sequence[corpus.Sample]) -> Callable[[], None]:
+        inbox = write_inbox(root / name, samples)
+        return lambda: run(*GRADE, "batch", inbox, "--out", root / f"{name}-out", "--jobs", WORKERS)
+
+    print(f"{CLASS_SIZE} submissions on {WORKERS} workers")
+    with ThreadPoolExecutor(WORKERS) as pool:
+        build = timed(
+            " ".join(BUILD), lambda: list(pool.map(lambda kit: run(*BUILD, cwd=kit), kits)), CLASS_SIZE
+        )
+    timed("grade batch, the first ever on this machine", batch("first", first), CLASS_SIZE, build)
+    timed("grade batch, a new class", batch("second", second), CLASS_SIZE, build)
+    timed(
+        "grade batch, Python ports",
+        batch("ports", list(distinct_samples(CLASS_SIZE, "python"))),
+        CLASS_SIZE,
+        build,
+    )
+    wrong = [one for one in corpus.mistakes("seven_poker").values() if one.charged and one.language == "cpp"]
+    mixed = list(varied(wrong[:: len(wrong) // CLASS_SIZE], CLASS_SIZE))
+    timed("grade batch, each with a mistake", batch("wrong", mixed), CLASS_SIZE, build)
+
+    print("One submission")
+    folders = [in_kit(sample, root / f"single{number}") for number, sample in enumerate(singles)]
+    copies = [shutil.copytree(folder, f"{folder}-built") for folder in folders]
+    build = median(timed(" ".join(BUILD), lambda copy=copy: run(*BUILD, cwd=copy)) for copy in copies)
+    for folder in folders:
+        timed(
+            "grade check",
+            lambda folder=folder: run(*GRADE, "check", folder, "--out", root / "checked"),
+            1,
+            build,
+        )
+    stuck = hanging_everywhere(root / "stuck")
+    timed(
+        "grade check, hanging in every function",
+        lambda: run(*GRADE, "check", stuck, "--out", root / "checked", codes=(1,)),
+    )
+    if check50:
+        (checks := root / "checks").mkdir()
+        (checks / ".cs50.yml").write_text("check50: true\n")
+        (checks / "__init__.py").write_text(CHECKS)
+        label = f"check50, building and {CHECK50_GAMES} games"
+        timed(label, lambda: run(check50, "--dev", checks, "-o", "json", cwd=folders[0]), 1, build)
+
+
+def hanging_everywhere(folder: Path) -> Path:
+    text = corpus.solutions("seven_poker")["counting"].files["poker.cpp"]
+    start, *functions = text.split(b"\nvoid Poker::")
+    hangs = b"".join(b"\nvoid Poker::" + function.partition(b"{")[0] + HANG for function in functions)
+    return corpus.Sample("seven_poker", "stuck", {"poker.cpp": start + hangs}).write(folder)
+
+
+def stages() -> None:
+    spent: Counter[str] = Counter()
+
+    @contextmanager
+    def timing(stage: str, owner: type, method: str) -> Iterator[None]:
+        original = getattr(owner, method)
+
+        def measured(*arguments: object, **named: object) -> object:
+            start = cpu_seconds()
+            try:
+                return original(*arguments, **named)
+            finally:
+                spent[stage] += cpu_seconds() - start
+
+        with patch.object(owner, method, measured):
+            yield
+
+    grader = own_grader(load_rubric("seven_poker"), None)
+    warm_up, *samples = list(distinct_samples(4 * CLASS_SIZE))[-17:]
+    student_page(Grade(result=warm_up.graded_by(grader)), "en")
+    start = cpu_seconds()
+    with timing("build", Cpp, "build"), timing("play", Job, "run"):
+        results = [sample.graded_by(grader) for sample in samples]
+    spent["open and judge"] = cpu_seconds() - start - spent.total()
+    start = cpu_seconds()
+    for result in results:
+        student_page(Grade(result=result), "en")
+    spent["report"] = cpu_seconds() - start
+    print(
+        "CPU by stage: "
+        + ", ".join(f"{stage} {seconds / len(samples):.2f} s" for stage, seconds in spent.items())
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check50", default=shutil.which("check50"), help="install it with pip, apart")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        compare(Path(scratch), options.check50)
+        stages()

@@ -1,0 +1,54 @@
+"""Every sample submission gets the verdict that it is labelled with."""
+
+from functools import cache
+
+import pytest
+
+from tests import corpus
+
+SOLUTIONS = corpus.solutions("seven_poker")
+MISTAKES = corpus.mistakes("seven_poker")
+TWINS = [name for name in MISTAKES if f"{name}_py" in MISTAKES]
+# Caught and charged rightly, but like no known misconception.
+UNNAMED = set()
+
+
+@pytest.fixture(scope="module")
+def graded(grade_sample):
+    return cache(lambda name: grade_sample(MISTAKES[name]))
+
+
+@pytest.mark.parametrize("name", SOLUTIONS)
+def test_a_correct_solution_loses_nothing(name, grade_sample):
+    result = grade_sample(SOLUTIONS[name])
+    assert corpus.lost_items(result) == []
+    assert (result.auto_score, result.auto_max) == (90, 90)
+    assert result.cases >= 2000
+    assert [flag.code for flag in result.flags if flag.kind == "review"] == []
+
+
+@pytest.mark.parametrize("name", [name for name in MISTAKES if name.removesuffix("_py") not in TWINS])
+def test_a_mistake_is_charged_to_its_own_section(name, graded):
+    check(name, graded(name))
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_a_mistake_gets_the_same_findings_in_both_languages(name, graded):
+    results = [graded(name), graded(f"{name}_py")]
+    check(name, results[0])
+    check(f"{name}_py", results[1])
+    cpp, python = (
+        {item.id: [f.mistake for f in item.findings] for item in r.items if item.outcome != "passed"}
+        for r in results
+    )
+    assert cpp == python
+
+
+def check(name, result):
+    sample = MISTAKES[name]
+    assert sample.is_caught_in(result), corpus.lost_items(result)
+    if sample.charged:
+        assert sample.stray_sections_in(result) == set()
+    if sample.charged and sample.charged.startswith(("hand", "showdown")):
+        named = any(finding.mistake for item in result.items for finding in item.findings)
+        assert named == (name not in UNNAMED)

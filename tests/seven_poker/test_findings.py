@@ -1,0 +1,89 @@
+"""A finding is small, names the mistake, and replays."""
+
+import pytest
+
+from grader.findings import Cards, Comparison
+from tests import corpus
+from tests.seven_poker.variants import sources
+
+MISTAKES = corpus.mistakes("seven_poker")
+
+
+def only_finding(result):
+    (finding,) = [finding for item in result.items for finding in item.findings]
+    return finding
+
+
+@pytest.mark.parametrize(
+    ("name", "mistake"),
+    [
+        ("wheel_is_a_straight", "A-2-3-4-5 is being counted as a straight."),
+        ("lowest_two_of_three_pairs", "Of three pairs, the lowest two are taken."),
+        (
+            "table_describes_all_cards",
+            "`table` describes all of the user's cards, not only the face-up ones.",
+        ),
+        ("straights_by_lowest_card", "Equal straights are decided by the lowest card's suit."),
+        ("straight_beats_flush", "Straight is being ranked above Flush."),
+    ],
+)
+def test_the_mistake_is_named(name, mistake, grade_sample):
+    assert only_finding(grade_sample(MISTAKES[name])).mistake.say() == mistake
+
+
+def test_a_misconception_that_other_answers_contradict_is_not_named(grade_sources):
+    some_wheels = "counts[14] && counts[2] && counts[3] && counts[4] && counts[5] && counts[9] + counts[11]"
+    result = grade_sources(
+        sources(
+            (
+                "    }\n    return 0;\n}\n\n// The highest rank but",
+                f"    }}\n    return {some_wheels} ? 2 : 0;\n}}\n\n// The highest rank but",
+            )
+        )
+    )
+    (straight,) = [item for item in result.items if item.id == "hand.straight"]
+    assert straight.outcome == "failed"
+    assert straight.findings[0].mistake is None
+
+
+def test_the_example_is_the_smallest_and_its_command_replays_it(grade_sample, run_grade, tmp_path):
+    sample = MISTAKES["wheel_is_a_straight"]
+    finding = only_finding(grade_sample(sample))
+    cards, comparison = finding.exhibits
+    assert isinstance(cards, Cards) and sorted(card[1:] for card in cards.cards) == [*"2345A"]
+    assert isinstance(comparison, Comparison) and comparison.fields[0].observed == "STRAIGHT"
+    played = run_grade("play", "--case", finding.replay, "--against", sample.write(tmp_path / "work"))
+    assert "name: STRAIGHT" in played.stdout and "name: TOP" in played.stdout
+
+
+def test_a_second_game_fault_is_shown_in_two_games(grade_sources):
+    finding = only_finding(grade_sources(sources(("    bank = 0;\n", ""))))
+    assert finding.replay.count('"dies"') <= 2
+    assert finding.summary.say().startswith("In game 2 of a series")
+
+
+def test_a_private_seed_gives_other_games_and_is_not_stored(grader_for, tmp_path):
+    (rubric := tmp_path / "course.yaml").write_text(
+        "format: 1\nextends: seven_poker\nhidden: {seed: hush-4711}\n"
+    )
+    sample = MISTAKES["wheel_is_a_straight"]
+    public, private = (sample.graded_by(grader_for(name)) for name in ("seven_poker", str(rubric)))
+    assert public.public_cases and not private.public_cases
+    assert only_finding(public).replay != only_finding(private).replay
+    assert "hush-4711" not in repr(private)
+
+
+def test_grading_twice_gives_the_same_result(grade_sample):
+    sample = MISTAKES["ai_judged_by_table"]
+    assert grade_sample(sample) == grade_sample(sample)
+
+
+@pytest.mark.slow
+def test_thorough_finds_a_fault_in_one_class_of_hand(grade_sources):
+    one_class = (
+        "if (ranks[2] == 2 && ranks[7] && ranks[8] && ranks[11] && ranks[12] && ranks[13]) top = two = 3;"
+    )
+    odd = sources(("    // From the best combination down.", one_class))
+    assert corpus.lost_items(grade_sources(odd)) == []
+    assert corpus.lost_items(grade_sources(odd, thorough=True)) == ["hand.one_pair"]
+    assert corpus.lost_items(grade_sources(sources(), thorough=True)) == []

@@ -1,0 +1,88 @@
+"""A student's process can write on its own trace, so no trace may upset the judge."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.cases.schedule import games_for
+from grader.assignments.seven_poker.examination import examine
+from grader.assignments.seven_poker.harness import Harness
+from grader.assignments.seven_poker.items import items
+from grader.assignments.seven_poker.trace import read_trace
+from grader.sandbox.base import Outcome
+from reference.seven_poker.rules import Rules
+from tests import corpus
+
+RULES = Rules()
+PLAN = [games_for("public", RULES)[-2][:6]]
+
+
+def played(grader, name):
+    sources = {file: text.decode() for file, text in corpus.solutions("seven_poker")[name].files.items()}
+    language = "python" if name.endswith("_py") else "cpp"
+    with grader.built(grader.assignment, language, sources) as (_, job):
+        trace, outcome = Harness(job, RULES).run(PLAN)
+        return job, trace, outcome.stdout
+
+
+@pytest.fixture(scope="module")
+def recording(grader_for):
+    return played(grader_for(), "counting")
+
+
+def test_both_drivers_record_the_same_play(recording, grader_for):
+    def essence(trace):
+        dealing = (wire.SHUFFLE_DECK, wire.FIRST_DRAW, wire.DRAW)
+        return [
+            (step if step.kind in dealing else step._replace(deck=b"", deck_size=0), game.printed(index))
+            for game in trace.games
+            for index, step in enumerate(game.steps)
+        ]
+
+    cpp, python = recording[1], played(grader_for(), "counting_py")[1]
+    assert len(cpp.games) == len(PLAN[0])
+    assert essence(cpp) == essence(python)
+
+
+def test_noise_around_the_blocks_is_passed_over(recording):
+    _, trace, output = recording
+    noisy = read_trace(b"Welcome!\n\0DG-" + output + b"\0DG-PLAY\xff", PLAN[0])
+    assert [game.steps for game in noisy.games] == [game.steps for game in trace.games]
+
+
+@given(data=st.data())
+@settings(max_examples=150)
+def test_a_damaged_trace_still_gets_a_verdict_on_every_item(data, recording):
+    job, _, output = recording
+    damaged = bytearray(output)
+    first_record = output.index(wire.PLAY) + wire.BLOCK_HEAD.size
+    for field, value, every in data.draw(
+        st.lists(
+            st.tuples(
+                st.integers(0, wire.RECORD.size),
+                st.sampled_from([0, 1, 2, 3, 4, 5, 7, 8, 9, 116, 127, 255]),
+                st.integers(1, 40),
+            ),
+            max_size=4,
+        )
+    ):
+        for place in range(first_record + field, len(damaged), every * wire.RECORD.size):
+            damaged[place] = value
+    for place, value in data.draw(
+        st.lists(st.tuples(st.integers(0, len(output) - 1), st.integers(0, 255)), max_size=30)
+    ):
+        damaged[place] = value
+
+    class Replaying:
+        seed, decks, thorough, language, sources = "public", (), False, job.language, job.sources
+
+        def run(self, *arguments, **options):
+            return Outcome("exit", 0, bytes(damaged), b"", 0)
+
+        def debug_build(self):
+            return None
+
+    examination = examine(Replaying(), RULES, {})
+    assert examination.verdicts.keys() == items(RULES).keys()
+    assert [flag for flag in examination.flags if flag.kind == "review"]
