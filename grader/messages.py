@@ -29,11 +29,11 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
         return renamed(text, self.names) if self.names else text
 
 
-def renamed(text: str, names: Mapping[str, str]) -> str:
+def renamed(text: str, names: Mapping[str, str], code_span: str = "`[^`]*`") -> str:
     def in_code(code: re.Match[str]) -> str:
         return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), code[0])
 
-    return re.sub("`[^`]*`", in_code, text)
+    return re.sub(code_span, in_code, text)
 
 
 def msg(text: str, /, **values: str | int | float | Message) -> Message:

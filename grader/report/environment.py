@@ -15,7 +15,7 @@ from pathlib import Path
 from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grader.messages import Locale, Message, catalog, msg
+from grader.messages import Locale, Message, catalog, msg, renamed
 from grader.report import scores
 from grader.report.cards import face_of
 from grader.report.diffs import side_by_side
@@ -81,7 +81,9 @@ def design_stamp() -> str:
 def _shown(locale: Locale, value: object) -> object:
     if isinstance(value, Message):
         values = {name: _shown(locale, field) for name, field in value.values.items()}
-        return _pattern(locale, value.text).format_map(values)
+        html = _pattern(locale, value.text).format_map(values)
+        names = {old: str(escape(new)) for old, new in value.names.items()}
+        return Markup(renamed(str(html), names, "<code>.*?</code>")) if names else html
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 

@@ -21,14 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "examples" / "own_kit"
 RUBRIC = EXAMPLE / "rubric.yaml"
 SOLUTIONS, MISTAKES = solutions("own_kit"), mistakes("own_kit")
-FIRST_TRIED = (
-    "robots_open_first",
-    "robots_never_assess",
-    "robots_unseen_after_a_fold",
-    "robots_bet_twice",
-    "pays_after_folding",
-    "low_pair_forgotten",
-)
+FIRST_TRIED = ("robots_never_assess", "robots_unseen_after_a_fold", "low_pair_forgotten")
 
 
 def course_with(tmp_path, *edits):
@@ -165,9 +158,9 @@ def slow(*values):
     ("file", "old", "new", "said"),
     [
         ("adapter.h", "bet(set, &user", "bet(set, user", "adapter.h:31: "),
-        ("adapter.h", "DG_DECK stock", "DG_DECK pot", "adapter.h:23: "),
+        slow("adapter.h", "DG_DECK stock", "DG_DECK pot", "adapter.h:23: "),
         ("adapter.h", "MEMBERS rank, suit", "MEMBERS suit, rank", "reads back as another"),
-        ("rubric.yaml", "model:", "# model:", "name one under `model`"),
+        slow("rubric.yaml", "model:", "# model:", "name one under `model`"),
         slow("adapter.h", "#define DG_NEW_AI", "//", "the default DG_NEW_AI"),
         slow(
             "adapter.h",
