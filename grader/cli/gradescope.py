@@ -63,4 +63,4 @@ def gradescope(
     write_atomically(file, autograder_zip(rubric, settings, requirements or ()))
     print(f"Wrote {file}. Set the autograder's points to {rubric.auto_max:g}.")
     if not rubric.is_public or rubric.model:
-        print("It holds the model and the hidden cases, so keep it from students.")
+        print("Keep it from students: it holds the rubric's private parts.")
