@@ -12,16 +12,16 @@ rules:
   # How a screen is read: regular expressions, matched without regard to case.
   wording:
     # Each of these matches one whole cell or word.
-    x: 'x|х|×|✕|✖|✗|✘|❌|ｘ|xs|cross(es)?|крест(ик)?(и|ы|а|ов)?|엑스.?'
-    o: 'o|о|○|◯|●|⭕|〇|ｏ|ㅇ|os|noughts?|circles?|нолик(и|а|ов)?|동그라미.?'
-    first: 'one|first|перв(ый|ого|ому)|첫|선공.?'
-    second: 'two|second|втор(ой|ого|ому)|두|후공.?'
+    x: 'x|х|×|✕|✖|✗|✘|❌|ｘ|xs|cross(es)?|крест(ик)?([аиуы]|о[вм]|ами?)?|엑스.?'
+    o: 'o|о|○|◯|●|⭕|〇|ｏ|ㅇ|os|noughts?|circles?|нолик([аиу]|о[вм]|ами?)?|동그라미.?'
+    first: 'one|first|перв(ы[йм]|ого|ому)|첫|선공.?'
+    second: 'two|second|втор(ой|ым|ого|ому)|두|후공.?'
     person: 'you|your|human|player|user|вы|ты|ваша?|игрока?|человека?|당신.?|사용자.?|플레이어.?|사람.?'
     computer: 'computer|cpu|ai|bot|i|компьютера?|бота?|ии|я|컴퓨터.?'
     # Each of these is searched for in a line.
-    win: '\b(wins?|won|winner|victory|victorious|beats?|champion)\b|выигр|побе[дж]|승리|이겼|이김|이깁|승자|우승|승$'
-    loss: '\b(loses?|lost|loser)\b|проигр|поражени|패배|졌'
-    draw: '\b(drawn?|tied?|stalemate|nobody|no[- ]one|neither|no winners?|cat''?s game|winner\W+none)\b|ничь[яюе]й?\b|дружба|никто|нет победител|победител\w+ нет|무승부|비겼|비김|비깁|승자.{0,2}없|아무도'
+    win: '\b(wins?|won|winner|victory|victorious|beats?|defeats|champion)\b|выигр|побе[дж]|승리|이겼|이김|이깁|승자|우승|승$'
+    loss: '\b(loses?|lost|loser|(is|was|been) (beaten|defeated))\b|проигр|поражени|패배|졌'
+    draw: '\b(drawn?|tied?|stalemate|nobody|no[- ]one|neither|(no|not a|without a) win(ners?)?|cat''?s game|winner\W+none)\b|ничь[яюе]й?\b|ничейн|дружба|никто|никому|(нет|без) победител|победител\w+ не(т| выявлен| определ)|무승부|비겼|비김|비깁|동점|(승자|이긴|승리한).{0,7}없|승부.{0,6}않|아무도'
     moves_made: 'made|played|so far|done|moves|сделано|ходов|둔 수|진행된'
 
 build:

@@ -81,6 +81,16 @@ FAULTS = {
     "no_rows": (with_lines([line for line in LINES if line[1] - line[0] != 1]), "win.rows", "Rows are not"),
     "one_column_missing": (with_lines(set(LINES) - {(1, 4, 7)}), "win.columns", "One line is left out"),
     "wrong_index": (with_lines({*LINES, (0, 4, 7)} - {(0, 4, 8)}), "win.diagonals", "wrong index"),
+    "fixed_index_in_a_loop": (
+        with_lines({*LINES, (3, 4, 2), (6, 7, 2)} - {(3, 4, 5), (6, 7, 8)}),
+        "win.rows",
+        "In the loop",
+    ),
+    "exchanged_indices_in_a_loop": (
+        with_lines({*LINES, (0, 3, 2), (1, 4, 5)} - {(0, 3, 6), (1, 4, 7)}),
+        "win.columns",
+        "In the loop",
+    ),
     "two_cells_compared": (with_lines([*LINES, (6, 7)]), "win.rows", "only two"),
     "swapped": (
         altered(cell=lambda self, x, y: Style.cell(self, y, x)),
@@ -129,6 +139,7 @@ FAULTS = {
     ),
     "win_is_silent": (Style(win="{board}"), "result.winner", None),
     "draw_is_a_win": (Style(tie="{board}{name} wins"), "result.draw", None),
+    "draw_is_won_by_an_empty_cell": (Style(tie="{board}- wins!"), "result.draw", None),
     "draw_is_only_game_over": (Style(win="Game over\n{name} wins", tie="Game over"), "result.draw", None),
     "crash_on_a_draw": (
         failing(
@@ -266,6 +277,18 @@ def test_a_cell_that_is_drawn_from_another_is_one_failure():
     style = Style(lambda rows: drawing()([rows[0], [*rows[1][:2], rows[1][1]], rows[2]]))
     outcomes = lost(examine(style))
     assert {item for item in outcomes if outcomes[item] == "failed"} == {"screen.board"}
+
+
+def test_a_row_that_is_never_drawn_is_the_boards_fault_and_goes_to_a_person():
+    examination = examine(Style(lambda rows: drawing()([*rows[:2], "..."])))
+    assert [item for item, outcome in lost(examination).items() if outcome == "failed"] == ["screen.board"]
+    assert [flag.code for flag in examination.flags] == ["board_misleads"]
+
+
+def test_a_false_win_after_a_missed_one_is_no_late_win():
+    strays = [(0, 1, 3), (0, 1, 5), (3, 4, 1), (6, 7, 1), (6, 7, 3), (3, 4, 0), (6, 7, 0)]
+    examination = examine(with_lines({*LINES, *strays} - {(3, 4, 5), (6, 7, 8)}))
+    assert lost(examination).keys() == {"win.rows", "win.near_miss"}
 
 
 def test_a_line_of_both_marks_is_named():

@@ -98,6 +98,10 @@ STYLES = {
         tie="Победителя нет",
         names=("Первый", "Второй"),
     ),
+    "russian_cases": Style(
+        prompt="{mark}: ", win="Победа за {name}!", tie="Без победителя", names=("крестиками", "ноликами")
+    ),
+    "passive_voice": Style(win="{board}{rival} is defeated by {name}", tie="{board}There is not a winner"),
     "korean": Style(
         screen="{number}턴\n{board}", prompt="{name}의 차례: ", win="{name}가 이겼습니다!", tie="비겼습니다."
     ),
@@ -112,6 +116,7 @@ STYLES = {
     "computer": Style(computer=True),
     "computer_on_a_bare_board": Style(BOARDS["zero_for_o"], computer=True),
     "computer_is_player_two": Style(names=("Player 1", "Player 2"), pauses=("result",), computer=True),
+    "computer_is_the_second_player": Style(names=("First player", "Second player"), computer=True),
     "names_over_an_old_screen": Style(screen="\033[HMove {number}\n{board}\033[J", names=("Alice", "Tom")),
     "computer_says_you": Style(
         BARS,
@@ -175,6 +180,19 @@ def test_unknown_wording_is_learned_and_shown_to_a_person():
     examination = examine(GERMAN)
     assert not lost(examination)
     assert [(flag.kind, flag.code) for flag in examination.flags] == [("review", "result_unread")]
+
+
+def test_a_draw_in_the_words_of_a_loss_is_learned_and_shown_to_a_person():
+    examination = examine(Style(tie="{board}Both players lose."))
+    assert not lost(examination)
+    assert [flag.code for flag in examination.flags] == ["result_unread"]
+
+
+@pytest.mark.parametrize("win", ["Sorry {rival} - {name} wins", "{name}가 {rival}를 이겼습니다"])
+def test_two_names_before_the_verb_are_shown_to_a_person(win):
+    examination = examine(Style(win=win))
+    assert not lost(examination)
+    assert [flag.code for flag in examination.flags] == ["winner_unread"]
 
 
 def test_a_rubric_can_add_a_language():

@@ -36,7 +36,7 @@ def examine(job: Job[Script], rules: Rulings) -> Examination:
     cut_short = console.exhausted
     bench = Bench(games, known, rules)
     verdicts = _verdicts(bench, Explainer(bench, opponent), games, items(rules), cut_short)
-    flags = tuple(_flags(bench, opponent, job))
+    flags = tuple(_flags(bench, opponent, job, verdicts))
     whole = [game for game in games if game.steps[-1].result and len(game.steps) <= LONGEST_GAME_SHOWN + 1]
     shown = [
         Listing(msg("One game, as your program showed it"), conversation(game.steps)) for game in whole[:1]
@@ -127,7 +127,16 @@ def _cause(item: str, failing: Sequence[str], rules: Mapping[str, Rule], cut_sho
     return msg("Too few cases ran to show that this rule works.")
 
 
-def _flags(bench: Bench, opponent: Opponent, job: Job[Script]) -> Iterator[Flag]:
+def _flags(
+    bench: Bench, opponent: Opponent, job: Job[Script], verdicts: Mapping[str, Verdict]
+) -> Iterator[Flag]:
+    misdrawn = any(check.fault and check.item == "screen.board" for check in bench.checks)
+    if misdrawn and any(verdict.outcome == "blocked" for verdict in verdicts.values()):
+        yield Flag(
+            "review",
+            "board_misleads",
+            msg("The board is drawn wrongly, so some rules could not be tried. They may work all the same."),
+        )
     if unread := next((each for each in bench.judgements if each.unread is not None), None):
         moves = ", ".join(unread.game.script(unread.unread or 0).moves)
         yield Flag(
@@ -151,7 +160,7 @@ def _flags(bench: Bench, opponent: Opponent, job: Job[Script]) -> Iterator[Flag]
         yield Flag(
             "review",
             "winner_unread",
-            msg("Each winner has a name of their own, but it could not be told which player has which."),
+            msg("It could not be told which player the announcement of a win names."),
         )
     if not opponent.console.ends_at_end_of_input():
         yield Flag(

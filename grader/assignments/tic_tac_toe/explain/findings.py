@@ -20,7 +20,15 @@ from grader.sandbox.base import Outcome
 from reference.tic_tac_toe.rules import EMPTY, Rules, placed
 
 MOST_FINDINGS, MOST_SCREEN_LINES = 2, 28
-_BOARD_FAULTS = ("wrong_board", "not_played", "misplaced", "accepted", "derailed", "illegal_reply")
+_BOARD_FAULTS = (
+    "wrong_board",
+    "not_played",
+    "not_drawn",
+    "misplaced",
+    "accepted",
+    "derailed",
+    "illegal_reply",
+)
 
 
 def screen_text(frame: Frame) -> str:

@@ -25,6 +25,7 @@ def summary(check: Check, rules: Rules) -> Message:
         "no_board": msg("No board is shown before the first move."),
         "wrong_board": msg("The board on the screen is not the one that the moves have made."),
         "not_played": msg("`{entry}` names a free cell, but no mark appears there.", entry=entry),
+        "not_drawn": msg("`{entry}` is counted as a move, but the board does not show it.", entry=entry),
         "misplaced": msg("The mark for `{entry}` appears in another cell.", entry=entry),
         "same_player": msg("{mark} moves twice in a row.", mark=step.mark or ""),
         "accepted": msg("`{entry}` must be refused, but it changes the board.", entry=entry),

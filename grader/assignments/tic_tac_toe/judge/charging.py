@@ -6,20 +6,24 @@ from dataclasses import replace
 from grader.assignments.tic_tac_toe.judge.checks import Check
 from grader.assignments.tic_tac_toe.judge.misconceptions import Misconception
 from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS
-from reference.tic_tac_toe.rules import EMPTY, MARKS
+from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules
 
 REFUSAL_ITEMS = ("input.text", "input.range", "input.taken")
-_ASTRAY = ("not_played", "misplaced")
+_ASTRAY = ("not_played", "not_drawn", "misplaced")
 
 
-def charged_once(checks: Sequence[Check], misconception: Misconception | None) -> list[Check]:
+def charged_once(checks: Sequence[Check], misconception: Misconception | None, rules: Rules) -> list[Check]:
     faults = {check.fault for check in checks}
     if "same_player" in faults:  # whose turn it was after a refusal can't be told
         checks = [replace(check, fault=None) if check.fault == "turn_lost" else check for check in checks]
-    if "late_win" in faults:  # and the last move's win never comes
-        checks = [_forgiven(check) if check.fault == "missed_win" else check for check in checks]
+    if "late_win" in faults:
         checks = [replace(c, fault=None) if c.fault == "wrong_winner" else c for c in checks]
-    if "wrong_board" in faults:  # a mark that seems astray may only be drawn so
+        if "false_win" in faults:  # the move after a missed win may have brought a false one
+            checks = [_as_missed(check, rules) if check.fault == "late_win" else check for check in checks]
+        else:  # the last move's win never comes
+            checks = [_forgiven(check) if check.fault == "missed_win" else check for check in checks]
+    # A mark that seems astray may only be drawn so. One that is stored in the wrong place is unseen too.
+    if "wrong_board" in faults or ("not_drawn" in faults and "misplaced" not in faults):
         checks = [replace(c, item="screen.board") if c.fault in _ASTRAY else c for c in checks]
     if faults & {"wrong_board", *_ASTRAY}:  # the move after a refusal might have gone astray anyway
         checks = [check for check in checks if check.fault != "derailed"]
@@ -31,6 +35,11 @@ def charged_once(checks: Sequence[Check], misconception: Misconception | None) -
     # A program that never ends a game is not thereby right about near-misses and draws.
     unproven = () if winners else ("win.near_miss", "result.draw", "result.ends")
     return [check for check in checks if check.fault or check.item not in unproven]
+
+
+def _as_missed(check: Check, rules: Rules) -> Check:
+    line, *_ = rules.completed(check.step.after, check.step.last_cell or 0)
+    return replace(check, item=LINE_ITEMS[line.direction], fault="missed_win")
 
 
 def _forgiven(check: Check) -> Check:

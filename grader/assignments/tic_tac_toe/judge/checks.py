@@ -10,6 +10,7 @@ Fault = Literal[
     "no_board",
     "wrong_board",
     "not_played",
+    "not_drawn",
     "misplaced",
     "same_player",
     "accepted",

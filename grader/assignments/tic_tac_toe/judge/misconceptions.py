@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS
 from grader.messages import Message, msg
@@ -37,6 +38,7 @@ def _misconceptions(rules: Rules) -> Iterator[Misconception]:
     yield from _wrong_conditions(rules)
     if rules.board_size == 3:
         yield from _slips(rules)
+        yield from _slips_in_a_loop(rules)
 
 
 def _lines_left_out(rules: Rules) -> Iterator[Misconception]:
@@ -141,3 +143,20 @@ def _slips(rules: Rules) -> Iterator[Misconception]:
                 yield Misconception(
                     item, msg("The check of one line has a wrong index."), _any_of([*rest, [*pair, stray]])
                 )
+
+
+def _slips_in_a_loop(rules: Rules) -> Iterator[Misconception]:
+    """One of the three cells that a loop compares is fixed, or is taken from another line or place."""
+    message = msg("In the loop over the rows or the columns, one of the three cells has a wrong index.")
+    straight = {
+        direction: [line.cells for line in rules.lines if line.direction == direction]
+        for direction in ("row", "column")
+    }
+    fixed = [(cell,) * rules.board_size for cell in range(len(rules.empty_board))]
+    for direction, looped in straight.items():
+        rest = [line.cells for line in rules.lines if line.direction != direction]
+        for at, strays in product(range(rules.board_size), (*fixed, *straight["row"], *straight["column"])):
+            slipped = [
+                (*cells[:at], stray, *cells[at + 1 :]) for cells, stray in zip(looped, strays, strict=True)
+            ]
+            yield Misconception(LINE_ITEMS[direction], message, _any_of([*rest, *slipped]))

@@ -1,8 +1,8 @@
 """Judges what only all the games together can show: whose turn, the move number and the winner's name."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 
 from grader.assignments.tic_tac_toe.judge.checks import Check, Fault
@@ -72,6 +72,7 @@ class ScreenJudge:
         )
         if self.turns_are_exchanged:
             self.names = {}
+        self._ambiguous = any(said.is_ambiguous(self._known_names) for said, _, _ in wins)
         self._unnamed = [
             (win[0], _winner(*win[1:], rules.computer_opponent))
             for win in wins
@@ -110,9 +111,25 @@ class ScreenJudge:
                 fault = "no_winner"
             yield Check("result.winner", judgement.game, index, fault)
 
+    def reconsidered(self, check: Check) -> Check:
+        """A move that leaves no mark, yet is counted and passes the turn, was played and is not drawn."""
+        if check.fault != "not_played" or not (self.counter and self.sign and check.step.due):
+            return check
+        prompt, mover = Prompt(check.game, check.index), _player(check.step.due, check.game)
+        counted = self.counter.contradicts(prompt.text, self._number(prompt) - 1)
+        return (
+            replace(check, fault="not_drawn")
+            if counted and self.sign.contradicts(prompt.text, mover)
+            else check
+        )
+
     @property
     def guessed_names(self) -> bool:
-        return bool(self._unnamed) and self.names_differ and not self.names_are_usual
+        return self._ambiguous or (bool(self._unnamed) and self.names_differ and not self.names_are_usual)
+
+    @property
+    def _known_names(self) -> Collection[str]:
+        return (PERSON, COMPUTER) if self.rules.computer_opponent else self.names
 
     def _turn(self, prompt: Prompt) -> Iterator[Check]:
         fault: Fault | None
@@ -139,7 +156,9 @@ class ScreenJudge:
     def _is_right(self, said: Announcement, game: Game, index: int) -> bool | None:
         """None if nobody is named in a way that is known."""
         winner = _winner(game, index, self.rules.computer_opponent)
-        name = said.player((PERSON, COMPUTER) if self.rules.computer_opponent else self.names)
+        if said.is_ambiguous(self._known_names):  # flagged, for a person to read
+            return True
+        name = said.player(self._known_names)
         if name is None:
             return None
         if name in MARKS:

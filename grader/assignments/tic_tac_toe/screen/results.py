@@ -3,10 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Literal
 
-from grader.assignments.tic_tac_toe.screen.words import Vocabulary, Words, is_number
+from grader.assignments.tic_tac_toe.screen.words import Vocabulary, Words
 from reference.tic_tac_toe.rules import MARKS
 
 Kind = Literal["win", "loss", "draw"]
@@ -20,22 +19,31 @@ def _is_tally(kind: Kind, clause: str) -> bool:
     return bool(_TALLY.search(clause)) or (kind == "draw" and any(map(str.isdigit, clause)))
 
 
+def _players(words: Words, names: Collection[str]) -> list[str]:
+    return [word for word in words if word in MARKS] or [word for word in words if word in names]
+
+
 @dataclass(frozen=True)
 class Announcement:
     kind: Kind | Literal["both"]
     line: str
     # Where to look for the player, nearest first: the clause, its line, the next line, the one before.
     surroundings: tuple[Words, ...] = ()
+    before_verb: Words = ()
 
     def player(self, names: Collection[str]) -> str | None:
         """The mark, or else the one of `names`, that is said to have won or lost."""
         if set(MARKS).intersection(*self.surroundings[1:2]):  # in "O, you win" a computer may be meant
             names = set(names) - {PERSON}
         for distance, words in enumerate(self.surroundings):
-            found = [word for word in words if word in MARKS] or [word for word in words if word in names]
+            found = _players(words, names)
             if found and (distance == 0 or len(set(found)) == 1):
                 return found[0]
         return None
+
+    def is_ambiguous(self, names: Collection[str]) -> bool:
+        """Only grammar tells "Sorry O - X wins" from "O outplays X and wins"."""
+        return len(set(_players(self.before_verb, names))) > 1
 
 
 @dataclass
@@ -76,9 +84,15 @@ class Announcer:
             shape: kind
             for kind in texts
             for text in texts[kind]
-            if not self.read(text)
+            if not (said := self.read(text)) or (kind == "draw" and self._denies_win(said, shapes["win"]))
             for shape in self._shapes(text) - shared
         }
+
+    def _denies_win(self, said: Announcement, wins: set[Words]) -> bool:
+        """As "Both lose" does. A win's own words with the name left blank do not."""
+        if said.kind not in ("win", "loss") or not wins or self._names_someone(said):
+            return False
+        return any(map(str.isalpha, set(self.vocabulary.shape(said.line)).difference(*wins)))
 
     def _shapes(self, text: Iterable[str]) -> set[Words]:
         shapes = map(self.vocabulary.shape, self.news(text))
@@ -100,16 +114,18 @@ class Announcer:
 
     def _announcement(self, kind: Kind, clause: str, number: int, news: list[str]) -> Announcement:
         near = (clause, news[number], *news[number + 1 : number + 2], *news[max(0, number - 1) : number])
-        return Announcement(kind, news[number].strip(), tuple(map(self._with_roles, near)))
+        verb = re.search(getattr(self.vocabulary.wording, kind), clause, re.I)
+        before_verb = self._with_roles(clause[: verb.start()]) if verb else ()
+        return Announcement(kind, news[number].strip(), tuple(map(self._with_roles, near)), before_verb)
 
     def _with_roles(self, text: str) -> Words:
         roles = {PERSON: self.vocabulary.wording.person, COMPUTER: self.vocabulary.wording.computer}
-        # "Player 2" may be either.
+        words = self.vocabulary.words(text)
+        if any(word in ("1", "2") for word in words):  # "the second player" may be the computer
+            del roles[PERSON]
         return tuple(
-            word
-            if is_number(following)
-            else next((role for role, pattern in roles.items() if re.fullmatch(pattern, word, re.I)), word)
-            for word, following in pairwise((*self.vocabulary.words(text), ""))
+            next((role for role, pattern in roles.items() if re.fullmatch(pattern, word, re.I)), word)
+            for word in words
         )
 
     @staticmethod
