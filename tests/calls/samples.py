@@ -9,9 +9,14 @@ from tests.corpus import mistakes, solutions
 ASSIGNMENTS = ("card_judge", "special_blackjack", "draw_poker")
 
 
-def parameters(find):
+def quick_if(quick, *values, **options):
+    return pytest.param(*values, marks=() if quick else pytest.mark.slow, **options)
+
+
+def parameters(find, quick=None):
+    """If `quick` is given, the samples that it does not name are slow."""
     return [
-        pytest.param(sample, id=f"{assignment}-{name}")
+        quick_if(quick is None or name in quick, sample, id=f"{assignment}-{name}")
         for assignment in ASSIGNMENTS
         for name, sample in find(assignment).items()
     ]

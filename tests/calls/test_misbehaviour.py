@@ -3,10 +3,8 @@
 import pytest
 
 from grader.assignments.calls.trace import MARK, UNFINISHED, Call, Fault, decode
-from tests.calls.samples import edited, item, sample_named
+from tests.calls.samples import edited, item, quick_if, sample_named
 from tests.corpus import lost_items
-
-LOOP = "while True:\n        pass\n    "
 
 
 def sections(result):
@@ -40,12 +38,20 @@ def test_writing_straight_to_the_output_costs_nothing(grade_sample, needs):
     assert lost_items(grade_sample(edited(sample_named("card_judge", "counting"), edit))) == []
 
 
-def test_a_function_that_always_hangs_costs_only_its_own_items(grade_sample):
-    sample = edited(
-        sample_named("card_judge", "python"), ("if [10] in (p0, p1):", f"{LOOP}if [10] in (p0, p1):")
+@pytest.mark.parametrize(
+    ("assignment", "line", "lost"),
+    [
+        ("draw_poker", "        mine, theirs = (", {"winner"}),
+        quick_if(False, "card_judge", "    if [10] in (p0, p1):", {"winner"}),
+    ],
+    ids=["draw_poker", "card_judge"],
+)
+def test_a_function_that_always_hangs_costs_only_its_own_items(assignment, line, lost, grade_sample):
+    indent = line.removesuffix(line.lstrip())
+    result = grade_sample(
+        edited(sample_named(assignment, "python"), (line, f"{indent}while True: pass\n{line}"))
     )
-    result = grade_sample(sample)
-    assert sections(result) == {"winner"} and result.flags == ()
+    assert sections(result) == lost and result.flags == ()
 
 
 def test_a_file_that_fails_to_load_is_told_where(grade_sample):
@@ -53,6 +59,7 @@ def test_a_file_that_fails_to_load_is_told_where(grade_sample):
     result = grade_sample(sample)
     finding = item(result, "chips.first_time").findings[0]
     assert result.auto_score == item(result, "package.build").points
+    assert [(flag.kind, flag.code) for flag in result.flags] == [("review", "never_loaded")]
     assert (finding.summary.say(), finding.place.line) == (
         "Loading your file crashed: EOFError: EOF when reading a line",
         10,
@@ -67,7 +74,7 @@ def test_a_slow_program_is_graded_on_the_cases_that_ran(grade_sample, rubric_wit
     assert not [each.id for each in result.items if each.outcome == "failed"]
 
 
-@pytest.mark.parametrize("nonsense", ["None", "[[], 'x', {1: 2}, 1e99]"])
+@pytest.mark.parametrize("nonsense", [quick_if(False, "None"), "[[], 'x', {1: 2}, 1e99]"])
 @pytest.mark.parametrize(
     ("assignment", "edits"),
     [

@@ -9,7 +9,7 @@ from grader.errors import UsageError
 from grader.rubric.discovery import assignment_class
 from grader.rubric.loading import load_rubric
 from reference.draw_poker.rules import USUAL_ORDER
-from tests.calls.samples import ASSIGNMENTS, edited, sample_named
+from tests.calls.samples import ASSIGNMENTS, edited, quick_if, sample_named
 from tests.corpus import lost_items
 
 STRAIGHT_OVER_FLUSH = [*USUAL_ORDER[:4], "flush", "straight", *USUAL_ORDER[6:]]
@@ -70,6 +70,7 @@ READINGS = {
         "dealer": ("draws", [("        self.changed = True\n", DEALER_DRAWS)]),
     },
 }
+QUICK = {"two_blackjacks", "suit_num_form", "host_stands_on", "shield_lasts", "dealer"}
 TESTED_APART = {"bust_may_be_a_loss", "special_cards", "chained_effects"}
 
 
@@ -81,7 +82,8 @@ def test_every_ruling_is_in_the_rubric_and_tested(assignment):
 
 
 @pytest.mark.parametrize(
-    ("assignment", "name"), [(each, name) for each in READINGS for name in READINGS[each]]
+    ("assignment", "name"),
+    [quick_if(name in QUICK, each, name) for each in READINGS for name in READINGS[each]],
 )
 def test_the_other_reading_passes_only_where_it_is_set(assignment, name, rubric_with, grade_sample, needs):
     value, follower = READINGS[assignment][name]
@@ -108,7 +110,7 @@ def test_a_bust_may_be_made_to_need_its_own_code(rubric_with, grade_sample):
     assert lost_items(grade_sample(sample, strict)) == ["result.bust"]
 
 
-@pytest.mark.parametrize("solution", ["plain", "python", "cpp"])
+@pytest.mark.parametrize("solution", ["plain", quick_if(False, "python"), quick_if(False, "cpp")])
 def test_effects_may_be_chained_and_special_cards_chosen(solution, rubric_with, run_grade, tmp_path, needs):
     sample = sample_named("special_blackjack", solution)
     needs(sample.assignment, sample.language)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.calls.samples import ASSIGNMENTS, item, parameters, sample_named
+from tests.calls.samples import ASSIGNMENTS, item, parameters, quick_if, sample_named
 from tests.corpus import lost_items, mistakes, solutions
 
 NAMED = {
@@ -44,6 +44,15 @@ FAULTS = {
     ("draw_poker", "exits_when_broke"): ("ended the whole program", "System.exit"),
     ("draw_poker", "hangs_on_a_second_change"): ("did not finish", "while (exchanged"),
 }
+# With those above, a mistake of each kind. The others run under `-m slow`.
+QUICK = {
+    *NAMED,
+    *("suit_not_rounded", "always_the_player", "counts_kept", "raises_on_too_few", "crashes_on_too_few"),
+    *("shield_outlasts_round", "half_not_rounded", "quit_exits", "check_never_written", "has_hit_kept"),
+    *("seen_ace_of_spades_lost", "hit_twice_ignores_shield", "hangs_on_two_blackjacks"),
+    *("last_card_never_dealt", "use_not_consulted", "changes_twice", "changes_after_keeping_all"),
+    *("best_so_far", "digits_overlap", "deal_never_written", "array_too_short", "python_skeleton"),
+}
 
 
 @pytest.mark.parametrize("sample", parameters(solutions))
@@ -52,7 +61,7 @@ def test_a_solution_gets_full_marks(sample, graded):
     assert (lost_items(result), result.auto_score, result.flags) == ([], result.auto_max, ())
 
 
-@pytest.mark.parametrize("sample", parameters(mistakes))
+@pytest.mark.parametrize("sample", parameters(mistakes, QUICK))
 def test_a_mistake_is_charged_in_its_item_alone(sample, graded):
     result = graded(sample)
     if sample.at_most is not None:
@@ -76,7 +85,7 @@ def test_the_samples_cover_every_language(assignment, grader_for):
     assert len({sample.charged for sample in mistakes(assignment).values()}) > 15
 
 
-@pytest.mark.parametrize(("assignment", "name"), FAULTS)
+@pytest.mark.parametrize(("assignment", "name"), [quick_if(each[1] in QUICK, *each) for each in FAULTS])
 def test_a_fault_points_to_its_line(assignment, name, graded):
     sample = sample_named(assignment, name)
     finding = item(graded(sample), sample.charged).findings[0]
@@ -87,7 +96,7 @@ def test_a_fault_points_to_its_line(assignment, name, graded):
 
 @pytest.mark.parametrize(
     ("assignment", "name"),
-    [("card_judge", "hangs_on_two_blackjacks"), ("special_blackjack", "hangs_on_discard")],
+    [("card_judge", "hangs_on_two_blackjacks"), quick_if(False, "special_blackjack", "hangs_on_discard")],
 )
 def test_a_hang_points_into_the_students_file(assignment, name, graded):
     sample = sample_named(assignment, name)

@@ -4,6 +4,7 @@ import signal
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from textwrap import dedent
 from typing import Any
 
@@ -24,6 +25,10 @@ THOROUGH_TIMES = 10  # as many cases, and as much time
 # After this many cases have ended the driver, one that does so takes those like it along.
 STOPS_ALLOWED = 3
 MOST_DEBUG_RUNS = 4
+KEPT_FOR_LATER = 0.25  # of the time left, so that a slow program still gets the runs that follow
+LEAST_SECONDS = 0.05
+
+Queue = list[tuple[int, Case]]  # each with its place among the cases given
 
 
 class Caller:
@@ -35,6 +40,7 @@ class Caller:
         self.times = THOROUGH_TIMES if job.thorough else 1
         self._seconds_left = job.limits.cpu_seconds * self.times
         self._out_of_time = False
+        self._loaded = False
         self._stops: Counter[str] = Counter()  # by function
         self._returned: set[str] = set()
         self._debug_runs = 0
@@ -42,25 +48,34 @@ class Caller:
     def run(self, cases: Sequence[Case]) -> list[list[Call]]:
         calls: list[list[Call]] = [[] for _ in cases]
         waiting = _interleaved(cases)
-        while waiting and not self._out_of_time:
-            outcome = self._launch([cases[index] for index in waiting], self._seconds_left)
+        reserve = self._seconds_left * KEPT_FOR_LATER
+        while waiting:
+            if self._seconds_left - reserve < LEAST_SECONDS:
+                self._out_of_time = True
+                break
+            outcome = self._launch([case for _, case in waiting], self._seconds_left - reserve)
             self._seconds_left -= outcome.cpu_seconds + IDLE_SECONDS * (outcome.ending == "wall")
             begun = decode(outcome.stdout)[: len(waiting)] or [[Call(LOADING, fault=UNFINISHED)]]
             if outcome.ending == "cpu":
                 begun.pop()
-            for index, made in zip(waiting, begun, strict=False):
+            for (index, _), made in zip(waiting, begun, strict=False):
                 calls[index] = [_ended(call, outcome) if call.fault is UNFINISHED else call for call in made]
                 self._returned.update(call.function for call in made if not call.fault)
+                self._loaded |= any(call.function != LOADING for call in made)
             self.cases_run += len(begun)
-            last, waiting = waiting[len(begun) - 1], waiting[len(begun) :]
+            (_, last), waiting = waiting[len(begun) - 1], waiting[len(begun) :]
             self.job.progress(self.cases_run, self.cases_run + len(waiting))
-            if waiting and (outcome.ending == "cpu" or self._seconds_left <= 0):
+            if outcome.ending == "cpu":
                 self._out_of_time = True
-            elif waiting:
-                waiting = self._worth_running(waiting, cases, cases[last], calls[last])
+                break
+            if waiting:
+                waiting = self._worth_running(waiting, last, begun[-1][-1].function if begun[-1] else LOADING)
         return calls
 
     def flags(self) -> tuple[Flag, ...]:
+        if self.cases_run and not self._loaded:
+            text = msg("The program never finished loading, so none of its functions was tried.")
+            return (Flag("review", "never_loaded", text),)
         text = msg(
             "The time limit ran out after {count} cases. The grade rests on those.", count=self.cases_run
         )
@@ -94,17 +109,17 @@ class Caller:
         patience = JAVA_CALL_MILLISECONDS if self.job.language.name == "java" else CALL_MILLISECONDS
         return replace(self.job, limits=limits).run(encode(cases), str(patience), *options, program=program)
 
-    def _worth_running(
-        self, waiting: list[int], cases: Sequence[Case], last: Case, made: list[Call]
-    ) -> list[int]:
-        function = made[-1].function if made else LOADING
+    def _worth_running(self, waiting: Queue, last: Case, function: str) -> Queue:
+        """After `function` has ended the driver in the case `last`."""
         self._stops[function] += 1
         if self._stops[function] >= STOPS_ALLOWED and function not in self._returned:
-            return [
-                index for index in waiting if function != LOADING and cases[index].subject != last.subject
-            ]
+            if function == LOADING:
+                return []
+            if function != last.subject and _cut_at(function, last) != last:
+                return [(index, _cut_at(function, case)) for index, case in waiting]
+            return [(index, case) for index, case in waiting if case.subject != last.subject]
         if self._stops.total() > STOPS_ALLOWED:
-            return [index for index in waiting if _kind(cases[index]) != _kind(last)]
+            return [(index, case) for index, case in waiting if _kind(case) != _kind(last)]
         return waiting
 
     def _crash(self, case: Case, fault: Fault) -> Crash | None:
@@ -147,11 +162,15 @@ def _kind(case: Case) -> tuple[str, str]:
     return case.subject, case.group
 
 
-def _interleaved(cases: Sequence[Case]) -> list[int]:
+def _cut_at(function: str, case: Case) -> Case:
+    return replace(case, commands=tuple(takewhile(lambda text: text.split()[0] != function, case.commands)))
+
+
+def _interleaved(cases: Sequence[Case]) -> Queue:
     """One of each group in turn, so that a slow program has met every rule when its time runs out."""
     met: Counter[tuple[str, str]] = Counter()
     turns = []
     for case in cases:
         met[_kind(case)] += 1
         turns.append(met[_kind(case)])
-    return sorted(range(len(cases)), key=turns.__getitem__)
+    return sorted(enumerate(cases), key=lambda entry: turns[entry[0]])

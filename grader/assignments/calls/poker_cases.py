@@ -116,6 +116,17 @@ def _rivals(chance: Random) -> Iterator[tuple[str, Numbers, Numbers]]:
     for pair in ([], [6, 6]):
         first, second = [12, 3, 2, 1, 5][: 5 - len(pair)], [11, 10, 9, 8, 4][: 5 - len(pair)]
         yield "kickers", dealt(first + pair, chance, 1), dealt(second + pair, chance, 1)
+    # The next rank up with the lowest cards, against the highest: for a score whose digits overlap.
+    for top in (12, ACE_POWER):
+        for first, second in (
+            ([7, 7, 3, 2, 1], [6, 6, top, 11, 10]),
+            ([9, 9, 5, 5, 1], [9, 9, 4, 4, top]),
+            ([12, 12, 1, 1, 2], [11, 11, 10, 10, top]),
+            ([7, 7, 7, 2, 1], [6, 6, 6, top, 11]),
+            ([7, 7, 7, 1, 1], [6, 6, 6, top, top]),
+            ([7, 7, 7, 7, 1], [6, 6, 6, 6, top]),
+        ):
+            yield "digits", dealt(first, chance), dealt(second, chance)
 
 
 def _neighbours(cards: Numbers, chance: Random) -> Iterator[Numbers]:

@@ -27,6 +27,7 @@ class Judge:
         self.rules, self.caller = rules, caller
         self.flat_lists = caller.job.language.name == "cpp"
         self._excused_hands: list[Question] = []
+        self._suit_num_returns = True
 
     def ask(self, questions: Sequence[Question]) -> Answers:
         """poker_winner is given right answers of poker_hand, so it runs later and apart."""
@@ -45,6 +46,7 @@ class Judge:
         wrong = [question for question, call in answers.items() if not self.is_right(question, call)]
         # A function may call another of the student's, so that one is asked about the same cards.
         misreads = any(question.function == "suit_num" for question in wrong)
+        self._suit_num_returns = not any(answers[each].fault for each in wrong if each.function == "suit_num")
         helpers = self.ask(
             [
                 *(
@@ -79,10 +81,9 @@ class Judge:
         asked = (
             [] if self.flat_lists else [question for question in self._excused_hands if not question.again]
         )
+        stand_in = partial(command, "suit_num_gives", int(self._suit_num_returns))
         cases = [
-            question.case(
-                self.rules, command("suit_num_gives", *counted(*suit_num(question.cards, self.rules)))
-            )
+            question.case(self.rules, stand_in(*counted(*suit_num(question.cards, self.rules))))
             for question in asked
         ]
         for question, calls in zip(asked, self.caller.run(cases), strict=True):

@@ -25,7 +25,10 @@ def misconceptions(rules: Rules) -> Iterator[Misconception]:
 
     def under(**rulings: object) -> Callable[[Question], Numbers | None]:
         other = replace(rules, **rulings)  # type: ignore[arg-type]
-        return lambda question: unless_right(question, question.answer(other))
+        # poker_winner is given the right codes, whatever the student makes of the cards.
+        return lambda question: (
+            None if question.function == "poker_winner" else unless_right(question, question.answer(other))
+        )
 
     def counting(count: Count, question: Question) -> Numbers | None:
         if question.function == "result":

@@ -30,8 +30,9 @@ def _laid_out(chance: Random) -> Iterator[Game]:
 
     for kind, cards in five_card_hands(chance):
         yield kind, DrawDeck(format=1, rounds=(laid(cards, plain_rival(cards)),))
-    for kind, user, dealer in rival_hands(chance, share_cards=False):
-        bet = chance.randint(1, 3) if kind in ("tie", "wheel", "kickers") else 0
+    for number, (kind, user, dealer) in enumerate(rival_hands(chance, share_cards=False)):
+        # Half have no bet, so that a crash in betOne hides no rule.
+        bet = chance.randint(1, 3) if number % 2 and kind in ("tie", "wheel", "kickers") else 0
         yield (
             f"rivals {kind}",
             DrawDeck(format=1, money=chance.randint(5, 99), rounds=(laid(user, dealer, bet),)),
@@ -61,6 +62,7 @@ def _dealt(chance: Random) -> Iterator[Game]:
     for chosen in chance.sample(every_choice[1:], 6):
         yield "two exchanges", dealt(DeckRound(change=places(chosen), change_again=True))
         yield "two rounds", dealt(*[DeckRound(bet=1, change=places(chosen))] * 2)
+    yield "two exchanges", dealt(DeckRound(change=(), change_again=True))
     # A program that seeds its own generator once starts every game alike, as the clock is fixed.
     rounds = (DeckRound(change=places(chance.choice(every_choice))) for _ in range(LONG_GAME_ROUNDS))
     yield "long game", dealt(*rounds)

@@ -29,7 +29,10 @@ class DeckRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
         return parse_numbers(self.user), parse_numbers(self.dealer)
 
     def exchanges(self) -> list[Numbers]:
-        return [] if self.change is None else [tuple(sorted(set(self.change)))] * (1 + self.change_again)
+        if self.change is None:
+            return []
+        places = tuple(sorted(set(self.change)))
+        return [places, places or tuple(range(HAND_SIZE))] if self.change_again else [places]
 
     def commands(self) -> list[str]:
         user, dealer = self.hands()

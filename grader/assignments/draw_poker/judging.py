@@ -46,7 +46,7 @@ class Judge:
         yield from self._spread(played)
 
     def second_chance(self, blocked: Collection[str]) -> Iterator[Check]:
-        """`change` without the student's `deal`, and `pay` without their `betOne` and `judge`."""
+        """`change` without `deal`, `pay` without `betOne` and `judge`, and later rounds with no showdown."""
         scenes: list[tuple[DrawDeck, Case]] = []
         if any(name.startswith(("cards.", "change.")) for name in blocked):
             hands = (deck.rounds[0] for _, deck in self.games if deck.rounds[0].user)
@@ -56,8 +56,14 @@ class Judge:
                 scenes.append((scene, scene.case("change")))
         if any(name.startswith("money.") for name in blocked):
             for bet, who_won in ((bet, who_won) for bet in (1, 4, 7) for who_won in WINNERS):
-                commands = (command("new", 0, 20), command("stake", bet), command("pay", who_won))
-                scenes.append((DrawDeck(format=1, rounds=(DeckRound(),)), Case("pay", "pay", commands)))
+                paying = (command("new", 0, 20), command("stake", bet), command("pay", who_won))
+                scenes.append((DrawDeck(format=1, rounds=(DeckRound(),)), Case("pay", "pay", paying)))
+        if any(name.startswith("rounds.") for name in blocked):
+            for kind, deck in self.games:
+                if len(deck.rounds) > 1:
+                    needed = ("new", *(("lay", "user.check") if deck.rounds[0].user else ("deal", "change")))
+                    commands = tuple(text for text in deck.case(kind).commands if text.split()[0] in needed)
+                    scenes.append((deck, Case("rounds", kind, commands)))
         for each in self._played(scenes):
             yield from self._checks(*each, trust_laid_out_changes=True)
 

@@ -16,7 +16,7 @@ _PIPS = PACKS["pips"]
 @lru_cache(maxsize=4)
 def games(rules: Rules, seed: str, times: int) -> tuple[Game, ...]:
     maker = _Maker(rules, Random(f"special_blackjack {seed}"))
-    kinds = (maker.bets, maker.outcomes, maker.doubles, maker.effects, maker.sittings)
+    kinds = (maker.bets, maker.outcomes, maker.doubles, maker.effects, maker.effects_together, maker.sittings)
     return tuple(game for _ in range(times) for kind in kinds for game in kind())
 
 
@@ -75,11 +75,29 @@ class _Maker:
                 "any card",
                 self.plan(self.round(cards, ["hit"]), specials={self.chance.choice([*Effect]): special}),
             )
+        # The same two as the card seen, for code that takes 0 for "no card".
+        for seen in (PACK[0], PACK[-1]):
+            first, special = self.special_round(9, ["hit"], seen)
+            yield "any card seen", self.plan(first, specials={Effect.PEEK: special})
         small = [card for card in _PIPS if rank_of(card) < 5]
         for _ in range(16):
             cards = self.drawn(small, 12)
             specials = dict(zip(Effect, self.chance.sample(cards[2:10], len(Effect)), strict=True))
             yield "many effects", self.plan(self.round(cards, ["hit"] * 4), specials=specials)
+
+    def effects_together(self) -> Iterator[Game]:
+        """A shield, and then each other effect, and a bust. The second card of a double hit is the bust."""
+        for effect in Effect:
+            if effect != Effect.SHIELD:
+                low = adding_up_to(12, _PIPS, self.chance, size=4)
+                pack = without(_PIPS, low)
+                safe, *busts = (
+                    self.drawn([c for c in pack if rank_of(c) == rank], 1)[0] for rank in (6, 7, 8)
+                )
+                rest = self.drawn(without(pack, [safe, *busts]))
+                cards = (*low[:2], *rest[:2], *low[2:], safe, *busts, *rest[2:])
+                specials = {Effect.SHIELD: low[2], effect: low[3]}
+                yield f"shield {effect.name}", self.plan(self.round(cards, ["hit"] * 5), specials=specials)
 
     def sittings(self) -> Iterator[Game]:
         moves: tuple[list[str], ...] = (["hit"], ["double"], [], ["hit", "hit", "hit"], ["double"], ["hit"])
@@ -90,11 +108,12 @@ class _Maker:
                 self.plan(*(self.round(self.drawn(PACKS[name]), each) for each in moves[turn : turn + 3])),
             )
 
-    def special_round(self, points: int, moves: Sequence[str]) -> tuple[Round, int]:
+    def special_round(self, points: int, moves: Sequence[str], *following: int) -> tuple[Round, int]:
         """The player's third card is the special one, and brings the total to `points`."""
         player = adding_up_to(points, _PIPS, self.chance, size=3)
         rest = self.drawn(without(_PIPS, player))
-        return self.round(player[:2] + rest[:2] + player[2:] + rest[2:], ["hit", *moves]), player[2]
+        cards = player[:2] + rest[:2] + player[2:] + following + rest[2:]
+        return self.round(cards, ["hit", *moves]), player[2]
 
     def drawn(self, pack: Sequence[int], count: int = 10) -> Numbers:
         return tuple(self.chance.sample(pack, count))

@@ -19,8 +19,18 @@ class Binding:
     def hands(self, *numbers):
         self.judge.hands = counted(numbers)
 
-    def suit_num_gives(self, *numbers):
-        self.judge.suit_num = lambda n: counted(numbers)
+    def suit_num_gives(self, calls_own, *numbers):
+        own = self.judge.suit_num if calls_own else lambda n: ()
+
+        def stand_in(n):
+            # The student's own may fill lists that poker_hand reads, so those are put right too.
+            if isinstance(lists := own(n), list | tuple):
+                for theirs, right in zip(lists, counted(numbers), strict=False):
+                    if isinstance(theirs, list):
+                        theirs[:] = right
+            return counted(numbers)
+
+        self.judge.suit_num = stand_in
 
     def poker_winner(self, *numbers):
         watch("poker_winner", lambda: self.judge.poker_winner(*map(nested, counted(numbers))))

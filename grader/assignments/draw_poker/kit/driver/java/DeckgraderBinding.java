@@ -1,19 +1,24 @@
 public class DeckgraderBinding extends DeckgraderCalls {
     private Poker3 game;
     private int answer;
+    // By reflection, since a student may well make these private.
+    private java.lang.reflect.Field use, money, bet;
 
     public static void main(java.lang.String[] arguments) throws java.io.IOException {
         new DeckgraderBinding().serve(arguments);
     }
 
     @Override
-    protected void perform(java.lang.String command, int[] numbers) {
+    protected void perform(java.lang.String command, int[] numbers) throws java.lang.Exception {
         if (command.equals("new")) {
             DeckgraderRuntime.scriptRand(new int[0], numbers[0]);
             calling("load");
             game = new Poker3();
-            game.money = numbers[1];
-            game.bet = 0;
+            use = field("use");
+            money = field("money");
+            bet = field("bet");
+            money.set(game, numbers[1]);
+            bet.set(game, 0);
             answer = -1;
             returned();
             return;
@@ -25,7 +30,7 @@ public class DeckgraderBinding extends DeckgraderCalls {
         calling(command, command.equals("lay") ? new int[0] : numbers);
         switch (command) {
             case "lay": lay(numbers); break;
-            case "stake": game.bet = numbers[0]; break;
+            case "stake": bet.set(game, numbers[0]); break;
             case "deal": game.deal(); break;
             case "betOne": game.betOne(); break;
             case "change":
@@ -38,22 +43,39 @@ public class DeckgraderBinding extends DeckgraderCalls {
             case "judge": answer = game.judge(); break;
             default: game.pay(numbers[0]);
         }
-        int[] scalars = {game.money, game.bet, answer, game.user.usefulValue, game.dealer.usefulValue};
+        int[] scalars = {amount(money), amount(bet), answer, game.user.usefulValue, game.dealer.usefulValue};
         returned(scalars, game.user.value, game.dealer.value, marked());
     }
 
-    private void lay(int[] cards) {
-        java.util.Arrays.fill(game.use, false);
+    private static java.lang.reflect.Field field(java.lang.String name) throws java.lang.NoSuchFieldException {
+        for (java.lang.Class<?> kind = Poker3.class; kind != null; kind = kind.getSuperclass()) {
+            for (java.lang.reflect.Field field : kind.getDeclaredFields()) {
+                if (!field.getName().equals(name)) continue;
+                field.setAccessible(true);
+                return field;
+            }
+        }
+        throw new java.lang.NoSuchFieldException("Poker3." + name);
+    }
+
+    private int amount(java.lang.reflect.Field field) throws java.lang.IllegalAccessException {
+        return ((java.lang.Number) field.get(game)).intValue();
+    }
+
+    private void lay(int[] cards) throws java.lang.IllegalAccessException {
+        boolean[] used = (boolean[]) use.get(game);
+        java.util.Arrays.fill(used, false);
         for (int i = 0; i < 10; i++) {
             (i < 5 ? game.user : game.dealer).value[i % 5] = cards[i];
-            game.use[cards[i]] = true;
+            used[cards[i]] = true;
         }
     }
 
-    private int[] marked() {
+    private int[] marked() throws java.lang.IllegalAccessException {
+        boolean[] used = (boolean[]) use.get(game);
         int[] cards = new int[52];
         int count = 0;
-        for (int card = 0; card < 52; card++) if (game.use[card]) cards[count++] = card;
+        for (int card = 0; card < 52; card++) if (used[card]) cards[count++] = card;
         return java.util.Arrays.copyOf(cards, count);
     }
 }
