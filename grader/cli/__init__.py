@@ -3,7 +3,6 @@
 import sys
 import traceback
 from importlib import import_module
-from importlib.util import find_spec
 from io import TextIOWrapper
 
 import typer
@@ -36,8 +35,7 @@ def application() -> typer.Typer:
     )
     app.callback()(lambda: None)
     for name in COMMANDS:
-        if find_spec(f"{__name__}.{name}"):
-            app.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
+        app.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
     return app
 
 

@@ -277,3 +277,9 @@ def test_noise_is_never_a_pass_nor_a_crash(noise):
 )
 def test_long_repetition_is_read_to_the_end(piece):
     assert result(piece * (MOST_BYTES // len(piece)), trusted=True)
+
+
+def test_a_line_of_its_own_must_name_a_seats_true_combination():
+    assert result(ROWS + "Player 2 has One Pair\n" + WINNER, trusted=True) == []
+    (problem,) = result(ROWS + "Player 2 has Two Pair\n" + WINNER, trusted=True)
+    assert "is called Two Pair, but it is One Pair" in problem.message.say()

@@ -1,6 +1,6 @@
 """The whole examination of one built submission."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from grader.assignments.base import Job
 from grader.assignments.seven_poker import wire
@@ -8,23 +8,20 @@ from grader.assignments.seven_poker.cases.case import Series, case_of
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.constants import HEADER
 from grader.assignments.seven_poker.decks import SevenPokerDeck
-from grader.assignments.seven_poker.explain import fault_mistakes, hand_mistakes, showdown_mistakes
 from grader.assignments.seven_poker.explain.findings import Explainer
+from grader.assignments.seven_poker.explain.mistakes import name_mistakes
 from grader.assignments.seven_poker.explain.narration import narrate
 from grader.assignments.seven_poker.harness import Harness
 from grader.assignments.seven_poker.inquiry import Inquiry, by_item
 from grader.assignments.seven_poker.items import FUNCTIONS, items
 from grader.assignments.seven_poker.judge import header
 from grader.assignments.seven_poker.judge.evidence import Judge
-from grader.assignments.seven_poker.judge.faults import is_fault
-from grader.assignments.seven_poker.judge.hand import is_misreading, reading_of
-from grader.assignments.seven_poker.judge.tally import Failure
 from grader.assignments.seven_poker.output.reading import Reader
 from grader.assignments.seven_poker.thorough import Sweep
 from grader.assignments.seven_poker.trace import Trace
 from grader.assignments.seven_poker.verdicts import verdicts
 from grader.findings import Diff, Examination, Finding, Flag, Listing, Verdict
-from grader.messages import Message, msg
+from grader.messages import msg
 from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules
 
@@ -47,10 +44,13 @@ def examine(job: Job[SevenPokerDeck], rules: Rules, starter: Mapping[str, str]) 
         failures, flags = failures + more, flags + warnings
     cases = harness.games_played
 
-    failed, explainer = by_item(failures), Explainer(harness)
+    failed, explainer, simplest = by_item(failures), Explainer(harness), inquiry.simplest(failures)
+    named = name_mistakes(
+        {item: [*failed[item], simplest[item][0]] for item in failed}, inquiry.evidence, rules
+    )
     findings = {
-        item: (explainer.finding(failure, evidence.showdowns, _mistake([*failed[item], failure], inquiry)),)
-        for item, (failure, evidence) in inquiry.simplest(failures).items()
+        item: (explainer.finding(failure, evidence.showdowns, named[item]),)
+        for item, (failure, evidence) in simplest.items()
     }
     if changes := (
         *header.changed_constants(trace.changed_constants),
@@ -76,23 +76,6 @@ def replay(deck: SevenPokerDeck, job: Job[SevenPokerDeck], rules: Rules) -> Diff
     harness.guided = False
     evidence = inquiry.more([series_of(deck, rules)])
     return narrate(label, evidence.games, evidence.tally.failures, evidence.showdowns)
-
-
-def _mistake(failures: Sequence[Failure], inquiry: Inquiry) -> Message | None:
-    evidence, item = inquiry.evidence, failures[0].item
-    if all(map(is_fault, failures)):
-        return fault_mistakes.name_mistake(failures, evidence.games)
-    if item.startswith("hand") and all(map(is_misreading, failures)):
-        unaided = any(not failure.step.aid for failure in failures)
-        readings = [r for r in evidence.readings if not (unaided and r.game.steps[r.at].aid)]
-        return hand_mistakes.name_mistake([*map(reading_of, failures)], readings, evidence.habits.top_suit)
-    if item.startswith("showdown"):
-        games = {failure.game for failure in failures if not failure.step.ending}
-        wrong = [one for one in evidence.showdowns if one.game in games]
-        right = [one for one in evidence.showdowns if one.chosen == one.winner and one.bears_on(item)]
-        if wrong and not any(failure.step.ending for failure in failures):
-            return showdown_mistakes.name_mistake(wrong, right, inquiry.judge.rules)
-    return None
 
 
 def _remarks(trace: Trace, outcome: Outcome | None, planned: int) -> Iterator[Flag]:

@@ -23,6 +23,7 @@ from reference.seven_poker.rules import USER
 RERUNS_AN_ITEM = 6
 PROBES_AN_ITEM = 24
 TRIAL_GAMES = 20
+CONTROL_GAMES = 40
 GAMES_ALONE = 700
 WIDESPREAD = 0.02  # of the games
 
@@ -49,12 +50,15 @@ class Inquiry:
         self.harness, self.judge, self.plan = harness, judge, plan
         games = self._guided_if_need_be(games)
         self.in_series = self.evidence = judge(games, harness.guided)
+        self.stale: set[str] = set()  # items that fail only through what an earlier game left behind
         self.excused: list[Failure] = []  # wrong winners that follow from a wrong evaluator
 
     def settle(self) -> list[Failure]:
         """The failures to charge, each under its final item."""
         carried = self._carried_over()
         self._keep_user_in_gently()
+        self._acquit_revival()
+        self.evidence.failures = [f for f in self.evidence.failures if f.item not in self.stale]
         failures = [f for f in self.evidence.failures if f.section != "series"]
         of_series = [f for f in self.in_series.failures if f.section == "series" and not _after_trouble(f)]
         return [*self._excuse_winners(failures), *of_series, *carried, *self._peeks()]
@@ -118,7 +122,7 @@ class Inquiry:
             self.plan = [[case] for case in cases[-GAMES_ALONE:]]
             self.evidence = self._again()
         else:
-            evidence.failures = [failure for failure in evidence.failures if failure.item not in stale]
+            self.stale = stale
         return carried
 
     def _guided_if_need_be(self, games: list[Played]) -> list[Played]:
@@ -141,6 +145,27 @@ class Inquiry:
             self.evidence = self._again()
         else:
             self.harness.keeping = wire.REVIVE
+
+    def _acquit_revival(self) -> None:
+        """A user may die because it misjudges its hand, and then the fault shows only after a revival.
+
+        Dying is not the cause if those games still fail, and sound ones still pass, when it is never asked.
+        """
+        evidence, harness = self.evidence, self.harness
+        counted = set(map(id, evidence.failures))
+        doubted = [f for f in _of_hands(evidence) if f.step.aid == wire.REVIVED and id(f) not in counted]
+        if not doubted or harness.keeping == wire.NEVER_ASK:
+            return
+        troubled = {failure.game for failure in evidence.tally.failures}
+        unaided = (game for game in evidence.games if game.case.keep_user_in and not game.steps[-1].aid)
+        sound = [game.case for game in unaided if game not in troubled][:CONTROL_GAMES]
+        failing = [failure.game.case for failure in spread(doubted, TRIAL_GAMES)]
+        harness.keeping = wire.NEVER_ASK
+        trial = self.more([case] for case in (*failing, *sound))
+        harness.keeping = wire.REVIVE
+        if len(sound) == CONTROL_GAMES and {id(f.game.case) for f in _of_hands(trial)} == {*map(id, failing)}:
+            self.judge.harmless_aid = wire.REVIVED
+            self.evidence = self.judge(evidence.games, harness.guided)
 
     def _excuse_winners(self, failures: list[Failure]) -> list[Failure]:
         """A wrong winner is charged to `hand` if the student misjudges one of the two hands when dealt it."""
@@ -215,6 +240,10 @@ def _same_question(failure: Failure, other: Failure) -> bool:
     if failure.section == "series":
         return failure.summary.text == other.summary.text
     return failure.item == other.item or failure.section == other.section == "hand"
+
+
+def _of_hands(evidence: Evidence) -> list[Failure]:
+    return [failure for failure in evidence.tally.failures if failure.section in ("hand", "showdown")]
 
 
 def _spoilt_by_revival(evidence: Evidence) -> list[Played]:

@@ -14,7 +14,7 @@ from grader.messages import Message, msg
 # Doing nothing breaks none of these, so they are earned only beside real work.
 _RESTRAINTS = ("series", "fair_play")
 ITEMS_OF_REAL_WORK = 6
-_ONE_ANSWER_IS_ENOUGH = ("money.stakes", "money.dying")
+_ONE_ANSWER_IS_ENOUGH = ("shuffle.distinct", "money.stakes", "money.dying")
 # What a section's games can't be reached without, besides its own items.
 _NEEDS = {
     "hand": ("deal",),

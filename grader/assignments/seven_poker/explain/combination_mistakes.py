@@ -111,8 +111,11 @@ def _run_at(hand: Hand, lowest: int) -> bool | None:
 
 
 def _pair_breaks(inside: slice, hand: Hand) -> bool | None:
-    if hand.name != STRAIGHT or not any(hand.counts[rank] > 1 for rank in hand.run[inside]):
+    if hand.name != STRAIGHT or not any(hand.counts[rank] > 1 for rank in hand.run):
         return None
+    if not any(hand.counts[rank] > 1 for rank in hand.run[inside]):
+        # A pair at an end leaves the run whole, but either of its cards may be taken.
+        return wrong_fields(hand.right, hand.said) == ("shape",) or None
     return hand.said.name < STRAIGHT or hand.said.num < hand.right.num
 
 
@@ -152,6 +155,10 @@ def about_flushes() -> Iterator[Misconception]:
     yield (
         msg("Four cards of a suit are being counted as a flush."),
         lambda h: h.seen(len(h.suited) == RUN - 1, FLUSH),
+    )
+    yield (
+        msg("Four face-up cards of a suit are being counted as a flush."),
+        lambda h: h.seen(len(h.suited) == len(h.cards) == RUN - 1, FLUSH),
     )
     yield msg("The ace counts as low in a flush."), flush(lambda h: h.says(num=max(set(h.suited) - {ACE})))
     yield (
@@ -257,6 +264,10 @@ def about_groups() -> Iterator[Misconception]:
     yield (
         msg("A full house is tested before four of a kind."),
         lambda h: h.said.name == FULL_HOUSE if h.name == FOUR and (h.held(2) or h.held(3)) else None,
+    )
+    yield (
+        msg("Four of a kind beside a triple is being counted as a full house."),
+        lambda h: h.said.name == FULL_HOUSE if h.name == FOUR and h.held(3) else None,
     )
     yield msg("The ace counts as the lowest rank."), _ace_is_low
 

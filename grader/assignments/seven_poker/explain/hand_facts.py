@@ -21,7 +21,7 @@ class Hand:
     def __init__(self, reading: Reading, top_suit: bool) -> None:
         self.reading, self.cards = reading, decode(reading.cards)
         self.right, self.said = right_answer(reading.cards, top_suit), reading.observed
-        self.name = self.right.name
+        self.name, self.top_suit = self.right.name, top_suit
 
     @cached_property
     def counts(self) -> Counter[int]:

@@ -2,7 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import permutations
 
+from grader.assignments.seven_poker.cases.situations import (
+    FLUSH,
+    PAIR,
+    ROYAL,
+    STRAIGHT,
+    STRAIGHT_FLUSH,
+    TWO_PAIR,
+)
 from grader.assignments.seven_poker.codes import NOTHING, decode, suit_name
 from grader.assignments.seven_poker.explain.combination_mistakes import (
     about_flushes,
@@ -10,10 +19,14 @@ from grader.assignments.seven_poker.explain.combination_mistakes import (
     about_runs,
 )
 from grader.assignments.seven_poker.explain.hand_facts import Hand, Misconception, Test, only_with
-from grader.assignments.seven_poker.judge.hand import MINE, TABLE, Reading, wrong_fields
+from grader.assignments.seven_poker.explain.hand_kinds import traits
+from grader.assignments.seven_poker.judge.hand import MINE, TABLE, Reading, right_answer, wrong_fields
 from grader.messages import Message, msg
 from reference.cards import ACE, RANK_NAMES, SUITS, Card
 from reference.seven_poker.hands import RUN, Combination
+
+HANDS_THAT_MAKE_A_PATTERN = 4
+_SUITED = (FLUSH, STRAIGHT_FLUSH, ROYAL)
 
 
 def name_mistake(wrong: Sequence[Reading], everything: Sequence[Reading], top_suit: bool) -> Message | None:
@@ -28,15 +41,44 @@ def name_mistake(wrong: Sequence[Reading], everything: Sequence[Reading], top_su
     for message, test in candidates:
         if not any(test(hand) is False for hand in right if hand.name in names):
             return only_with(names, message)
+    alike = (r for r in everything if r.member in members and r.expected.name in names)
+    return _pattern(
+        hands, [r.cards for r in alike if not wrong_fields(right_answer(r.cards, top_suit), r.observed)]
+    )
+
+
+def _pattern(wrong: Sequence[Hand], right: Sequence[bytes]) -> Message | None:
+    """With no known misconception: what all the misjudged hands have, and none of the others."""
+    if len(wrong) < HANDS_THAT_MAKE_A_PATTERN:
+        return None
+    for trait, has in traits():
+        if all(has(hand.reading.cards) for hand in wrong) and not any(map(has, right)):
+            return only_with({hand.name for hand in wrong}, _what_goes_wrong(wrong, trait))
     return None
 
 
+def _what_goes_wrong(wrong: Sequence[Hand], trait: Message) -> Message:
+    said = {hand.said.name for hand in wrong}
+    fields = {wrong_fields(hand.right, hand.said)[0] for hand in wrong}
+    if fields == {"name"} and len(said) == 1 and said <= {*Combination}:
+        label = Combination(said.pop()).label
+        return msg("Every hand with {trait} is taken for {said}.", trait=trait, said=label)
+    if len(fields) == 1:
+        return msg("`{field}` is wrong for every hand with {trait}.", field=fields.pop(), trait=trait)
+    return msg("Every hand with {trait} is misjudged.", trait=trait)
+
+
 def _candidates(example: Hand) -> Iterator[Misconception]:
+    yield msg("Neither `table` nor `mine` is filled in."), lambda h: h.said == NOTHING
+    yield msg("Every hand gets the same answer."), lambda h: h.said == example.said
     yield from _wrong_cards()
     yield from about_runs()
     yield from about_flushes()
     yield from about_groups()
     yield from _wrong_values(example)
+    for order in permutations(SUITS):
+        ranking = " > ".join(map(suit_name, order))
+        yield msg("Suits are being ranked {ranking}.", ranking=ranking), partial(_best_suit_by, order)
     yield from _wrong_names(example)
 
 
@@ -44,6 +86,14 @@ def _wrong_cards() -> Iterator[Misconception]:
     def step_cards(hand: Hand, field: str) -> tuple[Card, ...]:
         reading = hand.reading
         return decode(getattr(reading.game.steps[reading.at - (reading.member == MINE)], field))
+
+    def before_last(hand: Hand) -> tuple[Card, ...]:
+        held = (step.hand for step in hand.reading.game.steps[::-1] if len(step.hand) < len(hand.cards))
+        return decode(next(held, b""))
+
+    def user_wins(hand: Hand) -> bool:
+        before, after = hand.reading.game.steps[-2:]
+        return after.user_money > before.user_money
 
     def of(member: str, test: Test) -> Test:
         return lambda hand: test(hand) if hand.reading.member == member else None
@@ -63,7 +113,11 @@ def _wrong_cards() -> Iterator[Misconception]:
         msg("`mine` describes only the face-up cards."),
         of(MINE, lambda h: h.describes(step_cards(h, "face_up"))),
     )
-    yield msg("`mine` is not updated for the last card."), of(MINE, lambda h: h.describes(h.cards[:-1]))
+    yield (
+        msg("`mine` is filled in only when the user wins."),
+        of(MINE, lambda h: (h.said == NOTHING) != user_wins(h)),
+    )
+    yield msg("`mine` is not updated for the last card."), of(MINE, lambda h: h.describes(before_last(h)))
     yield msg("Only the first five cards are evaluated."), lambda h: h.describes(h.cards[:RUN])
     yield msg("Only the five highest cards are evaluated."), lambda h: h.describes(sorted(h.cards)[-RUN:])
     yield msg("Only the five lowest cards are evaluated."), lambda h: h.describes(sorted(h.cards)[:RUN])
@@ -76,6 +130,13 @@ def _wrong_cards() -> Iterator[Misconception]:
     )
     for suit in SUITS:
         yield msg("Cards of {suit} are skipped.", suit=suit_name(suit)), without(partial(_is_of, suit))
+
+
+def _best_suit_by(order: Sequence[int], hand: Hand) -> bool | None:
+    suits = hand.suits_of(hand.run[-1] if hand.name == STRAIGHT and hand.top_suit else hand.right.num)
+    if hand.name not in (PAIR, TWO_PAIR, STRAIGHT) or len(suits) < 2:
+        return None
+    return hand.says(shape=min(suits, key=order.index))
 
 
 def _is_of(suit: int, card: Card) -> bool:
@@ -152,15 +213,16 @@ def _wrong_names(example: Hand) -> Iterator[Misconception]:
         msg("{combination} is never recognised.", combination=label),
         lambda h: h.missed(h.name == right.name),
     )
-    text = msg("{combination} is missed in {suit}.", combination=label, suit=suit_name(right.shape))
-    yield text, lambda h: h.missed(h.name == right.name and h.right.shape == right.shape)
+    if right.name in _SUITED:
+        text = msg("{combination} is missed in {suit}.", combination=label, suit=suit_name(right.shape))
+        yield text, lambda h: h.missed(h.name == right.name and h.right.shape == right.shape)
     text = msg(
         "{combination} is missed when its rank is {rank}.",
         combination=label,
         rank=RANK_NAMES.get(right.num, ""),
     )
     yield text, lambda h: h.missed(h.name == right.name and h.right.num == right.num)
-    for suit in SUITS:
+    for suit in SUITS if right.name in _SUITED else ():
         text = msg("{combination} is found only in {suit}.", combination=label, suit=suit_name(suit))
         yield text, partial(_missed_outside, right.name, suit)
     text = msg("{combination} is missed when its cards are the lowest held.", combination=label)

@@ -1,6 +1,6 @@
 """Known misconceptions about who wins. One is named only if it picks every winner observed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from grader.messages import Message, msg
 from reference.cards import ACE, SUITS
 from reference.seven_poker.hands import RUN, Combination, Strength, best_suit
 from reference.seven_poker.rules import SEATS, USER, Rules
+
+CONTESTS_THAT_MAKE_A_PATTERN = 5
 
 
 class Entry(NamedTuple):
@@ -44,14 +46,45 @@ def name_mistake(wrong: Sequence[Showdown], right: Sequence[Showdown], rules: Ru
     names = {condition_of(showdown.before.hands[showdown.winner]).name for showdown in wrong}
     failed, passed = ([(_entries(one, rules), one.chosen) for one in group] for group in (wrong, right))
     narrow = [case for case in passed if max(entry.name for entry in case[0][0]) in names]
-    candidates = [(text, choose) for text, choose in _misconceptions() if _explains(choose, failed)]
-    for text, choose in candidates:
-        if _explains(choose, passed):
+    for text, choose in (*_about_seats(), *_choosing_by(_orders())):
+        if _explains(choose, failed) and _explains(choose, passed):
             return text
-    for text, choose in candidates:
-        if len(names) < len(Combination) // 2 and _explains(choose, narrow):
+    # Code may well compare one combination in a way of its own, but hardly choose seats so.
+    for text, choose in _choosing_by(_orders()) if len(names) < len(Combination) // 2 else ():
+        if _explains(choose, failed) and _explains(choose, narrow):
             return only_with(names, text)
-    return None
+    return _pattern(wrong) if len(wrong) >= CONTESTS_THAT_MAKE_A_PATTERN else None
+
+
+def _pattern(wrong: Sequence[Showdown]) -> Message | None:
+    """With no known misconception: what all the wrong results have in common."""
+    met = {
+        tuple(
+            Combination(condition_of(one.before.hands[seat]).name)
+            for seat in (one.winner, one.chosen or USER)
+        )
+        for one in wrong
+    }
+    best, chosen = min(met)
+    if len(losers := {one.winner for one in wrong}) == 1:
+        text = msg(
+            "Only seat {seat} is ever denied its win, so its hand is compared unlike the others.",
+            seat=losers.pop(),
+        )
+    elif len(gainers := {one.chosen for one in wrong}) == 1:
+        text = msg(
+            "Only seat {seat} ever wins wrongly, so its hand is compared unlike the others.",
+            seat=str(gainers.pop()),
+        )
+    elif len(met) == 1:
+        return msg(
+            "The comparison goes wrong only between {best} and {chosen}.",
+            best=best.label,
+            chosen=chosen.label,
+        )
+    else:
+        return None
+    return only_with([best], text) if len(met) == 1 else text
 
 
 def _explains(choose: Chooser, cases: Sequence[tuple[tuple[list[Entry], list[Entry]], int | None]]) -> bool:
@@ -77,7 +110,12 @@ def _best(key: Key, last: bool, living: list[Entry], dead: list[Entry]) -> int:
     return max(living[::-1] if last else living, key=key).seat
 
 
-def _misconceptions() -> Iterator[tuple[Message, Chooser]]:
+def _choosing_by(orders: Iterable[tuple[Message, Key]]) -> Iterator[tuple[Message, Chooser]]:
+    """A tie goes to the first seat or to the last."""
+    return ((text, partial(_best, key, last)) for text, key in orders for last in (False, True))
+
+
+def _about_seats() -> Iterator[tuple[Message, Chooser]]:
     dead_win = msg("Seats that have died still take part in the showdown.")
     yield dead_win, lambda living, dead: max(living + dead, key=_true).seat
     yield (
@@ -88,9 +126,7 @@ def _misconceptions() -> Iterator[tuple[Message, Chooser]]:
         msg("The user can win after dying."),
         lambda living, dead: max(living + [e for e in dead if e.seat == USER], key=_true).seat,
     )
-    for text, key in _orders():
-        yield text, partial(_best, key, False)
-        yield text, partial(_best, key, True)
+    yield from _choosing_by(_what_is_seen())
     yield (
         msg("Each hand is compared with the first, not with the best so far."),
         lambda living, _: max(e.seat for e in living if _true(e) >= _true(living[0])),
@@ -106,6 +142,14 @@ def _misconceptions() -> Iterator[tuple[Message, Chooser]]:
         msg("The first hand that beats the first seat's is taken, and the rest are not compared."),
         lambda living, _: next((e.seat for e in living if _true(e) > _true(living[0])), living[0].seat),
     )
+
+
+def _what_is_seen() -> Iterator[tuple[Message, Key]]:
+    yield msg("The AIs are judged on their face-up cards alone."), lambda e: e.shown if e.seat else _true(e)
+    yield msg("The user is judged on the face-up cards alone."), lambda e: _true(e) if e.seat else e.shown
+    yield msg("Only face-up cards are compared."), lambda e: e.shown
+    for seat in SEATS:
+        yield msg("Seat {seat} is left out of the comparison.", seat=seat), partial(_leaving_out, seat)
 
 
 def _orders() -> Iterator[tuple[Message, Key]]:
@@ -127,6 +171,9 @@ def _orders() -> Iterator[tuple[Message, Key]]:
         msg("Equal straights are decided by the top card's suit."),
         lambda e: (e.name, e.num, e.pair, e.suit_at(RUN - 1)),
     )
+    mixed = msg("One straight's top card is compared with the other's lowest card.")
+    yield mixed, lambda e: (e.name, e.num, e.pair, e.suit_at(0 if e.seat else RUN - 1))
+    yield mixed, lambda e: (e.name, e.num, e.pair, e.suit_at(RUN - 1 if e.seat else 0))
     other = msg("Equal straights are decided by a top card that is not the best suit held of its rank.")
     for choose in (min, lambda suits: suits[0], lambda suits: suits[-1]):
         yield other, partial(_by_top_card, choose)
@@ -162,11 +209,9 @@ def _orders() -> Iterator[tuple[Message, Key]]:
     yield msg("`num` is compared before the combination."), lambda e: (e.num, e.name, e.pair, e.suit)
     yield msg("The lower combination wins."), lambda e: (-e.name, e.num, e.pair, e.suit)
     yield msg("The worst hand wins."), lambda e: (-e.name, -e.num, -e.pair, -e.suit)
-    yield msg("The AIs are judged on their face-up cards alone."), lambda e: e.shown if e.seat else _true(e)
-    yield msg("The user is judged on the face-up cards alone."), lambda e: _true(e) if e.seat else e.shown
-    yield msg("Only face-up cards are compared."), lambda e: e.shown
-    for seat in SEATS:
-        yield msg("Seat {seat} is left out of the comparison.", seat=seat), partial(_leaving_out, seat)
+    for worth in (10, 11, 12):
+        text = msg("In the score of a hand, a high `num` can outweigh a higher combination.")
+        yield text, partial(_overlapping, worth)
     for order in permutations(SUITS):
         ranking = " > ".join(map(suit_name, order[::-1]))
         yield msg("Suits are being ranked {ranking}.", ranking=ranking), partial(_with_suits, order)
@@ -181,6 +226,10 @@ def _kicker(entry: Entry) -> int:
 
 def _by_top_card(choose: Callable[[list[int]], int], entry: Entry) -> tuple[int, ...]:
     return entry.name, entry.num, entry.pair, entry.suit_at(RUN - 1, choose)
+
+
+def _overlapping(worth: int, entry: Entry) -> tuple[int, ...]:
+    return entry.name * worth + entry.num, entry.pair, entry.suit
 
 
 def _leaving_out(seat: int, entry: Entry) -> tuple[int, ...]:

@@ -30,6 +30,8 @@ def alike(failure: Failure, other: Failure) -> bool:
         return (failure.step.kind, failure.step.ending) == (other.step.kind, other.step.ending)
     if is_misreading(failure) and is_misreading(other):
         first, second = reading_of(failure), reading_of(other)
+        if failure.item == first.member != second.member:
+            return False
         return (first.expected.name, first.observed.name) == (second.expected.name, second.observed.name)
     return failure.item == other.item and failure.summary.text == other.summary.text
 

@@ -29,6 +29,7 @@ class DealJudge:
         self.guided = guided or rules.dead_seats_burn
         self.strength = lru_cache(CACHED)(lambda fields: table_strength(stored(fields), rules))
         self.order = lru_cache(None)(self._order)
+        self.always_burns = False  # seen in set 1, when nobody is dead
 
     def judge(self, games: Iterable[Played]) -> None:
         for self.game in games:
@@ -117,6 +118,15 @@ class DealJudge:
     def _order(self, leader: int, living: tuple[int, ...]) -> bytes:
         return bytes(seat if seat in living else USER for seat in turns(leader, living, self.rules))
 
+    def _pass_but_for_count(self, before: Step, after: Step, expected: bytes) -> None:
+        """A card too many or too few is one mistake; the AIs' turns still show the order."""
+        dealt, due = (without(order, bytes([USER])) for order in (after.turns, expected))
+        if len(dealt) > 1 and due.startswith(dealt):
+            self._pass("deal.order", after, dealt)
+            self._pass("deal.leader", after, dealt[0])
+            if len(before.living) < len(SEATS):
+                self._pass("deal.dead_seats", after, before.living)
+
     def _users_card(self, before: Step, after: Step) -> None:
         """In a seated game the driver moves cards about in the deck, so which one was taken says nothing."""
         case = self.game.case
@@ -155,11 +165,12 @@ class DealJudge:
         order = compared(msg("order of the deal"), _seats(expected), _seats(observed))
         starts = [seat for seat in SEATS if self.order(seat, living) == observed]
         some_dead = len(living) < len(SEATS)
+        self.always_burns |= len(observed) > len(SEATS) and not some_dead
         if any(seat and seat not in living for seat in observed):
             self._fail(
                 "deal.dead_seats", msg("`draw` calls `draw_AI` for an AI that has died."), order, seats=living
             )
-        elif some_dead and not self.rules.dead_seats_burn and len(observed) == len(SEATS) > len(expected):
+        elif some_dead and not self.always_burns and len(observed) == len(SEATS) > len(expected):
             self._fail(
                 "deal.dead_seats",
                 msg("`draw` takes a card off the deck for a dead seat."),
@@ -167,6 +178,7 @@ class DealJudge:
                 seats=living,
             )
         elif sorted(observed) != sorted(expected):
+            self._pass_but_for_count(before, after, expected)
             if USER in living and USER not in observed and len(after.hand) > len(before.hand):
                 summary = msg("The user's card stays in the deck after `draw` deals it.")
             else:

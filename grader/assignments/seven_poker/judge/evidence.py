@@ -42,10 +42,11 @@ class Evidence:
 class Judge:
     rules: Rules
     reader: Reader
+    harmless_aid: int = 0
 
     def __call__(self, games: Sequence[Played], guided: bool, known: Evidence | None = None) -> Evidence:
         """With `known`, these are a few more games of a submission that has been judged on many."""
-        rules, tally = self.rules, Tally()
+        rules, tally = self.rules, Tally(self.harmless_aid)
         readings = hand.readings_in(games, rules)
         showdowns = showdowns_in(games, rules, self.reader)
         habits = known.habits if known else Habits(hand.uses_top_suit(readings), *learn_shuffle(games, rules))
@@ -56,7 +57,7 @@ class Judge:
         MoneyJudge(tally).judge(games)
         judge_conduct(games, tally)
         judge_owed_calls(games, tally)
-        judge_faults(games, showdowns, tally)
+        judge_faults(games, tally)
 
         failures = tally.trusted_failures()
         misread = list(filter(hand.is_misreading, failures))

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import condition_of
 from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge import hand
-from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, Showdown
+from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, item_between
 from grader.assignments.seven_poker.judge.tally import Failure, Tally
 from grader.assignments.seven_poker.trace import Played
 from grader.messages import Message, msg
@@ -24,6 +25,7 @@ HOME_ITEMS = {
 }
 # The evaluator can run inside any of these.
 _EVALUATING = (wire.VERIFY_CARDS, wire.GO_OR_DIE, wire.SHOW_RESULT, wire.DRAW)
+_WITH_DEAD_SEATS = {wire.DRAW: "deal.dead_seats", wire.SHOW_RESULT: LIVING}
 NEARLY_ALL, RARE = 0.9, 0.6
 
 Call = tuple[Played, int]
@@ -33,10 +35,9 @@ def is_fault(failure: Failure) -> bool:
     return failure.step.ending > wire.SKIPPED
 
 
-def judge_faults(games: Sequence[Played], showdowns: Sequence[Showdown], tally: Tally) -> None:
+def judge_faults(games: Sequence[Played], tally: Tally) -> None:
     """A fault belongs to the kind of hand or contest that it keeps coming with, or else to its function."""
     faults = [(game, i) for game in games for i, step in enumerate(game.steps) if step.ending > wire.SKIPPED]
-    contests = {showdown.game: showdown for showdown in showdowns}
     blamed_hands: list[str] | None = None
     for kind in (*_EVALUATING, wire.SHUFFLE_DECK, wire.FIRST_DRAW, wire.SHOW_TABLE):
         own = [(game, index) for game, index in faults if game.steps[index].kind == kind]
@@ -44,7 +45,7 @@ def judge_faults(games: Sequence[Played], showdowns: Sequence[Showdown], tally: 
             continue
         calls = [(game, i) for game in games for i, step in enumerate(game.steps) if step.kind == kind]
         made = [(game, index) for game, index in calls if game.steps[index].ending != wire.SKIPPED]
-        features = {call: _features(call, contests) for call in made}
+        features = {call: _features(call) for call in made}
         items = _companions(own, features)
         if kind == wire.VERIFY_CARDS:
             blamed_hands = items
@@ -60,22 +61,18 @@ def judge_faults(games: Sequence[Played], showdowns: Sequence[Showdown], tally: 
             tally.failed(Failure(item, game, index, summary, seats=seats if step.hand else (), channel=kind))
 
 
-def _features(call: Call, contests: dict[Played, Showdown]) -> set[str]:
+def _features(call: Call) -> set[str]:
     game, index = call
     step, before = game.steps[index], game.steps[index - 1]
     if step.kind not in _EVALUATING:
         return set()
-    if step.kind == wire.DRAW and len(before.living) < len(SEATS):
-        return {"deal.dead_seats"}
     hands = [step.face_up, step.hand]
     contest = set()
     if step.kind == wire.SHOW_RESULT:
         hands = [before.hands[seat] for seat in before.living]
-        showdown = contests.get(game)
-        if showdown and showdown.runner_up is not None:
-            contest.add(showdown.deciding_item(showdown.runner_up))
-        if len(before.living) < len(SEATS):
-            contest.add(LIVING)
+        contest = {item_between(*pair) for pair in combinations(hands, 2)}
+    if step.kind in _WITH_DEAD_SEATS and len(before.living) < len(SEATS):
+        contest.add(_WITH_DEAD_SEATS[step.kind])
     return contest | {hand.ITEMS[condition_of(cards).name] for cards in hands}
 
 

@@ -117,8 +117,14 @@ def judge_hands(games: Sequence[Played], readings: Sequence[Reading], top_suit: 
                 tally.failed(Failure(TABLE, game, index, summary))
 
 
+def _describes_earlier_cards(reading: Reading) -> bool:
+    """Whether the answer was right for what the user held or showed at some time in this game."""
+    piles = {pile for step in reading.game.steps[: reading.at + 1] for pile in (step.hand, step.face_up)}
+    return any(condition_of(pile)[:2] == reading.observed[:2] for pile in piles)
+
+
 def broken_members(failures: Collection[Failure], readings: Iterable[Reading]) -> set[str]:
-    """`table` or `mine`, if it is wrong for simple hands that the other gets right."""
+    """`table` or `mine`, if it is stale, or wrong for simple hands that the other gets right."""
     misread = [reading_of(failure) for failure in failures]
     if not misread:
         return set()
@@ -130,10 +136,16 @@ def broken_members(failures: Collection[Failure], readings: Iterable[Reading]) -
             wrong[member, name] > seen[member, name] / 10 and seen[other, name] > 2 and not wrong[other, name]
         )
 
+    def is_stale(member: str) -> bool:
+        own = [reading for reading in misread if reading.member == member]
+        varied = len({reading.expected.name for reading in own}) > len(_SIMPLEST)
+        return varied and all(map(_describes_earlier_cards, own))
+
     return {
         member
         for member, other in ((TABLE, MINE), (MINE, TABLE))
         if sum(fails_alone(member, other, name) for name in _SIMPLEST) > 1
+        or (is_stale(member) and not is_stale(other))
     }
 
 

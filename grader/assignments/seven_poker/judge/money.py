@@ -110,5 +110,5 @@ class MoneyJudge:
         elif not died:
             self.tally.passed("money.stakes", self.game, step.aid, stake)
         # A strategy that never dies keeps the rule on dying, once it is seen to take part at all.
-        if step.set == 1 and not died and (paid or banked):
+        if not died and (paid or banked):
             self.tally.passed("money.dying", self.game, step.aid, step.name)

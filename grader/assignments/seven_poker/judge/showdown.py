@@ -31,16 +31,20 @@ class Showdown(NamedTuple):
         return self.runner_up is not None and self.deciding_item(self.runner_up) == item
 
     def deciding_item(self, rival: int) -> str:
-        best, other = (condition_of(self.before.hands[seat]) for seat in (self.winner, rival))
-        if rival not in self.before.living:
-            return LIVING
-        if best.name != other.name:
-            return CATEGORY
-        if best.num != other.num:
-            return NUMBER
-        if best.pair != other.pair:
-            return SECOND_PAIR
-        return STRAIGHT if best.name == Combination.STRAIGHT else SUIT
+        hands = self.before.hands
+        return item_between(hands[self.winner], hands[rival]) if rival in self.before.living else LIVING
+
+
+def item_between(hand: bytes, other_hand: bytes) -> str:
+    """The rule that parts two hands."""
+    one, other = condition_of(hand), condition_of(other_hand)
+    if one.name != other.name:
+        return CATEGORY
+    if one.num != other.num:
+        return NUMBER
+    if one.pair != other.pair:
+        return SECOND_PAIR
+    return STRAIGHT if one.name == Combination.STRAIGHT else SUIT
 
 
 @lru_cache(CACHED)

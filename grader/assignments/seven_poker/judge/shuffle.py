@@ -16,6 +16,7 @@ from reference.seven_poker.rules import Rules
 SHUFFLE_STEP = 1
 MOST_EARLY_CALLS = 4  # of `rand`, whose values go into no card
 SHOWN = 6
+DECKS_TO_LEARN_FROM = 20
 _RANKS = bytes(card_for(value).num for value in range(DECK_SIZE)).ljust(256)
 _RANK_OF_CODE = bytes(code // 8 for code in range(256))
 
@@ -24,7 +25,7 @@ Problem = tuple[Message, tuple[Field, ...]]
 
 def learn_shuffle(games: Sequence[Played], rules: Rules) -> tuple[int, bytes]:
     """How often `rand` is called before the first card, and the card that each value becomes."""
-    first = [(game.case.values, step.deck) for game, step in _shuffles(games) if not game.earlier]
+    first = list({(game.case.values, step.deck): None for game, step in _shuffles(games) if not game.earlier})
     early = max(range(MOST_EARLY_CALLS + 1), key=lambda calls: _agreement(first, calls, rules))
     return early, _own_cards([(_kept(values[early:], rules), deck) for values, deck in first])
 
@@ -53,7 +54,10 @@ def _kept(values: bytes, rules: Rules) -> bytes:
 
 
 def _agreement(decks: Sequence[tuple[bytes, bytes]], early: int, rules: Rules) -> int:
-    return sum(_ranks_follow(_kept(values[early:], rules), deck) for values, deck in decks[:20])
+    """In how many decks each value becomes its usual card, be that the right one or not."""
+    drawn = [(_kept(values[early:], rules), deck) for values, deck in decks[:DECKS_TO_LEARN_FROM]]
+    cards = _own_cards(drawn)
+    return sum(kept.translate(cards).startswith(deck) or _ranks_follow(kept, deck) for kept, deck in drawn)
 
 
 def _ranks_follow(kept: bytes, deck: bytes) -> bool:

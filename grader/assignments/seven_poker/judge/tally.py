@@ -41,13 +41,14 @@ def compared(name: Message, expected: object, observed: object) -> Field:
 
 @dataclass
 class Tally:
+    harmless_aid: int = 0  # help that has been shown to change no answer
     failures: list[Failure] = field(default_factory=list)
     # By item, channel, the case's situation, and whether the driver had helped.
     passes: Counter[tuple[str, Hashable, str, bool]] = field(default_factory=Counter)
     answers: defaultdict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))
 
     def passed(self, item: str, game: Played, aid: int, answer: Hashable, channel: Hashable = None) -> None:
-        self.passes[item, channel, game.case.tag, aid > 0] += 1
+        self.passes[item, channel, game.case.tag, aid & ~self.harmless_aid > 0] += 1
         self.answers[item].add(answer)
 
     def failed(self, failure: Failure) -> None:
@@ -65,9 +66,9 @@ class Tally:
         So a failure after such help is dropped if the same question was answered rightly without
         it, and all of a section's are dropped if the help is seen to spoil answers there.
         """
-        if not any(failure.step.aid for failure in self.failures):
+        if not any(map(self._aided, self.failures)):
             return self.failures
-        wrong_unaided = {failure.item for failure in self.failures if not failure.step.aid}
+        wrong_unaided = {failure.item for failure in self.failures if not self._aided(failure)}
         unaided: Counter[tuple[str, Hashable]] = Counter()
         for (item, channel, _, aided), count in self.passes.items():
             if not aided and item not in wrong_unaided:
@@ -77,7 +78,7 @@ class Tally:
         for (item, channel, _, aided), count in self.passes.items():
             if aided and (item, channel) in proven:
                 right[item.partition(".")[0]] += count
-        wrong = Counter(f.section for f in self.failures if f.step.aid and (f.item, f.channel) in proven)
+        wrong = Counter(f.section for f in self.failures if self._aided(f) and (f.item, f.channel) in proven)
         spoilt = {
             section for section, count in wrong.items() if count >= DISTORTION * (count + right[section])
         }
@@ -85,6 +86,9 @@ class Tally:
         def trusted(failure: Failure) -> bool:
             situation = self.passes[failure.item, failure.channel, failure.game.case.tag, False]
             settled = situation >= PROVEN_FOR_ONE_SITUATION and failure.item not in wrong_unaided
-            return not failure.step.aid or not (settled or failure.section in spoilt)
+            return not self._aided(failure) or not (settled or failure.section in spoilt)
 
         return [failure for failure in self.failures if trusted(failure)]
+
+    def _aided(self, failure: Failure) -> bool:
+        return failure.step.aid & ~self.harmless_aid > 0

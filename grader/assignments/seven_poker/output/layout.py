@@ -34,6 +34,7 @@ class Layout:
     winners: list[int] = field(default_factory=list)
     combinations: list[int] = field(default_factory=list)  # named as the winner's
     said_dead: list[int] = field(default_factory=list)
+    said_to_have: dict[int, set[int]] = field(default_factory=dict)  # by lines such as "Player 2 has Flush"
     unknown: Counter[int | None] = field(default_factory=Counter)  # words and numbers not read, by seat
     # Whether something that was not read may be the winner, or the winner's combination.
     may_name_winner: bool = False
@@ -63,6 +64,8 @@ def lay_out(gaps: Sequence[Iterable[Token | Card]]) -> Layout:
         kinds = {token.kind for token in line}
         if not kinds & {"denial", "number", "card", "winner", "wins"}:
             layout.said_dead += [a.value for a, b in pairwise(line) if (a.kind, b.kind) == ("seat", "dead")]
+        if [token.kind for token in line] == ["seat", "combination"]:
+            layout.said_to_have.setdefault(line[0].value, set()).add(line[1].value)
         if "unknown" in kinds and not kinds & {"card", "dead"}:
             about_money = "amount" in kinds and "combination" not in kinds
             layout.may_name_winner |= bool(kinds & {"seat", "combination", "winner"}) and not about_money

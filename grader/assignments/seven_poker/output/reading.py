@@ -76,7 +76,7 @@ class Reader:
             if combination is not None and set(layout.combinations) != {combination}:
                 yield _wrong_combination(layout, combination)
             if trusted:
-                yield from _false_combinations(layout, cards)
+                yield from _false_combinations(layout, cards, hands)
 
         problems = self._check(printed, judge)
         if self._exact and not problems:
@@ -251,7 +251,10 @@ def _wrong_combination(layout: Layout, combination: int) -> Problem:
     return Problem("combination", message)
 
 
-def _false_combinations(layout: Layout, cards: list[Card]) -> Iterator[Problem]:
+def _false_combinations(layout: Layout, cards: list[Card], hands: Hands) -> Iterator[Problem]:
+    for seat, names in layout.said_to_have.items():
+        if seat in hands and evaluate(hands[seat]).name not in names:
+            yield _misnamed("combination", hands[seat], min(names))
     for row in layout.rows:
         hand = {cards[place] for place in row.places}
         # A shorter row may be a part of the hand that the combination is of.
