@@ -6,7 +6,7 @@ from grader.engine.regression import replay
 from grader.errors import UsageError
 from grader.rubric.decks import deck_files, parse_deck
 from grader.rubric.loading import load_rubric
-from tests.calls.samples import ASSIGNMENTS, item, sample_named
+from tests.calls.samples import ASSIGNMENTS, item, quick_if, sample_named
 
 REPLAYED = {
     "card_judge": ("counting", "counts_kept", "ace_loses_ties", "host_bust_first", "raises_on_too_few"),
@@ -23,7 +23,8 @@ def test_the_decks_match_their_goldens(assignment):
 
 
 @pytest.mark.parametrize(
-    ("assignment", "name"), [(each, name) for each in REPLAYED for name in REPLAYED[each][1:]]
+    ("assignment", "name"),
+    [quick_if(name in REPLAYED[each][1:3], each, name) for each in REPLAYED for name in REPLAYED[each][1:]],
 )
 def test_a_findings_deck_shows_the_mistake_and_only_in_its_author(assignment, name, graded, grader_for):
     mistake, solution = sample_named(assignment, name), sample_named(assignment, REPLAYED[assignment][0])

@@ -9,6 +9,7 @@ NAMED = {
     "ace_always_11": "An ace always counts 11.",
     "one_ace_lowered": "Only one ace is ever lowered",
     "faces_by_rank": "J, Q and K count 11, 12 and 13.",
+    "rank_is_the_value": "The cards 2 to 10 count one too few",
     "any_21_is_blackjack": "Any 21 is taken",
     "blackjack_always_wins": "The player's blackjack wins without",
     "host_bust_first": "The host's bust is looked at before",
@@ -44,14 +45,16 @@ FAULTS = {
     ("draw_poker", "exits_when_broke"): ("ended the whole program", "System.exit"),
     ("draw_poker", "hangs_on_a_second_change"): ("did not finish", "while (exchanged"),
 }
-# With those above, a mistake of each kind. The others run under `-m slow`.
+# A mistake of each kind. The others run under `-m slow`.
 QUICK = {
-    *NAMED,
+    *("rank_is_the_value", "one_ace_lowered", "any_21_is_blackjack", "host_bust_first", "no_wheel"),
+    *("third_pair_no_kicker", "ace_loses_ties", "win_pays_once", "host_stands_on_17", "kickers_ignored"),
     *("suit_not_rounded", "always_the_player", "counts_kept", "raises_on_too_few", "crashes_on_too_few"),
     *("shield_outlasts_round", "half_not_rounded", "quit_exits", "check_never_written", "has_hit_kept"),
     *("seen_ace_of_spades_lost", "hit_twice_ignores_shield", "hangs_on_two_blackjacks"),
     *("last_card_never_dealt", "use_not_consulted", "changes_twice", "changes_after_keeping_all"),
     *("best_so_far", "digits_overlap", "deal_never_written", "array_too_short", "python_skeleton"),
+    "triple_misjudged_among_seven",
 }
 
 
@@ -103,6 +106,11 @@ def test_a_hang_points_into_the_students_file(assignment, name, graded):
     finding = item(graded(sample), sample.charged).findings[0]
     assert "did not finish" in finding.summary.say()
     assert finding.place.file in sample.files
+
+
+def test_a_finding_says_that_the_shield_was_up(graded):
+    result = graded(sample_named("special_blackjack", "hit_twice_ignores_shield"))
+    assert "Effect 1 was still in force." in item(result, "special.hit_twice").findings[0].summary.say()
 
 
 def test_a_blocked_item_names_its_cause(graded):

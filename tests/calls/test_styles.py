@@ -31,6 +31,26 @@ def test_java_members_that_the_kit_does_not_read_may_be_private(grade_sample, ne
     assert lost_items(grade_sample(edited(sample_named("draw_poker", "arrays"), *edits))) == []
 
 
+MADE_BY_THE_DEAL = {
+    "arrays": [
+        ("Player user = new Player();", "Player user;"),
+        ("use = new boolean[52];\n        changed", "use = new boolean[52];\nuser = new Player();\nchanged"),
+    ],
+    "python": [
+        ("        self.usefulValue = 0\n", ""),
+        ("self.user = Player()", "self.user = None"),
+        ("def deal(self):", "def deal(self):\n        self.user = Player()"),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", MADE_BY_THE_DEAL)
+def test_members_may_be_made_when_they_are_first_needed(name, grade_sample, needs):
+    sample = edited(sample_named("draw_poker", name), *MADE_BY_THE_DEAL[name])
+    needs("draw_poker", sample.language)
+    assert lost_items(grade_sample(sample)) == []
+
+
 @pytest.mark.parametrize(
     ("name", "edits"),
     [

@@ -1,6 +1,7 @@
 """What the blackjack assignments have in common: how a hand is counted, and how it is miscounted."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from grader.assignments.base import Rule
 from grader.findings import Cards
@@ -45,6 +46,9 @@ def miscounts() -> Iterator[tuple[str, Message, Count]]:
     yield "total.aces", msg("Only one ace is ever lowered from 11 to 1."), _lowering_one_ace
     yield "total.aces", msg("Each ace is fixed as 1 or 11 before the later cards are added."), _in_order
     yield "total.faces", msg("J, Q and K count 11, 12 and 13."), _faces_by_rank
+    one_short = msg("The cards 2 to 10 count one too few: a card's rank is one less than its number.")
+    for low_ace in (0, 1):
+        yield "total.faces", one_short, partial(_by_rank, low_ace)
 
 
 def blackjack_cards(label: Message, cards: Numbers) -> Cards:
@@ -65,6 +69,11 @@ def _in_order(cards: Numbers) -> int:
     for card in cards:
         points += 11 if rank_of(card) == ACE and points + 11 <= LIMIT else hard_total((card,))
     return points
+
+
+def _by_rank(low_ace: int, cards: Numbers) -> int:
+    hard = sum(min(rank_of(card), 10) or low_ace for card in cards)
+    return hard + 10 if _aces(cards) and hard + 10 <= LIMIT else hard
 
 
 def _faces_by_rank(cards: Numbers) -> int:

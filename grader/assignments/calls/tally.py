@@ -1,5 +1,6 @@
 """Turns checks into verdicts, so that a mistake is charged once and a point needs evidence."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from grader.findings import Finding, Verdict
 from grader.messages import Message, msg
 
 MOST_FINDINGS = 2
+LEAST_PREDICTED = 5  # wrong answers, before a misconception takes them from other items
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Misconception:
     items: Collection[str]
     message: Message
     predict: Callable[[Any], Hashable]  # None for a question that it does not touch
+    spreads: bool = False  # it spoils the answers of more basic items too
 
     def explains(self, check: Check) -> bool:
         predicted = None if check.question is None else self.predict(check.question)
@@ -55,13 +58,36 @@ def tally(
 
     Those can pass an item but never fail it, since such a state lacks whatever the student's code keeps.
     """
-    first = _Tally(list(checks), items)
+    first = _Tally(_traced(list(checks), misconceptions), items)
     verdicts = {name: first.verdict(name, misconceptions) for name in items}
     if blocked := [name for name in items if verdicts[name].outcome == "blocked"]:
         settled = [check for kept in (first.right, first.charged) for each in kept.values() for check in each]
-        second = _Tally([*settled, *second_chance(blocked)], items)
+        second = _Tally(_traced([*settled, *second_chance(blocked)], misconceptions), items)
         verdicts |= {name: second.verdict(name) for name in blocked if name in second.passed}
     return verdicts
+
+
+def _traced(checks: list[Check], misconceptions: Sequence[Misconception]) -> list[Check]:
+    """A misconception that is never contradicted takes the wrong answers that it predicts into its item."""
+    if all(check.right for check in checks):
+        return checks
+    for known in (each for each in misconceptions if each.spreads):
+        taken = set()
+        for index, check in enumerate(checks):
+            predicted = None if check.question is None else known.predict(check.question)
+            if predicted is not None and predicted != check.observed:
+                break
+            if predicted is not None and not check.right:
+                taken.add(index)
+        else:
+            if len(taken) >= LEAST_PREDICTED:
+                return [
+                    dataclasses.replace(check, rests_on=known.items, follows_from=())
+                    if index in taken
+                    else check
+                    for index, check in enumerate(checks)
+                ]
+    return checks
 
 
 def owner(rests_on: Collection[str], items: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import partial
+from itertools import combinations
 
 from grader.assignments.calls.blackjack_items import blackjack_cards
 from grader.assignments.calls.caller import Caller
@@ -17,7 +18,7 @@ from reference.blackjack import Outcome
 from reference.card_judge.answers import TOO_FEW_CARDS, hand_of, suit_num
 from reference.card_judge.rules import Rules
 from reference.numbered_cards import Numbers
-from reference.western_poker import HAND_SIZE, Category, Hand, flush_powers, power_of, straight_top
+from reference.western_poker import HAND_SIZE, Category, Hand, best_hand, flush_powers, power_of, straight_top
 
 Answers = dict[Question, Call]
 
@@ -174,6 +175,10 @@ class Judge:
             yield check({"hand.too_few", *beside}, observed == expected, expected)
             return
         beside |= _holdem_items(cards, hand)
+        if len(cards) > HAND_SIZE and observed != expected:
+            # Code that tries every five cards is misled by any five that it misjudges.
+            for five in combinations(cards, HAND_SIZE):
+                beside |= hand_rests_on(five, best_hand(five, wheel=self.rules.wheel).category, None)
         code = observed[0] if observed else -1
         seen = Category(Category.ROYAL_FLUSH - code) if code in range(TOO_FEW_CARDS) else None
         head = 1 + len(hand.made_of)
@@ -205,7 +210,7 @@ class Judge:
             partial(self._finding, question, call, as_read),
             follows_from,
             question=as_read,
-            observed=flat(call.value),
+            observed=question.meaning(call.value, self.rules),
         )
 
     def expected_value(self, question: Question) -> object:

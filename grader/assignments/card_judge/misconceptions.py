@@ -8,7 +8,7 @@ from functools import partial
 from grader.assignments.calls import poker_items
 from grader.assignments.calls.blackjack_items import miscounts
 from grader.assignments.calls.tally import Misconception
-from grader.assignments.card_judge.questions import Question, flat
+from grader.assignments.card_judge.questions import Question
 from grader.messages import msg
 from reference.blackjack import LIMIT, Count, Outcome, total
 from reference.card_judge import answers
@@ -21,7 +21,8 @@ Mishand = Callable[[Numbers, Hand], Hand | None]
 
 def misconceptions(rules: Rules) -> Iterator[Misconception]:
     def unless_right(question: Question, value: object) -> Numbers | None:
-        return None if value is None or value == question.answer(rules) else flat(value)
+        wrong = value is not None and not question.accepts(value, rules, flat_lists=False)
+        return question.meaning(value, rules) if wrong else None
 
     def under(**rulings: object) -> Callable[[Question], Numbers | None]:
         other = replace(rules, **rulings)  # type: ignore[arg-type]
@@ -48,7 +49,7 @@ def misconceptions(rules: Rules) -> Iterator[Misconception]:
         return unless_right(question, answers.poker_winner(*(hand and view(hand) for hand in hands)))
 
     for item, message, count in miscounts():
-        yield Misconception({item}, message, partial(counting, count))
+        yield Misconception({item}, message, partial(counting, count), spreads=True)
     yield Misconception(
         {"result.bust"}, msg("The host's bust is looked at before the player's."), _host_first
     )

@@ -53,6 +53,11 @@ class Question(NamedTuple):
             return value in (Outcome.BUST, Outcome.LOSS)
         return value == (flat(answer) if flat_lists and self.function == "poker_hand" else answer)
 
+    def meaning(self, value: object, rules: Rules) -> Numbers:
+        """The same for two ways of writing one answer."""
+        is_bust = self.function == "result" and value == Outcome.BUST
+        return flat(int(Outcome.LOSS) if is_bust and rules.bust_may_be_a_loss else value)
+
     def case(self, rules: Rules, *first: str) -> Case:
         hands = command("hands", *counted(self.player, self.opponent))
         if self.function == "poker_winner":

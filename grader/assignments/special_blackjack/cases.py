@@ -5,7 +5,7 @@ from functools import lru_cache
 from random import Random
 
 from grader.assignments.calls.blackjack_cases import PACKS, adding_up_to, tables, without
-from reference.numbered_cards import PACK, Numbers, rank_of
+from reference.numbered_cards import PACK, Numbers, parse_numbers, rank_of
 from reference.special_blackjack.game import Plan, Press, Round
 from reference.special_blackjack.rules import NONE, Effect, Rules, special_array
 
@@ -36,6 +36,9 @@ class _Maker:
         for kind, player, host in tables(self.chance, self.rules.host_stands_on):
             cards = player[:2] + host[:2] + player[2:] + host[2:]
             yield kind, self.plan(self.round(cards, ["hit"] * (len(player) - 2)))
+        # The same ranks on both sides draw however they are counted.
+        for names in ("S10 S9 H10 H9", "S10 H10 D10 C10"):
+            yield "same ranks", self.plan(self.round(parse_numbers(names), []))
         # A host one short of standing, and one that just stands, whose totals are soft in the last two.
         for aces in (0, 0, 1, 1):
             for points in (self.rules.host_stands_on - 1, self.rules.host_stands_on):

@@ -106,6 +106,8 @@ class Judge:
                 observed=wrong.observed,
                 expected=wrong.expected,
             )
+            if turn.before.shielded and not turn.agrees("player"):
+                summary = msg("{summary} Effect 1 was still in force.", summary=summary)
             exhibits.append(Comparison(msg("After {call}", call=call), tuple(compared)))
         if all(each.function != "special_judge" for each in turns):
             plan = replace(plan, specials=special_array({}))

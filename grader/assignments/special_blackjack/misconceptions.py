@@ -18,6 +18,8 @@ Misplay = Callable[[Turn], State]
 
 
 def misconceptions(rules: Rules) -> Iterator[Misconception]:
+    for item, message, count in miscounts():
+        yield Misconception({item}, message, partial(_predicted, partial(_counting, count)), spreads=True)
     for item, message, misplay in _misplays(rules):
         yield Misconception({item}, message, partial(_predicted, misplay))
 
@@ -35,8 +37,6 @@ def _misplays(rules: Rules) -> Iterator[tuple[str, Message, Misplay]]:
             turn.before, turn.function, *turn.call.arguments
         )
 
-    for item, message, count in miscounts():
-        yield item, message, partial(_counting, count)
     for stands_on in (17, 18, 19):
         yield (
             "play.host",

@@ -98,9 +98,19 @@ def walk(plan: Plan, calls: Sequence[Call], rules: Rules) -> Iterator[Turn]:
             yield turn
             if observed is None:
                 return
-            state, effects = observed, effects | {turn.effect} if turn.effect else effects
+            state = observed._replace(shielded=_still_shielded(turn, observed))
+            effects = effects | {turn.effect} if turn.effect else effects
         else:
             return
+
+
+def _still_shielded(turn: Turn, observed: State) -> bool:
+    """A program that miscounts a hand uses its shield at another time: when it throws a card away."""
+    hits = 2 if turn.effect == Effect.HIT_TWICE else int(turn.function == "hit")
+    if hits and turn.before.shielded and are_cards(observed.player) and not turn.agrees("player"):
+        kept_all = len(observed.player) >= len(turn.before.player) + hits
+        return kept_all or not turn.steps.rules.shield_works_once
+    return observed.shielded
 
 
 def _observed(value: Any, unseen: State) -> State:

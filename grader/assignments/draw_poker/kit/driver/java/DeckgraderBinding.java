@@ -63,6 +63,8 @@ public class DeckgraderBinding extends DeckgraderCalls {
     }
 
     private void lay(int[] cards) throws java.lang.IllegalAccessException {
+        // It may be the deal that makes these.
+        if (game.user == null || game.user.value == null || use.get(game) == null) game.deal();
         boolean[] used = (boolean[]) use.get(game);
         java.util.Arrays.fill(used, false);
         for (int i = 0; i < 10; i++) {

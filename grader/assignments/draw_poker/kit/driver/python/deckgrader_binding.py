@@ -14,7 +14,8 @@ class Binding:
         def observed():
             action()
             game, user, dealer = self.game, self.game.user, self.game.dealer
-            scalars = game.money, game.bet, self.answer, user.usefulValue, dealer.usefulValue
+            kinds = (getattr(player, "usefulValue", None) for player in (user, dealer))
+            scalars = game.money, game.bet, self.answer, *kinds
             return scalars, user.value, dealer.value, [card for card in range(52) if game.use[card]]
 
         watch(function, observed, arguments)
@@ -27,6 +28,8 @@ class Binding:
 
     def lay(self, *cards):
         def lay_out():
+            if getattr(self.game, "user", None) is None:
+                self.game.deal()  # which may be what makes the players
             self.game.user.value, self.game.dealer.value = list(cards[:5]), list(cards[5:])
             self.game.use = [card in cards for card in range(52)]
 
