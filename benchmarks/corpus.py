@@ -4,7 +4,7 @@ Run from the checkout: python -m benchmarks.corpus [ASSIGNMENT...] [--compiler P
 """
 
 import argparse
-import resource
+import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
@@ -21,14 +21,10 @@ NAMED_SECTIONS = ("hand", "showdown")
 Graded = tuple[corpus.Sample, Result, float]
 
 
-def cpu_seconds() -> float:
-    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-
 def graded(sample: corpus.Sample, grader: Grader) -> Graded:
-    start = cpu_seconds()
+    start = time.perf_counter()
     result = sample.graded_by(grader)
-    return sample, result, cpu_seconds() - start
+    return sample, result, time.perf_counter() - start
 
 
 def share(label: str, outcomes: dict[str, bool]) -> None:
@@ -66,7 +62,7 @@ def report(assignment: str, compiler: Path | None) -> None:
         for sample, _, seconds in group:
             costs[f"{sample.language}, {kind}"].append(seconds)
     for label, seconds in sorted(costs.items()):
-        print(f"  CPU seconds, {label}: mean {mean(seconds):.2f}, most {max(seconds):.2f}")
+        print(f"  Seconds, {label}: mean {mean(seconds):.2f}, most {max(seconds):.2f}")
 
 
 def sections(result: Result) -> set[str]:

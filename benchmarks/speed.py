@@ -19,7 +19,6 @@ from statistics import median
 from unittest.mock import patch
 
 from benchmarks.classes import distinct_samples, varied, write_inbox
-from benchmarks.corpus import cpu_seconds
 from grader.assignments.base import Job
 from grader.engine.machine import own_grader
 from grader.gradebook.grade import Grade
@@ -53,6 +52,12 @@ def run(*argv: object, cwd: Path | None = None, codes: Sequence[int] = (0,)) -> 
     done = subprocess.run(list(map(str, argv)), cwd=cwd, capture_output=True, text=True, errors="replace")
     if done.returncode not in codes:
         raise SystemExit(f"{argv[:3]} failed:\n{done.stdout}{done.stderr}")
+
+
+def cpu_seconds() -> float:
+    """Of the whole machine, since a process is not told the time of a sandbox that it did not wait for."""
+    user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK")
 
 
 def timed(label: str, work: Callable[[], object], count: int = 1, against: float | None = None) -> float:
@@ -135,11 +140,11 @@ def stages() -> None:
         original = getattr(owner, method)
 
         def measured(*arguments: object, **named: object) -> object:
-            start = cpu_seconds()
+            start = time.perf_counter()
             try:
                 return original(*arguments, **named)
             finally:
-                spent[stage] += cpu_seconds() - start
+                spent[stage] += time.perf_counter() - start
 
         with patch.object(owner, method, measured):
             yield
@@ -147,16 +152,16 @@ def stages() -> None:
     grader = own_grader(load_rubric("seven_poker"), None)
     warm_up, *samples = list(distinct_samples(4 * CLASS_SIZE))[-17:]
     student_page(Grade(result=warm_up.graded_by(grader)), "en")
-    start = cpu_seconds()
+    start = time.perf_counter()
     with timing("build", Cpp, "build"), timing("play", Job, "run"):
         results = [sample.graded_by(grader) for sample in samples]
-    spent["open and judge"] = cpu_seconds() - start - spent.total()
-    start = cpu_seconds()
+    spent["open and judge"] = time.perf_counter() - start - spent.total()
+    start = time.perf_counter()
     for result in results:
         student_page(Grade(result=result), "en")
-    spent["report"] = cpu_seconds() - start
+    spent["report"] = time.perf_counter() - start
     print(
-        "CPU by stage: "
+        "By stage, one at a time: "
         + ", ".join(f"{stage} {seconds / len(samples):.2f} s" for stage, seconds in spent.items())
     )
 

@@ -22,9 +22,7 @@ if TYPE_CHECKING:
 def batch(
     paths: Annotated[
         list[Path] | None,
-        Argument(
-            metavar="PATH", help="Archives, or folders of them. With none, regrade what --out holds."
-        ),
+        Argument(metavar="PATH", help="Archives, or folders of them. With none, regrade what --out holds."),
     ] = None,
     rubric: Annotated[
         str | None,

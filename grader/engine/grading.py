@@ -1,8 +1,9 @@
 """Builds one submission and has its assignment examine it."""
 
 import dataclasses
+import gc
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -170,8 +171,21 @@ class Grader:
         raise UsageError(f"none of {', '.join(sources)} is in a language of this rubric")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A trace is a great many small objects in no cycle, and searching them costs a sixth of the judging."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
 def examined(assignment: Assignment[Any, Any], job: Job[Any]) -> Examination:
-    examination = assignment.examine(job)
+    with nullcontext() if job.thorough else _collector_paused():
+        examination = assignment.examine(job)
     # Records check no types when they are made, and a wrong one would spoil a stored result.
     try:
         msgspec.convert(msgspec.to_builtins(examination), Examination)

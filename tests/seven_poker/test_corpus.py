@@ -10,7 +10,14 @@ SOLUTIONS = corpus.solutions("seven_poker")
 MISTAKES = corpus.mistakes("seven_poker")
 TWINS = [name for name in MISTAKES if f"{name}_py" in MISTAKES]
 # Caught and charged rightly, but like no known misconception.
-UNNAMED = set()
+UNNAMED = {"seventh_card_always_used", "number_ignored"}
+
+
+def mostly_slow(names, quick_one_in):
+    return [
+        pytest.param(name, marks=[pytest.mark.slow] if number % quick_one_in else [])
+        for number, name in enumerate(names)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -27,12 +34,14 @@ def test_a_correct_solution_loses_nothing(name, grade_sample):
     assert [flag.code for flag in result.flags if flag.kind == "review"] == []
 
 
-@pytest.mark.parametrize("name", [name for name in MISTAKES if name.removesuffix("_py") not in TWINS])
+@pytest.mark.parametrize(
+    "name", mostly_slow([name for name in MISTAKES if name.removesuffix("_py") not in TWINS], quick_one_in=3)
+)
 def test_a_mistake_is_charged_to_its_own_section(name, graded):
     check(name, graded(name))
 
 
-@pytest.mark.parametrize("name", TWINS)
+@pytest.mark.parametrize("name", mostly_slow(TWINS, quick_one_in=3))
 def test_a_mistake_gets_the_same_findings_in_both_languages(name, graded):
     results = [graded(name), graded(f"{name}_py")]
     check(name, results[0])

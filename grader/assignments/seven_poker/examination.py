@@ -18,7 +18,7 @@ from grader.assignments.seven_poker.judge import header
 from grader.assignments.seven_poker.judge.evidence import Judge
 from grader.assignments.seven_poker.output.reading import Reader
 from grader.assignments.seven_poker.thorough import Sweep
-from grader.assignments.seven_poker.trace import Trace
+from grader.assignments.seven_poker.trace import Trace, events_in
 from grader.assignments.seven_poker.verdicts import verdicts
 from grader.findings import Diff, Examination, Finding, Flag, Listing, Verdict
 from grader.messages import msg
@@ -48,7 +48,7 @@ def examine(job: Job[SevenPokerDeck], rules: Rules, starter: Mapping[str, str]) 
     named = name_mistakes(
         {item: [*failed[item], simplest[item][0]] for item in failed}, inquiry.evidence, rules
     )
-    findings = {
+    findings: dict[str, tuple[Finding, ...]] = {
         item: (explainer.finding(failure, evidence.showdowns, named[item]),)
         for item, (failure, evidence) in simplest.items()
     }
@@ -79,7 +79,7 @@ def replay(deck: SevenPokerDeck, job: Job[SevenPokerDeck], rules: Rules) -> Diff
 
 
 def _remarks(trace: Trace, outcome: Outcome | None, planned: int) -> Iterator[Flag]:
-    noted = {(step.notes, step.kind) for game in trace.games for step in game.steps if step.notes}
+    noted = {(step.notes, step.kind) for _, _, step in events_in(trace.games)}
     for kind, function in FUNCTIONS.items():
         if any(notes & wire.SEEDED_RAND for notes, step in noted if step == kind):
             text = msg(

@@ -11,7 +11,7 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Case, Series
 from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
 from grader.assignments.seven_poker.own_kit.adapter import GENERATED, built_in
-from grader.assignments.seven_poker.trace import Played, Trace, read_trace
+from grader.assignments.seven_poker.trace import Played, Trace, events_in, read_trace
 from grader.languages.base import Driver, Program
 from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules
@@ -63,6 +63,6 @@ class Harness:
         outcome = self.job.run(setup + b"".join(scripts), program=debug_build)
         trace = read_trace(outcome.stdout, cases)
         self.games_played += len(trace.games)
-        for kind in {step.kind for game in trace.games for step in game.steps if step.ending == wire.HUNG}:
+        for kind in {step.kind for _, _, step in events_in(trace.games) if step.ending == wire.HUNG}:
             self.hung |= 1 << kind & 0xFF
         return trace, outcome

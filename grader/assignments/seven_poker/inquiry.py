@@ -196,7 +196,7 @@ class Inquiry:
         guilty = {failure.item for failure in sample if not excused(failure)}
         sampled = {id(failure) for failure in sample}
         clean = not any(map(excused, sample))
-        kept = []
+        kept: list[Failure] = []
         for item, group in contested.items():
             for failure in group:
                 counts = item in guilty and (clean or (id(failure) in sampled and not excused(failure)))

@@ -1,8 +1,9 @@
 """Reads what a driver wrote. The student's process could write on it, so nothing here is trusted."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from grader.assignments.seven_poker import wire
@@ -67,6 +68,7 @@ class Played:
     case: Case
     steps: list[Step]
     earlier: "Played | None"  # the game before it in the same process
+    eventful: bool  # some call has a note, or did not return
     _text: bytes
     _offsets: Sequence[int]
 
@@ -86,6 +88,13 @@ class Played:
             cases.append(game.case)
             game = game.earlier
         return cases[::-1]
+
+
+def events_in(games: Iterable[Played]) -> Iterator[tuple[Played, int, Step]]:
+    """The calls that have a note or did not return, which most games lack."""
+    for game in games:
+        if game.eventful:
+            yield from ((game, at, step) for at, step in enumerate(game.steps) if step.notes or step.ending)
 
 
 @dataclass
@@ -111,8 +120,8 @@ def read_trace(output: bytes, cases: Sequence[Case]) -> Trace:
     return trace
 
 
-def _blocks(output: bytes) -> Iterator[tuple[bytes, int, memoryview, bytes]]:
-    view, position = memoryview(output), 0
+def _blocks(output: bytes) -> Iterator[tuple[bytes, int, bytes, bytes]]:
+    position = 0
     while 0 <= (position := output.find(wire.PLAY[:4], position)) <= len(output) - wire.BLOCK_HEAD.size:
         magic, first, count, text_size = wire.BLOCK_HEAD.unpack_from(output, position)
         start = position + wire.BLOCK_HEAD.size
@@ -121,17 +130,23 @@ def _blocks(output: bytes) -> Iterator[tuple[bytes, int, memoryview, bytes]]:
             position += 1
             continue
         position = middle + text_size
-        yield magic, first, view[start:middle], output[middle:position]
+        yield magic, first, output[start:middle], output[middle:position]
 
 
-def _games(records: memoryview, text: bytes, cases: Sequence[Case]) -> Iterator[Played]:
-    new = tuple.__new__  # several times faster than Step(*fields)
-    steps = [new(Step, fields) for fields in wire.RECORD.iter_unpack(records)]
-    offsets = list(accumulate(chain([0], [step.text_size + step.detail_size for step in steps])))
-    starts = [index for index, step in enumerate(steps) if step.kind == wire.START]
+def _games(records: bytes, text: bytes, cases: Sequence[Case]) -> Iterator[Played]:
+    # Several times faster than Step(*fields).
+    steps: list[Step] = list(map(tuple.__new__, repeat(Step), wire.RECORD.iter_unpack(records)))
+    offsets = list(accumulate([step.text_size + step.detail_size for step in steps], initial=0))
+    kinds, sets, endings, _, notes = (records[column :: wire.RECORD.size] for column in range(5))
+    starts = [found.start() for found in re.finditer(bytes([wire.START]), kinds)]
     game = None
     for case, start, end in zip(cases, starts, [*starts[1:], len(steps)], strict=False):
-        own = steps[start:end]
-        if any(s.kind > wire.START or s.set > LAST_SET or s.ending > wire.OUT_OF_MEMORY for s in own):
+        own = slice(start, end)
+        if (
+            max(kinds[own]) > wire.START
+            or max(sets[own]) > LAST_SET
+            or max(endings[own]) > wire.OUT_OF_MEMORY
+        ):
             return
-        yield (game := Played(case, own, game, text, offsets[start:end]))
+        eventful = any(endings[own] + notes[own])
+        yield (game := Played(case, steps[own], game, eventful, text, offsets[own]))

@@ -31,7 +31,7 @@ class Explainer:
     debugging_runs: int = field(default=0, init=False)
 
     def finding(self, failure: Failure, showdowns: Sequence[Showdown], mistake: Message | None) -> Finding:
-        exhibits = list(self._cards(failure))
+        exhibits: list[Exhibit] = [*self._cards(failure)]
         summary, place = failure.summary, None
         if failure.fields:
             exhibits.append(Comparison(_moment(failure), failure.fields))
@@ -95,7 +95,8 @@ class Explainer:
         history = failure.game.series() if failure.section == "series" else [failure.game.case]
         other_faults = {step.kind for step in failure.game.steps if step.ending} - {failure.step.kind}
         _, outcome = self.harness.run([history], program, sum(1 << kind for kind in other_faults) & 0xFF)
-        return outcome and job.language.read_crash(outcome.stderr.decode(errors="replace"), job.sources)
+        report = outcome.stderr.decode(errors="replace") if outcome else ""
+        return job.language.read_crash(report, job.sources)
 
 
 def _moment(failure: Failure) -> Message:

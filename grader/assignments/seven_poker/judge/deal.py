@@ -1,7 +1,8 @@
 """Which cards `first_draw` and `draw` move, and in what order."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
+from operator import itemgetter
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import CACHED, condition_of, encode, listed, stored, without
@@ -11,7 +12,7 @@ from grader.assignments.seven_poker.trace import Played, Step
 from grader.findings import Field
 from grader.messages import Message, msg
 from reference.seven_poker.dealing import first_face_up, goes_face_up, turns
-from reference.seven_poker.hands import Condition, table_strength
+from reference.seven_poker.hands import Condition, Strength, table_strength
 from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, USER, Rules
 
 
@@ -23,11 +24,24 @@ def face_up_cards(step: Step, seat: int, rules: Rules) -> bytes:
     return encode(first_face_up(cards_of(hand[:FIRST_CARDS]), rules)) + later
 
 
+@lru_cache(4)
+def _rankers(rules: Rules) -> tuple[Callable[[Condition], Strength], Callable[..., tuple[int, Strength]]]:
+    """A table's strength, and the leading AI with its own. Both are remembered between submissions."""
+    strength = lru_cache(CACHED)(lambda table: table_strength(table, rules))
+
+    @lru_cache(CACHED)
+    def best_ai(tables: bytes, seats: tuple[int, ...]) -> tuple[int, Strength]:
+        ranked = [(seat, strength(stored(tables[4 * seat - 4 : 4 * seat]))) for seat in seats if seat != USER]
+        return max(ranked, key=itemgetter(1), default=(USER, (0, 0, 0, 0)))
+
+    return strength, best_ai
+
+
 class DealJudge:
     def __init__(self, rules: Rules, guided: bool, tally: Tally) -> None:
         self.rules, self.tally = rules, tally
         self.guided = guided or rules.dead_seats_burn
-        self.strength = lru_cache(CACHED)(lambda fields: table_strength(stored(fields), rules))
+        self.strength, self.best_ai = _rankers(rules)
         self.order = lru_cache(None)(self._order)
         self.always_burns = False  # seen in set 1, when nobody is dead
 
@@ -105,15 +119,15 @@ class DealJudge:
         if USER in living:
             self._users_card(before, after)
 
-    def _leaders(self, step: Step, seats: Collection[int]) -> tuple[int, ...]:
+    def _leaders(self, step: Step, seats: tuple[int, ...]) -> tuple[int, ...]:
         """By the true cards, and then by the stored `table`s, which are judged elsewhere."""
-        best = {seat: self.strength(step.table_of(seat)) for seat in seats}
-        by_stored = max(best, key=best.__getitem__, default=USER)
-        if USER not in best:
-            return (by_stored,)
-        tied = [seat for seat in seats if best[seat] == best[by_stored]]
-        best[USER] = table_strength(condition_of(step.face_up), self.rules)
-        return (max(best, key=best.__getitem__), *tied)
+        rival, to_beat = self.best_ai(step.ai_tables, seats)
+        if USER not in seats:
+            return (rival,)
+        by_cards = USER if self.strength(condition_of(step.face_up)) >= to_beat else rival
+        claimed = self.strength(stored(step.table))
+        by_stored = (USER, rival) if claimed == to_beat else (USER if claimed > to_beat else rival,)
+        return by_stored if by_stored == (by_cards,) else (by_cards, *by_stored)
 
     def _order(self, leader: int, living: tuple[int, ...]) -> bytes:
         return bytes(seat if seat in living else USER for seat in turns(leader, living, self.rules))

@@ -10,7 +10,7 @@ from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge import hand
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, item_between
 from grader.assignments.seven_poker.judge.tally import Failure, Tally
-from grader.assignments.seven_poker.trace import Played
+from grader.assignments.seven_poker.trace import Played, events_in
 from grader.messages import Message, msg
 from reference.seven_poker.rules import SEATS, USER
 
@@ -37,7 +37,7 @@ def is_fault(failure: Failure) -> bool:
 
 def judge_faults(games: Sequence[Played], tally: Tally) -> None:
     """A fault belongs to the kind of hand or contest that it keeps coming with, or else to its function."""
-    faults = [(game, i) for game in games for i, step in enumerate(game.steps) if step.ending > wire.SKIPPED]
+    faults = [(game, i) for game, i, step in events_in(games) if step.ending > wire.SKIPPED]
     blamed_hands: list[str] | None = None
     for kind in (*_EVALUATING, wire.SHUFFLE_DECK, wire.FIRST_DRAW, wire.SHOW_TABLE):
         own = [(game, index) for game, index in faults if game.steps[index].kind == kind]

@@ -16,7 +16,7 @@ from grader.assignments.seven_poker.codes import (
     suit_name,
 )
 from grader.assignments.seven_poker.judge.tally import Failure, Tally
-from grader.assignments.seven_poker.trace import Played
+from grader.assignments.seven_poker.trace import Played, events_in
 from grader.findings import Field
 from grader.messages import msg, verbatim
 from reference.seven_poker.hands import COMPARED_FIELDS, RUN, Combination, Condition, best_suit
@@ -26,6 +26,7 @@ TABLE, MINE = "hand.table", "hand.mine"
 ITEMS = (*(f"hand.{combination.name.lower()}" for combination in list(Combination)[:-1]), "hand.royal")
 # These need no more than a pair's worth of logic, so they are as easy in seven cards as in three.
 _SIMPLEST = (Combination.TOP, Combination.ONE_PAIR, Combination.TWO_PAIR)
+_STRAIGHT = Combination.STRAIGHT  # an enum's members are slow to look up
 
 
 class Reading(NamedTuple):
@@ -73,7 +74,7 @@ def uses_top_suit(readings: Iterable[Reading]) -> bool:
     """A straight's `shape` may be its lowest card's or its top card's, if it is always the same one."""
     votes = 0
     for reading in readings:
-        if reading.observed.name == Combination.STRAIGHT == reading.expected.name:
+        if reading.observed.name == _STRAIGHT == reading.expected.name:
             votes += reading.observed.shape == right_answer(reading.cards, True).shape
             votes -= reading.observed.shape == reading.expected.shape
     return votes > 0
@@ -81,7 +82,7 @@ def uses_top_suit(readings: Iterable[Reading]) -> bool:
 
 def right_answer(cards: bytes, top_suit: bool) -> Condition:
     expected = condition_of(cards)
-    if top_suit and expected.name == Combination.STRAIGHT:
+    if top_suit and expected.name == _STRAIGHT:
         return expected._replace(shape=best_suit(decode(cards), expected.num + RUN - 1))
     return expected
 
@@ -110,11 +111,10 @@ def judge_hands(games: Sequence[Played], readings: Sequence[Reading], top_suit: 
         tally.failed(
             Failure(ITEMS[blamed], game, index, summary, _fields(expected, observed), channel=channel)
         )
-    for game in games:
-        for index, step in enumerate(game.steps):
-            if step.notes & wire.CHANGED_CARDS and step.kind == wire.VERIFY_CARDS:
-                summary = msg("`verify_cards` changes which cards the user holds or shows.")
-                tally.failed(Failure(TABLE, game, index, summary))
+    for game, index, step in events_in(games):
+        if step.notes & wire.CHANGED_CARDS and step.kind == wire.VERIFY_CARDS:
+            summary = msg("`verify_cards` changes which cards the user holds or shows.")
+            tally.failed(Failure(TABLE, game, index, summary))
 
 
 def _describes_earlier_cards(reading: Reading) -> bool:

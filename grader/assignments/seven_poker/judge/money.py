@@ -50,7 +50,7 @@ class MoneyJudge:
                     if step.name != wire.DEAD:
                         self._fail("money.dying", msg("`go_or_die` brings a dead user back."))
                 elif kind == wire.GO_OR_DIE and not step.ending:
-                    self._decision(step, paid, banked, before.money[1:] != step.money[1:])
+                    self._decision(before, step, paid, banked)
                 elif step.name != before.name and kind != wire.GO_OR_DIE:
                     summary = msg("`user.name` changes outside `go_or_die`.")
                     self._fail("money.dying", summary, compared(msg("`name`"), before.name, step.name))
@@ -58,7 +58,8 @@ class MoneyJudge:
 
     def _opening(self, before: Step, step: Step) -> None:
         later = self.game.earlier is not None
-        if step.money != before.money:
+        kept = (money := step.money) == before.money
+        if not kept:
             seat = next(seat for seat in SEATS if step.money[seat] != before.money[seat])
             field = compared(msg("money of seat {seat}", seat=seat), before.money[seat], step.money[seat])
             self._fail("money.stakes", msg("Money changes before the first set."), field)
@@ -70,8 +71,8 @@ class MoneyJudge:
                 )
             elif later:
                 self.tally.passed("series.bank", self.game, 0, step.user_money)
-        if later and step.money == before.money:
-            self.tally.passed("series.money", self.game, 0, step.money)
+        if later and kept:
+            self.tally.passed("series.money", self.game, 0, money)
 
     def _out_of_turn(self, before: Step, step: Step) -> None:
         fields = (
@@ -83,7 +84,7 @@ class MoneyJudge:
         else:
             self._fail("money.stakes", msg("Money changes before the first set."), *fields)
 
-    def _decision(self, step: Step, paid: int, banked: int, paid_for_ai: bool) -> None:
+    def _decision(self, before: Step, step: Step, paid: int, banked: int) -> None:
         died = step.name == wire.DEAD
         stake = 0 if died else STAKES.get(step.set, 0)
         if step.name not in (USER, wire.DEAD):
@@ -100,7 +101,7 @@ class MoneyJudge:
             )
             if died:
                 self._fail("money.dying", msg("Dying in set {set} moves money.", set=step.set), *fields)
-            elif paid_for_ai:
+            elif before.money[1:] != step.money[1:]:
                 self._fail(
                     "money.stakes", msg("The AIs' stakes are paid for them; they pay their own."), *fields
                 )

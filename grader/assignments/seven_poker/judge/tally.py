@@ -44,7 +44,9 @@ class Tally:
     harmless_aid: int = 0  # help that has been shown to change no answer
     failures: list[Failure] = field(default_factory=list)
     # By item, channel, the case's situation, and whether the driver had helped.
-    passes: Counter[tuple[str, Hashable, str, bool]] = field(default_factory=Counter)
+    passes: defaultdict[tuple[str, Hashable, str, bool], int] = field(
+        default_factory=lambda: defaultdict(int)
+    )
     answers: defaultdict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))
 
     def passed(self, item: str, game: Played, aid: int, answer: Hashable, channel: Hashable = None) -> None:
@@ -84,7 +86,7 @@ class Tally:
         }
 
         def trusted(failure: Failure) -> bool:
-            situation = self.passes[failure.item, failure.channel, failure.game.case.tag, False]
+            situation = self.passes.get((failure.item, failure.channel, failure.game.case.tag, False), 0)
             settled = situation >= PROVEN_FOR_ONE_SITUATION and failure.item not in wrong_unaided
             return not self._aided(failure) or not (settled or failure.section in spoilt)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from itertools import groupby, pairwise
 
 from grader.assignments.seven_poker.output.tokens import Token
@@ -40,6 +41,11 @@ class Layout:
     may_name_winner: bool = False
     may_name_combination: bool = False
 
+    @cached_property
+    def is_plain_table(self) -> bool:
+        """Whether it lists the user's cards and claims nothing more."""
+        return not self.unknown and all(row.seat in (USER, None) and not row.combination for row in self.rows)
+
 
 def lay_out(gaps: Sequence[Iterable[Token | Card]]) -> Layout:
     """`gaps` holds the tokens before the first card, between each two, and after the last."""
@@ -52,7 +58,7 @@ def lay_out(gaps: Sequence[Iterable[Token | Card]]) -> Layout:
                 layout.other_cards.append(token)
             else:
                 tokens.append(token)
-        tokens.append(Token("card", place))
+        tokens.append(_card_at(place))
     runs = groupby(tokens[:-1], lambda token: token.kind == "newline")
     lines = [_with_implied_seats(list(line)) for is_break, line in runs if not is_break]
 
@@ -70,6 +76,11 @@ def lay_out(gaps: Sequence[Iterable[Token | Card]]) -> Layout:
             about_money = "amount" in kinds and "combination" not in kinds
             layout.may_name_winner |= bool(kinds & {"seat", "combination", "winner"}) and not about_money
     return layout
+
+
+@cache
+def _card_at(place: int) -> Token:
+    return Token("card", place)
 
 
 def _with_implied_seats(line: Line) -> Line:

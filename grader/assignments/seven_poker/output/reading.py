@@ -47,8 +47,12 @@ class Reader:
     ) -> Problem | None:
         if problem := _unfit(printed, "table", "show_table"):
             return problem
+        text = plain_text(printed)
+        layout, cards = self._read(self._lexicon.notations[self._usual].split(text))
+        if layout.is_plain_table and sorted(cards) == sorted(face_up) and not self._exact:
+            return None  # as most of a submission's 10,000 tables are
         problems = self._check(
-            printed, lambda layout, cards: _table_problems(layout, cards, face_up, hidden, trusted)
+            text, lambda layout, cards: _table_problems(layout, cards, face_up, hidden, trusted)
         )
         if self._exact and not problems:
             problems = _differences(printed, [("table", table_line(USER, face_up))])
@@ -78,7 +82,7 @@ class Reader:
             if trusted:
                 yield from _false_combinations(layout, cards, hands)
 
-        problems = self._check(printed, judge)
+        problems = self._check(plain_text(printed), judge)
         if self._exact and not problems:
             lines: list[tuple[Part, str]] = [
                 ("cards", cards_line(seat, hands[seat])) for seat in sorted(hands)
@@ -97,11 +101,8 @@ class Reader:
     def cards_in(self, printed: bytes) -> set[Card]:
         return set(self._cards_in(plain_text(printed[:MOST_BYTES]))) if printed else set()
 
-    def _check(
-        self, printed: bytes, judge: Callable[[Layout, list[Card]], Iterable[Problem]]
-    ) -> list[Problem]:
+    def _check(self, text: str, judge: Callable[[Layout, list[Card]], Iterable[Problem]]) -> list[Problem]:
         """Nothing, if the text is right read either suit first or rank first."""
-        text = plain_text(printed)
         notations = self._lexicon.notations
         for notation in (self._usual, 1 - self._usual):
             layout, cards = self._read(notations[notation].split(text))

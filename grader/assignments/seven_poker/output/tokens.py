@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from grader.assignments.seven_poker.output.vocabulary import DENIALS, FILLERS, spellings_with
@@ -23,7 +24,7 @@ CACHED = 4096  # entries of each cache, which no output can then grow without en
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B|c)")
 # Money differs from game to game; written alike, it lets the games share a layout.
-_AMOUNTS = re.compile(r"\d\d\d+")
+_AMOUNTS = re.compile("[0-9][0-9][0-9]+")
 # In "wins with a spade flush" and "wins as the last one" there is no ace.
 _PROSE = re.compile(
     r" (?:a(?<=[a-z]{2} a)(?= \w+ (?i:flush|straight|royal))|as(?<=[a-z,]{3} as)(?= [A-Za-z]{3}))"
@@ -39,7 +40,7 @@ _GLYPHS = {
     if rank
 }
 _PLAIN = {ord(glyph): f" {card} " for glyph, card in _GLYPHS.items()} | {0xFE0E: "", 0xFE0F: ""}
-_UNPLAIN = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
+_UNPLAIN = re.compile(f"[\ufe0e\ufe0f{min(_GLYPHS)}-{max(_GLYPHS)}]")
 
 
 def decode(printed: bytes) -> str:
@@ -121,7 +122,8 @@ class Lexicon:
             r"|(?P<unknown>[a-z]+|[^\W\d_]|[♠-♧\ufffd?])"
         )
         self.card = lru_cache(CACHED)(self._card)
-        self.tokens = lru_cache(CACHED)(lambda text: tuple(self._tokens(text)))
+        on_line = lru_cache(CACHED)(lambda line: tuple(self._tokens(line)))
+        self.tokens = lru_cache(CACHED)(lambda text: tuple(chain(*map(on_line, text.splitlines(True)))))
 
     def _card(self, text: str) -> Card:
         if found := self._halves[0].fullmatch(text):

@@ -150,6 +150,12 @@ void write_table_text(int dg_seat, const char *dg_text) {
 #endif
 }
 
+const char *pile_memory(int dg_pile, long *dg_bytes) {
+    DG_Cards &dg_all = dg_cards(dg_pile);
+    *dg_bytes = dg_all.size() * sizeof(DG_Card);
+    return reinterpret_cast<const char *>(dg_all.data());
+}
+
 int read_pile(int dg_pile, int *dg_nums, int *dg_shapes, int dg_most) {
     DG_Cards &dg_all = dg_cards(dg_pile);
     int dg_size = dg_all.size();

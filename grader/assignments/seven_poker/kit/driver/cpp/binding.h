@@ -34,6 +34,7 @@ void reset_conditions(int seat);
 void read_fields(int seat, int *fields);
 void write_field(int seat, int field, int value);
 void write_table_text(int seat, const char *text);
+const char *pile_memory(int pile, long *bytes);
 int read_pile(int pile, int *nums, int *shapes, int most);  // the last `most` cards; returns the size
 void truncate_pile(int pile, int size);
 void copy_card(int to, int place, int from, int index);  // a place of -1 appends

@@ -114,7 +114,8 @@ void end_record() {
     int fields[kFields], size;
     read_fields(0, fields);
     store(record.turns, turns);
-    store(record.deck, read_cards(kDeck, &size));
+    Cards deck = read_cards(kDeck, &size);
+    if (record.step < kVerifyCards || record.step == kDraw) store(record.deck, deck);
     record.deck_size = size;
     store(record.hand, read_cards(kHand));
     store(record.face_up, read_cards(kFaceUp));

@@ -1,6 +1,7 @@
 #include "piles.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "binding.h"
 #include "deckgrader_lookup.h"
@@ -11,11 +12,32 @@ namespace {
 const int kMostRead = 56, kUnknown = 127;
 int place_in_stock[128];
 
+// Most piles are read many times between changes.
+struct Reading {
+    long bytes;
+    char memory[2048];
+    int size;
+    Cards cards;
+} readings[kFaceUp + kVisitor + 1];
+
 // The place of one of the header's constants. Any other value stays, unless it would pass for one.
 int translate(const int *numbers, int count, int first, int value) {
+    if (value >= first && value < first + count && numbers[value - first] == value) return value;
     int place = std::find(numbers, numbers + count, value) - numbers;
     if (place < count) return first + place;
     return value >= first && value < first + count ? kUnknown : value;
+}
+
+Cards translated(int pile, int &size) {
+    int nums[kMostRead], shapes[kMostRead];
+    char cards[kMostRead];
+    size = read_pile(pile, nums, shapes, kMostRead);
+    int count = std::max(0, std::min(size, kMostRead));
+    for (int i = 0; i < count; i++) {
+        int suit = translate(suit_numbers, 4, 1, shapes[i]);
+        cards[i] = nums[i] >= 0 && nums[i] < 16 && suit >= 0 && suit < 8 ? nums[i] * 8 + suit : 255;
+    }
+    return Cards(cards, count);
 }
 
 int8_t narrow(int value) { return value < -kUnknown || value > kUnknown ? kUnknown : value; }
@@ -27,6 +49,7 @@ bool holds(const Cards &cards, char card) { return cards.find(card) != Cards::np
 bool holds_all(const Cards &cards, const Cards &others) { return others.find_first_not_of(cards) == Cards::npos; }
 
 bool same_cards(const Cards &some, const Cards &others) {
+    if (some == others) return true;
     return some.size() == others.size() && holds_all(some, others) && holds_all(others, some);
 }
 
@@ -57,15 +80,17 @@ std::string card_names(const Cards &cards) {
 }
 
 Cards read_cards(int pile, int *size) {
-    int nums[kMostRead], shapes[kMostRead];
-    int count = read_pile(pile, nums, shapes, kMostRead);
-    if (size) *size = count;
-    Cards cards(std::max(0, std::min(count, kMostRead)), char(255));
-    for (size_t i = 0; i < cards.size(); i++) {
-        int suit = translate(suit_numbers, 4, 1, shapes[i]);
-        if (nums[i] >= 0 && nums[i] < 16 && suit >= 0 && suit < 8) cards[i] = nums[i] * 8 + suit;
+    Reading &last = readings[pile];
+    long bytes;
+    const char *memory = pile_memory(pile, &bytes);
+    bool fits = bytes >= 0 && bytes <= long(sizeof last.memory);
+    if (!fits || bytes != last.bytes || memcmp(memory, last.memory, bytes)) {
+        last.cards = translated(pile, last.size);
+        last.bytes = fits ? bytes : -1;
+        if (fits) memcpy(last.memory, memory, bytes);
     }
-    return cards;
+    if (size) *size = last.size;
+    return last.cards;
 }
 
 void write_card(int pile, int place, char card) { copy_card(pile, place, kStock, place_in_stock[card & 127]); }
