@@ -44,6 +44,16 @@ def test_many_combinations_of_open_choices(options, grade_sources):
     assert lost_items(grade_sources(sources(*(edit for option in options for edit in option)))) == []
 
 
+@pytest.mark.parametrize("code", variants.EARLY_CALLS)
+def test_rand_may_be_called_before_the_first_card(code, grade_sources):
+    assert lost_items(grade_sources(sources(after(SHUFFLE, code)))) == []
+
+
+def test_skipping_a_used_value_is_charged_where_the_next_free_one_is_due(grade_sources, rubric_with):
+    rubric = rubric_with("rules: {used_value: next_free}")
+    assert lost_items(grade_sources(sources(), rubric)) == ["shuffle.order"]
+
+
 @pytest.mark.parametrize("ruling", RULINGS)
 def test_a_changed_ruling_is_followed(ruling, grade_sources, rubric_with):
     follower, rubric = sources(*RULINGS[ruling]), rubric_with(f"rules:\n  {ruling}")
@@ -128,6 +138,7 @@ def test_a_function_that_always_crashes_is_replaced(grade_sources):
     outcomes = {item.id: item for item in result.items if item.outcome in ("failed", "blocked")}
     assert list(outcomes) == ["shuffle.distinct", "shuffle.ranks", "shuffle.order"]
     assert "shuffle.distinct" in outcomes["shuffle.ranks"].cause.say()
+    assert [finding.mistake for finding in outcomes["shuffle.distinct"].findings] == [None]
 
 
 def test_work_on_the_evaluator_alone_earns_its_points(grade_sources):

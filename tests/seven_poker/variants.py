@@ -36,6 +36,14 @@ def after(anchor, code):
     return (anchor, f"{anchor}\n    {code}\n")
 
 
+EARLY_CALLS = (
+    "srand(rand());",
+    "for (int i = 0; i < 100; i++) rand();",
+    "for (int i = 0; i < 1000; i++) rand();",
+    "for (int i = rand() % 20; i > 0; i--) rand();",
+    "static int discarded = rand();",
+)
+
 # Each choice is a list of options, and each option a list of edits.
 OPEN_CHOICES = {
     "suit": [[], [("r / 13 + 1", "4 - r / 13")], [("r / 13 + 1", "r % 4 + 1")]],
@@ -44,7 +52,7 @@ OPEN_CHOICES = {
         [("rand() % 52", "int(rand() / (RAND_MAX + 1.0) * 52)")],
         [("rand() % 52", "rand() / (RAND_MAX / 52 + 1)")],
     ],
-    "early rand": [[], [after(SHUFFLE, "srand(rand());")]],
+    "early rand": [[], *([after(SHUFFLE, code)] for code in EARLY_CALLS)],
     "face up": [
         [],
         *(

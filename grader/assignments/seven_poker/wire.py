@@ -27,6 +27,7 @@ LET_DIE, REVIVE, NEVER_ASK = range(3)
 DEAD = -1
 NO_CARD = 255
 MOST_VALUES = 128
+RAND_ROUNDS = 22  # of those values in a shuffle, so that a thousand calls may come before the first card
 
 # face_up_cards, last_card_face_down, guided, replaced steps, hung steps, debugging, games
 SETUP = Struct("<6BI")

@@ -23,7 +23,7 @@ class Case:
     hands: tuple[bytes, ...] = ()
     dies: Mapping[int, int] | None = None  # None leaves it to the AIs' policy
     keep_user_in: bool = False
-    values: bytes = EVERY_VALUE * 2
+    values: bytes = EVERY_VALUE
 
     def script(self, starts_series: bool, keeping: int) -> bytes:
         dies = bytes([(self.dies or {}).get(seat, 0) for seat in SEATS])

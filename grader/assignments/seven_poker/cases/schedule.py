@@ -170,7 +170,7 @@ class Dealer:
         return {seat: self.random.randint(2, LAST_SET) for seat in seats if self.random.random() < 0.45}
 
     def _rand_script(self, repeats: int) -> bytes:
-        """All 52 values, some twice. They come again after, for code that calls `rand` before it shuffles."""
+        """All 52 values, some twice."""
         order = self.shuffled(EVERY_VALUE)
         values = list(order)
         for _ in range(repeats):
@@ -179,4 +179,4 @@ class Dealer:
             values.insert(place, values[earlier])
         for edge in (0, len(order) - 1) if repeats >= 4 else ():
             values.insert(min(values.index(edge) + self.random.randint(1, 9), len(values) - 1), edge)
-        return bytes(values) + order
+        return bytes(values)

@@ -30,6 +30,8 @@ def name_mistake(faults: Sequence[Failure], games: Sequence[Played]) -> Message 
         for index, step in enumerate(game.steps)
         if step.kind == kind and not step.ending
     ]
+    if not returned:
+        return None
     for hands, applies in (*combinations_held(), *traits()):
         for source in _SOURCES:
             always = all(any(map(applies, source(step))) for step in failed)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.cases.case import EVERY_VALUE
 from grader.assignments.seven_poker.codes import condition_of, decode, names, without
 from grader.assignments.seven_poker.decks import MOST_RANDOM_VALUES, DeckGame, SevenPokerDeck
 from grader.assignments.seven_poker.explain.narration import lines_wanted, printed_lines
@@ -17,7 +18,6 @@ from grader.assignments.seven_poker.judge.tally import Failure
 from grader.findings import Cards, Comparison, Diff, Exhibit, Finding, Listing
 from grader.languages.base import Crash
 from grader.messages import Message, msg, verbatim
-from reference.seven_poker.dealing import DECK_SIZE
 from reference.seven_poker.rules import USER
 from reference.seven_poker.transcript import describe
 
@@ -124,5 +124,6 @@ def _replay(failure: Failure) -> str:
     cases = failure.game.series() if failure.section == "series" else [failure.game.case]
     games = [case.as_deck_game() for case in cases]
     if failure.step.kind == wire.SHUFFLE_DECK:
-        games[-1] = DeckGame(rand=tuple(cases[-1].values[:-DECK_SIZE][:MOST_RANDOM_VALUES]) or (0,))
+        values = cases[-1].values.removesuffix(EVERY_VALUE)
+        games[-1] = DeckGame(rand=tuple(values[:MOST_RANDOM_VALUES]) or (0,))
     return SevenPokerDeck(format=1, games=tuple(games)).on_one_line()

@@ -14,7 +14,7 @@ from reference.seven_poker.dealing import DECK_SIZE, card_for, values_kept
 from reference.seven_poker.rules import Rules
 
 SHUFFLE_STEP = 1
-MOST_EARLY_CALLS = 4  # of `rand`, whose values go into no card
+MOST_EARLY_CALLS = 4  # of `rand`, that can be told even where the ranks are wrong
 SHOWN = 6
 DECKS_TO_LEARN_FROM = 20
 _RANKS = bytes(card_for(value).num for value in range(DECK_SIZE)).ljust(256)
@@ -24,18 +24,18 @@ Problem = tuple[Message, tuple[Field, ...]]
 
 
 def learn_shuffle(games: Sequence[Played], rules: Rules) -> tuple[int, bytes]:
-    """How often `rand` is called before the first card, and the card that each value becomes."""
+    """How often `rand` is usually called before the first card, and the card that each value becomes."""
     first = list({(game.case.values, step.deck): None for game, step in _shuffles(games) if not game.earlier})
     early = max(range(MOST_EARLY_CALLS + 1), key=lambda calls: _agreement(first, calls, rules))
-    return early, _own_cards([(_kept(values[early:], rules), deck) for values, deck in first])
+    return early, _own_cards([(_drawn(values, deck, early, rules), deck) for values, deck in first])
 
 
 def judge_shuffles(games: Sequence[Played], rules: Rules, early: int, cards: bytes, tally: Tally) -> None:
     known: dict[tuple[bytes, int, bytes], list[tuple[str, Problem | None]]] = {}
     for game, step in _shuffles(games):
-        key = (game.case.values[early:], step.deck_size, step.deck)
+        key = (game.case.values, step.deck_size, step.deck)
         if key not in known:
-            known[key] = list(_checks(step, _kept(key[0], rules), cards))
+            known[key] = list(_checks(step, _drawn(game.case.values, step.deck, early, rules, cards), cards))
         for item, problem in known[key]:
             if problem:
                 tally.failed(Failure(item, game, SHUFFLE_STEP, *problem, seats=()))
@@ -49,13 +49,24 @@ def _shuffles(games: Sequence[Played]) -> list[tuple[Played, Step]]:
 
 
 @lru_cache(1024)
-def _kept(values: bytes, rules: Rules) -> bytes:
-    return bytes(values_kept(values, rules))
+def _kept(values: bytes, early: int, rules: Rules) -> bytes:
+    return bytes(values_kept(values[early:] + values[:early], rules))
+
+
+def _drawn(values: bytes, deck: bytes, early: int, rules: Rules, cards: bytes | None = None) -> bytes:
+    """The values behind a deck, which may start anywhere in the script's round."""
+    starts = (at for at, value in enumerate(values) if deck and _RANKS[value] == deck[0] // 8)
+    usual = _kept(values, early, rules)
+    if usual.translate(cards).startswith(deck):
+        return usual
+    readings = (_kept(values, start, rules) for start in (early, *starts))
+    fitting = [kept for kept in readings if _ranks_follow(kept, deck)]
+    return max(fitting, key=lambda kept: kept.translate(cards) == deck, default=usual)
 
 
 def _agreement(decks: Sequence[tuple[bytes, bytes]], early: int, rules: Rules) -> int:
     """In how many decks each value becomes its usual card, be that the right one or not."""
-    drawn = [(_kept(values[early:], rules), deck) for values, deck in decks[:DECKS_TO_LEARN_FROM]]
+    drawn = [(_kept(values, early, rules), deck) for values, deck in decks[:DECKS_TO_LEARN_FROM]]
     cards = _own_cards(drawn)
     return sum(kept.translate(cards).startswith(deck) or _ranks_follow(kept, deck) for kept, deck in drawn)
 

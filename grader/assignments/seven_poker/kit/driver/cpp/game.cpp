@@ -8,7 +8,7 @@
 #include <iostream>
 
 #include "binding.h"
-#include "deckgrader_runtime.h"
+#include "chance.h"
 #include "guard.h"
 #include "owed.h"
 #include "piles.h"
@@ -232,20 +232,10 @@ void give_ai(int seat, const Cards &hand) {
 }
 
 void shuffle() {
-    const int span = RAND_MAX / 52;
-    int values[sizeof script->values];
-    // From the middle of the r-th part of the range, and r modulo 52: both ways of scaling give r.
-    for (int i = 0; i < script->value_count; i++) {
-        int middle = script->values[i] * span + span / 2;
-        values[i] = middle - middle % 52 + script->values[i];
-    }
-    // From the user's first cards, so that a replay, and a game that differs only unseen, get the same.
-    Cards first = highest(Cards(script->deck + 52 - kFirstCards, kFirstCards), kFirstCards);
-    unsigned seed = (first[0] << 16 | first[1] << 8 | first[2]) * 2654435761u;
-    deckgrader_script_rand(values, script->value_count, seed);
+    rand_for_shuffle(*script);
     call(kShuffleDeck);
     aid = 0;
-    deckgrader_script_rand(values, 0, seed);
+    rand_for_play(*script);
     take_stock();
     write_cards(kDeck, Cards(script->deck, 52));
 }

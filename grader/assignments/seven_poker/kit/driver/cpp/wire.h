@@ -14,6 +14,8 @@ enum Note {
 };
 enum Keeping { kLetDie, kRevive, kNeverAsk };
 
+const int kRandRounds = 22;
+
 #pragma pack(push, 1)
 
 struct Setup {

@@ -260,7 +260,7 @@ class Game:
 
     def shuffle(self, values: bytes) -> None:
         seed = int.from_bytes(bytes(sorted(self.deck[-FIRST_CARDS:], reverse=True)), "big") * 2654435761
-        script_rand(map(RAW_VALUES.__getitem__, values), seed)
+        script_rand(tuple(map(RAW_VALUES.__getitem__, values)) * wire.RAND_ROUNDS, seed)
         self.call(wire.SHUFFLE_DECK, lambda: self.poker.shuffle_deck())
         self.aid = 0
         script_rand((), seed)
