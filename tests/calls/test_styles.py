@@ -93,3 +93,8 @@ def test_a_window_is_left_for_a_person_to_look_at(grade_sample, needs):
     result = grade_sample(edited(sample_named("draw_poker", "arrays"), edit))
     assert [(flag.kind, flag.code) for flag in result.flags] == [("review", "never_loaded")]
     assert "Loading your file crashed" in item(result, "deal.hands").findings[0].summary.say()
+
+
+def test_poker_hand_may_use_up_the_hand_that_the_game_fills_before_each_call(grade_sample):
+    sample = edited(sample_named("card_judge", "python"), ('print("judging", cards)', "hands[n].clear()"))
+    assert lost_items(grade_sample(sample)) == []

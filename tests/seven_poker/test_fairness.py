@@ -123,6 +123,17 @@ def test_a_user_who_always_dies_is_still_tested_on_seven_cards(grade_sources):
     assert lost_items(result) == ["hand.full_house"]
 
 
+def test_a_user_who_dies_on_the_hands_that_it_misjudges_is_charged_once(grade_sources):
+    dies_on_weak_hands = (STRATEGY, "set == 4 && user.mine.name < STRAIGHT")
+    result = grade_sources(sources(dies_on_weak_hands, ("suits[shape] >= 5", "suits[shape] == 5")))
+    assert set(map(section_of, lost_items(result))) == {"hand"}
+
+
+def test_a_card_burnt_for_the_dead_user_alone_is_charged_once(grade_sources):
+    burn = before(variants.DEAD_TURN, "if (turn == 0 && user.name == -1) deck.pop_back();")
+    assert lost_items(grade_sources(sources(burn))) == ["deal.dead_seats"]
+
+
 def test_two_mistakes_are_both_charged(grade_sources):
     no_royal = ("if (suited_run == 10) return", "if (false) return")
     no_second_pair = RULINGS["second_pair_decides: false"][0]

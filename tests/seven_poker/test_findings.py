@@ -2,7 +2,10 @@
 
 import pytest
 
+from grader.assignments.seven_poker.codes import encode, listed
+from grader.assignments.seven_poker.explain.findings import making
 from grader.findings import Cards, Comparison
+from reference.cards import parse_cards
 from tests import corpus
 from tests.seven_poker.variants import sources
 
@@ -25,6 +28,7 @@ def only_finding(result):
         ),
         ("straights_by_lowest_card", "Equal straights are decided by the lowest card's suit."),
         ("straight_beats_flush", "Straight is being ranked above Flush."),
+        ("mine_never_set", "`mine` is never filled in."),
     ],
 )
 def test_the_mistake_is_named(name, mistake, grade_sample):
@@ -87,3 +91,18 @@ def test_thorough_finds_a_fault_in_one_class_of_hand(grade_sources):
     assert corpus.lost_items(grade_sources(odd)) == []
     assert corpus.lost_items(grade_sources(odd, thorough=True)) == ["hand.one_pair"]
     assert corpus.lost_items(grade_sources(sources(), thorough=True)) == []
+
+
+@pytest.mark.parametrize(
+    ("hand", "marked"),
+    [
+        ("S2 H9 DK", "DK"),
+        ("S2 H2 S9 H9 SK HK D3", "S9 H9 SK HK"),
+        ("S2 H3 D4 C5 S6 H7 SK", "H3 D4 C5 S6 H7"),
+        ("S2 S4 S6 S8 S10 SQ HQ", "S4 S6 S8 S10 SQ"),
+        ("S5 H5 D5 S3 H3 S9 H9", "S5 H5 D5 S9 H9"),
+        ("S10 SJ SQ SK SA HA S2", "S10 SJ SQ SK SA"),
+    ],
+)
+def test_the_cards_that_make_a_combination_are_marked(hand, marked):
+    assert listed(making(encode(parse_cards(hand)))) == marked

@@ -1,6 +1,8 @@
 """Five-card hands and pairs of them, built to meet each rule of Western poker."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from random import Random
 
 from reference.numbered_cards import Numbers, rank_of, suit_of
@@ -16,6 +18,7 @@ SHAPES = {
     Category.FOUR_OF_A_KIND: (4, 1),
 }
 SUITS = range(4)
+SUIT_SWAPS = list(permutations(SUITS))
 BELOW_THE_ACE = range(1, ACE_POWER)
 
 
@@ -86,8 +89,7 @@ def five_card_hands(chance: Random) -> Iterator[tuple[str, Numbers]]:
 def rival_hands(chance: Random, share_cards: bool) -> Iterator[tuple[str, Numbers, Numbers]]:
     """Both ways round, and decided by each card in turn."""
     for kind, first, second in _rivals(chance):
-        for _ in range(12):
-            suits = chance.sample(SUITS, 4)
+        for suits in chance.sample(SUIT_SWAPS, len(SUIT_SWAPS)):
             moved = [suits[suit_of(card)] * 13 + rank_of(card) for card in second]
             if share_cards or not set(moved) & set(first):
                 other = tuple(chance.sample(moved, 5))
@@ -110,6 +112,12 @@ def _rivals(chance: Random) -> Iterator[tuple[str, Numbers, Numbers]]:
             yield "tie", cards, cards
             if category in SHAPES:
                 yield from ((f"{category.name} {ace}", cards, other) for other in _neighbours(cards, chance))
+    # The sets above, between and below the other cards, for code that has a branch for each place.
+    for shape in dict.fromkeys(SHAPES.values()):
+        for counts in sorted(set(permutations(shape))):
+            spaced = sorted(chance.sample(BELOW_THE_ACE[::2], len(shape)))
+            cards = dealt([*Counter(dict(zip(spaced, counts, strict=True))).elements()], chance, 1)
+            yield from (("places", cards, other) for other in _neighbours(cards, chance))
     for suited in (1, 5):
         yield "wheel", dealt(run_to(4), chance, suited), dealt(run_to(5), chance, suited)
     # A higher card beside lower ones, for kickers that are added up or compared from the wrong end.

@@ -70,7 +70,7 @@ class Question(NamedTuple):
                 command("hands", *counted(self.opponent, self.player)),
                 commands[1],
                 *commands,
-                commands[1],
+                *commands,
             ]
         return Case(self.function, self.group, (*first, *commands))
 

@@ -180,7 +180,10 @@ class Inquiry:
         mine_works = self.judge.rules.mine_at_showdown and hand.MINE not in self.evidence.broken_members
         misread = [f for f in probes.failures if f.section == "hand"]
         seen = {reading.cards: reading.observed for reading in probes.readings if reading.member == hand.MINE}
-        wrong = {f.game.case.hands[USER] for f in misread if f.step.kind == wire.SHOW_RESULT or is_fault(f)}
+        # A user who misjudges a hand may die on it, and so few games can't acquit the revival.
+        charged = {failure.item for failure in failures if failure.section == "hand"}
+        suspect = [*misread, *(f for f in probes.tally.failures if f.item in charged)]
+        wrong = {f.game.case.hands[USER] for f in suspect if f.step.kind == wire.SHOW_RESULT or is_fault(f)}
         self.evidence.readings += probes.readings
 
         def excused(failure: Failure) -> bool:

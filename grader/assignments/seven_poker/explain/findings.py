@@ -1,11 +1,11 @@
 """One failure as a finding: its cards, the values side by side, and how to replay it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import EVERY_VALUE
-from grader.assignments.seven_poker.codes import condition_of, decode, names, without
+from grader.assignments.seven_poker.codes import condition_of, decode, encode, names, without
 from grader.assignments.seven_poker.decks import MOST_RANDOM_VALUES, DeckGame, SevenPokerDeck
 from grader.assignments.seven_poker.explain.narration import lines_wanted, printed_lines
 from grader.assignments.seven_poker.harness import Harness
@@ -18,11 +18,13 @@ from grader.assignments.seven_poker.judge.tally import Failure
 from grader.findings import Cards, Comparison, Diff, Exhibit, Finding, Listing
 from grader.languages.base import Crash
 from grader.messages import Message, msg, verbatim
+from reference.seven_poker.hands import RUN, Combination
 from reference.seven_poker.rules import USER
 from reference.seven_poker.transcript import describe
 
 MOST_DEBUGGING_RUNS = 3
 CARDS_SHOWN_OF_DECK = 7
+SUITED = (Combination.FLUSH, Combination.STRAIGHT_FLUSH, Combination.ROYAL_STRAIGHT_FLUSH)
 
 
 @dataclass
@@ -61,7 +63,7 @@ class Explainer:
         if is_misreading(failure):
             reading = reading_of(failure)
             label = msg("`my_table_cards`") if step.kind == wire.VERIFY_CARDS else msg("`my_cards`")
-            yield Cards(label, names(reading.cards))
+            yield Cards(label, names(reading.cards), names(making(reading.cards)))
             return
         if step.kind in (wire.FIRST_DRAW, wire.DRAW) and not failure.game.case.hands:
             top = before.deck[::-1][:CARDS_SHOWN_OF_DECK]
@@ -77,7 +79,8 @@ class Explainer:
             if seat not in state.living:
                 caption = msg("{hand}; has died", hand=caption)
             hidden = b"" if step.kind == wire.SHOW_RESULT else without(cards, shown)
-            yield Cards(label, names(cards), face_down=names(hidden), caption=caption)
+            marked = making(cards) if failure.section == "showdown" else b""
+            yield Cards(label, names(cards), names(marked), names(hidden), caption)
 
     def _crash(self, failure: Failure) -> Crash | None:
         """The language's own report. A rebuild for it informs, and never changes the score."""
@@ -97,6 +100,21 @@ class Explainer:
         _, outcome = self.harness.run([history], program, sum(1 << kind for kind in other_faults) & 0xFF)
         report = outcome.stderr.decode(errors="replace") if outcome else ""
         return job.language.read_crash(report, job.sources)
+
+
+def making(hand: bytes) -> bytes:
+    """The cards that make a hand's combination."""
+    name, num, shape, pair = condition_of(hand)
+    cards = [card for card in decode(hand) if name not in SUITED or card.shape == shape]
+    held = [card.num for card in cards]
+    ranks: Collection[int] = (num, pair)
+    if name == Combination.FLUSH:
+        ranks = sorted(held)[-RUN:]
+    elif name == Combination.STRAIGHT or name in SUITED:
+        ranks = range(num, num + RUN)
+    elif name == Combination.FULL_HOUSE:
+        ranks = (num, max(rank for rank in held if rank != num and held.count(rank) > 1))
+    return encode(card for card in cards if card.num in ranks)
 
 
 def _moment(failure: Failure) -> Message:

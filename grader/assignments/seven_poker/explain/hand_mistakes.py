@@ -31,8 +31,8 @@ _SUITED = (FLUSH, STRAIGHT_FLUSH, ROYAL)
 
 def name_mistake(wrong: Sequence[Reading], everything: Sequence[Reading], top_suit: bool) -> Message | None:
     hands = [Hand(reading, top_suit) for reading in {(r.member, r.cards): r for r in wrong}.values()]
-    candidates = [(message, test) for message, test in _candidates(hands[0]) if all(map(test, hands))]
     members, names = {reading.member for reading in wrong}, {hand.name for hand in hands}
+    candidates = [(text, test) for text, test in _candidates(hands[0], members) if all(map(test, hands))]
     answered = (Hand(reading, top_suit) for reading in everything if candidates and reading.member in members)
     right = [hand for hand in answered if not wrong_fields(hand.right, hand.said)]
     for message, test in candidates:
@@ -68,9 +68,11 @@ def _what_goes_wrong(wrong: Sequence[Hand], trait: Message) -> Message:
     return msg("Every hand with {trait} is misjudged.", trait=trait)
 
 
-def _candidates(example: Hand) -> Iterator[Misconception]:
-    yield msg("Neither `table` nor `mine` is filled in."), lambda h: h.said == NOTHING
-    yield msg("Every hand gets the same answer."), lambda h: h.said == example.said
+def _candidates(example: Hand, members: set[str]) -> Iterator[Misconception]:
+    if members == {TABLE, MINE}:
+        yield msg("Neither `table` nor `mine` is filled in."), lambda h: h.said == NOTHING
+    if example.said != NOTHING:
+        yield msg("Every hand gets the same answer."), lambda h: h.said == example.said
     yield from _wrong_cards()
     yield from about_runs()
     yield from about_flushes()

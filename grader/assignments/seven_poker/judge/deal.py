@@ -184,7 +184,7 @@ class DealJudge:
             self._fail(
                 "deal.dead_seats", msg("`draw` calls `draw_AI` for an AI that has died."), order, seats=living
             )
-        elif some_dead and not self.always_burns and len(observed) == len(SEATS) > len(expected):
+        elif some_dead and not self.always_burns and len(expected) < len(observed) <= len(SEATS):
             self._fail(
                 "deal.dead_seats",
                 msg("`draw` takes a card off the deck for a dead seat."),
