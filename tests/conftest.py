@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from functools import cache
@@ -53,6 +54,8 @@ def start_grade(tmp_path):
                 encoding="utf-8",
                 errors="replace",
                 start_new_session=True,
+                # A suite started in the background would pass on its deafness to Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         )
         return started[-1]

@@ -31,10 +31,12 @@ def about_runs() -> Iterator[Misconception]:
         return hand.name in _RUNS and hand.right.num - 1 in hand.run_ranks
 
     def lowest_five(hand: Hand) -> bool | None:
+        if not longer(hand):
+            return None
         lowest = min(
             low for low in range(2, hand.right.num + 1) if hand.run_ranks >= {*range(low, hand.right.num)}
         )
-        return hand.says(name=min(hand.name, STRAIGHT_FLUSH), num=lowest) if longer(hand) else None
+        return hand.says(name=min(hand.name, STRAIGHT_FLUSH), num=lowest)
 
     def spans_five(hand: Hand) -> bool:
         ranks = sorted(card.num for card in hand.cards)

@@ -13,7 +13,7 @@ from grader.messages import Message, msg
 def judge_owed_calls(games: Iterable[Played], tally: Tally) -> None:
     for game in games:
         for index, step in enumerate(game.steps):
-            if step.turns and step.kind != wire.DRAW and not step.ending and len(step.turns) == 2:
+            if len(step.turns) == 2 and step.kind != wire.DRAW and step.kind in FUNCTIONS and not step.ending:
                 _judge(game, index, step, tally)
 
 

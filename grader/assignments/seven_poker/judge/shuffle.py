@@ -99,7 +99,7 @@ def _checks(step: Step, kept: bytes, cards: bytes) -> Iterator[tuple[str, Proble
 
 
 def _not_distinct(step: Step) -> Problem | None:
-    if step.deck_size != DECK_SIZE:
+    if not step.deck_size == len(step.deck) == DECK_SIZE:
         summary = msg("After `shuffle_deck` the deck holds {count} cards.", count=step.deck_size)
         return summary, (compared(msg("cards in the deck"), DECK_SIZE, step.deck_size),)
     if repeated := bytes(card for card, count in Counter(step.deck).items() if count > 1):

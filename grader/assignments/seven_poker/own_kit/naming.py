@@ -19,6 +19,7 @@ T = TypeVar("T")
 _OF_SEATS = ("money", "series")
 # It quotes the student's header, which is in the course's names already.
 _HEADER = "fair_play.header"
+_FIELD = re.compile(r"(?<=[#;] )\w+(?=:)|\w+_AI(?=:)")
 
 
 class Naming:
@@ -61,7 +62,7 @@ class Naming:
 
         def note(match: re.Match[str]) -> str:
             text = renamed(match[0], self.of_seats)
-            return re.sub(r"(?<=[#;] )\w+(?=:)", lambda word: self.of_seats.get(word[0], word[0]), text)
+            return _FIELD.sub(lambda word: self.of_seats.get(word[0], word[0]), text)
 
         return Diff(diff.label, *(re.sub("(?m)^# .*", note, side) for side in (diff.expected, diff.observed)))
 

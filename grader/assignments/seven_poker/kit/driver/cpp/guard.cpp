@@ -45,8 +45,9 @@ void on_crash(int number) {
 
 void on_tick(int) {
     if (++ticks <= patience) return;
-    if (setup.debugging) abort();  // the sanitizer then says where
-    leave(kHung);
+    if (!setup.debugging) leave(kHung);
+    signal(SIGPROF, SIG_IGN);  // or the next tick would cut the report short
+    abort();                   // the sanitizer then says where
 }
 
 void on_exit_call() { leave(kExited); }
@@ -162,7 +163,8 @@ void guarded_call(int step, int set, Record &record) {
     int seedings = deckgrader_srand_calls();
     std::string detail;
     ticks = 0;
-    if (ledger->hung >> step & 1) patience = std::min(3 + 4 * ledger->slowest_ticks[step], kFullPatience);
+    int least = setup.debugging ? kFullPatience / 4 : 3;
+    if (ledger->hung >> step & 1) patience = std::min(least + 4 * ledger->slowest_ticks[step], kFullPatience);
     record.ending = call(step, set, detail);
     int spent = ticks;
     patience = kFullPatience;
