@@ -1,12 +1,11 @@
 """Whether a large class costs more for each submission than a small one, and what doing nothing costs.
 
-Run from the checkout: python -m benchmarks.scale [SIZE...] [--tiny] [--jobs N]
+Run from the checkout, on an idle machine: python -m benchmarks.scale [SIZE...] [--tiny] [--jobs N]
 """
 
 import argparse
 import json
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -16,6 +15,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.classes import distinct_samples, varied, write_inbox
+from benchmarks.speed import cpu_seconds
 from grader.engine.cores import available_cores
 from grader.gradebook.store import Store
 from grader.resources import DATA
@@ -46,7 +46,7 @@ class Cost:
 
 
 def grade(*arguments: object, cache: Path) -> Cost:
-    cpu, started = children_cpu(), time.perf_counter()
+    cpu, started = cpu_seconds(), time.perf_counter()
     run = subprocess.run(
         [sys.executable, "-c", ACCOUNTED, *map(str, arguments)],
         cwd=DATA,
@@ -58,12 +58,7 @@ def grade(*arguments: object, cache: Path) -> Cost:
     if run.returncode:
         sys.exit(f"grade {arguments[0]} failed:\n{run.stdout}{run.stderr}")
     own_cpu, own_mb = json.loads(run.stdout.splitlines()[-1])
-    return Cost(wall, children_cpu() - cpu, own_cpu, own_mb, run.stdout)
-
-
-def children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return Cost(wall, cpu_seconds() - cpu, own_cpu, own_mb, run.stdout)
 
 
 def measure(size: int, tiny: bool, jobs: int) -> tuple[Cost, Cost]:

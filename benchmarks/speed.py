@@ -29,8 +29,8 @@ from grader.rubric.loading import load_rubric
 from tests import corpus
 
 GRADE = (sys.executable, str(DATA / "grade.py"))
-CLASS_SIZE, WORKERS, CHECK50_GAMES = 40, 2, 50
-BUILD = ("make", "poker")  # the handout's `make` builds a second program too
+CLASS_SIZE, WORKERS, SINGLES, CHECK50_GAMES = 40, 2, 8, 50
+BUILD = ("make",)  # the handout's command, which builds the game and the series
 CHECKS = f"""
 import check50
 
@@ -43,7 +43,7 @@ def builds():
 def plays():
     "plays"
     for seed in range({CHECK50_GAMES}):
-        check50.run(f"./poker {{seed}}").stdout("Winner").exit(0)
+        check50.run(f"./poker {{seed}}").stdout("Money").exit(0)
 """
 HANG = b"{ for (;;); }\n"
 
@@ -74,8 +74,8 @@ def in_kit(sample: corpus.Sample, folder: Path) -> Path:
 
 
 def compare(root: Path, check50: str | None) -> None:
-    samples = list(distinct_samples(2 * CLASS_SIZE + 3))
-    first, second, singles = samples[:CLASS_SIZE], samples[CLASS_SIZE:-3], samples[-3:]
+    samples = list(distinct_samples(2 * CLASS_SIZE + SINGLES))
+    first, second, singles = samples[:CLASS_SIZE], samples[CLASS_SIZE:-SINGLES], samples[-SINGLES:]
     run(*GRADE, "kit", root / "kit")
     kits = [in_kit(sample, root / f"kit{number}") for number, sample in enumerate(first)]
     os.environ["XDG_CACHE_HOME"] = str(root / "cache")
@@ -86,8 +86,13 @@ def compare(root: Path, check50: str | None) -> None:
 
     print(f"{CLASS_SIZE} submissions on {WORKERS} workers")
     with ThreadPoolExecutor(WORKERS) as pool:
-        build = timed(
-            " ".join(BUILD), lambda: list(pool.map(lambda kit: run(*BUILD, cwd=kit), kits)), CLASS_SIZE
+        build = timed("make", lambda: list(pool.map(lambda kit: run(*BUILD, cwd=kit), kits)), CLASS_SIZE)
+        list(pool.map(lambda kit: run("make", "clean", cwd=kit), kits))
+        timed(
+            "make poker, the game alone",
+            lambda: list(pool.map(lambda kit: run("make", "poker", cwd=kit), kits)),
+            CLASS_SIZE,
+            build,
         )
     timed("grade batch, the first ever on this machine", batch("first", first), CLASS_SIZE, build)
     timed("grade batch, a new class", batch("second", second), CLASS_SIZE, build)
@@ -101,28 +106,37 @@ def compare(root: Path, check50: str | None) -> None:
     mixed = list(varied(wrong[:: len(wrong) // CLASS_SIZE], CLASS_SIZE))
     timed("grade batch, each with a mistake", batch("wrong", mixed), CLASS_SIZE, build)
 
-    print("One submission")
+    print(f"One submission, the median of {SINGLES}")
     folders = [in_kit(sample, root / f"single{number}") for number, sample in enumerate(singles)]
-    copies = [shutil.copytree(folder, f"{folder}-built") for folder in folders]
-    build = median(timed(" ".join(BUILD), lambda copy=copy: run(*BUILD, cwd=copy)) for copy in copies)
-    for folder in folders:
-        timed(
-            "grade check",
-            lambda folder=folder: run(*GRADE, "check", folder, "--out", root / "checked"),
-            1,
-            build,
-        )
+    rounds = [building_and_checking(folder, root / "checked") for folder in folders]
+    build, *checks = map(median, zip(*rounds, strict=True))
+    print(f"  make: {build:.2f} s")
+    for label, seconds in zip(("with a new header", "after an edit to poker.cpp"), checks, strict=True):
+        print(f"  grade check, {label}: {seconds:.2f} s, {seconds / build:.2f} times the build")
     stuck = hanging_everywhere(root / "stuck")
     timed(
         "grade check, hanging in every function",
         lambda: run(*GRADE, "check", stuck, "--out", root / "checked", codes=(1,)),
     )
     if check50:
-        (checks := root / "checks").mkdir()
-        (checks / ".cs50.yml").write_text("check50: true\n")
-        (checks / "__init__.py").write_text(CHECKS)
+        (suite := root / "checks").mkdir()
+        (suite / ".cs50.yml").write_text("check50: true\n")
+        (suite / "__init__.py").write_text(CHECKS)
         label = f"check50, building and {CHECK50_GAMES} games"
-        timed(label, lambda: run(check50, "--dev", checks, "-o", "json", cwd=folders[0]), 1, build)
+        timed(label, lambda: run(check50, "--dev", suite, "-o", "json", cwd=folders[0]), 1, build)
+
+
+def building_and_checking(folder: Path, out: Path) -> list[float]:
+    def seconds(*argv: object, cwd: Path | None = None) -> float:
+        started = time.perf_counter()
+        run(*argv, cwd=cwd)
+        return time.perf_counter() - started
+
+    build = seconds(*BUILD, cwd=Path(shutil.copytree(folder, f"{folder}-built")))
+    first = seconds(*GRADE, "check", folder, "--out", out)
+    with (folder / "poker.cpp").open("ab") as source:
+        source.write(b"\nint one_more_edit;\n")
+    return [build, first, seconds(*GRADE, "check", folder, "--out", out)]
 
 
 def hanging_everywhere(folder: Path) -> Path:

@@ -157,6 +157,9 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
         It is called with the built starter of each language, before any student is graded.
         """
 
+    def warm_up(self, seed: str) -> None:
+        """Fill the caches that `examine` will use. `grade check` calls it in a thread, during the build."""
+
     def needs_model(self) -> bool:
         """Whether only a model solution can show that the course's files are right."""
         return False

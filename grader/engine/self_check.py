@@ -1,7 +1,9 @@
 """Grades one's own work, in this process."""
 
 import os
+import sys
 from pathlib import Path
+from threading import Thread
 
 from msgspec.structs import replace
 
@@ -25,6 +27,7 @@ NO_ID = "self-check"
 def self_check(grader: Grader, path: Path, rubric_name: str, progress: Progress) -> Grade:
     """The replay commands name the path and the rubric as they were typed, so they work from here."""
     submission = open_own(grader, path)
+    _warm_up_meanwhile(grader)
     evidence = attempt(grader, submission.sha256, lambda: submission, progress)
     if evidence.rushed:
         evidence = attempt(grader, submission.sha256, lambda: submission, progress)
@@ -34,6 +37,12 @@ def self_check(grader: Grader, path: Path, rubric_name: str, progress: Progress)
     return replace(
         grade_of(result, Batch(rubric=grader.rubric)), file=os.fsencode(path).decode(errors="replace")
     )
+
+
+def _warm_up_meanwhile(grader: Grader) -> None:
+    # Or each file that the build reads would wait 5 ms for the interpreter's lock.
+    sys.setswitchinterval(0.0001)
+    Thread(target=grader.assignment.warm_up, args=(grader.rubric.seed,), daemon=True).start()
 
 
 def open_own(grader: Grader, path: Path) -> Submission:

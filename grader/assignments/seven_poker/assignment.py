@@ -53,6 +53,9 @@ class SevenPoker(Assignment[SevenPokerRules, SevenPokerDeck]):
         if self.own_kit:
             try_skeleton(self.own_kit, starter, self.rules)
 
+    def warm_up(self, seed: str) -> None:
+        examination.warm_up(seed, self.rules)
+
     def needs_model(self) -> bool:
         return bool(self.own_kit)
 

@@ -1,11 +1,13 @@
 """The whole examination of one built submission."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from grader.assignments.base import Job
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Series, case_of
 from grader.assignments.seven_poker.cases.schedule import games_for
+from grader.assignments.seven_poker.codes import condition_of
 from grader.assignments.seven_poker.constants import HEADER
 from grader.assignments.seven_poker.decks import SevenPokerDeck
 from grader.assignments.seven_poker.explain.findings import Explainer
@@ -16,6 +18,7 @@ from grader.assignments.seven_poker.inquiry import Inquiry, by_item
 from grader.assignments.seven_poker.items import FUNCTIONS, items
 from grader.assignments.seven_poker.judge import header
 from grader.assignments.seven_poker.judge.evidence import Judge
+from grader.assignments.seven_poker.judge.showdown import strength
 from grader.assignments.seven_poker.output.reading import Reader
 from grader.assignments.seven_poker.thorough import Sweep
 from grader.assignments.seven_poker.trace import Trace, events_in
@@ -28,6 +31,15 @@ from reference.seven_poker.rules import Rules
 
 def series_of(deck: SevenPokerDeck, rules: Rules) -> Series:
     return [case_of(game, rules) for game in deck.games]
+
+
+def warm_up(seed: str, rules: Rules) -> None:
+    plan = games_for(seed, rules)
+    Reader(rules)  # `re` keeps its patterns
+    for case in chain.from_iterable(plan):
+        for hand in case.hands:
+            strength(hand, rules)
+            condition_of(hand)
 
 
 def examine(job: Job[SevenPokerDeck], rules: Rules, starter: Mapping[str, str]) -> Examination:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from grader.assignments.seven_poker.codes import decode
 from grader.assignments.seven_poker.explain import fault_mistakes, hand_mistakes, showdown_mistakes
 from grader.assignments.seven_poker.judge.evidence import Evidence
 from grader.assignments.seven_poker.judge.faults import is_fault
@@ -32,7 +33,10 @@ def _name(failures: Sequence[Failure], evidence: Evidence, rules: Rules) -> Mess
     if section == "hand" and all(map(is_misreading, failures)):
         unaided = any(not failure.step.aid for failure in failures)
         readings = [r for r in evidence.readings if not (unaided and r.game.steps[r.at].aid)]
-        return hand_mistakes.name_mistake([*map(reading_of, failures)], readings, evidence.habits.top_suit)
+        misread = [*map(reading_of, failures)]
+        if not all(decode(reading.cards) for reading in (*misread, *readings)):
+            return None  # the driver never asks about no cards, so the trace was written on
+        return hand_mistakes.name_mistake(misread, readings, evidence.habits.top_suit)
     if section == "showdown" and not any(failure.step.ending for failure in failures):
         games = {failure.game for failure in failures}
         wrong = [one for one in evidence.showdowns if one.game in games]

@@ -44,7 +44,8 @@ class Layout:
     @cached_property
     def is_plain_table(self) -> bool:
         """Whether it lists the user's cards and claims nothing more."""
-        return not self.unknown and all(row.seat in (USER, None) and not row.combination for row in self.rows)
+        plain = all(row.seat in (USER, None) and not row.combination for row in self.rows)
+        return plain and not self.unknown and not self.other_cards
 
 
 def lay_out(gaps: Sequence[Iterable[Token | Card]]) -> Layout:

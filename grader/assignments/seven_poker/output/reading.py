@@ -109,7 +109,7 @@ class Reader:
             # Read the wrong way, "♣ 5 ♥ 6 ♠ 7" loses a card, which might be the very one that is false.
             lost_a_card = layout.unknown and len(notations[1 - notation].findall(text)) > len(cards)
             if not lost_a_card and not any(judge(layout, cards)):
-                self._usual = notation
+                self._usual = 1 - notation if 2 * len(layout.other_cards) > len(cards) else notation
                 return []
         return list(judge(*self._likeliest(text)))
 
