@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reference.numbered_cards import Numbers, rank_of, suit_of
 
 # A card's power is its rank, but for the ace, which goes from 0 to the top.
-ACE_POWER, FIVE_POWER = 13, 4
+ACE_POWER = 13
 HAND_SIZE = 5
 
 

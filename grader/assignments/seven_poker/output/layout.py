@@ -24,7 +24,6 @@ class Row:
     places: list[int]
     # A card or two after a combination, as in "One Pair, S9", describe it and claim to be no hand.
     describes: bool
-    announces: bool  # on the winner's line
     combination: int | None = None  # named on the same line
 
 
@@ -150,7 +149,7 @@ def _read_hands(layout: Layout, lines: Sequence[Line], announcements: dict[int, 
                 if row is None:
                     if last_row and last_row.combination == Combination.TOP:
                         last_row.combination = None  # "top card: SA" names no combination
-                    last_row = row = Row(seat, [], named is not None, number in announcements, named)
+                    last_row = row = Row(seat, [], named is not None, named)
                     layout.rows.append(row)
                 row.places.append(value)
                 row.describes &= len(row.places) <= 2
