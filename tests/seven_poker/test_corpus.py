@@ -35,13 +35,13 @@ def test_a_correct_solution_loses_nothing(name, grade_sample):
 
 
 @pytest.mark.parametrize(
-    "name", mostly_slow([name for name in MISTAKES if name.removesuffix("_py") not in TWINS], quick_one_in=3)
+    "name", mostly_slow([name for name in MISTAKES if name.removesuffix("_py") not in TWINS], quick_one_in=5)
 )
 def test_a_mistake_is_charged_to_its_own_section(name, graded):
     check(name, graded(name))
 
 
-@pytest.mark.parametrize("name", mostly_slow(TWINS, quick_one_in=3))
+@pytest.mark.parametrize("name", mostly_slow(TWINS, quick_one_in=6))
 def test_a_mistake_gets_the_same_findings_in_both_languages(name, graded):
     results = [graded(name), graded(f"{name}_py")]
     check(name, results[0])
