@@ -19,5 +19,5 @@ LocaleName = Annotated[
     str | None, Option("--locale", metavar="en|ko", help="[default: the rubric's, then the system's]")
 ]
 Thorough = Annotated[
-    bool | None, Option("--thorough/--no-thorough", help="Also try every hand or position. This is much slower.")
+    bool | None, Option("--thorough/--no-thorough", help="Try every hand or position. It is much slower.")
 ]
