@@ -11,11 +11,12 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from unittest.mock import patch
 
 from benchmarks.classes import distinct_samples, varied, write_inbox
@@ -29,7 +30,7 @@ from grader.rubric.loading import load_rubric
 from tests import corpus
 
 GRADE = (sys.executable, str(DATA / "grade.py"))
-CLASS_SIZE, WORKERS, SINGLES, CHECK50_GAMES = 40, 2, 8, 50
+CLASS_SIZE, WORKERS, ROUNDS, SINGLES, CHECK50_GAMES = 40, 2, 3, 8, 50
 BUILD = ("make",)  # the handout's command, which builds the game and the series
 CHECKS = f"""
 import check50
@@ -73,39 +74,44 @@ def in_kit(sample: corpus.Sample, folder: Path) -> Path:
     return sample.write(Path(shutil.copytree(folder.parent / "kit", folder)))
 
 
-def compare(root: Path, check50: str | None) -> None:
-    samples = list(distinct_samples(2 * CLASS_SIZE + SINGLES))
-    first, second, singles = samples[:CLASS_SIZE], samples[CLASS_SIZE:-SINGLES], samples[-SINGLES:]
-    run(*GRADE, "kit", root / "kit")
-    kits = [in_kit(sample, root / f"kit{number}") for number, sample in enumerate(first)]
-    os.environ["XDG_CACHE_HOME"] = str(root / "cache")
+def compare_classes(root: Path, samples: Iterator[corpus.Sample]) -> None:
+    kits = [
+        in_kit(sample, root / f"kit{number}") for number, sample in enumerate(islice(samples, CLASS_SIZE))
+    ]
 
-    def batch(name: str, samples: Sequence[corpus.Sample]) -> Callable[[], None]:
-        inbox = write_inbox(root / name, samples)
-        return lambda: run(*GRADE, "batch", inbox, "--out", root / f"{name}-out", "--jobs", WORKERS)
+    def make(*target: str) -> Callable[[], object]:
+        for kit in kits:
+            run("make", "clean", cwd=kit)
+
+        def build_all() -> None:
+            with ThreadPoolExecutor(WORKERS) as pool:
+                list(pool.map(lambda kit: run(*BUILD, *target, cwd=kit), kits))
+
+        return build_all
+
+    def batch(members: Iterable[corpus.Sample]) -> Callable[[], None]:
+        inbox = write_inbox(Path(tempfile.mkdtemp(dir=root)) / "inbox", islice(members, CLASS_SIZE))
+        return lambda: run(*GRADE, "batch", inbox, "--out", inbox.with_name("out"), "--jobs", WORKERS)
 
     print(f"{CLASS_SIZE} submissions on {WORKERS} workers")
-    with ThreadPoolExecutor(WORKERS) as pool:
-        build = timed("make", lambda: list(pool.map(lambda kit: run(*BUILD, cwd=kit), kits)), CLASS_SIZE)
-        list(pool.map(lambda kit: run("make", "clean", cwd=kit), kits))
-        timed(
-            "make poker, the game alone",
-            lambda: list(pool.map(lambda kit: run("make", "poker", cwd=kit), kits)),
-            CLASS_SIZE,
-            build,
-        )
-    timed("grade batch, the first ever on this machine", batch("first", first), CLASS_SIZE, build)
-    timed("grade batch, a new class", batch("second", second), CLASS_SIZE, build)
-    timed(
-        "grade batch, Python ports",
-        batch("ports", list(distinct_samples(CLASS_SIZE, "python"))),
-        CLASS_SIZE,
-        build,
+    first = timed("grade batch, the first ever on this machine", batch(samples), CLASS_SIZE)
+    # In turns, since a shared machine's speed drifts.
+    rounds = [
+        (timed("make", make(), CLASS_SIZE), timed("grade batch, a new class", batch(samples), CLASS_SIZE))
+        for _ in range(ROUNDS)
+    ]
+    build, graded = map(mean, zip(*rounds, strict=True))
+    print(
+        f"  Times the mean build: {graded / build:.2f} for a new class, {first / build:.2f} for the first ever"
     )
+    timed("make poker, the game alone", make("poker"), CLASS_SIZE, build)
+    timed("grade batch, Python ports", batch(distinct_samples(CLASS_SIZE, "python")), CLASS_SIZE, build)
     wrong = [one for one in corpus.mistakes("seven_poker").values() if one.charged and one.language == "cpp"]
-    mixed = list(varied(wrong[:: len(wrong) // CLASS_SIZE], CLASS_SIZE))
-    timed("grade batch, each with a mistake", batch("wrong", mixed), CLASS_SIZE, build)
+    mixed = varied(wrong[:: len(wrong) // CLASS_SIZE], CLASS_SIZE)
+    timed("grade batch, each with a mistake", batch(mixed), CLASS_SIZE, build)
 
+
+def compare_singles(root: Path, singles: Iterable[corpus.Sample], check50: str | None) -> None:
     print(f"One submission, the median of {SINGLES}")
     folders = [in_kit(sample, root / f"single{number}") for number, sample in enumerate(singles)]
     rounds = [building_and_checking(folder, root / "checked") for folder in folders]
@@ -146,7 +152,7 @@ def hanging_everywhere(folder: Path) -> Path:
     return corpus.Sample("seven_poker", "stuck", {"poker.cpp": start + hangs}).write(folder)
 
 
-def stages() -> None:
+def stages(unseen: Iterator[corpus.Sample]) -> None:
     spent: Counter[str] = Counter()
 
     @contextmanager
@@ -164,7 +170,7 @@ def stages() -> None:
             yield
 
     grader = own_grader(load_rubric("seven_poker"), None)
-    warm_up, *samples = list(distinct_samples(4 * CLASS_SIZE))[-17:]
+    warm_up, *samples = islice(unseen, 17)
     student_page(Grade(result=warm_up.graded_by(grader)), "en")
     start = time.perf_counter()
     with timing("build", Cpp, "build"), timing("play", Job, "run"):
@@ -185,5 +191,9 @@ if __name__ == "__main__":
     parser.add_argument("--check50", default=shutil.which("check50"), help="install it with pip, apart")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        compare(Path(scratch), options.check50)
-        stages()
+        os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
+        run(*GRADE, "kit", f"{scratch}/kit")
+        unseen = distinct_samples(sys.maxsize)
+        compare_classes(Path(scratch), unseen)
+        compare_singles(Path(scratch), islice(unseen, SINGLES), options.check50)
+        stages(unseen)
