@@ -101,9 +101,7 @@ def compare_classes(root: Path, samples: Iterator[corpus.Sample]) -> None:
         for _ in range(ROUNDS)
     ]
     build, graded = map(mean, zip(*rounds, strict=True))
-    print(
-        f"  Times the mean build: {graded / build:.2f} for a new class, {first / build:.2f} for the first ever"
-    )
+    print(f"  Times the build: {graded / build:.2f} for a new class, {first / build:.2f} for the first ever")
     timed("make poker, the game alone", make("poker"), CLASS_SIZE, build)
     timed("grade batch, Python ports", batch(distinct_samples(CLASS_SIZE, "python")), CLASS_SIZE, build)
     wrong = [one for one in corpus.mistakes("seven_poker").values() if one.charged and one.language == "cpp"]
