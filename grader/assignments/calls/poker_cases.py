@@ -1,6 +1,5 @@
 """Five-card hands and pairs of them, built to meet each rule of Western poker."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 from random import Random
@@ -37,7 +36,11 @@ def sets(shape: Sequence[int], chance: Random, ace: bool = False) -> list[int]:
     powers = chance.sample(BELOW_THE_ACE, len(shape))
     if ace:
         powers[chance.randrange(len(shape))] = ACE_POWER
-    return [power for power, count in zip(powers, shape, strict=True) for _ in range(count)]
+    return _repeated(powers, shape)
+
+
+def _repeated(powers: Sequence[int], counts: Sequence[int]) -> list[int]:
+    return [power for power, count in zip(powers, counts, strict=True) for _ in range(count)]
 
 
 def run_to(top: int, length: int = 5) -> list[int]:
@@ -116,7 +119,7 @@ def _rivals(chance: Random) -> Iterator[tuple[str, Numbers, Numbers]]:
     for shape in dict.fromkeys(SHAPES.values()):
         for counts in sorted(set(permutations(shape))):
             spaced = sorted(chance.sample(BELOW_THE_ACE[::2], len(shape)))
-            cards = dealt([*Counter(dict(zip(spaced, counts, strict=True))).elements()], chance, 1)
+            cards = dealt(_repeated(spaced, counts), chance, 1)
             yield from (("places", cards, other) for other in _neighbours(cards, chance))
     for suited in (1, 5):
         yield "wheel", dealt(run_to(4), chance, suited), dealt(run_to(5), chance, suited)

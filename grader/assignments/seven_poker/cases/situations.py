@@ -15,6 +15,8 @@ from reference.cards import ACE, RANKS, SUITS
 from reference.seven_poker.hands import Combination
 
 TOP, PAIR, TWO_PAIR, TRIPLE, STRAIGHT, FLUSH, FULL_HOUSE, FOUR, STRAIGHT_FLUSH, ROYAL = Combination
+RUNS = (STRAIGHT, STRAIGHT_FLUSH, ROYAL)
+SUITED = (FLUSH, STRAIGHT_FLUSH, ROYAL)
 _TRIES = 40
 
 

@@ -9,6 +9,7 @@ from grader.assignments.seven_poker.cases.situations import (
     FULL_HOUSE,
     PAIR,
     ROYAL,
+    RUNS,
     STRAIGHT,
     STRAIGHT_FLUSH,
     TOP,
@@ -23,12 +24,11 @@ from reference.seven_poker.hands import RUN, Condition, evaluate
 
 _WHEEL = {ACE, 2, 3, 4, 5}
 _WRAPS = [{13, ACE, 2, 3, 4}, {12, 13, ACE, 2, 3}, {11, 12, 13, ACE, 2}]
-_RUNS = (STRAIGHT, STRAIGHT_FLUSH, ROYAL)
 
 
 def about_runs() -> Iterator[Misconception]:
     def longer(hand: Hand) -> bool:
-        return hand.name in _RUNS and hand.right.num - 1 in hand.run_ranks
+        return hand.name in RUNS and hand.right.num - 1 in hand.run_ranks
 
     def lowest_five(hand: Hand) -> bool | None:
         if not longer(hand):
@@ -103,7 +103,7 @@ def about_runs() -> Iterator[Misconception]:
 
 
 def _run_at(hand: Hand, lowest: int) -> bool | None:
-    if hand.name not in _RUNS or hand.right.num != lowest:
+    if hand.name not in RUNS or hand.right.num != lowest:
         return None
     return (
         hand.said.name < hand.name or hand.said.num != lowest

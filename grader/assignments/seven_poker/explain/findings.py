@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import EVERY_VALUE
+from grader.assignments.seven_poker.cases.situations import RUNS, SUITED
 from grader.assignments.seven_poker.codes import condition_of, decode, encode, names, without
 from grader.assignments.seven_poker.decks import MOST_RANDOM_VALUES, DeckGame, SevenPokerDeck
 from grader.assignments.seven_poker.explain.narration import lines_wanted, printed_lines
@@ -24,7 +25,6 @@ from reference.seven_poker.transcript import describe
 
 MOST_DEBUGGING_RUNS = 3
 CARDS_SHOWN_OF_DECK = 7
-SUITED = (Combination.FLUSH, Combination.STRAIGHT_FLUSH, Combination.ROYAL_STRAIGHT_FLUSH)
 
 
 @dataclass
@@ -110,7 +110,7 @@ def making(hand: bytes) -> bytes:
     ranks: Collection[int] = (num, pair)
     if name == Combination.FLUSH:
         ranks = sorted(held)[-RUN:]
-    elif name == Combination.STRAIGHT or name in SUITED:
+    elif name in RUNS:
         ranks = range(num, num + RUN)
     elif name == Combination.FULL_HOUSE:
         ranks = (num, max(rank for rank in held if rank != num and held.count(rank) > 1))

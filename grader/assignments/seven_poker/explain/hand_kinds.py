@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from grader.assignments.seven_poker.cases.situations import RUNS
 from grader.assignments.seven_poker.codes import condition_of, suit_name
 from grader.messages import Message, msg, verbatim
 from reference.cards import ACE, RANK_NAMES, RANKS, SUITS
@@ -60,7 +61,7 @@ def _held(rank: int, cards: bytes) -> int:
 
 def _top_of(cards: bytes) -> int:
     name, num, *_ = condition_of(cards)
-    return num + RUN - 1 if name in (Combination.STRAIGHT, *list(Combination)[-2:]) else num
+    return num + RUN - 1 if name in RUNS else num
 
 
 def _has_suited(count: int, cards: bytes) -> bool:

@@ -5,11 +5,9 @@ from functools import partial
 from itertools import permutations
 
 from grader.assignments.seven_poker.cases.situations import (
-    FLUSH,
     PAIR,
-    ROYAL,
     STRAIGHT,
-    STRAIGHT_FLUSH,
+    SUITED,
     TWO_PAIR,
 )
 from grader.assignments.seven_poker.codes import NOTHING, decode, suit_name
@@ -26,7 +24,6 @@ from reference.cards import ACE, RANK_NAMES, SUITS, Card
 from reference.seven_poker.hands import RUN, Combination
 
 HANDS_THAT_MAKE_A_PATTERN = 4
-_SUITED = (FLUSH, STRAIGHT_FLUSH, ROYAL)
 
 
 def name_mistake(wrong: Sequence[Reading], everything: Sequence[Reading], top_suit: bool) -> Message | None:
@@ -215,7 +212,7 @@ def _wrong_names(example: Hand) -> Iterator[Misconception]:
         msg("{combination} is never recognised.", combination=label),
         lambda h: h.missed(h.name == right.name),
     )
-    if right.name in _SUITED:
+    if right.name in SUITED:
         text = msg("{combination} is missed in {suit}.", combination=label, suit=suit_name(right.shape))
         yield text, lambda h: h.missed(h.name == right.name and h.right.shape == right.shape)
     text = msg(
@@ -224,7 +221,7 @@ def _wrong_names(example: Hand) -> Iterator[Misconception]:
         rank=RANK_NAMES.get(right.num, ""),
     )
     yield text, lambda h: h.missed(h.name == right.name and h.right.num == right.num)
-    for suit in SUITS if right.name in _SUITED else ():
+    for suit in SUITS if right.name in SUITED else ():
         text = msg("{combination} is found only in {suit}.", combination=label, suit=suit_name(suit))
         yield text, partial(_missed_outside, right.name, suit)
     text = msg("{combination} is missed when its cards are the lowest held.", combination=label)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.cases.situations import STRAIGHT
 from grader.assignments.seven_poker.codes import (
     CACHED,
     condition_of,
@@ -26,7 +27,6 @@ TABLE, MINE = "hand.table", "hand.mine"
 ITEMS = (*(f"hand.{combination.name.lower()}" for combination in list(Combination)[:-1]), "hand.royal")
 # These need no more than a pair's worth of logic, so they are as easy in seven cards as in three.
 _SIMPLEST = (Combination.TOP, Combination.ONE_PAIR, Combination.TWO_PAIR)
-_STRAIGHT = Combination.STRAIGHT  # an enum's members are slow to look up
 
 
 class Reading(NamedTuple):
@@ -74,7 +74,7 @@ def uses_top_suit(readings: Iterable[Reading]) -> bool:
     """A straight's `shape` may be its lowest card's or its top card's, if it is always the same one."""
     votes = 0
     for reading in readings:
-        if reading.observed.name == _STRAIGHT == reading.expected.name:
+        if reading.observed.name == STRAIGHT == reading.expected.name:
             votes += reading.observed.shape == right_answer(reading.cards, True).shape
             votes -= reading.observed.shape == reading.expected.shape
     return votes > 0
@@ -82,7 +82,7 @@ def uses_top_suit(readings: Iterable[Reading]) -> bool:
 
 def right_answer(cards: bytes, top_suit: bool) -> Condition:
     expected = condition_of(cards)
-    if top_suit and expected.name == _STRAIGHT:
+    if top_suit and expected.name == STRAIGHT:
         return expected._replace(shape=best_suit(decode(cards), expected.num + RUN - 1))
     return expected
 

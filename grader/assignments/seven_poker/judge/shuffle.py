@@ -55,10 +55,10 @@ def _kept(values: bytes, early: int, rules: Rules) -> bytes:
 
 def _drawn(values: bytes, deck: bytes, early: int, rules: Rules, cards: bytes | None = None) -> bytes:
     """The values behind a deck, which may start anywhere in the script's round."""
-    starts = (at for at, value in enumerate(values) if deck and _RANKS[value] == deck[0] // 8)
     usual = _kept(values, early, rules)
     if usual.translate(cards).startswith(deck):
         return usual
+    starts = (at for at, value in enumerate(values) if _RANKS[value] == deck[0] // 8)
     readings = (_kept(values, start, rules) for start in (early, *starts))
     fitting = [kept for kept in readings if _ranks_follow(kept, deck)]
     return max(fitting, key=lambda kept: kept.translate(cards) == deck, default=usual)

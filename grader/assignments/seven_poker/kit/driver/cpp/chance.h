@@ -6,7 +6,7 @@
 
 namespace deckgrader {
 
-// The script's values, round and round, since any number of calls may come before the first card.
+// The script's values, round and round, so that a thousand calls may come before the first card.
 void rand_for_shuffle(const Script &script);
 void rand_for_play(const Script &script);
 
