@@ -11,7 +11,7 @@ from statistics import mean
 
 from grader.engine.grading import Grader
 from grader.engine.machine import own_grader
-from grader.gradebook.result import Result
+from grader.model.result import Result
 from grader.rubric.loading import load_rubric
 from tests import corpus
 

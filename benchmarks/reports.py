@@ -17,10 +17,10 @@ from msgspec.structs import replace
 
 from grader.gradebook.grade import Grade
 from grader.gradebook.store import Batch, Store
+from grader.report.similarity.known import SAMPLES, read_sources
 from grader.report.source import highlighted
 from grader.report.student import student_page
 from grader.rubric.loading import load_rubric
-from grader.similarity.known import SAMPLES, read_sources
 from tests.report import gallery
 from tests.similarity.disguises import disguised, pad
 

@@ -15,10 +15,10 @@ from msgspec.structs import replace
 from grader.gradebook.ledger import record
 from grader.gradebook.marks import Remark, new_mark
 from grader.gradebook.store import Batch, Store
-from grader.review.desk import Desk
+from grader.report.similarity.known import SAMPLES, read_sources
 from grader.review.server import application
+from grader.review.session import Desk
 from grader.rubric.loading import load_rubric
-from grader.similarity.known import SAMPLES, read_sources
 from tests.report import gallery
 
 CLASS_SIZES = (120, 1200)

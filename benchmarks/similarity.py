@@ -8,11 +8,11 @@ from itertools import combinations, cycle, islice
 from statistics import median
 from time import process_time
 
+from grader.report.similarity.fingerprints import Starter, Work, prints_of
+from grader.report.similarity.known import SAMPLES, read_sources, starter_files
+from grader.report.similarity.pairs import THRESHOLD, compare, similar_pairs
 from grader.resources import DATA
 from grader.rubric.loading import load_rubric
-from grader.similarity.known import SAMPLES, read_sources, starter_files
-from grader.similarity.pairs import THRESHOLD, compare, similar_pairs
-from grader.similarity.prints import Starter, Work, prints_of
 from tests.similarity.disguises import DISGUISES, disguised, pad
 
 SEEDS = range(3)

@@ -20,9 +20,9 @@ from statistics import mean, median
 from unittest.mock import patch
 
 from benchmarks.classes import distinct_samples, varied, write_inbox
-from grader.assignments.base import Job
 from grader.engine.machine import own_grader
 from grader.gradebook.grade import Grade
+from grader.judging.assignment import Job
 from grader.languages.cpp.language import Cpp
 from grader.report.student import student_page
 from grader.resources import DATA

@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from grader.assignments.base import Assignment, Deck, Files, Job, Rule
-    from grader.errors import UsageError
-    from grader.findings import Diff, Examination, Finding, Listing, Verdict
+    from grader.judging.assignment import Assignment, Deck, Files, Job, Rule
     from grader.languages.base import Driver
-    from grader.messages import verbatim
+    from grader.model.errors import UsageError
+    from grader.model.findings import Diff, Examination, Finding, Listing, Verdict
+    from grader.model.messages import verbatim
 
 __all__ = [
     "Assignment",
@@ -29,7 +29,7 @@ __all__ = [
     "Verdict",
     "verbatim",
 ]
-_HOMES = ("errors", "messages", "findings", "languages.base", "assignments.base")
+_HOMES = ("model.errors", "model.messages", "model.findings", "languages.base", "judging.assignment")
 
 
 def __getattr__(name: str) -> object:

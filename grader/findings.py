@@ -1,113 +1,33 @@
-"""What grading finds, as data. Reports draw these and know nothing of any game."""
+"""The exhibits, at the path that release 0.1 offered. They live in `grader.model.findings`."""
 
-from typing import Literal
+from grader.model.findings import (
+    Board,
+    Cards,
+    Comparison,
+    Diff,
+    Examination,
+    Exhibit,
+    Field,
+    Finding,
+    Flag,
+    Listing,
+    Place,
+    Table,
+    Verdict,
+)
 
-import msgspec
-
-from grader.messages import Message
-
-
-class Record(msgspec.Struct, frozen=True, omit_defaults=True):
-    pass
-
-
-class Cards(Record, frozen=True, tag="cards"):
-    """A row of cards, each a suit letter and a rank: `SA`, `H10`. Anything else is drawn as text."""
-
-    label: Message
-    cards: tuple[str, ...]
-    marked: tuple[str, ...] = ()
-    face_down: tuple[str, ...] = ()
-    caption: Message | None = None
-
-
-class Field(Record, frozen=True):
-    name: Message
-    expected: str
-    observed: str
-    wrong: bool = False
-
-
-class Comparison(Record, frozen=True, tag="comparison"):
-    """Expected and observed values, side by side."""
-
-    label: Message
-    fields: tuple[Field, ...]
-
-
-class Diff(Record, frozen=True, tag="diff"):
-    label: Message
-    expected: str
-    observed: str
-
-
-class Board(Record, frozen=True, tag="board"):
-    """One string a row and one character a cell; `marked` holds (row, column) from 0."""
-
-    label: Message
-    rows: tuple[str, ...]
-    marked: tuple[tuple[int, int], ...] = ()
-
-
-class Table(Record, frozen=True, tag="table"):
-    label: Message
-    header: tuple[Message, ...]
-    rows: tuple[tuple[str, ...], ...]
-    marked_row: int | None = None
-
-
-class Listing(Record, frozen=True, tag="listing"):
-    """Preformatted text: output, a traceback, a sanitizer's report."""
-
-    label: Message
-    text: str
-
-
-Exhibit = Cards | Comparison | Diff | Board | Table | Listing
-
-
-class Place(Record, frozen=True):
-    file: str
-    line: int
-
-
-class Finding(Record, frozen=True):
-    """One failure, at its simplest."""
-
-    summary: Message
-    exhibits: tuple[Exhibit, ...] = ()
-    # The known misconception that explains every answer observed. It holds nothing of this one
-    # student, so that the class page can group by it.
-    mistake: Message | None = None
-    place: Place | None = None
-    # A whole deck file on one line, for `grade play --case`. It never holds a seed.
-    replay: str | None = None
-
-
-class Verdict(Record, frozen=True):
-    """How one rubric item went, before any points."""
-
-    outcome: Literal["passed", "failed", "blocked"]
-    findings: tuple[Finding, ...] = ()
-    cause: Message | None = None  # why it is blocked
-    checked: int = 0
-    wrong: int = 0
-
-
-class Flag(Record, frozen=True):
-    """A remark that costs no points by itself: a repair made, a warning, or a doubt for a person."""
-
-    kind: Literal["repair", "warning", "review"]
-    code: str  # stable, so that a rubric can attach a penalty to a repair
-    message: Message
-    place: Place | None = None
-
-
-class Examination(Record, frozen=True):
-    """Everything that an assignment found out about one program."""
-
-    cases: int
-    verdicts: dict[str, Verdict]
-    flags: tuple[Flag, ...] = ()
-    # Shown whatever the score, such as one game beside the reference's.
-    exhibits: tuple[Exhibit, ...] = ()
+__all__ = [
+    "Board",
+    "Cards",
+    "Comparison",
+    "Diff",
+    "Examination",
+    "Exhibit",
+    "Field",
+    "Finding",
+    "Flag",
+    "Listing",
+    "Place",
+    "Table",
+    "Verdict",
+]

@@ -10,8 +10,8 @@ import yaml
 
 from grader.engine.grading import Grader
 from grader.engine.scoring import score
-from grader.gradebook.result import Result
-from grader.intake.parcels import upload_at
+from grader.intake.upload import upload_at
+from grader.model.result import Result
 from grader.rubric.loading import load_rubric
 
 SUBMISSIONS = Path(__file__).resolve().parent.parent / "fixtures" / "submissions"

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from grader import eviction
-from grader.errors import UsageError
-from grader.resources import DATA, built_once, cache_folder
+from grader import cache as build_cache
+from grader.cache import built_once, cache_folder
+from grader.model.errors import UsageError
+from grader.resources import DATA
 
 MB = 2**20
 
@@ -23,19 +24,19 @@ def entry(key, kind="object", size=MB):
 
 
 def python(program):
-    program = f"import sys\nfrom grader import eviction\nfrom grader.resources import *\n{program}"
+    program = f"import sys\nfrom grader import cache as build_cache\nfrom grader.cache import *\n{program}"
     return subprocess.Popen(
         [sys.executable, "-c", program], cwd=DATA, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     )
 
 
 def test_those_unused_for_longest_go_first(cache, monkeypatch):
-    monkeypatch.setattr(eviction, "HELD", 0)
+    monkeypatch.setattr(build_cache, "HELD", 0)
     folders = [entry(key, "aging") for key in range(4)]
     for age, folder in enumerate(folders):
         os.utime(folder.with_suffix(".lease"), (age, age))
     entry(0, "aging")
-    eviction.prune(cache, int(2.5 * MB))
+    build_cache.prune(cache, int(2.5 * MB))
     assert [folder.is_dir() for folder in folders] == [True, False, False, True]
     assert {path.stem for path in cache.iterdir()} == {folders[0].name, folders[3].name, "pruned"}
 
@@ -43,26 +44,26 @@ def test_those_unused_for_longest_go_first(cache, monkeypatch):
 def test_another_process_keeps_what_it_uses_until_it_is_killed(cache):
     with python("print(built_once('object', 'a', lambda folder: None), flush=True)\ninput()") as user:
         folder = user.stdout.readline().strip()
-        eviction.prune(cache, 0)
+        build_cache.prune(cache, 0)
         assert os.path.isdir(folder)
         user.kill()
-    eviction.prune(cache, 0)
+    build_cache.prune(cache, 0)
     assert os.listdir(cache) == ["pruned"]
 
 
 def test_a_long_batch_stays_within_the_limit_and_keeps_its_shared_parts(cache, monkeypatch):
-    monkeypatch.setattr(eviction, "SECONDS_BETWEEN_PRUNINGS", 0)
+    monkeypatch.setattr(build_cache, "SECONDS_BETWEEN_PRUNINGS", 0)
     monkeypatch.setenv("DECKGRADER_CACHE_MB", "3")
     shared = entry("driver", "shared")
     own = [entry(key, size=MB // 16) for key in range(80)]
-    assert all(folder.is_dir() for folder in (shared, *own[-eviction.HELD :]))
+    assert all(folder.is_dir() for folder in (shared, *own[-build_cache.HELD :]))
     assert sum(file.stat().st_size for file in cache.glob("*/data")) <= 3 * MB
 
 
 def test_a_build_in_progress_is_left_alone(cache):
     def build(folder):
         (folder / "first").touch()
-        eviction.prune(cache, 0)
+        build_cache.prune(cache, 0)
         (folder / "second").touch()
 
     assert sorted(os.listdir(built_once("object", "slow", build))) == ["first", "second"]
@@ -74,16 +75,16 @@ def test_what_failed_and_killed_builds_left_goes_and_strangers_stay(cache):
     python("built_once('object', 'killed', lambda folder: os._exit(1))").communicate()
     assert list(cache.glob("*.draft"))
     (cache / "notes").mkdir()
-    eviction.prune(cache, 100 * MB)
+    build_cache.prune(cache, 100 * MB)
     assert sorted(os.listdir(cache)) == ["notes", "pruned"]
 
 
 def test_users_and_a_pruner_race_safely(cache):
     program = """
-eviction.HELD = 1
+build_cache.HELD = 1
 for turn in range(300):
     folder = built_once("object", str(turn % 3), lambda folder: [(folder / n).touch() for n in "abc"])
-    eviction.prune(cache_folder(), 0)
+    build_cache.prune(cache_folder(), 0)
     assert sorted(os.listdir(folder)) == list("abc")
 """
     users = [python(program) for _ in range(3)]

@@ -7,7 +7,7 @@ from io import TextIOWrapper
 
 import typer
 
-from grader.errors import GraderError, UsageError
+from grader.model.errors import GraderError, UsageError
 
 COMMANDS = (
     "batch",

@@ -16,7 +16,7 @@ from grader.cli.options import (
 
 if TYPE_CHECKING:
     from grader.engine.batch import ClassGrading
-    from grader.messages import Locale
+    from grader.model.messages import Locale
 
 
 def batch(
@@ -66,17 +66,17 @@ def batch(
     from grader.cluster.connection import cluster_at
     from grader.engine.batch import ClassGrading
     from grader.engine.cores import available_cores
-    from grader.engine.enrolling import enrol
+    from grader.engine.ingest import enrol
     from grader.engine.planning import Request, earlier_batch, make_plan
-    from grader.engine.scratch import sweep
     from grader.engine.workers import Workers
+    from grader.gradebook.final_grade import roll_call
     from grader.gradebook.ledger import read_marks
-    from grader.gradebook.standing import roll_call
     from grader.gradebook.store import Store
-    from grader.messages import msg
+    from grader.model.messages import msg
     from grader.report.locales import choose_locale
     from grader.report.publish import publish
     from grader.report.terminal import progress, show_batch
+    from grader.sandbox.scratch import sweep
 
     request = Request(
         paths=tuple(paths or ()),
@@ -126,7 +126,7 @@ def batch(
 
 
 def _show_changes(grading: "ClassGrading", locale: "Locale") -> None:
-    from grader.messages import msg
+    from grader.model.messages import msg
 
     print(msg("Submissions run this time: {count}", count=len(grading.ran)).say(locale))
     if grading.moves:

@@ -18,7 +18,7 @@ def check(
     from grader.engine.machine import own_grader
     from grader.engine.self_check import self_check
     from grader.gradebook.store import write_json
-    from grader.messages import msg
+    from grader.model.messages import msg
     from grader.report.locales import choose_locale
     from grader.report.publish import publish_student
     from grader.report.terminal import progress, show_check

@@ -5,8 +5,8 @@ from grader.cli.options import Compiler, LocaleName
 
 def doctor(compiler: Compiler = None, locale: LocaleName = None) -> None:
     """Say what works on this machine, and how to mend what does not."""
-    from grader.engine.checkup import checkup
-    from grader.messages import msg
+    from grader.engine.doctor import checkup
+    from grader.model.messages import msg
     from grader.report.locales import choose_locale
 
     language = choose_locale(locale, None)

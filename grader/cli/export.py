@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from grader.cli.options import DEFAULT_OUT, LocaleName, Out
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 File = Annotated[Path, Argument(help="grades.csv, grades.xlsx, or reports.zip for each student's report.")]
 Canvas = Annotated[Path | None, Option(metavar="FILE", help="Fill in this gradebook, exported from Canvas.")]
@@ -21,16 +21,16 @@ def export(
     locale: LocaleName = None,
 ) -> None:
     """Write the grades for a spreadsheet, Canvas or Moodle, or the reports to hand back."""
-    from grader.gradebook.bundle import bundle
+    from grader.formats.file_names import listed
+    from grader.formats.spreadsheets import as_csv, as_xlsx
     from grader.gradebook.export import grade_rows
+    from grader.gradebook.final_grade import load_grades
     from grader.gradebook.lms import fill_canvas, fill_moodle
-    from grader.gradebook.sheets import as_csv, as_xlsx
-    from grader.gradebook.standing import load_grades
     from grader.gradebook.store import Store, write_atomically
     from grader.intake.ids import is_safe_id
-    from grader.intake.names import listed
     from grader.report.locales import choose_locale
     from grader.report.text import visible
+    from grader.report.zip_export import bundle
 
     template, kind = canvas or moodle, file.suffix.lower()
     if canvas and moodle:

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from grader.cli.options import DEFAULT_RUBRIC, LocaleName, RubricName
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 
 def gradescope(
@@ -40,12 +40,12 @@ def gradescope(
 
     from grader.engine.course import check_course
     from grader.engine.machine import own_grader
+    from grader.formats.yaml_files import did_you_mean
     from grader.gradebook.store import write_atomically
     from grader.gradescope.course import Settings, Visibility
     from grader.gradescope.packing import autograder_zip
     from grader.report.locales import choose_locale
     from grader.rubric.loading import load_rubric
-    from grader.yaml_files import did_you_mean
 
     if file.suffix.lower() != ".zip":
         raise UsageError(f"Gradescope takes a zip file, and {file} is not named as one; end its name in .zip")

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from grader.cli.options import DEFAULT_RUBRIC, RubricName
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 
 def kit(

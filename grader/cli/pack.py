@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from grader.cli.options import DEFAULT_RUBRIC, LocaleName, RubricName
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 
 def pack(
@@ -20,7 +20,7 @@ def pack(
     from grader.engine.self_check import existing_upload
     from grader.gradebook.store import write_atomically
     from grader.intake.ids import DEFAULT_ID_PATTERN, IdFinder
-    from grader.messages import msg
+    from grader.model.messages import msg
     from grader.report.locales import choose_locale
     from grader.report.text import visible
     from grader.rubric.loading import load_rubric

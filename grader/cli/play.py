@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from grader.cli.options import DEFAULT_RUBRIC, Compiler, LocaleName, RubricName
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.assignments.base import Deck
-    from grader.messages import Locale
+    from grader.judging.assignment import Deck
+    from grader.model.messages import Locale
     from grader.rubric.rubric import Rubric
 
 
@@ -67,8 +67,8 @@ def _play_against(
 ) -> None:
     from grader.engine.machine import own_grader
     from grader.engine.self_check import open_own
-    from grader.findings import Listing
-    from grader.messages import msg
+    from grader.model.findings import Listing
+    from grader.model.messages import msg
     from grader.report.terminal import show_exhibit
 
     grader = own_grader(rubric, compiler, locale=locale)

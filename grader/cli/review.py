@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option, echo
 
 from grader.cli.options import DEFAULT_OUT, LocaleName, NoSandbox, Out
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.review.desk import Desk
+    from grader.review.session import Desk
 
 By = Annotated[str | None, Option(metavar="NAME", help="Who is marking. [default: your login]")]
 Port = Annotated[
@@ -34,7 +34,7 @@ def review(
     """Mark, comment, settle doubts and patch build failures, on a local web page."""
     from grader.gradebook.store import Store
     from grader.report.locales import choose_locale
-    from grader.review.desk import Desk
+    from grader.review.session import Desk
 
     language = choose_locale(locale, Store(out).read_batch().rubric.locale)
     desk = Desk(out, _name(by), language, no_sandbox)
@@ -68,7 +68,7 @@ def _name(given: str | None) -> str:
 def _import(desk: "Desk", paths: list[Path]) -> None:
     from grader.gradebook.importing import import_marks
     from grader.report.text import visible
-    from grader.review.upkeep import regrade
+    from grader.review.publisher import regrade
 
     marks, warnings = import_marks(desk.store.root, paths, desk.by)
     echo(f"New marks: {len(marks)}")
@@ -93,7 +93,7 @@ def _serve(desk: "Desk", port: int) -> None:
 
 
 def _sum_up(desk: "Desk") -> None:
-    from grader.gradebook.standing import CONFLICT, OUTDATED, UNFINISHED
+    from grader.gradebook.final_grade import CONFLICT, OUTDATED, UNFINISHED
     from grader.report.text import visible
     from grader.review.page import needs_work
 

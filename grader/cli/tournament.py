@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from grader.cli.options import DEFAULT_OUT, Jobs, LocaleName, NoSandbox, Out
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 
 def tournament(
@@ -25,9 +25,9 @@ def tournament(
     from grader.engine.cores import available_cores
     from grader.engine.machine import class_grader
     from grader.engine.workers import Workers
-    from grader.gradebook.standing import load_grades
+    from grader.gradebook.final_grade import load_grades
     from grader.gradebook.store import Store
-    from grader.messages import msg
+    from grader.model.messages import msg
     from grader.report.locales import choose_locale
     from grader.report.publish import publish
     from grader.report.terminal import progress

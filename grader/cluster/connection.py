@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from grader.errors import UsageError
-from grader.messages import Locale
+from grader.model.errors import UsageError
+from grader.model.messages import Locale
 
 if TYPE_CHECKING:
     from grader.cluster.pool import Cluster

@@ -18,14 +18,14 @@ import dask.config
 from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
 
-from grader.cluster.fitness import equipment
+from grader.cluster.compatibility import equipment
 from grader.cluster.remote import serve
 from grader.engine.evidence import Evidence
 from grader.engine.fingerprint import tool_digest
 from grader.engine.work import Task
 from grader.engine.workers import ATTEMPTS, Lost
-from grader.errors import UsageError
-from grader.messages import Locale, Message, msg
+from grader.model.errors import UsageError
+from grader.model.messages import Locale, Message, msg
 from grader.report.text import visible
 from grader.version import VERSION
 

@@ -9,11 +9,11 @@ import threading
 from dataclasses import replace
 from multiprocessing.util import Finalize
 
-from grader.cluster.fitness import fitted
+from grader.cluster.compatibility import fitted
 from grader.engine.fingerprint import tool_digest
-from grader.engine.scratch import sweep
 from grader.engine.workers import Lost, Workers
-from grader.errors import described
+from grader.model.errors import described
+from grader.sandbox.scratch import sweep
 from grader.version import VERSION
 
 _thread = threading.local()

@@ -13,17 +13,17 @@ from grader.engine.fingerprint import fingerprint
 from grader.engine.grading import Progress
 from grader.engine.planning import Plan
 from grader.engine.scoring import score
-from grader.engine.scratch import sweep
 from grader.engine.work import Setup, Task, work
 from grader.engine.workers import Lost, Workers
-from grader.errors import UsageError
+from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
 from grader.gradebook.marks import PATCH, Marks
-from grader.gradebook.result import Result
-from grader.gradebook.standing import grade_of
 from grader.gradebook.store import Batch, Handin, Store, write_atomically
-from grader.messages import Locale, msg
+from grader.model.errors import UsageError
+from grader.model.messages import Locale, msg
+from grader.model.result import Result
 from grader.report.publish import publish_student
+from grader.sandbox.scratch import sweep
 
 # Fewer pages than this are drawn sooner than a worker starts.
 PAGES_WORTH_WORKERS = 16

@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from grader.cache import built_once
 from grader.engine.fingerprint import fingerprint, grader_key
 from grader.engine.grading import Grader, examined
 from grader.engine.scoring import score
-from grader.errors import GraderError, UsageError, described
-from grader.gradebook.result import Item, Result
-from grader.intake.parcels import read_upload, upload_at
-from grader.languages.base import BuildLog
-from grader.resources import built_once
+from grader.intake.upload import read_upload, upload_at
+from grader.model.errors import GraderError, UsageError, described
+from grader.model.result import BuildLog, Item, Result
 
 
 def check_course(grader: Grader) -> None:

@@ -2,11 +2,10 @@
 
 import msgspec
 
-from grader.findings import Examination, Flag
-from grader.gradebook.result import Status
 from grader.intake.submission import Submission
-from grader.languages.base import BuildLog
-from grader.messages import Message
+from grader.model.findings import Examination, Flag
+from grader.model.messages import Message
+from grader.model.result import BuildLog, Status
 from grader.rubric.rubric import Reading
 
 

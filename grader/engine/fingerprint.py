@@ -13,7 +13,7 @@ from grader.rubric.bundle import digest_of
 from grader.rubric.discovery import files_under
 from grader.version import VERSION
 
-_JUDGING_PARTS = ("assignments", "engine", "intake", "languages", "sandbox", "findings.py")
+_JUDGING_PARTS = ("assignments", "engine", "formats", "intake", "judging", "languages", "model", "sandbox")
 
 
 def fingerprint(value: object) -> str:

@@ -11,23 +11,23 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from grader.assignments.base import TEXTS, Assignment, Deck, Job
 from grader.engine.evidence import Evidence
+from grader.engine.load_monitor import Timekeeper
 from grader.engine.scoring import score
-from grader.engine.scratch import scratch_folder
-from grader.engine.timekeeper import Timekeeper
-from grader.errors import GraderError, UsageError
-from grader.findings import Examination
-from grader.gradebook.result import Result
 from grader.intake.opening import open_upload
 from grader.intake.submission import Parcel, Submission, Upload
+from grader.judging.assignment import TEXTS, Assignment, Deck, Job
 from grader.languages.base import Build, Language, MissingToolchain, Program
 from grader.languages.registry import LANGUAGES
-from grader.messages import msg
+from grader.model.errors import GraderError, UsageError
+from grader.model.findings import Examination
+from grader.model.messages import msg
+from grader.model.result import Result
 from grader.rubric.bundle import Bundle, pack
 from grader.rubric.decks import deck_files, read_deck
 from grader.rubric.rubric import Reading, Rubric
 from grader.sandbox.base import Sandbox
+from grader.sandbox.scratch import scratch_folder
 
 Progress = Callable[[int, int], None]
 

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 import yaml
 from msgspec.structs import replace
 
-from grader.assignments.base import Handout
-from grader.errors import UsageError
+from grader.formats.yaml_files import did_you_mean, parse_yaml
+from grader.judging.assignment import Handout
+from grader.model.errors import UsageError
 from grader.rubric.bundle import ruled_paths
 from grader.rubric.decks import own_deck_files, read_deck
 from grader.rubric.discovery import is_path
 from grader.rubric.rubric import TOURNAMENT_ITEM, Rubric, plain
-from grader.yaml_files import did_you_mean, parse_yaml
 
 # Archives of the same files are the same bytes. Some tools balk at a date of 0, so it is 1 January 2000.
 PACKED_AT = 946_684_800

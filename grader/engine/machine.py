@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from grader.engine.grading import Grader
-from grader.errors import UsageError
 from grader.languages.base import MissingToolchain
-from grader.messages import Locale, msg
+from grader.model.errors import UsageError
+from grader.model.messages import Locale, msg
 from grader.rubric.rubric import Rubric
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choose import best_sandbox

@@ -9,14 +9,14 @@ from typing import TypeVar
 from grader.engine.course import check_course
 from grader.engine.grading import Grader
 from grader.engine.machine import class_grader
-from grader.errors import UsageError
+from grader.formats.yaml_files import did_you_mean
 from grader.gradebook.store import Batch, Given, Store, restored, storable
 from grader.intake.inbox import find_uploads
 from grader.intake.roster import read_mapping, read_roster
 from grader.intake.submission import Entry
+from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from grader.rubric.rubric import Rubric
-from grader.yaml_files import did_you_mean
 
 Row = TypeVar("Row")
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from grader.engine.course import lost_items, model_result, usable_languages
 from grader.engine.grading import Grader
+from grader.formats import limits
+from grader.formats.text import decode, read_users_file
 from grader.gradebook.store import write_atomically
-from grader.intake import limits
-from grader.intake.text import decode, read_users_file
 from grader.rubric.decks import read_deck
 from grader.rubric.rubric import Rubric
 

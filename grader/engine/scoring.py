@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import msgspec
 from msgspec.structs import replace
 
-from grader.assignments.base import Rule
 from grader.engine.evidence import Evidence
-from grader.findings import Examination, Exhibit, Finding, Flag, Table, Verdict
-from grader.gradebook.result import Item, Result
-from grader.messages import Message, msg
+from grader.judging.assignment import Rule
+from grader.model.findings import Examination, Exhibit, Finding, Flag, Table, Verdict
+from grader.model.messages import Message, msg
+from grader.model.result import Item, Result
 from grader.rubric.rubric import BUILD_ITEM, PUBLIC_SEED, TOURNAMENT_ITEM, Reading, Rubric, RubricItem
 from grader.version import VERSION
 

@@ -10,16 +10,16 @@ from msgspec.structs import replace
 from grader.engine.course import check_starters
 from grader.engine.grading import Grader, Progress
 from grader.engine.scoring import score
-from grader.engine.scratch import sweep
 from grader.engine.work import attempt
-from grader.errors import UsageError
+from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
-from grader.gradebook.standing import grade_of
 from grader.gradebook.store import Batch
 from grader.intake.ids import IdFinder
-from grader.intake.parcels import upload_at
 from grader.intake.submission import Submission, Upload
+from grader.intake.upload import upload_at
 from grader.languages.base import MissingToolchain
+from grader.model.errors import UsageError
+from grader.sandbox.scratch import sweep
 
 NO_ID = "self-check"
 

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from grader.engine.evidence import Evidence
 from grader.engine.fingerprint import grader_key
 from grader.engine.grading import Grader, Progress, no_progress
-from grader.errors import UsageError, described
 from grader.gradebook.marks import Mark, Marks
 from grader.intake.submission import Parcel, Submission
 from grader.languages.base import MissingToolchain
-from grader.messages import msg
+from grader.model.errors import UsageError, described
+from grader.model.messages import msg
 from grader.rubric.bundle import Bundle
 from grader.sandbox.base import Sandbox
 

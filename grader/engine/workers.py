@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
 
-from grader.errors import GraderError, UsageError
+from grader.model.errors import GraderError, UsageError
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from grader.formats.spreadsheets import Cell, as_csv
 from grader.gradebook.grade import Grade
-from grader.gradebook.sheets import Cell, as_csv
 from grader.gradebook.store import write_atomically
 
 COLUMNS = (

@@ -4,9 +4,9 @@ from datetime import datetime
 
 import msgspec
 
-from grader.findings import Flag, Place
-from grader.gradebook.result import Result
-from grader.messages import Message
+from grader.model.findings import Flag, Place
+from grader.model.messages import Message
+from grader.model.result import Result
 
 
 class Award(msgspec.Struct, frozen=True):

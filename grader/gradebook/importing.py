@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.errors import UsageError
+from grader.formats.file_names import listed
+from grader.gradebook.final_grade import load_grades
 from grader.gradebook.ledger import FOLDER, read_ledgers, read_marks, record
 from grader.gradebook.mark_sheets import MarkSheet
 from grader.gradebook.marks import Mark, Marks
-from grader.gradebook.standing import load_grades
-from grader.intake.names import listed
+from grader.model.errors import UsageError
 
 
 def import_marks(out: Path, paths: Sequence[Path], by: str) -> tuple[list[Mark], list[str]]:

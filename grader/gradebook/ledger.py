@@ -8,10 +8,10 @@ from pathlib import Path
 
 import msgspec
 
-from grader.errors import UsageError
+from grader.formats.text import decode
 from grader.gradebook.marks import Mark, Marks
 from grader.gradebook.store import write_atomically
-from grader.intake.text import decode
+from grader.model.errors import UsageError
 
 FOLDER = "marks"
 

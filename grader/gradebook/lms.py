@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 
-from grader.errors import UsageError
+from grader.formats.spreadsheets import as_csv, number
+from grader.formats.tables import Row, Table, heading_key, read_table
 from grader.gradebook.grade import Grade
-from grader.gradebook.sheets import as_csv, number
-from grader.intake.tables import Row, Table, heading_key, read_table
+from grader.model.errors import UsageError
 
 _CANVAS = {
     "name": ("student", "학생"),

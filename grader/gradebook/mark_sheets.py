@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from grader.errors import UsageError
+from grader.formats.tables import ID_HEADINGS, Columns, Row, Table, heading_key, read_table
 from grader.gradebook.export import COLUMNS
 from grader.gradebook.grade import Grade
 from grader.gradebook.marks import TOTAL, Decision, Mark, Marks, Remark, new_mark
 from grader.gradebook.points import Refusal, maxima, points_for, require_reason
-from grader.gradebook.result import Result
-from grader.intake.tables import ID_HEADINGS, Columns, Row, Table, heading_key, read_table
+from grader.model.errors import UsageError
+from grader.model.result import Result
 
 _NOTES = {
     "name": ("name", "이름", "성명"),

@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from grader.findings import Place
 from grader.intake.submission import Submission
+from grader.model.findings import Place
 
 # Subjects. The others are `item:<id>`, `comment:<any key>`, `flag:<code>` and `choice:<question>`.
 TOTAL = "total"

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
-from grader.errors import UsageError
 from grader.gradebook.marks import TOTAL, Points
-from grader.gradebook.result import Result
-from grader.messages import Message, msg
+from grader.model.errors import UsageError
+from grader.model.messages import Message, msg
+from grader.model.result import Result
 
 
 class Refusal(UsageError):

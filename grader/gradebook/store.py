@@ -11,14 +11,14 @@ from urllib.parse import quote, unquote_to_bytes
 
 import msgspec
 
-from grader.errors import UsageError
-from grader.findings import Flag
-from grader.gradebook.result import Result
-from grader.intake.parcels import LOCK_FILE
 from grader.intake.roster import Label
 from grader.intake.roster import Student as RosterRow
 from grader.intake.submission import Parcel
-from grader.messages import Message
+from grader.intake.upload import LOCK_FILE
+from grader.model.errors import UsageError
+from grader.model.findings import Flag
+from grader.model.messages import Message
+from grader.model.result import Result
 from grader.rubric.rubric import Rubric
 
 T = TypeVar("T")

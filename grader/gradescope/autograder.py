@@ -14,17 +14,17 @@ from grader.engine.course import check_course
 from grader.engine.grading import Grader
 from grader.engine.scoring import score
 from grader.engine.work import attempt
-from grader.errors import GraderError, UsageError, described
+from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
-from grader.gradebook.standing import grade_of
 from grader.gradebook.store import Batch, read_json, write_json
 from grader.gradescope.course import COURSE_FILE, Course
 from grader.gradescope.metadata import read_student
 from grader.gradescope.other_user import OtherUser
 from grader.gradescope.results import Unscored, as_text, explanation, results_of, unscored
-from grader.intake.parcels import upload_at
+from grader.intake.upload import upload_at
 from grader.languages.base import MissingToolchain
-from grader.messages import Message, msg
+from grader.model.errors import GraderError, UsageError, described
+from grader.model.messages import Message, msg
 from grader.sandbox.choose import best_sandbox, obstacle
 from grader.tournament.playing import barred, play_entry
 

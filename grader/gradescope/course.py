@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.messages import Locale
+from grader.model.messages import Locale
 from grader.rubric.bundle import Bundle
 
 COURSE_FILE = "course.json"

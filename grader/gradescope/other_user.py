@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from grader.errors import GraderError
+from grader.model.errors import GraderError
 from grader.sandbox.base import Command
 from grader.sandbox.launch import Launch
 from grader.sandbox.supervised import Supervised

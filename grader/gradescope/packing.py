@@ -16,7 +16,7 @@ import reference
 from grader.gradescope.course import COURSE_FILE, Course, Settings
 from grader.gradescope.results import unscored
 from grader.languages.registry import LANGUAGES
-from grader.messages import msg
+from grader.model.messages import msg
 from grader.resources import DATA
 from grader.rubric.bundle import Bundle, pack
 from grader.rubric.discovery import ENTRY_POINTS, built_in_assignments, files_under, is_path

@@ -7,11 +7,11 @@ from typing import Literal
 from msgspec import Struct
 from rich.console import Console
 
-from grader.findings import Exhibit, Listing, Place
 from grader.gradebook.grade import Grade
-from grader.gradebook.result import Item
 from grader.gradescope.course import Settings, Visibility
-from grader.messages import Locale, Message, msg, verbatim
+from grader.model.findings import Exhibit, Listing, Place
+from grader.model.messages import Locale, Message, msg, verbatim
+from grader.model.result import Item
 from grader.report.release import released, replay_command
 from grader.report.scores import FLAG_KINDS
 from grader.report.terminal import HIDDEN

@@ -16,10 +16,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any
 
-from grader.intake import formats, limits
-from grader.intake.formats import Unreadable, format_of
-from grader.intake.names import is_archive_name, is_clutter, readable, suffix
-from grader.messages import msg
+from grader.formats import file_types, limits
+from grader.formats.file_names import is_archive_name, is_clutter, readable, suffix
+from grader.formats.file_types import Unreadable, format_of
+from grader.model.messages import msg
 
 _DECOMPRESSORS: dict[str | None, Callable[[IO[bytes]], Any]] = {
     "gzip": gzip.open,
@@ -48,7 +48,7 @@ class Member:
 
     @property
     def is_archive(self) -> bool:
-        packed = is_archive_name(self.name) or format_of(self.data or b"") in formats.ARCHIVES
+        packed = is_archive_name(self.name) or format_of(self.data or b"") in file_types.ARCHIVES
         return packed and suffix(self.name) not in _DOCUMENTS
 
 
@@ -73,7 +73,7 @@ class Contents:
         layers: list[str] = []
         stream: io.BufferedReader[Any] = io.BufferedReader(io.BytesIO(data))
         try:
-            while (format := format_of(head := stream.peek(formats.HEAD_BYTES))) in _DECOMPRESSORS:
+            while (format := format_of(head := stream.peek(file_types.HEAD_BYTES))) in _DECOMPRESSORS:
                 layers.insert(0, str(format))
                 _check_nesting(len(layers))
                 stream = io.BufferedReader(_Metered(_DECOMPRESSORS[format](stream), self))
@@ -82,18 +82,18 @@ class Contents:
             elif format in ("zip", "7z"):
                 whole = stream.read(limits.ARCHIVE_BYTES + 1)
                 if len(whole) > limits.ARCHIVE_BYTES:
-                    raise formats.too_large()
+                    raise file_types.too_large()
                 (self._zip if format == "zip" else self._seven_zip)(whole, within)
             elif layers == ["gzip"] and head and not format and (name := _gzipped_name(data, within)):
                 self._add(name, within, 0, partial(stream.read, limits.SOURCE_BYTES + 1))
             else:
-                raise formats.not_an_archive(head)
+                raise file_types.not_an_archive(head)
         except Unreadable:
             raise
         except Exception as error:  # each library has many ways to fail on damaged bytes
             if isinstance(error, ImportError):
                 raise
-            raise formats.damaged() from None
+            raise file_types.damaged() from None
         return ".".join([format or "file", *layers])
 
     def unpack_inner(self) -> tuple[list[str], list[Unreadable]]:
@@ -107,7 +107,7 @@ class Contents:
             known = len(self.members)
             try:
                 if member.data is None:
-                    raise formats.too_large()
+                    raise file_types.too_large()
                 self.unpack(member.data, member.parts)
                 opened.append(member.path)
                 self.inner.add(member.parts)
@@ -123,12 +123,14 @@ class Contents:
         self._size += size
         if self._size > limits.UNPACKED_BYTES:
             limit = limits.UNPACKED_BYTES // limits.MB
-            raise formats.resend(msg("The upload unpacks to more than the limit of {limit} MB.", limit=limit))
+            raise file_types.resend(
+                msg("The upload unpacks to more than the limit of {limit} MB.", limit=limit)
+            )
 
     def _tally(self, count: int) -> None:
         self._count += count
         if self._count > limits.MEMBERS:
-            raise formats.too_many_files()
+            raise file_types.too_many_files()
 
     def _add(self, path: str, within: tuple[str, ...], size: int, read: Callable[[], bytes] | None) -> None:
         """`read` is None for a link or a device."""
@@ -156,13 +158,13 @@ class Contents:
                     self._add(readable(info.name), within, info.size, file.read if file else None)
             # tarfile takes a cut between two members for the end, which a block of zeros must mark.
             if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
-                raise formats.damaged()
+                raise file_types.damaged()
         while stream.read(limits.MB):  # to reach the checksum
             pass
 
     def _zip(self, data: bytes, within: tuple[str, ...]) -> None:
         if data.count(b"PK\x01\x02") > 2 * limits.MEMBERS:  # before zipfile builds a record for each
-            raise formats.too_many_files()
+            raise file_types.too_many_files()
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             self._tally(len(archive.infolist()))
             self.spend(sum(info.file_size for info in archive.infolist()))
@@ -181,7 +183,7 @@ class Contents:
         try:
             with py7zr.SevenZipFile(io.BytesIO(data)) as archive:
                 if archive.needs_password():
-                    raise formats.encrypted()
+                    raise file_types.encrypted()
                 self._tally(len(infos := archive.list()))
                 self.spend(sum(info.uncompressed for info in infos))
                 wanted = [
@@ -193,7 +195,7 @@ class Contents:
                 ]
                 archive.extract(targets=wanted, factory=unpacked)
         except py7zr.PasswordRequired:
-            raise formats.encrypted() from None
+            raise file_types.encrypted() from None
         files = {split_path(name): file for name, file in unpacked.products.items()}
         for file in files.values():
             file.seek(0)
@@ -220,7 +222,7 @@ def zip_name(info: zipfile.ZipInfo) -> str:
 
 def read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     if info.flag_bits & 1:
-        raise formats.encrypted()
+        raise file_types.encrypted()
     if info.compress_type == zipfile.ZIP_BZIP2:
         # zipfile would inflate without bound, whatever size was declared. bzip2 has its own checksum.
         raw = copy.copy(info)
@@ -228,13 +230,13 @@ def read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         del raw.CRC
         with archive.open(raw) as packed, bz2.open(packed) as inflated:
             if len(data := inflated.read(info.file_size + 1)) != info.file_size:
-                raise formats.damaged()
+                raise file_types.damaged()
             return data
     try:
         with archive.open(info) as file:
             return b"".join(iter(partial(file.read, _ZIP_CHUNK), b""))
     except NotImplementedError:
-        raise formats.resend(msg("The zip uses a kind of compression that can't be opened.")) from None
+        raise file_types.resend(msg("The zip uses a kind of compression that can't be opened.")) from None
 
 
 def _is_stray(path: str) -> bool:
@@ -243,7 +245,7 @@ def _is_stray(path: str) -> bool:
 
 def _check_nesting(levels: int) -> None:
     if levels > limits.NESTING:
-        raise formats.resend(
+        raise file_types.resend(
             msg("Archives are nested deeper than the limit of {limit}.", limit=limits.NESTING)
         )
 
@@ -268,7 +270,7 @@ class _Metered(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         data = b""
-        while not self.ended and len(data) < min(len(buffer), formats.HEAD_BYTES):
+        while not self.ended and len(data) < min(len(buffer), file_types.HEAD_BYTES):
             try:
                 chunk = self.source.read1(len(buffer) - len(data))
             except gzip.BadGzipFile as error:
@@ -293,5 +295,5 @@ class _ModestHeader(tarfile.TarInfo):
             tarfile.GNUTYPE_LONGLINK,
         )
         if self.size < 0 or (self.type in extended and self.size > _TAR_HEADER_BYTES):
-            raise formats.damaged()
+            raise file_types.damaged()
         return super()._proc_member(tar)  # type: ignore[misc]

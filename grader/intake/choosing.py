@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
-from grader.assignments.base import Files
-from grader.findings import Flag, Place
-from grader.intake import formats, limits
+from grader.formats import file_types, limits
+from grader.formats.file_names import listed, stem, suffix
+from grader.formats.text import decode
 from grader.intake.archives import Member, split_path
 from grader.intake.dialects import dialect_of, without_comments
-from grader.intake.names import listed, stem, suffix
-from grader.intake.text import decode
-from grader.messages import Message, msg
+from grader.judging.assignment import Files
+from grader.model.findings import Flag, Place
+from grader.model.messages import Message, msg
 
 _INCLUDE = re.compile(r'(?m)^([ \t]*#[ \t]*include[ \t]*)(["<])([^">\n]+)[">]')
 _NOTES_OF_A_KIND = 10
@@ -177,7 +177,7 @@ class Choice:
             code = "file_name_case" if member.name.lower() == name.lower() else "file_name"
             self._repair(code, msg("{file} was read as {name}.", file=member.name, name=name))
         if refusal := self._refusal(member):
-            self.problem = "unreadable", formats.resend(refusal).cause
+            self.problem = "unreadable", file_types.resend(refusal).cause
         else:
             self._decode(name, member.data or b"")
 
@@ -189,7 +189,7 @@ class Choice:
         if self._size > limits.PROGRAM_BYTES:
             limit = limits.PROGRAM_BYTES // limits.MB
             return msg("The source files together are larger than the limit of {limit} MB.", limit=limit)
-        if format := formats.format_of(member.data):
+        if format := file_types.format_of(member.data):
             return msg("{file} is in {format} format, not plain text.", file=member.path, format=format)
         return None
 

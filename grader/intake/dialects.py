@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from grader.intake.names import suffix
+from grader.formats.file_names import suffix
 
 
 class Dialect(NamedTuple):

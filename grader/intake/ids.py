@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 DEFAULT_ID_PATTERN = r"\d{7,10}"
 _SAFE = re.compile(r"[^\W_][\w.@+-]{0,63}")

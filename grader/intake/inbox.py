@@ -10,18 +10,18 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from grader.errors import UsageError
-from grader.findings import Flag
+from grader.formats.file_names import listed
+from grader.formats.file_types import Unreadable
 from grader.intake.archives import Contents
-from grader.intake.browsing import Sighting, browse
-from grader.intake.formats import Unreadable
+from grader.intake.discovery import Sighting, browse
 from grader.intake.ids import IdFinder, stand_in_id
 from grader.intake.lms import LmsName
-from grader.intake.names import listed
-from grader.intake.parcels import read_upload
 from grader.intake.roster import Label, Roster, Student
 from grader.intake.submission import Entry, Upload
-from grader.messages import msg
+from grader.intake.upload import read_upload
+from grader.model.errors import UsageError
+from grader.model.findings import Flag
+from grader.model.messages import msg
 
 
 class Deadline(Protocol):

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 
-from grader.assignments.base import Files
-from grader.findings import Flag
-from grader.intake import formats
+from grader.formats import file_types
+from grader.formats.file_names import listed, suffix
+from grader.formats.file_types import Unreadable
 from grader.intake.archives import Contents, Member
 from grader.intake.choosing import Choice
 from grader.intake.dialects import SOURCE_SUFFIXES
-from grader.intake.formats import Unreadable
-from grader.intake.names import listed, suffix
-from grader.intake.parcels import read_upload
 from grader.intake.submission import Parcel, Submission, Upload
-from grader.messages import msg
+from grader.intake.upload import read_upload
+from grader.judging.assignment import Files
+from grader.model.findings import Flag
+from grader.model.messages import msg
 
 # Repairs that `grade pack` makes needless, and that so are not held against a student's own folder.
 _PACKAGING = ("archive_format", "nested_archive", "enclosing_folder", "extra_files")
@@ -83,7 +83,7 @@ def _may_be_beside_the_work(choice: Choice) -> bool:
 def _unpack(parcel: Parcel, contents: Contents) -> list[Flag]:
     if parcel.refusal:
         raise Unreadable(parcel.refusal)
-    if not parcel.loose and suffix(parcel.name) in SOURCE_SUFFIXES and not formats.format_of(parcel.data):
+    if not parcel.loose and suffix(parcel.name) in SOURCE_SUFFIXES and not file_types.format_of(parcel.data):
         contents.members[(parcel.name,), False] = Member((parcel.name,), parcel.data)
         format = "file"
     elif (format := contents.unpack(parcel.data)) == "tar.gzip":
@@ -160,5 +160,5 @@ def _submission(
         sources=incomplete.sources if incomplete else {},
         flags=flags,
         status="build_failed" if incomplete else "unreadable",
-        cause=formats.resend(problem).cause,
+        cause=file_types.resend(problem).cause,
     )

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from grader.errors import UsageError
-from grader.gradebook.times import read_extension, read_time
-from grader.intake.tables import ID_HEADINGS, Row, read_table
+from grader.formats.dates import read_extension, read_time
+from grader.formats.tables import ID_HEADINGS, Row, read_table
+from grader.model.errors import UsageError
 
 _TIME_HEADINGS = (
     *("submitted at", "submitted", "submission time", "submission date", "date submitted"),

@@ -6,8 +6,8 @@ from typing import Literal
 
 import msgspec
 
-from grader.findings import Flag
-from grader.messages import Message
+from grader.model.findings import Flag
+from grader.model.messages import Message
 
 
 class Submission(msgspec.Struct, frozen=True, kw_only=True):

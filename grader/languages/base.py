@@ -8,8 +8,9 @@ from typing import ClassVar, Literal
 
 import msgspec
 
-from grader.findings import Flag, Place
-from grader.messages import Message
+from grader.model.findings import Flag, Place
+from grader.model.messages import Message
+from grader.model.result import BuildLog
 from grader.sandbox.base import Command, Limits, Sandbox
 
 
@@ -57,18 +58,6 @@ class Program:
             {**self.env, **env},
             self.reserves_address_space,
         )
-
-
-class Diagnostic(msgspec.Struct, frozen=True):
-    severity: Literal["error", "warning"]
-    text: str
-    place: Place | None = None
-
-
-class BuildLog(msgspec.Struct, frozen=True, omit_defaults=True):
-    output: str = ""
-    diagnostics: tuple[Diagnostic, ...] = ()
-    hints: tuple[Message, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Words about a failed build that fit more than one language."""
 
-from grader.messages import msg
+from grader.model.messages import msg
 
 CHANGED_INTERFACE = msg(
     "Your files compile, but the course's code cannot use them. "

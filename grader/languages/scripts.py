@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
-from grader.errors import GraderError
-from grader.findings import Place
-from grader.languages.base import Build, BuildLog, Diagnostic, Driver
+from grader.languages.base import Build, Driver
 from grader.languages.tools import build_log
-from grader.messages import Message, msg
+from grader.model.errors import GraderError
+from grader.model.findings import Place
+from grader.model.messages import Message, msg
+from grader.model.result import BuildLog, Diagnostic
 
 MAX_FRAMES = 12
 NOTHING_TO_START = Build(None, BuildLog(hints=(msg("No file holds a program to start."),)))

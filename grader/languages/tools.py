@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from grader.errors import GraderError
-from grader.languages.base import Build, BuildLog, Diagnostic
+from grader.cache import built_once
+from grader.languages.base import Build
 from grader.languages.hints import TOO_COSTLY
-from grader.messages import Message, msg
-from grader.resources import built_once
+from grader.model.errors import GraderError
+from grader.model.messages import Message, msg
+from grader.model.result import BuildLog, Diagnostic
 from grader.sandbox.base import Command, Ending, Limits, Sandbox
 
 BUILD_LIMITS = Limits(cpu_seconds=30, memory_mb=1024, processes=64, output_mb=16, disk_mb=256)

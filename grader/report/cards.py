@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 
 _SUITS = {
     "S": ("♠", msg("spades")),

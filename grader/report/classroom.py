@@ -6,7 +6,7 @@ from statistics import mean, median
 
 from grader.gradebook.grade import Grade
 from grader.gradebook.store import Batch
-from grader.messages import Locale, Message, msg
+from grader.model.messages import Locale, Message, msg
 from grader.report import overview
 from grader.report.environment import environment
 from grader.report.scores import STATUSES

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from grader.report.text import lines_of
 
 CONTEXT = 3

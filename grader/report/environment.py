@@ -15,14 +15,15 @@ from pathlib import Path
 from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grader.messages import Locale, Message, catalog, msg, renamed
+from grader.cache import built_once
+from grader.model.messages import Locale, Message, catalog, msg, renamed
 from grader.report import scores
 from grader.report.cards import face_of
 from grader.report.diffs import side_by_side
 from grader.report.release import replay_command
 from grader.report.source import highlighted
 from grader.report.text import lines_of, number, visible
-from grader.resources import DATA, built_once
+from grader.resources import DATA
 from grader.version import VERSION
 
 TEMPLATES = DATA / "reports"

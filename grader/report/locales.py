@@ -3,8 +3,8 @@
 import os
 from typing import get_args
 
-from grader.errors import UsageError
-from grader.messages import Locale
+from grader.model.errors import UsageError
+from grader.model.messages import Locale
 
 LOCALES: tuple[Locale, ...] = get_args(Locale)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from math import ceil
 
 from grader.gradebook.grade import Grade
-from grader.gradebook.result import Item
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
+from grader.model.result import Item
 from grader.report.scores import STATUSES
 
 # Fewer failures than this say nothing about the handout, whatever their share.

@@ -8,19 +8,19 @@ from pathlib import Path
 import msgspec
 
 from grader.gradebook.export import write_grades_csv
+from grader.gradebook.final_grade import load_grades
 from grader.gradebook.grade import Grade
-from grader.gradebook.standing import load_grades
 from grader.gradebook.store import Store, write_atomically
-from grader.messages import Locale
+from grader.model.messages import Locale
 from grader.report.classroom import class_page
 from grader.report.environment import design_stamp, environment
 from grader.report.locales import choose_locale
 from grader.report.release import released
+from grader.report.similarity.fingerprints import Starter, Work
+from grader.report.similarity.known import known_works, starter_files
+from grader.report.similarity.pairs import similar_pairs
 from grader.report.student import student_page
 from grader.rubric.rubric import Rubric
-from grader.similarity.known import known_works, starter_files
-from grader.similarity.pairs import similar_pairs
-from grader.similarity.prints import Starter, Work
 
 
 def publish(out: Path, locale: str | None = None) -> list[Grade]:

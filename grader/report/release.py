@@ -4,8 +4,8 @@ import shlex
 
 from msgspec.structs import replace
 
-from grader.findings import Finding
 from grader.gradebook.grade import Grade
+from grader.model.findings import Finding
 
 
 def released(grade: Grade) -> Grade:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from grader.gradebook.grade import Award, Grade
-from grader.gradebook.result import Item
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
+from grader.model.result import Item
 
 State = Literal["passed", "failed", "blocked", "pending", "marked", "ungraded"]
 

@@ -1,8 +1,8 @@
 """A student's report: one offline page."""
 
-from grader.findings import Place
 from grader.gradebook.grade import Grade
-from grader.messages import Locale, Message, verbatim
+from grader.model.findings import Place
+from grader.model.messages import Locale, Message, verbatim
 from grader.report.environment import environment
 from grader.report.release import released
 from grader.report.scores import blocked_by_cause, failures_of, sections_of, total

@@ -11,10 +11,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table as Grid
 from rich.text import Text
 
-from grader.findings import Exhibit, Finding, Place
 from grader.gradebook.grade import Grade
-from grader.gradebook.result import Item
-from grader.messages import Locale, Message, msg
+from grader.model.findings import Exhibit, Finding, Place
+from grader.model.messages import Locale, Message, msg
+from grader.model.result import Item
 from grader.report import overview
 from grader.report.release import released, replay_command
 from grader.report.scores import (

@@ -8,8 +8,8 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from grader.findings import Board, Cards, Comparison, Diff, Exhibit, Listing, Table
-from grader.messages import Locale, Message, msg
+from grader.model.findings import Board, Cards, Comparison, Diff, Exhibit, Listing, Table
+from grader.model.messages import Locale, Message, msg
 from grader.report.cards import face_of
 from grader.report.diffs import Words, side_by_side
 from grader.report.text import lines_of, visible

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Mapping
 
-from grader.findings import Place
 from grader.gradebook.marks import (
     PATCH,
     TOTAL,
@@ -17,10 +16,11 @@ from grader.gradebook.marks import (
     new_mark,
 )
 from grader.gradebook.points import Refusal, maxima, points_for, read_points, require_reason
-from grader.gradebook.result import Result
-from grader.messages import msg
-from grader.review.desk import Desk
+from grader.model.findings import Place
+from grader.model.messages import msg
+from grader.model.result import Result
 from grader.review.questions import questions
+from grader.review.session import Desk
 
 Form = Mapping[str, str]
 

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from grader.findings import Place
+from grader.gradebook.final_grade import doubt_about, subject_title
 from grader.gradebook.grade import Grade
 from grader.gradebook.marks import PATCH, Mark, Marks, Mend, Remark, unified_diff
-from grader.gradebook.result import Item
-from grader.gradebook.standing import doubt_about, subject_title
+from grader.model.findings import Place
+from grader.model.result import Item
 from grader.report.environment import environment
 from grader.report.overview import awaits_marks, concerns
 from grader.report.scores import blocked_by_cause, failures_of
 from grader.report.student import line_notes
-from grader.review.desk import Desk
 from grader.review.questions import questions
+from grader.review.session import Desk
 from grader.rubric.rubric import TOURNAMENT_ITEM
 
 MOST_REUSABLE = 200

@@ -7,10 +7,10 @@ from pathlib import PurePath
 from urllib.parse import unquote
 
 from grader.gradebook.marks import VERSION_QUESTION, unified_diff
-from grader.gradebook.result import Result
 from grader.gradebook.store import Handin
-from grader.messages import Message, msg
-from grader.review.desk import Desk
+from grader.model.messages import Message, msg
+from grader.model.result import Result
+from grader.review.session import Desk
 
 MOST_COMPARED = 5
 

@@ -8,12 +8,12 @@ from flask import Blueprint, Flask, Response, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from grader.errors import GraderError, UsageError
 from grader.gradebook.points import Refusal
+from grader.model.errors import GraderError, UsageError
 from grader.report.student import student_page
 from grader.review.decisions import mark_from
-from grader.review.desk import Desk
 from grader.review.page import needs_work, review_page
+from grader.review.session import Desk
 
 LOOPBACK = "127.0.0.1"
 LARGEST_REQUEST = 32 * 2**20

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from grader.errors import UsageError
-from grader.resources import built_once
+from grader.cache import built_once
+from grader.model.errors import UsageError
 from grader.rubric.decks import deck_files, own_deck_files
 from grader.rubric.discovery import code_files, files_under, is_path
 from grader.rubric.rubric import Hidden, Rubric

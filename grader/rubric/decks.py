@@ -7,12 +7,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from grader.assignments.base import Deck
-from grader.errors import UsageError
+from grader.formats.yaml_files import Node, parse_yaml, read_yaml
+from grader.judging.assignment import Deck
+from grader.model.errors import UsageError
 from grader.resources import DATA
 from grader.rubric.discovery import assignment_class, is_path
 from grader.rubric.rubric import Rubric, plain
-from grader.yaml_files import Node, parse_yaml, read_yaml
 
 BUILT_IN_DECKS = DATA / "fixtures" / "decks"
 DECK_SUFFIXES = (".yaml", ".yml")

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import grader.assignments
-from grader.assignments.base import Assignment
-from grader.errors import UsageError, described
+from grader.judging.assignment import Assignment
+from grader.model.errors import UsageError, described
 
 ENTRY_POINTS = "deckgrader.assignments"
 

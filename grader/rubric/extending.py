@@ -4,10 +4,10 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from grader.errors import UsageError
+from grader.formats.yaml_files import Node, did_you_mean, read_yaml
+from grader.model.errors import UsageError
 from grader.resources import DATA
-from grader.rubric.written import DROP
-from grader.yaml_files import Node, did_you_mean, read_yaml
+from grader.rubric.schema import DROP
 
 BUILT_IN_RUBRICS = DATA / "rubrics"
 # Left empty, these switch off what is inherited. Any other empty key just has its lines commented out.

@@ -8,7 +8,7 @@ import msgspec
 
 from grader.rubric.discovery import assignment_class, built_in_assignments
 from grader.rubric.extending import BUILT_IN_RUBRICS
-from grader.rubric.written import WrittenRubric
+from grader.rubric.schema import WrittenRubric
 
 SCHEMA_FILE = BUILT_IN_RUBRICS / "rubric.schema.json"
 

@@ -10,11 +10,11 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from grader.assignments.base import Assignment
-from grader.gradebook.lateness import LatePolicy
+from grader.judging.assignment import Assignment
 from grader.languages.base import BuildSettings
-from grader.messages import Locale
+from grader.model.messages import Locale
 from grader.rubric.discovery import assignment_class
+from grader.rubric.late_policy import LatePolicy
 from grader.sandbox.base import Limits
 
 BUILD_ITEM = "package.build"

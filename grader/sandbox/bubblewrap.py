@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
-from grader.errors import GraderError
+from grader.model.errors import GraderError
 from grader.sandbox import syscalls
 from grader.sandbox.base import Command
 from grader.sandbox.launch import Launch

@@ -5,7 +5,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from grader.errors import GraderError, UsageError
+from grader.model.errors import GraderError, UsageError
 from grader.sandbox.base import Command, Limits, Sandbox
 from grader.sandbox.bubblewrap import Bubblewrap
 from grader.sandbox.landlock import Landlock

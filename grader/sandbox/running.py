@@ -5,7 +5,7 @@ import re
 import signal
 from collections.abc import Callable, Sequence
 
-from grader.errors import GraderError
+from grader.model.errors import GraderError
 from grader.sandbox import disk
 from grader.sandbox.base import Command, Ending, Outcome
 from grader.sandbox.launch import Launch

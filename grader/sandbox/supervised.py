@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from grader.errors import GraderError
+from grader.model.errors import GraderError
 from grader.sandbox.base import Command, Outcome, Sandbox, Terminal
 from grader.sandbox.launch import Launch
 from grader.sandbox.limits import rlimits

@@ -8,6 +8,7 @@ from glob import glob
 from pathlib import Path
 
 from grader import resources
+from grader.cache import cache_folder
 from grader.sandbox.base import Command
 
 # Not all of /usr and /etc: people keep their own things in /usr/src and /usr/local.
@@ -80,6 +81,6 @@ def _system_links() -> dict[str, str]:
 @cache
 def _graders_folders() -> set[str]:
     home = Path(resources.__file__).resolve().parents[1]
-    folders = (home, home / "grader", home / "reference", resources.cache_folder())
+    folders = (home, home / "grader", home / "reference", cache_folder())
     packages = (*site.getsitepackages(), site.getusersitepackages())
     return {os.path.realpath(path) for path in (*map(str, folders), *packages)}

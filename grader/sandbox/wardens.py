@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.util import Finalize
 
-from grader.errors import GraderError
+from grader.model.errors import GraderError
 from grader.sandbox import warden
 from grader.sandbox.warden import Order, Report
 

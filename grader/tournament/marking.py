@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.gradebook.grade import Grade
 from grader.gradebook.ledger import read_marks, record
 from grader.gradebook.marks import Mark, Marks, Points, new_mark
-from grader.messages import Locale, Message, msg
+from grader.model.messages import Locale, Message, msg
 from grader.rubric.rubric import TOURNAMENT_ITEM
 from grader.tournament.standings import Standings
 

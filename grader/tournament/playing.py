@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from grader.assignments.base import Contest
 from grader.engine.grading import Grader, Progress
 from grader.engine.work import Setup, grader_of
 from grader.engine.workers import Lost, Workers
-from grader.errors import GraderError, UsageError
 from grader.gradebook.grade import Grade
+from grader.judging.assignment import Contest
 from grader.languages.base import MissingToolchain
-from grader.messages import Message, msg
+from grader.model.errors import GraderError, UsageError
+from grader.model.messages import Message, msg
 from grader.report.scores import STATUSES
 from grader.rubric.rubric import Rubric
 from grader.tournament.standings import Baseline, Gains, SetApart, Standings, estimate, ranked

@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.gradebook.store import read_json, write_json
-from grader.messages import Message
+from grader.model.messages import Message
 
 Gains = Sequence[float]  # by game
 

@@ -6,7 +6,7 @@ from math import ceil, floor, log10
 from pathlib import Path
 
 from grader.gradebook.store import write_atomically
-from grader.messages import Locale, msg
+from grader.model.messages import Locale, msg
 from grader.report.environment import environment
 from grader.report.text import visible
 from grader.tournament.standings import Estimate, Standings

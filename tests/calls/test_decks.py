@@ -3,7 +3,7 @@
 import pytest
 
 from grader.engine.regression import replay
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from grader.rubric.decks import deck_files, parse_deck
 from grader.rubric.loading import load_rubric
 from tests.calls.samples import ASSIGNMENTS, item, quick_if, sample_named

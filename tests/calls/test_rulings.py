@@ -5,7 +5,7 @@ from dataclasses import fields
 import pytest
 
 from grader.engine.kits import kit_files
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from grader.rubric.discovery import assignment_class
 from grader.rubric.loading import load_rubric
 from reference.draw_poker.rules import USUAL_ORDER

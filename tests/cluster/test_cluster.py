@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from grader.resources import DATA
 from grader.version import VERSION
 from tests.cluster.loopback import Loopback, stop, until

@@ -12,13 +12,13 @@ pytest.importorskip("distributed", reason="install Dask: pip install '.[cluster]
 import dask.config
 
 from grader.cluster import pool, remote
-from grader.cluster.fitness import equipment, fitted
+from grader.cluster.compatibility import equipment, fitted
 from grader.engine.evidence import Evidence
 from grader.engine.machine import own_grader
 from grader.engine.work import Setup, Task, work
 from grader.engine.workers import ATTEMPTS, Lost
-from grader.errors import UsageError
 from grader.intake.submission import Parcel
+from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from grader.version import VERSION
 

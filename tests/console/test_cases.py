@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from grader.assignments.console.rand_script import MOST_CHOICES, RAND_MAX, raw_values
 from grader.assignments.console.templates import Drawing
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from tests.handins import write_files
 

@@ -9,9 +9,9 @@ import pytest
 
 from grader.engine.course import check_course
 from grader.engine.kits import students_rubric
-from grader.errors import UsageError
-from grader.review.desk import Desk
+from grader.model.errors import UsageError
 from grader.review.server import application
+from grader.review.session import Desk
 from grader.rubric.loading import load_rubric
 from tests.guides import ROOT, code_blocks
 from tests.handins import edited, hand_in, lost, result_of, write_files

@@ -2,9 +2,9 @@
 
 import pytest
 
+from grader.cache import cache_folder
 from grader.engine.course import check_course
-from grader.errors import UsageError
-from grader.resources import cache_folder
+from grader.model.errors import UsageError
 from tests.handins import write_files
 
 RUBRIC = """\

@@ -5,8 +5,8 @@ import shutil
 import msgspec
 import pytest
 
-from grader.errors import UsageError
 from grader.gradebook.marks import PATCH, Choice, Mend, new_mark
+from grader.model.errors import UsageError
 from tests.engine.course import ACE_LOW, BROKEN, RIGHT, WRONG_SUM, A, B, C
 
 LATE = "late: {deadline: 2016-04-12 23:59, time_zone: Asia/Seoul, penalty_a_day: 1}"

@@ -6,7 +6,7 @@ import tarfile
 
 import pytest
 
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from tests.engine.course import ACE_LOW, BROKEN, RIGHT, TOY, A
 
 RIGHT_CPP = """#include <cstdio>

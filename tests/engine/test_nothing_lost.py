@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from grader.engine import scratch, work
+from grader.engine import work
 from grader.engine.workers import Lost, Workers
-from grader.errors import UsageError
+from grader.model.errors import UsageError
+from grader.sandbox import scratch
 from grader.sandbox.base import Outcome
 from grader.sandbox.unconfined import Unconfined
 from tests.engine.course import ACE_LOW, RIGHT, WRONG_SUM, A, B, C

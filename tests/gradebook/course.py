@@ -5,9 +5,9 @@ import io
 import tarfile
 from pathlib import Path
 
+from grader.gradebook.final_grade import load_grade
 from grader.gradebook.ledger import record
 from grader.gradebook.marks import Points, new_mark
-from grader.gradebook.standing import load_grade
 
 TOY = Path(__file__).parent.parent / "engine" / "toy" / "high_card.py"
 RUBRIC = f"""\

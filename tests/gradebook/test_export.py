@@ -5,11 +5,11 @@ import zipfile
 import openpyxl
 import pytest
 
-from grader.errors import UsageError
+from grader.formats.spreadsheets import as_csv, as_xlsx
+from grader.gradebook.final_grade import load_grades
 from grader.gradebook.lms import fill_canvas, fill_moodle
 from grader.gradebook.marks import Remark
-from grader.gradebook.sheets import as_csv, as_xlsx
-from grader.gradebook.standing import load_grades
+from grader.model.errors import UsageError
 from tests.gradebook import course
 from tests.gradebook.course import ABSENT, EXTENDED, HONEST, LATE, WRONG, decide, give
 

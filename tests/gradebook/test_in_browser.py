@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
+from grader.gradebook.final_grade import load_grade
 from grader.gradebook.ledger import read_marks
-from grader.gradebook.standing import load_grade
 from tests.gradebook import course
 from tests.gradebook.course import BROKEN, HONEST, LATE, TWO_FILES, TWO_VERSIONS, WRONG, give, read_csv
 

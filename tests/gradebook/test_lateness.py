@@ -2,10 +2,10 @@ from datetime import datetime
 
 import pytest
 
-from grader.errors import UsageError
-from grader.gradebook.lateness import LatePolicy
-from grader.gradebook.times import read_time
-from grader.yaml_files import load_yaml
+from grader.formats.dates import read_time
+from grader.formats.yaml_files import load_yaml
+from grader.model.errors import UsageError
+from grader.rubric.late_policy import LatePolicy
 
 
 def policy(**changes):

@@ -1,10 +1,10 @@
 import openpyxl
 import pytest
 
-from grader.errors import UsageError
+from grader.gradebook.final_grade import load_grade
 from grader.gradebook.importing import import_marks
 from grader.gradebook.ledger import read_marks
-from grader.gradebook.standing import load_grade
+from grader.model.errors import UsageError
 from tests.gradebook.course import ABSENT, HONEST, LATE, WRONG, give, read_csv
 
 

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.errors import UsageError
-from grader.findings import Place
+from grader.gradebook.final_grade import CONFLICT, OUTDATED, UNFINISHED, load_grade, load_grades
 from grader.gradebook.importing import import_marks
 from grader.gradebook.ledger import read_marks, record
 from grader.gradebook.marks import PATCH, TOTAL, Choice, Marks, Mend, Points, Remark, new_mark
-from grader.gradebook.standing import CONFLICT, OUTDATED, UNFINISHED, load_grade, load_grades
 from grader.gradebook.store import Store
+from grader.model.errors import UsageError
+from grader.model.findings import Place
 from tests.gradebook import course
 from tests.gradebook.course import ABSENT, BROKEN, EXTENDED, HONEST, LATE, MANUAL, WRONG, decide, give
 

@@ -5,14 +5,14 @@ import socket
 import pytest
 from msgspec.structs import replace
 
-from grader.errors import UsageError
-from grader.findings import Flag
+from grader.gradebook.final_grade import load_grade, load_grades
 from grader.gradebook.ledger import read_marks
-from grader.gradebook.standing import load_grade, load_grades
 from grader.gradebook.store import Store
-from grader.messages import verbatim
-from grader.review.desk import Desk
+from grader.model.errors import UsageError
+from grader.model.findings import Flag
+from grader.model.messages import verbatim
 from grader.review.server import application, listen
+from grader.review.session import Desk
 from tests.gradebook.course import BROKEN, HONEST, MANUAL, UNBUILDABLE, UNREADABLE, give, read_csv
 
 HOST = "127.0.0.1:8000"

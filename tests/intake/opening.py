@@ -1,8 +1,8 @@
 """A small assignment to open uploads against."""
 
-from grader.assignments.base import Files
 from grader.intake.opening import open_upload
 from grader.intake.submission import Parcel
+from grader.judging.assignment import Files
 
 HEADER = "int deal();\n"
 CPP = {"poker.cpp": '#include "poker.h"\nint deal() { return 7; }\n', "poker.h": HEADER}

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.errors import UsageError
-from grader.gradebook.lateness import LatePolicy
 from grader.intake.ids import IdFinder, is_safe_id, stand_in_id
 from grader.intake.inbox import find_uploads
 from grader.intake.roster import Student, read_mapping
+from grader.model.errors import UsageError
+from grader.rubric.late_policy import LatePolicy
 from tests.intake.inboxes import blackboard, older, tar_gz, under, write, zipped
 from tests.intake.opening import CPP, codes, opened
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from grader.intake import limits
-from grader.intake.limits import MB
+from grader.formats import limits
+from grader.formats.limits import MB
 from tests.intake.inboxes import tar, tar_gz, zipped
 from tests.intake.opening import CPP, opened
 
@@ -21,10 +21,10 @@ import resource, sys
 from pathlib import Path
 resource.setrlimit(resource.RLIMIT_AS, (400 << 20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-from grader.errors import UsageError
-from grader.intake.parcels import upload_at
+from grader.model.errors import UsageError
+from grader.intake.upload import upload_at
 from grader.intake.roster import read_roster
-from grader.yaml_files import read_yaml
+from grader.formats.yaml_files import read_yaml
 from tests.intake.opening import opened
 for path in map(Path, sys.argv[1:]):
     try:

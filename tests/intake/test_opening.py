@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.assignments.base import Files
-from grader.intake.parcels import read_upload, upload_at
 from grader.intake.submission import Parcel
+from grader.intake.upload import read_upload, upload_at
+from grader.judging.assignment import Files
 from tests.intake.inboxes import OTHER, seven_zipped, tar, tar_gz, under, write, zipped
 from tests.intake.opening import CPP, PYTHON, STARTER, codes, opened
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.errors import UsageError
+from grader.formats.tables import read_table
 from grader.intake.roster import Student, read_roster
-from grader.intake.tables import read_table
+from grader.model.errors import UsageError
 
 CLEAN = "Student ID,Name\n2016710580,홍길동\n007,Sample 01\n"
 STUDENTS = {"2016710580": Student("2016710580", "홍길동"), "007": Student("007", "Sample 01")}

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.intake.text import decode
+from grader.formats.text import decode
 
 WORDS = {
     "cp949": ["패", "카드", "섞기", "홍길동", "똠방각하", "플러시 ♠", "ㅋㅋ"],

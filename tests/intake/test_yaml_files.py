@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.assignments.seven_poker.decks import SevenPokerDeck
-from grader.errors import UsageError
-from grader.yaml_files import load_yaml, parse_yaml
+from grader.formats.yaml_files import load_yaml, parse_yaml
+from grader.model.errors import UsageError
 
 
 class Item(msgspec.Struct):

@@ -3,8 +3,9 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from grader.languages.base import Build, BuildLog, BuildSettings, Driver, Language, MissingToolchain
+from grader.languages.base import Build, BuildSettings, Driver, Language, MissingToolchain
 from grader.languages.registry import LANGUAGES
+from grader.model.result import BuildLog
 from grader.sandbox.base import Limits
 from grader.sandbox.choose import best_sandbox
 from grader.sandbox.unconfined import Unconfined

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from grader.errors import GraderError, UsageError
 from grader.languages.base import BuildSettings, Driver, MissingToolchain
 from grader.languages.cpp.compiler import inspect
 from grader.languages.cpp.diagnostics import read_remarks
 from grader.languages.cpp.includes import precompilable
 from grader.languages.registry import LANGUAGES
+from grader.model.errors import GraderError, UsageError
 
 HEADER = (
     "#ifndef GAME_H\n#define GAME_H\n#include <vector>\nstruct Game { int play(int); int deal(); };\n#endif\n"

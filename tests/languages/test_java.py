@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from grader.errors import GraderError
 from grader.languages.base import Driver
+from grader.model.errors import GraderError
 
 PLAYER = "public class Player {\n    int check() { return 1; }\n}"
 DRIVER = Driver(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from grader.errors import GraderError
 from grader.languages.base import Driver
+from grader.model.errors import GraderError
 
 
 @pytest.mark.parametrize(

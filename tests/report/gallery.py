@@ -7,12 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from grader.findings import Board, Cards, Comparison, Diff, Field, Finding, Flag, Listing, Place, Table
 from grader.gradebook.grade import Award, Comment, Grade, Patch, Penalty
-from grader.gradebook.result import Item, Result
 from grader.gradebook.store import Batch, Store
-from grader.languages.base import BuildLog, Diagnostic
-from grader.messages import verbatim as say
+from grader.model.findings import Board, Cards, Comparison, Diff, Field, Finding, Flag, Listing, Place, Table
+from grader.model.messages import verbatim as say
+from grader.model.result import BuildLog, Diagnostic, Item, Result
 from grader.rubric.rubric import Rubric, RubricItem
 
 TOY = Path(__file__).parents[1] / "engine" / "toy" / "high_card.py"

@@ -3,10 +3,10 @@ from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from grader.cli import application
-from grader.errors import UsageError
-from grader.findings import Flag
 from grader.gradebook.grade import Grade
-from grader.messages import verbatim
+from grader.model.errors import UsageError
+from grader.model.findings import Flag
+from grader.model.messages import verbatim
 from grader.report import overview, publish
 from tests.report import gallery
 

@@ -6,10 +6,10 @@ from itertools import count
 import pytest
 from msgspec.structs import replace
 
-from grader.errors import UsageError
-from grader.findings import Finding, Place
 from grader.gradebook.grade import Award, Comment, Grade
-from grader.messages import msg
+from grader.model.errors import UsageError
+from grader.model.findings import Finding, Place
+from grader.model.messages import msg
 from grader.report import source
 from grader.report.diffs import MOST_LINES, side_by_side
 from grader.report.environment import environment

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from grader.findings import Diff
 from grader.gradebook.grade import Grade
-from grader.messages import verbatim
+from grader.model.findings import Diff
+from grader.model.messages import verbatim
 from grader.report import terminal
 from tests.report import gallery
 

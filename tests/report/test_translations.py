@@ -12,7 +12,7 @@ import yaml
 from jinja2 import nodes
 
 import grader
-from grader.messages import TRANSLATIONS
+from grader.model.messages import TRANSLATIONS
 from grader.report.environment import TEMPLATES, environment
 from grader.report.locales import LOCALES
 from grader.report.scores import section_title

@@ -3,7 +3,7 @@ import re
 import msgspec
 import pytest
 
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from grader.rubric.rubric import Rubric, RubricItem
 from tests.engine.course import TOY, Course
@@ -131,7 +131,7 @@ def test_a_file_that_is_no_rubric_is_refused(course, text, words):
         ("\n1 / 0", r"ZeroDivisionError.*own\.py, line 2"),
         ("def", "SyntaxError"),
         (
-            "from grader.assignments.base import Assignment\nclass ASSIGNMENT(Assignment): pass",
+            "from grader.judging.assignment import Assignment\nclass ASSIGNMENT(Assignment): pass",
             "give it .*examine",
         ),
     ],

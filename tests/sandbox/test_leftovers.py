@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.errors import GraderError
+from grader.model.errors import GraderError
 from grader.sandbox import census
 from tests.sandbox.bench import eventually
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from grader.errors import GraderError, UsageError
+from grader.model.errors import GraderError, UsageError
 from grader.sandbox import choose, syscalls
 from grader.sandbox.base import Limits
 from grader.sandbox.limits import MB

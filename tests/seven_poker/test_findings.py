@@ -4,7 +4,7 @@ import pytest
 
 from grader.assignments.seven_poker.codes import encode, listed
 from grader.assignments.seven_poker.explain.findings import making
-from grader.findings import Cards, Comparison
+from grader.model.findings import Cards, Comparison
 from reference.cards import parse_cards
 from tests import corpus
 from tests.seven_poker.variants import sources

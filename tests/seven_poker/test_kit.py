@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from grader.assignments.base import Handout
 from grader.assignments.seven_poker.kits import kit, starter
 from grader.assignments.seven_poker.output.reading import Reader
+from grader.judging.assignment import Handout
 from grader.languages.base import BuildSettings
 from reference.seven_poker.dealing import card_for
 from reference.seven_poker.game import Plan, play_series

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.assignments.seven_poker.output.reading import MOST_BYTES, Reader
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from reference.cards import FULL_DECK, RANK_NAMES, parse_cards
 from reference.seven_poker.hands import Combination
 from reference.seven_poker.rules import Rules

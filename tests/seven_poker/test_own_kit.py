@@ -12,8 +12,8 @@ from grader.assignments.seven_poker.own_kit import adapter
 from grader.assignments.seven_poker.own_kit.declarations import constants
 from grader.engine.course import check_course
 from grader.engine.kits import archive, kit_files
-from grader.errors import UsageError
-from grader.gradebook.standing import load_grades
+from grader.gradebook.final_grade import load_grades
+from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from tests.corpus import lost_items, mistakes, solutions
 

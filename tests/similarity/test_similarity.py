@@ -5,11 +5,11 @@ from zipfile import ZipFile
 import pytest
 from msgspec.structs import replace
 
-from grader.similarity import pairs
-from grader.similarity.known import SAMPLES, known_works, read_sources
-from grader.similarity.pairs import Span, similar_pairs
-from grader.similarity.prints import Starter, Work
-from grader.similarity.tokens import tokens
+from grader.report.similarity import pairs
+from grader.report.similarity.fingerprints import Starter, Work
+from grader.report.similarity.known import SAMPLES, known_works, read_sources
+from grader.report.similarity.pairs import Span, similar_pairs
+from grader.report.similarity.tokens import tokens
 from tests.report.gallery import RUBRIC
 from tests.similarity.disguises import DISGUISES, disguised
 

@@ -10,9 +10,9 @@ from operator import itemgetter
 from pathlib import Path
 from types import SimpleNamespace
 
-from grader.assignments.base import Job
 from grader.assignments.tic_tac_toe import ASSIGNMENT
 from grader.assignments.tic_tac_toe.rulings import Rulings
+from grader.judging.assignment import Job
 from grader.languages.base import Program
 from grader.sandbox.base import Limits, Outcome
 

@@ -9,7 +9,7 @@ import pytest
 from grader.assignments.tic_tac_toe.cases.boards import every_position
 from grader.assignments.tic_tac_toe.rulings import Rulings
 from grader.engine.kits import kit_files
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from grader.resources import DATA
 from grader.rubric.decks import parse_deck
 from grader.rubric.loading import load_rubric

@@ -10,7 +10,7 @@ import pytest
 from grader.assignments.tic_tac_toe import ASSIGNMENT
 from grader.assignments.tic_tac_toe.decks import Script
 from grader.assignments.tic_tac_toe.rulings import Rulings
-from grader.findings import Board
+from grader.model.findings import Board
 from tests.tic_tac_toe.imitation import CLEAR, Spin, Style, altered, drawing, examine, job_for, lost, runs
 
 LINES = [tuple(line) for line in runs(range(9), 3, 3)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from grader.findings import Listing
+from grader.model.findings import Listing
 from tests.corpus import lost_items, mistakes, solutions
 
 SOLUTIONS, MISTAKES = solutions("tic_tac_toe"), mistakes("tic_tac_toe")

@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 from grader.assignments.seven_poker.tournament import MoneyContest
 from grader.cli import application
 from grader.engine.kits import archive
-from grader.errors import UsageError
+from grader.gradebook.final_grade import load_grades
 from grader.gradebook.ledger import read_marks, record
 from grader.gradebook.marks import Points, new_mark
-from grader.gradebook.standing import load_grades
+from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from grader.tournament.marking import award
 from grader.tournament.playing import contest_of, play_entry

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from grader.tournament.standings import Estimate, estimate, ranked, read_standings
 from grader.tournament.views import axis_over
 

@@ -14,9 +14,9 @@ from typing import Any, ClassVar, NamedTuple, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from grader.assignments.base import Assignment, DeckT, Handout, RulesT
+from grader.judging.assignment import Assignment, DeckT, Handout, RulesT
 from grader.languages.base import Driver
-from grader.messages import Locale, catalog
+from grader.model.messages import Locale, catalog
 
 _SHARED_KIT = Path(__file__).parent / "kit"
 _ENTRIES = {

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from grader.assignments.base import Rule
-from grader.findings import Cards
-from grader.messages import Message, msg
+from grader.judging.assignment import Rule
+from grader.model.findings import Cards
+from grader.model.messages import Message, msg
 from reference.blackjack import LIMIT, BlackjackRules, Count, hard_total, total
 from reference.numbered_cards import ACE, JACK, Numbers, name_of, rank_of
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import msgspec
 
-from grader.assignments.base import Job
 from grader.assignments.calls.trace import LOADING, UNFINISHED, Call, Case, Fault, decode, encode
-from grader.findings import Finding, Flag, Listing
+from grader.judging.assignment import Job
 from grader.languages.base import Crash, Program
-from grader.messages import Message, msg, verbatim
+from grader.model.findings import Finding, Flag, Listing
+from grader.model.messages import Message, msg, verbatim
 from grader.sandbox.base import Outcome
 
 # CPU time for one call, where an honest one needs a thousandth of it. A JVM loads classes as it goes.

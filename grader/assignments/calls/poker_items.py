@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from grader.assignments.base import Rule
-from grader.findings import Cards
-from grader.messages import Message, msg
+from grader.judging.assignment import Rule
+from grader.model.findings import Cards
+from grader.model.messages import Message, msg
 from reference.numbered_cards import Numbers, name_of
 from reference.western_poker import ACE_POWER, Category, Hand, power_of
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.assignments.base import Rule
-from grader.findings import Finding, Verdict
-from grader.messages import Message, msg
+from grader.judging.assignment import Rule
+from grader.model.findings import Finding, Verdict
+from grader.model.messages import Message, msg
 
 MOST_FINDINGS = 2
 LEAST_PREDICTED = 5  # wrong answers, before a misconception takes them from other items

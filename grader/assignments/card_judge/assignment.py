@@ -1,6 +1,5 @@
 from collections.abc import Mapping
 
-from grader.assignments.base import Files, Job, Rule
 from grader.assignments.calls.assignment import CalledAssignment
 from grader.assignments.calls.caller import Caller
 from grader.assignments.calls.tally import tally
@@ -9,8 +8,9 @@ from grader.assignments.card_judge.items import items
 from grader.assignments.card_judge.judging import Judge
 from grader.assignments.card_judge.misconceptions import misconceptions
 from grader.assignments.card_judge.questions import CardJudgeDeck
-from grader.findings import Diff, Examination
-from grader.messages import msg
+from grader.judging.assignment import Files, Job, Rule
+from grader.model.findings import Diff, Examination
+from grader.model.messages import msg
 from reference.card_judge.rules import Rules
 
 

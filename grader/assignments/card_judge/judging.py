@@ -12,8 +12,8 @@ from grader.assignments.calls.tally import Check
 from grader.assignments.calls.trace import Call, are_cards, command, counted, shown
 from grader.assignments.card_judge.blackjack import blackjack_rests_on, result_believing
 from grader.assignments.card_judge.questions import Question, flat
-from grader.findings import Comparison, Exhibit, Field, Finding
-from grader.messages import msg, verbatim
+from grader.model.findings import Comparison, Exhibit, Field, Finding
+from grader.model.messages import msg, verbatim
 from reference.blackjack import Outcome
 from reference.card_judge.answers import TOO_FEW_CARDS, hand_of, suit_num
 from reference.card_judge.rules import Rules

@@ -9,7 +9,7 @@ from grader.assignments.calls import poker_items
 from grader.assignments.calls.blackjack_items import miscounts
 from grader.assignments.calls.tally import Misconception
 from grader.assignments.card_judge.questions import Question
-from grader.messages import msg
+from grader.model.messages import msg
 from reference.blackjack import LIMIT, Count, Outcome, total
 from reference.card_judge import answers
 from reference.card_judge.rules import Rules

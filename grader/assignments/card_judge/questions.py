@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from grader.assignments.base import Deck
 from grader.assignments.calls.trace import Case, command, counted, shown
+from grader.judging.assignment import Deck
 from reference.blackjack import Outcome
 from reference.card_judge import answers
 from reference.card_judge.rules import Rules

@@ -6,18 +6,18 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from grader.assignments.base import Assignment, Files, Handout, Job, Rule
 from grader.assignments.console import sources
 from grader.assignments.console.comparing import explained, pieces
 from grader.assignments.console.handout import handout_page
 from grader.assignments.console.judging import Judge, mismatch, screen
 from grader.assignments.console.model import Model
 from grader.assignments.console.rules import ConsoleRules, Trial
-from grader.errors import UsageError
-from grader.findings import Diff, Examination, Verdict
-from grader.messages import Locale, msg, verbatim
+from grader.formats.yaml_files import did_you_mean
+from grader.judging.assignment import Assignment, Files, Handout, Job, Rule
+from grader.model.errors import UsageError
+from grader.model.findings import Diff, Examination, Verdict
+from grader.model.messages import Locale, msg, verbatim
 from grader.rubric.rubric import BUILD_ITEM, PUBLIC_SEED
-from grader.yaml_files import did_you_mean
 
 
 class Console(Assignment[ConsoleRules, Trial]):

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from grader.assignments.console.rules import Comparing
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 
 LONGEST_QUOTE = 70
 # A longer output is wrong whatever it holds, which also bounds the time that a pattern can take.

@@ -3,11 +3,11 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from grader.assignments.base import Files, Handout
 from grader.assignments.console.comparing import explained
 from grader.assignments.console.judging import screen
 from grader.assignments.console.rules import ConsoleRules, Trial
-from grader.messages import Locale, Message, msg, verbatim
+from grader.judging.assignment import Files, Handout
+from grader.model.messages import Locale, Message, msg, verbatim
 
 LONGEST_EXAMPLE = 2000
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from grader.assignments.base import Job
 from grader.assignments.console.comparing import difference, first_difference
 from grader.assignments.console.rules import Comparing, Output, Trial
 from grader.assignments.console.running import Run, Runner, crashed
-from grader.findings import Diff, Exhibit, Finding, Listing, Verdict
+from grader.judging.assignment import Job
 from grader.languages.base import Crash
-from grader.messages import Message, msg
+from grader.model.findings import Diff, Exhibit, Finding, Listing, Verdict
+from grader.model.messages import Message, msg
 
 MOST_SHOWN = 6000  # characters of any one text
 LONGEST_REPLAY = 20_000

@@ -7,19 +7,19 @@ from typing import Any
 
 import msgspec
 
-from grader.assignments.base import Job
 from grader.assignments.console.rules import Output, Trial
 from grader.assignments.console.running import Runner
 from grader.assignments.console.sources import only_language, read_program
+from grader.cache import built_once
 from grader.engine.course import first_error
 from grader.engine.fingerprint import fingerprint, tool_digest
-from grader.engine.scratch import scratch_folder
-from grader.errors import UsageError
+from grader.judging.assignment import Job
 from grader.languages.base import BuildSettings, Driver, MissingToolchain
 from grader.languages.registry import LANGUAGES
-from grader.resources import built_once
+from grader.model.errors import UsageError
 from grader.sandbox.base import Limits
 from grader.sandbox.choose import best_sandbox
+from grader.sandbox.scratch import scratch_folder
 from grader.sandbox.unconfined import Unconfined
 
 ANSWERS = "answers.json"

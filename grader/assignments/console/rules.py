@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from grader.assignments.base import Deck
 from grader.assignments.console.rand_script import raw_values
 from grader.assignments.console.templates import Drawing
+from grader.judging.assignment import Deck
 
 LONGEST_TYPED_LINE = 1000  # bytes; a terminal drops the end of a longer one
 Output = str | tuple[str, ...]  # of a dialogue: what shows before the first line typed, and after each

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from grader.assignments.console.rand_script import raw_values
 from grader.assignments.console.rules import Output, Trial
-from grader.engine.scratch import scratch_folder
+from grader.cache import cache_folder
 from grader.languages.base import Crash, Language, Program
-from grader.messages import Message, msg
-from grader.resources import cache_folder
+from grader.model.messages import Message, msg
 from grader.sandbox.base import Command, Limits, Outcome, Terminal
+from grader.sandbox.scratch import scratch_folder
 
 _TERMINAL_CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 

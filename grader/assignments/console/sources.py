@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from grader.assignments.base import Files
-from grader.errors import UsageError
-from grader.intake import limits
-from grader.intake.text import decode, read_users_file
+from grader.formats import limits
+from grader.formats.text import decode, read_users_file
+from grader.judging.assignment import Files
 from grader.languages.registry import LANGUAGES
+from grader.model.errors import UsageError
 from grader.rubric.discovery import files_under
 
 # Each language's usual file, and a program that does nothing. Java's class is named after its file.

@@ -1,6 +1,5 @@
 from collections.abc import Mapping
 
-from grader.assignments.base import Files, Job, Rule
 from grader.assignments.calls.assignment import CalledAssignment
 from grader.assignments.calls.caller import Caller
 from grader.assignments.calls.tally import tally
@@ -19,8 +18,9 @@ from grader.assignments.draw_poker.walking import (
     reference_play,
     walk,
 )
-from grader.findings import Diff, Examination
-from grader.messages import msg
+from grader.judging.assignment import Files, Job, Rule
+from grader.model.findings import Diff, Examination
+from grader.model.messages import msg
 from reference.draw_poker.rules import Rules
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from grader.assignments.base import Deck
 from grader.assignments.calls.trace import Case, command
+from grader.judging.assignment import Deck
 from reference.numbered_cards import Numbers, parse_numbers
 from reference.western_poker import HAND_SIZE
 

@@ -1,8 +1,8 @@
 """What each item asks for. A call belongs to the last item that it rests on, so the order matters."""
 
-from grader.assignments.base import Rule
 from grader.assignments.calls.poker_items import combination_rule, item_of, wheel_rule
-from grader.messages import msg
+from grader.judging.assignment import Rule
+from grader.model.messages import msg
 from reference.draw_poker.rules import Rules
 from reference.western_poker import Category
 

@@ -22,8 +22,8 @@ from grader.assignments.draw_poker.walking import (
     outcome_text,
     walk,
 )
-from grader.findings import Cards, Exhibit, Finding, Table
-from grader.messages import Message, msg, verbatim
+from grader.model.findings import Cards, Exhibit, Finding, Table
+from grader.model.messages import Message, msg, verbatim
 from reference.draw_poker.game import WINNERS, hand_of
 from reference.draw_poker.rules import Rules
 from reference.numbered_cards import PACK, name_of, names_of, rest_of_pack

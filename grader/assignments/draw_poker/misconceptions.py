@@ -7,7 +7,7 @@ from functools import partial
 from grader.assignments.calls import poker_items
 from grader.assignments.calls.tally import Misconception
 from grader.assignments.draw_poker.walking import SEATS, Turn
-from grader.messages import msg
+from grader.model.messages import msg
 from reference.draw_poker.game import DEALER_WINS, USER_WINS, hand_of, winner
 from reference.draw_poker.rules import Rules
 from reference.numbered_cards import Numbers

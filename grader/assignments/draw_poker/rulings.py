@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grader.assignments.calls.poker_items import hand_rests_on, winner_rests_on
 from grader.assignments.calls.trace import LOADING, are_cards, shown
 from grader.assignments.draw_poker.walking import SEATS, State, Turn, cards_text, expected_after, is_hand
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.draw_poker.game import DEALER_WINS, PUSH, USER_WINS, WINNERS, dealers_choice, hand_of
 from reference.draw_poker.rules import Rules
 from reference.numbered_cards import Numbers, names_of

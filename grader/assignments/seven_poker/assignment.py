@@ -2,7 +2,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 
-from grader.assignments.base import Assignment, Contest, Files, Handout, Job, Rule
 from grader.assignments.seven_poker import examination, harness, items, kits
 from grader.assignments.seven_poker.constants import forgiving_constants
 from grader.assignments.seven_poker.decks import SevenPokerDeck
@@ -10,8 +9,9 @@ from grader.assignments.seven_poker.own_kit.files import KitFiles, SevenPokerRul
 from grader.assignments.seven_poker.own_kit.naming import Naming
 from grader.assignments.seven_poker.own_kit.trial import try_skeleton
 from grader.assignments.seven_poker.tournament import MoneyContest
-from grader.findings import Diff, Examination
+from grader.judging.assignment import Assignment, Contest, Files, Handout, Job, Rule
 from grader.languages.base import Driver
+from grader.model.findings import Diff, Examination
 from reference.seven_poker.game import play_series
 from reference.seven_poker.transcript import transcript
 

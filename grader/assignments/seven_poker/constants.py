@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 
-from grader.assignments.base import Job
-from grader.findings import Examination
+from grader.judging.assignment import Job
 from grader.languages.base import Driver
+from grader.model.findings import Examination
 
 HEADER = "fair_play.header"
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import msgspec
 
-from grader.assignments.base import Deck
+from grader.judging.assignment import Deck
 from reference.cards import format_cards, parse_cards
 from reference.seven_poker.dealing import DECK_SIZE, shuffle
 from reference.seven_poker.game import Plan

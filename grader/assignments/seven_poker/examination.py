@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from grader.assignments.base import Job
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Series, case_of
 from grader.assignments.seven_poker.cases.schedule import games_for
@@ -23,8 +22,9 @@ from grader.assignments.seven_poker.output.reading import Reader
 from grader.assignments.seven_poker.thorough import Sweep
 from grader.assignments.seven_poker.trace import Trace, events_in
 from grader.assignments.seven_poker.verdicts import verdicts
-from grader.findings import Diff, Examination, Finding, Flag, Listing, Verdict
-from grader.messages import msg
+from grader.judging.assignment import Job
+from grader.model.findings import Diff, Examination, Finding, Flag, Listing, Verdict
+from grader.model.messages import msg
 from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules
 

@@ -6,12 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from grader.assignments.base import Job
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Case, Series
 from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
 from grader.assignments.seven_poker.own_kit.adapter import GENERATED, built_in
 from grader.assignments.seven_poker.trace import Played, Trace, events_in, read_trace
+from grader.judging.assignment import Job
 from grader.languages.base import Driver, Program
 from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules

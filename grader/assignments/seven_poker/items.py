@@ -1,8 +1,8 @@
 """The rubric's items, each with the rule that it stands for."""
 
-from grader.assignments.base import Rule
 from grader.assignments.seven_poker import wire
-from grader.messages import msg
+from grader.judging.assignment import Rule
+from grader.model.messages import msg
 from reference.seven_poker.rules import Rules
 
 FUNCTIONS = {

@@ -8,9 +8,9 @@ from typing import get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from grader.assignments.base import Handout
 from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
-from grader.messages import Locale, catalog
+from grader.judging.assignment import Handout
+from grader.model.messages import Locale, catalog
 from reference.cards import parse_cards
 from reference.seven_poker.game import Plan, play
 from reference.seven_poker.rules import Rules

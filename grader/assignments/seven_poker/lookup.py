@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from string import Template
 
-from grader.resources import built_once
+from grader.cache import built_once
 from reference import cards
 from reference.cards import RANKS, SPADE, SUITS, Card
 from reference.seven_poker import hands

@@ -14,8 +14,8 @@ from grader.assignments.seven_poker.inquiry import Inquiry
 from grader.assignments.seven_poker.judge.evidence import Evidence
 from grader.assignments.seven_poker.judge.hand import TABLE, right_answer, wrong_fields
 from grader.assignments.seven_poker.judge.tally import Failure
-from grader.findings import Flag
-from grader.messages import msg
+from grader.model.findings import Flag
+from grader.model.messages import msg
 from reference.cards import RANKS, SUITS
 from reference.seven_poker.hands import RUN
 

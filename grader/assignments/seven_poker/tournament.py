@@ -6,13 +6,13 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
-from grader.assignments.base import Contest, Job
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Case, seated
 from grader.assignments.seven_poker.codes import ALL_CODES, decode
 from grader.assignments.seven_poker.harness import Harness
 from grader.assignments.seven_poker.trace import Played
-from grader.messages import Message, msg
+from grader.judging.assignment import Contest, Job
+from grader.model.messages import Message, msg
 from reference.seven_poker.game import Plan, play
 from reference.seven_poker.rules import FIRST_CARDS, SEATS, STARTING_MONEY, USER, Rules
 

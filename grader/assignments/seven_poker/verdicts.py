@@ -8,8 +8,8 @@ from grader.assignments.seven_poker.judge.fair_play import PEEKING, twins_in
 from grader.assignments.seven_poker.judge.hand import MINE, TABLE
 from grader.assignments.seven_poker.judge.showdown import LIVING
 from grader.assignments.seven_poker.judge.tally import Failure
-from grader.findings import Finding, Verdict
-from grader.messages import Message, msg
+from grader.model.findings import Finding, Verdict
+from grader.model.messages import Message, msg
 
 # Doing nothing breaks none of these, so they are earned only beside real work.
 _RESTRAINTS = ("series", "fair_play")

@@ -1,6 +1,5 @@
 from collections.abc import Mapping
 
-from grader.assignments.base import Files, Job, Rule
 from grader.assignments.calls.assignment import CalledAssignment
 from grader.assignments.calls.caller import Caller
 from grader.assignments.calls.tally import tally
@@ -10,8 +9,9 @@ from grader.assignments.special_blackjack.items import items
 from grader.assignments.special_blackjack.judging import Judge, reference_turns
 from grader.assignments.special_blackjack.misconceptions import misconceptions
 from grader.assignments.special_blackjack.walking import game_case, line, walk
-from grader.findings import Diff, Examination
-from grader.messages import msg
+from grader.judging.assignment import Files, Job, Rule
+from grader.model.findings import Diff, Examination
+from grader.model.messages import msg
 from reference.numbered_cards import names_of, parse_numbers
 from reference.special_blackjack.game import AUTOMATIC, BUTTONS, play
 from reference.special_blackjack.rules import Rules

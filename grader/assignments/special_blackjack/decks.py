@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from grader.assignments.base import Deck
+from grader.judging.assignment import Deck
 from reference.numbered_cards import name_of, names_of, parse_numbers
 from reference.special_blackjack.game import BUTTONS, Plan, Press, Round
 from reference.special_blackjack.rules import NONE, Effect, Rules, special_array

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
-from grader.assignments.base import Rule
 from grader.assignments.calls.blackjack_items import blackjack_cards
 from grader.assignments.calls.caller import Caller
 from grader.assignments.calls.tally import Check, owner
@@ -15,8 +14,9 @@ from grader.assignments.special_blackjack.attribution import aspects, item_of
 from grader.assignments.special_blackjack.cases import Game
 from grader.assignments.special_blackjack.decks import deck_of
 from grader.assignments.special_blackjack.walking import Turn, field_text, game_case, scene_case, walk
-from grader.findings import Comparison, Exhibit, Field, Finding, Table
-from grader.messages import msg, verbatim
+from grader.judging.assignment import Rule
+from grader.model.findings import Comparison, Exhibit, Field, Finding, Table
+from grader.model.messages import msg, verbatim
 from reference.special_blackjack.game import Move, Plan, play
 from reference.special_blackjack.rules import NONE, Effect, Rules, special_array
 from reference.special_blackjack.steps import PLAY, State

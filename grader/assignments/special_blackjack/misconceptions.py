@@ -9,7 +9,7 @@ from grader.assignments.calls.blackjack_items import miscounts
 from grader.assignments.calls.tally import Misconception
 from grader.assignments.special_blackjack.judging import values
 from grader.assignments.special_blackjack.walking import Turn
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.blackjack import Count, Outcome, standing
 from reference.special_blackjack.rules import Rules
 from reference.special_blackjack.steps import State

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from grader.assignments.base import Assignment, Files, Handout, Job, Rule
 from grader.assignments.tic_tac_toe import kits
 from grader.assignments.tic_tac_toe.decks import Script
 from grader.assignments.tic_tac_toe.items import items
 from grader.assignments.tic_tac_toe.rulings import Rulings
-from grader.findings import Diff, Examination
+from grader.judging.assignment import Assignment, Files, Handout, Job, Rule
+from grader.model.findings import Diff, Examination
 from reference.tic_tac_toe.transcript import transcript
 
 

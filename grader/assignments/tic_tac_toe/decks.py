@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from grader.assignments.base import Deck
+from grader.judging.assignment import Deck
 from reference.tic_tac_toe.game import numbers_in
 
 LONGEST_ENTRY = 80

@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.assignments.base import Job, Rule
 from grader.assignments.tic_tac_toe.cases import computer, two_players
 from grader.assignments.tic_tac_toe.decks import Script
 from grader.assignments.tic_tac_toe.explain.findings import Explainer, conversation
@@ -16,9 +15,10 @@ from grader.assignments.tic_tac_toe.play.console import Console
 from grader.assignments.tic_tac_toe.play.playing import Case, Opponent, scripted
 from grader.assignments.tic_tac_toe.play.record import Game
 from grader.assignments.tic_tac_toe.rulings import Rulings
-from grader.findings import Examination, Flag, Listing, Verdict
+from grader.judging.assignment import Job, Rule
 from grader.languages.c_syntax import code_only
-from grader.messages import Message, msg
+from grader.model.findings import Examination, Flag, Listing, Verdict
+from grader.model.messages import Message, msg
 from reference.tic_tac_toe.rules import EMPTY
 
 # A computer may never allow these, and a crowded board may have no draw.

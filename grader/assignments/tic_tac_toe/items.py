@@ -1,7 +1,7 @@
 """The rubric's items, each with the rule that it stands for."""
 
-from grader.assignments.base import Rule
-from grader.messages import msg
+from grader.judging.assignment import Rule
+from grader.model.messages import msg
 from reference.tic_tac_toe.rules import Rules
 
 

@@ -6,9 +6,9 @@ from typing import get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from grader.assignments.base import Handout
 from grader.assignments.tic_tac_toe.items import items
-from grader.messages import Locale
+from grader.judging.assignment import Handout
+from grader.model.messages import Locale
 from reference.tic_tac_toe.rules import Rules
 from reference.tic_tac_toe.transcript import transcript
 

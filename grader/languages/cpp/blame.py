@@ -9,7 +9,7 @@ from grader.languages.cpp.building import Attempt
 from grader.languages.cpp.diagnostics import Remark
 from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.languages.hints import NO_MISTAKE_NAMED
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 
 _ABOUT_THE_INTERFACE = re.compile(
     "has no member|no matching function|is private|is protected|no declaration matches|does not match any"

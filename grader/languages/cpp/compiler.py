@@ -8,10 +8,10 @@ from pathlib import Path
 
 import msgspec
 
-from grader.errors import UsageError
+from grader.cache import built_once
 from grader.languages.base import MissingToolchain
-from grader.messages import msg
-from grader.resources import built_once
+from grader.model.errors import UsageError
+from grader.model.messages import msg
 
 # Flags that only some compilers know, and that are passed wherever they are known.
 AS_IN_GXX48 = (

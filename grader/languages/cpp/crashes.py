@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from grader.findings import Place
 from grader.languages.base import Crash
 from grader.languages.scripts import MAX_FRAMES, ending_of, own_file
 from grader.languages.tools import shortened
+from grader.model.findings import Place
 
 # Only the checks whose faults crash a program. Others would stop it short of the crash in question.
 SANITIZERS = "-fsanitize=address,bounds,null,integer-divide-by-zero"

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from grader.findings import Place
-from grader.languages.base import Diagnostic
+from grader.model.findings import Place
+from grader.model.result import Diagnostic
 
 MAX_LINES = 100_000
 

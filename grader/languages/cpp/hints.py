@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.languages.base import Diagnostic
 from grader.languages.c_syntax import code_only
 from grader.languages.cpp import windows
 from grader.languages.hints import LOOKS_LIKE_CODE, TOO_COSTLY
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
+from grader.model.result import Diagnostic
 
 MAX_HINTS = 5
 

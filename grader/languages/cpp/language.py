@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.errors import GraderError, UsageError
-from grader.findings import Flag
+from grader.cache import built_once
 from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program
 from grader.languages.cpp import blame, crashes, literals, stand_in, windows
 from grader.languages.cpp.building import PROGRAM, Attempt, Builder
@@ -19,8 +18,9 @@ from grader.languages.cpp.hints import hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.languages.hints import CHANGED_INTERFACE, TOO_COSTLY
 from grader.languages.tools import build_log, stopped_build
-from grader.messages import msg
-from grader.resources import built_once
+from grader.model.errors import GraderError, UsageError
+from grader.model.findings import Flag
+from grader.model.messages import msg
 
 MAX_ATTEMPTS = 6
 _OUT_OF_ROOM = re.compile(

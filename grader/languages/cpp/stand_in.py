@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from grader.findings import Flag, Place
-from grader.languages.base import Diagnostic
 from grader.languages.c_syntax import code_only
 from grader.languages.cpp.building import Builder
 from grader.languages.cpp.diagnostics import Remark
 from grader.languages.cpp.includes import INCLUDE
 from grader.languages.tools import cached_files, shipped
-from grader.messages import Message, msg
+from grader.model.findings import Flag, Place
+from grader.model.messages import Message, msg
+from grader.model.result import Diagnostic
 
 FIRST_WITH_KNOWN_LIBRARY = 7
 _VLA_WARNING = re.compile(r"(?:^\S.*: In .*:\n)?^.*\[-Wvla\]\n(?: .*\n)*", re.MULTILINE)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from grader.findings import Place
-from grader.languages.base import Build, Crash, Diagnostic, Driver, Language, MissingToolchain, Program
+from grader.cache import built_once
+from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program
 from grader.languages.hints import CHANGED_INTERFACE, LOOKS_LIKE_CODE, NO_MISTAKE_NAMED, UNCLOSED_BRACKET
 from grader.languages.java.sources import main_class, prepared
 from grader.languages.scripts import MAX_FRAMES, NOTHING_TO_START, ending_of, own_files
@@ -21,8 +21,9 @@ from grader.languages.tools import (
     version_of,
     write_files,
 )
-from grader.messages import Message, msg
-from grader.resources import built_once
+from grader.model.findings import Place
+from grader.model.messages import Message, msg
+from grader.model.result import Diagnostic
 
 JVM = (
     "-XX:+IgnoreUnrecognizedVMOptions",

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from grader.findings import Place
-from grader.languages.base import Build, BuildLog, Crash, Driver, Language, MissingToolchain, Program
+from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program
 from grader.languages.hints import LOOKS_LIKE_CODE, UNCLOSED_BRACKET
 from grader.languages.scripts import (
     MAX_FRAMES,
@@ -21,7 +20,9 @@ from grader.languages.scripts import (
     syntax_failure,
 )
 from grader.languages.tools import Tools, cached_files, shipped, stopped_build, version_of, write_files
-from grader.messages import Message, msg
+from grader.model.findings import Place
+from grader.model.messages import Message, msg
+from grader.model.result import BuildLog
 
 OLDEST_NODE = 14
 FLAGS = ("--v8-pool-size=1", "--max-old-space-size=256", "--stack-trace-limit=50")

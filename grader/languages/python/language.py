@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from grader.findings import Flag, Place
+from grader.cache import built_once
 from grader.languages.base import Build, Crash, Driver, Language, Program
 from grader.languages.hints import LOOKS_LIKE_CODE, UNCLOSED_BRACKET
 from grader.languages.scripts import (
@@ -24,8 +24,8 @@ from grader.languages.scripts import (
     syntax_failure,
 )
 from grader.languages.tools import Tools, build_log, shipped, shortened, stopped_build, write_files
-from grader.messages import Message, msg
-from grader.resources import built_once
+from grader.model.findings import Flag, Place
+from grader.model.messages import Message, msg
 
 # A virtual environment's own interpreter would look for the environment, which holds the grader.
 INTERPRETER = os.path.realpath(getattr(sys, "_base_executable", sys.executable))

@@ -7,11 +7,11 @@ from typing import Literal
 
 import msgspec
 
-from grader.assignments.base import Assignment, Deck, Files, Rule
-from grader.errors import UsageError
-from grader.findings import Diff, Examination, Finding, Verdict
+from grader.judging.assignment import Assignment, Deck, Files, Rule
 from grader.languages.base import Driver
-from grader.messages import verbatim
+from grader.model.errors import UsageError
+from grader.model.findings import Diff, Examination, Finding, Verdict
+from grader.model.messages import verbatim
 
 STARTERS = {
     "python": {"hand.py": "import sys\n\nfor line in sys.stdin:\n    print(0, 0)\n"},

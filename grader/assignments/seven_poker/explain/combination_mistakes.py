@@ -18,7 +18,7 @@ from grader.assignments.seven_poker.cases.situations import (
 )
 from grader.assignments.seven_poker.explain.hand_facts import Hand, Misconception, Test
 from grader.assignments.seven_poker.judge.hand import wrong_fields
-from grader.messages import msg
+from grader.model.messages import msg
 from reference.cards import ACE, Card
 from reference.seven_poker.hands import RUN, Condition, evaluate
 

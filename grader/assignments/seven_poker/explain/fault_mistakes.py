@@ -9,7 +9,7 @@ from grader.assignments.seven_poker.explain.hand_kinds import combinations_held,
 from grader.assignments.seven_poker.judge.showdown import STRAIGHT, item_between
 from grader.assignments.seven_poker.judge.tally import Failure
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, USER
 
 # Which cards the failing call may have been evaluating, from the step before it.

@@ -16,9 +16,9 @@ from grader.assignments.seven_poker.judge.faults import is_fault
 from grader.assignments.seven_poker.judge.hand import is_misreading, reading_of
 from grader.assignments.seven_poker.judge.showdown import Showdown
 from grader.assignments.seven_poker.judge.tally import Failure
-from grader.findings import Cards, Comparison, Diff, Exhibit, Finding, Listing
 from grader.languages.base import Crash
-from grader.messages import Message, msg, verbatim
+from grader.model.findings import Cards, Comparison, Diff, Exhibit, Finding, Listing
+from grader.model.messages import Message, msg, verbatim
 from reference.seven_poker.hands import RUN, Combination
 from reference.seven_poker.rules import USER
 from reference.seven_poker.transcript import describe

@@ -10,7 +10,7 @@ from grader.assignments.seven_poker.cases.situations import (
 )
 from grader.assignments.seven_poker.codes import NOTHING, decode
 from grader.assignments.seven_poker.judge.hand import Reading, right_answer, wrong_fields
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.cards import SUITS, Card
 from reference.seven_poker.hands import RUN, Combination, evaluate
 

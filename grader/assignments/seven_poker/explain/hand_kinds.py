@@ -6,7 +6,7 @@ from functools import partial
 
 from grader.assignments.seven_poker.cases.situations import RUNS
 from grader.assignments.seven_poker.codes import condition_of, suit_name
-from grader.messages import Message, msg, verbatim
+from grader.model.messages import Message, msg, verbatim
 from reference.cards import ACE, RANK_NAMES, RANKS, SUITS
 from reference.seven_poker.hands import RUN, Combination
 

@@ -19,7 +19,7 @@ from grader.assignments.seven_poker.explain.combination_mistakes import (
 from grader.assignments.seven_poker.explain.hand_facts import Hand, Misconception, Test, only_with
 from grader.assignments.seven_poker.explain.hand_kinds import traits
 from grader.assignments.seven_poker.judge.hand import MINE, TABLE, Reading, right_answer, wrong_fields
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.cards import ACE, RANK_NAMES, SUITS, Card
 from reference.seven_poker.hands import RUN, Combination
 

@@ -9,7 +9,7 @@ from grader.assignments.seven_poker.judge.evidence import Evidence
 from grader.assignments.seven_poker.judge.faults import is_fault
 from grader.assignments.seven_poker.judge.hand import is_misreading, reading_of
 from grader.assignments.seven_poker.judge.tally import Failure
-from grader.messages import Message
+from grader.model.messages import Message
 from reference.seven_poker.rules import Rules
 
 

@@ -11,8 +11,8 @@ from grader.assignments.seven_poker.judge.showdown import Showdown
 from grader.assignments.seven_poker.judge.tally import Failure
 from grader.assignments.seven_poker.output.tokens import decode as decode_text
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.findings import Diff
-from grader.messages import Message
+from grader.model.findings import Diff
+from grader.model.messages import Message
 from reference.cards import RANKS, SUITS
 from reference.seven_poker.hands import Combination, Condition
 from reference.seven_poker.rules import USER

@@ -9,7 +9,7 @@ from grader.assignments.seven_poker.codes import condition_of, decode, suit_name
 from grader.assignments.seven_poker.explain.hand_facts import only_with
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.showdown import Showdown, strength
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.cards import ACE, SUITS
 from reference.seven_poker.hands import RUN, Combination, Strength, best_suit
 from reference.seven_poker.rules import SEATS, USER, Rules

@@ -9,8 +9,8 @@ from grader.assignments.seven_poker.codes import CACHED, condition_of, encode, l
 from grader.assignments.seven_poker.codes import decode as cards_of
 from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.findings import Field
-from grader.messages import Message, msg
+from grader.model.findings import Field
+from grader.model.messages import Message, msg
 from reference.seven_poker.dealing import first_face_up, goes_face_up, turns
 from reference.seven_poker.hands import Condition, Strength, table_strength
 from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, USER, Rules

@@ -7,8 +7,8 @@ from grader.assignments.seven_poker.cases.schedule import TWIN
 from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge.tally import Failure, Tally
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.findings import Field
-from grader.messages import Message, msg
+from grader.model.findings import Field
+from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS
 
 COURSE_FUNCTIONS = {

@@ -11,7 +11,7 @@ from grader.assignments.seven_poker.judge import hand
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, item_between
 from grader.assignments.seven_poker.judge.tally import Failure, Tally
 from grader.assignments.seven_poker.trace import Played, events_in
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, USER
 
 HOME_ITEMS = {

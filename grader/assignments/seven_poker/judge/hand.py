@@ -18,8 +18,8 @@ from grader.assignments.seven_poker.codes import (
 )
 from grader.assignments.seven_poker.judge.tally import Failure, Tally
 from grader.assignments.seven_poker.trace import Played, events_in
-from grader.findings import Field
-from grader.messages import msg, verbatim
+from grader.model.findings import Field
+from grader.model.messages import msg, verbatim
 from reference.seven_poker.hands import COMPARED_FIELDS, RUN, Combination, Condition, best_suit
 from reference.seven_poker.rules import Rules
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from grader.findings import Finding, Flag, Place
 from grader.languages.c_syntax import code_only
-from grader.messages import msg
+from grader.model.findings import Finding, Flag, Place
+from grader.model.messages import msg
 
 _CLASS = re.compile(r"\b(class|struct)\s+(\w+)\s*(?::[^{;]*)?\{")
 _TOKEN = re.compile(r"\w+|::|\S")

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.findings import Field
-from grader.messages import Message, msg
+from grader.model.findings import Field
+from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, STAKES, STARTING_MONEY, USER
 
 _OPENING = (wire.SHUFFLE_DECK, wire.FIRST_DRAW)

@@ -7,7 +7,7 @@ from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge.faults import HOME_ITEMS
 from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 
 
 def judge_owed_calls(games: Iterable[Played], tally: Tally) -> None:

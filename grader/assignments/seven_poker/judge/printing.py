@@ -10,7 +10,7 @@ from grader.assignments.seven_poker.judge.showdown import Showdown
 from grader.assignments.seven_poker.judge.tally import Failure, Tally
 from grader.assignments.seven_poker.output.reading import Problem, Reader
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.messages import msg
+from grader.model.messages import msg
 from reference.seven_poker.rules import SEATS, USER, Rules
 
 TABLE, CARDS, WINNER = "output.table", "output.cards", "output.winner"

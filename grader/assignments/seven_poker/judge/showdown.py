@@ -9,7 +9,7 @@ from grader.assignments.seven_poker.codes import CACHED, condition_of, decode
 from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
 from grader.assignments.seven_poker.output.reading import Reader
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.seven_poker.hands import Combination, Strength, showdown_strength
 from reference.seven_poker.rules import SEATS, USER, Rules
 

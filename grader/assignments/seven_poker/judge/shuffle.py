@@ -8,8 +8,8 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import CARDS, listed, rank_name
 from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.findings import Field
-from grader.messages import Message, msg
+from grader.model.findings import Field
+from grader.model.messages import Message, msg
 from reference.seven_poker.dealing import DECK_SIZE, card_for, values_kept
 from reference.seven_poker.rules import Rules
 

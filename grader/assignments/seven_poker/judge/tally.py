@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from grader.assignments.seven_poker.trace import Played, Step
-from grader.findings import Field
-from grader.messages import Message
+from grader.model.findings import Field
+from grader.model.messages import Message
 
 # With this many right answers unaided, a kind of question is known to be within the student's powers.
 PROVEN = 10

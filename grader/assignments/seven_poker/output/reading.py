@@ -8,7 +8,7 @@ from typing import Literal
 
 from grader.assignments.seven_poker.output.layout import Layout, lay_out
 from grader.assignments.seven_poker.output.tokens import CACHED, Lexicon, decode, plain_text
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.cards import Card, format_cards
 from reference.seven_poker.hands import Combination, evaluate
 from reference.seven_poker.rules import USER, Rules

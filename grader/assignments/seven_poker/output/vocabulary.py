@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 # Letter case never matters, and a space stands for any spacing, or none.
 _USUAL = {

@@ -8,8 +8,8 @@ from grader.assignments.seven_poker.output.vocabulary import spellings_with
 from grader.assignments.seven_poker.own_kit import adapter as terms
 from grader.assignments.seven_poker.own_kit.adapter import Adapter, built_in, default_macros, unqualified
 from grader.assignments.seven_poker.own_kit.declarations import constants, functions, line_at, macros
+from grader.formats.yaml_files import did_you_mean
 from grader.languages.c_syntax import code_only, words
-from grader.yaml_files import did_you_mean
 from reference.seven_poker.hands import Combination
 
 _NAMING = (*terms.CLASSES, *terms.CONSTANTS, *terms.SEAT_MEMBERS, *terms.OTHER_MEMBERS)

@@ -7,12 +7,12 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
-from grader.assignments.base import Rule
 from grader.assignments.seven_poker.judge.faults import HOME_ITEMS
 from grader.assignments.seven_poker.own_kit import adapter as terms
 from grader.assignments.seven_poker.own_kit.adapter import Adapter, built_in
-from grader.findings import Diff, Examination, Field
-from grader.messages import Message, msg, renamed, verbatim
+from grader.judging.assignment import Rule
+from grader.model.findings import Diff, Examination, Field
+from grader.model.messages import Message, msg, renamed, verbatim
 
 T = TypeVar("T")
 # Here `name` is a seat's, and elsewhere a Condition's.

@@ -7,19 +7,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from grader.assignments.base import Job
 from grader.assignments.seven_poker.cases.case import Case
 from grader.assignments.seven_poker.codes import ALL_CODES
 from grader.assignments.seven_poker.harness import Harness
 from grader.assignments.seven_poker.judge.header import classes
 from grader.assignments.seven_poker.own_kit.files import KitFiles
-from grader.errors import UsageError
+from grader.judging.assignment import Job
 from grader.languages.c_syntax import code_only
 from grader.languages.cpp.compiler import ENVIRONMENT
 from grader.languages.cpp.diagnostics import read_remarks
 from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.languages.cpp.language import Cpp
 from grader.languages.tools import Step, Tools, as_argument, write_files
+from grader.model.errors import UsageError
 from reference.seven_poker.rules import SEATS, STARTING_MONEY, Rules
 
 _DEFINED = re.compile(r"^\w+ [TDBR] (.+)$", re.MULTILINE)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from grader.assignments.base import Job
 from grader.assignments.tic_tac_toe.decks import Script, rival
 from grader.assignments.tic_tac_toe.explain.shrinking import shortest
 from grader.assignments.tic_tac_toe.explain.summaries import breakdown, summary
@@ -13,9 +12,10 @@ from grader.assignments.tic_tac_toe.play.console import Console, Manner
 from grader.assignments.tic_tac_toe.play.playing import Opponent, scripted
 from grader.assignments.tic_tac_toe.play.record import Game, Step
 from grader.assignments.tic_tac_toe.screen.display import INVISIBLE, Frame
-from grader.findings import Board, Exhibit, Finding, Listing, Verdict
+from grader.judging.assignment import Job
 from grader.languages.base import Crash
-from grader.messages import Message, msg
+from grader.model.findings import Board, Exhibit, Finding, Listing, Verdict
+from grader.model.messages import Message, msg
 from grader.sandbox.base import Outcome
 from reference.tic_tac_toe.rules import EMPTY, Rules, placed
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from grader.assignments.base import Job
 from grader.assignments.tic_tac_toe.decks import Script
 from grader.assignments.tic_tac_toe.examining import play_all
 from grader.assignments.tic_tac_toe.explain.findings import crash_in, departure, screen_text
@@ -14,8 +13,9 @@ from grader.assignments.tic_tac_toe.play.acquaintance import Trial, get_acquaint
 from grader.assignments.tic_tac_toe.play.console import Console
 from grader.assignments.tic_tac_toe.play.playing import Opponent, scripted
 from grader.assignments.tic_tac_toe.rulings import Rulings
-from grader.findings import Diff
-from grader.messages import Message, msg
+from grader.judging.assignment import Job
+from grader.model.findings import Diff
+from grader.model.messages import Message, msg
 from reference.tic_tac_toe.transcript import transcript
 
 

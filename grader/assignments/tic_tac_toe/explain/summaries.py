@@ -5,7 +5,7 @@ import signal
 from grader.assignments.tic_tac_toe.judge.checks import Check, Fault
 from grader.assignments.tic_tac_toe.play.console import is_runaway
 from grader.languages.base import Crash
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from grader.sandbox.base import Outcome
 from reference.tic_tac_toe.rules import Rules, marks_on
 

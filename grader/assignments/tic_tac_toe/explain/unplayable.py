@@ -10,8 +10,8 @@ from grader.assignments.tic_tac_toe.judge.moves import broke
 from grader.assignments.tic_tac_toe.play.acquaintance import Trial
 from grader.assignments.tic_tac_toe.play.console import Console
 from grader.assignments.tic_tac_toe.rulings import Rulings
-from grader.findings import Examination, Finding, Flag, Listing, Verdict
-from grader.messages import Message, msg
+from grader.model.findings import Examination, Finding, Flag, Listing, Verdict
+from grader.model.messages import Message, msg
 
 
 def unplayable(trial: Trial, console: Console, rules: Rulings) -> Examination:

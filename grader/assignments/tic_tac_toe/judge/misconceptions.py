@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS
-from grader.messages import Message, msg
+from grader.model.messages import Message, msg
 from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, lines
 
 Answer = tuple[str, int, bool]  # a board, the cell just played, and whether that was taken for a win

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from grader.assignments.base import Job
 from grader.assignments.tic_tac_toe.screen.display import Display, Frame
+from grader.judging.assignment import Job
 from grader.sandbox.base import Limits, Outcome, Terminal
 from reference.tic_tac_toe.game import numbers_in
 from reference.tic_tac_toe.rules import Rules

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from grader.engine.grading import Grader
-from grader.errors import UsageError
+from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
 from grader.gradebook.ledger import FOLDER, read_marks, record
 from grader.gradebook.marks import PATCH, Mark, Marks
-from grader.gradebook.result import Result
-from grader.gradebook.standing import grade_of
 from grader.gradebook.store import Batch, Handin, Store
 from grader.intake.submission import Submission
-from grader.messages import Locale
-from grader.review.upkeep import Publisher, regrade
+from grader.model.errors import UsageError
+from grader.model.messages import Locale
+from grader.model.result import Result
+from grader.review.publisher import Publisher, regrade
 from grader.sandbox.unconfined import Unconfined
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from zlib import crc32
 
-from grader.similarity.tokens import is_source, tokens
+from grader.report.similarity.tokens import is_source, tokens
 
 RUN = 20
 STARTER_RUN = 8

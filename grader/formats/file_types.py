@@ -2,8 +2,8 @@
 
 import re
 
-from grader.intake import limits
-from grader.messages import Message, msg
+from grader.formats import limits
+from grader.model.messages import Message, msg
 
 HEAD_BYTES = 512
 

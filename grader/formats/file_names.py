@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from grader.intake.text import decode
+from grader.formats.text import decode
 
 _CLUTTER = {
     "__macosx",

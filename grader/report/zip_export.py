@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.gradebook.grade import Grade
-from grader.messages import Locale
+from grader.model.messages import Locale
 from grader.report.student import student_page
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 PREFIX = "deckgrader-work-"
 UNCLAIMED_SECONDS = 60

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.errors import UsageError
-from grader.intake.limits import MB
+from grader.formats.limits import MB
+from grader.model.errors import UsageError
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",

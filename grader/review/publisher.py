@@ -11,7 +11,7 @@ import grader
 from grader.gradebook.marks import PATCH, Mark
 from grader.gradebook.points import Refusal
 from grader.gradebook.store import Store
-from grader.messages import Locale, msg
+from grader.model.messages import Locale, msg
 from grader.report.publish import publish
 
 # The first entry of the path would be the current folder, where students' files may lie.

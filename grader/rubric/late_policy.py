@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
+from grader.formats.dates import read_extension, read_time
 from grader.gradebook.grade import Penalty
-from grader.gradebook.times import read_extension, read_time
-from grader.messages import msg
+from grader.model.messages import msg
 
 DAY = timedelta(days=1)
 # Points, or a share of the points earned such as "10%".

@@ -18,9 +18,9 @@ import msgspec
 import yaml
 from msgspec import inspect as kinds
 
-from grader.errors import UsageError
-from grader.intake import limits
-from grader.intake.text import decode, read_users_file
+from grader.formats import limits
+from grader.formats.text import decode, read_users_file
+from grader.model.errors import UsageError
 
 T = TypeVar("T")
 FORMAT = 1

@@ -13,12 +13,12 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.errors import UsageError
-from grader.intake import limits
-from grader.intake.formats import format_of
+from grader.formats import limits
+from grader.formats.file_names import listed
+from grader.formats.file_types import format_of
+from grader.formats.text import decode, read_users_file
 from grader.intake.ids import is_safe_id
-from grader.intake.names import listed
-from grader.intake.text import decode, read_users_file
+from grader.model.errors import UsageError
 
 Columns = Mapping[str, Collection[str]]  # a key of the caller's, and the headings that it goes by, best first
 ID_HEADINGS = (

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import reference
+from grader.report.similarity.fingerprints import Work
+from grader.report.similarity.tokens import is_source
 from grader.resources import DATA
 from grader.rubric.discovery import files_under
 from grader.rubric.rubric import Rubric
-from grader.similarity.prints import Work
-from grader.similarity.tokens import is_source
 
 # Only a checkout has these.
 SAMPLES = DATA / "fixtures" / "submissions"
@@ -40,7 +40,7 @@ def read_sources(folder: Path) -> dict[str, str]:
 def _model_sources(model: Path, rubric: Rubric) -> dict[str, str]:
     """It may be an archive, or be absent from this machine, which leaves it out."""
     from grader.intake.opening import open_upload
-    from grader.intake.parcels import upload_at
+    from grader.intake.upload import upload_at
 
     assignment = rubric.load_assignment()
     return open_upload(upload_at(model), assignment.files(), assignment.starter, self_check=True).sources

@@ -1,21 +1,22 @@
-"""Keeps the cache folder within its size, without taking an entry from a process that is using it.
+"""The cache of things built once. It keeps within its size, and never drops an entry that is in use.
 
 An entry is a folder and the files named like it. Its users share a lock on its `.lease`, whose date is
 the entry's last use. The kernel frees the locks of a process that ends, however it ends.
 """
 
 import fcntl
+import hashlib
 import os
 import re
 import shutil
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 DEFAULT_MB = 1024
 SECONDS_BETWEEN_PRUNINGS = 60
@@ -25,6 +26,37 @@ HELD = 20
 _ENTRY = re.compile(r"(.+-[0-9a-f]{20})(\.lease|\.lock|\.draft)?")
 _held: defaultdict[str, dict[Path, int]] = defaultdict(dict)
 _holding = threading.Lock()
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "deckgrader"
+
+
+def built_once(name: str, key: str, build: Callable[[Path], None]) -> Path:
+    """A cached folder that `build` fills. `key` must hold everything that its content depends on.
+
+    It is safe from pruning until this process has asked for `HELD` others of the same `name`.
+    """
+    folder = cache_folder() / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+    with leased(name, folder):
+        if not folder.is_dir():
+            prune_if_due(folder.parent)
+            _fill(folder, build)
+    return folder
+
+
+def _fill(folder: Path, build: Callable[[Path], None]) -> None:
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.is_dir():
+            draft = folder.with_suffix(".draft")
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir()
+            try:
+                build(draft)
+                draft.rename(folder)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
 
 
 @contextmanager

@@ -4,11 +4,22 @@ from typing import Literal
 
 import msgspec
 
-from grader.findings import Exhibit, Finding, Flag
-from grader.languages.base import BuildLog
-from grader.messages import Message
+from grader.model.findings import Exhibit, Finding, Flag, Place
+from grader.model.messages import Message
 
 Status = Literal["graded", "build_failed", "unreadable", "needs_review", "missing", "grader_error"]
+
+
+class Diagnostic(msgspec.Struct, frozen=True):
+    severity: Literal["error", "warning"]
+    text: str
+    place: Place | None = None
+
+
+class BuildLog(msgspec.Struct, frozen=True, omit_defaults=True):
+    output: str = ""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    hints: tuple[Message, ...] = ()
 
 
 class Item(msgspec.Struct, frozen=True, kw_only=True):

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from grader.engine.scratch import scratch_folder
-from grader.errors import GraderError, UsageError
+from grader.cache import cache_folder
 from grader.languages.base import BuildSettings, Driver, Language, MissingToolchain
 from grader.languages.cpp.language import Cpp
 from grader.languages.registry import LANGUAGES
-from grader.messages import Message, msg, verbatim
-from grader.resources import cache_folder
+from grader.model.errors import GraderError, UsageError
+from grader.model.messages import Message, msg, verbatim
 from grader.sandbox.base import Limits, Sandbox
 from grader.sandbox.choose import CONFINING, best_sandbox, obstacle
 from grader.sandbox.limits import MB
+from grader.sandbox.scratch import scratch_folder
 from grader.sandbox.unconfined import Unconfined
 
 ENOUGH_FREE_MB = 500

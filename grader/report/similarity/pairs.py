@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.similarity.prints import RUN, Prints, Starter, Work, prints_of
+from grader.report.similarity.fingerprints import RUN, Prints, Starter, Work, prints_of
 
 # A pair is listed when this share of either program is in the other, and that is this many words.
 THRESHOLD = 0.5

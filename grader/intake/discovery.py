@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.errors import UsageError
-from grader.intake import limits
+from grader.formats import limits
+from grader.formats.file_names import is_archive_name, is_clutter, readable, suffix
+from grader.formats.file_types import Unreadable, format_of
 from grader.intake.archives import split_path, zip_name
 from grader.intake.dialects import SOURCE_SUFFIXES
-from grader.intake.formats import Unreadable, format_of
 from grader.intake.ids import IdFinder
 from grader.intake.lms import LmsName, parse_lms_name
-from grader.intake.names import is_archive_name, is_clutter, readable, suffix
-from grader.intake.parcels import is_output_folder, outer_zip
 from grader.intake.submission import Upload
+from grader.intake.upload import is_output_folder, outer_zip
+from grader.model.errors import UsageError
 
 # What a TA keeps beside the uploads. With an id in its name, such a file is a student's all the same.
 _PAPERWORK = (

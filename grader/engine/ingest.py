@@ -7,15 +7,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.engine.planning import Plan
-from grader.findings import Flag
-from grader.gradebook.lateness import LatePolicy
 from grader.gradebook.marks import VERSION_QUESTION, Marks
 from grader.gradebook.store import Batch, Handin, Store, Student, restored, storable
 from grader.intake.ids import is_safe_id
-from grader.intake.parcels import read_upload
 from grader.intake.roster import Student as RosterRow
 from grader.intake.submission import Entry, Upload
-from grader.messages import msg
+from grader.intake.upload import read_upload
+from grader.model.findings import Flag
+from grader.model.messages import msg
+from grader.rubric.late_policy import LatePolicy
 
 
 def enrol(plan: Plan, store: Store, marks: Marks) -> Batch:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.findings import Flag
+from grader.formats.file_names import listed
 from grader.gradebook.grade import Award, Comment, Grade, Patch, Penalty
 from grader.gradebook.ledger import read_marks
 from grader.gradebook.marks import (
@@ -20,10 +20,10 @@ from grader.gradebook.marks import (
     in_conflict,
 )
 from grader.gradebook.points import automatic, maxima
-from grader.gradebook.result import Result
 from grader.gradebook.store import Batch, Store, Student
-from grader.intake.names import listed
-from grader.messages import Message, msg, verbatim
+from grader.model.findings import Flag
+from grader.model.messages import Message, msg, verbatim
+from grader.model.result import Result
 
 # Flags about the marks themselves. They go away when the marks are put right, and can't be settled.
 CONFLICT = "marks.conflict"

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from grader.gradebook.lateness import LatePolicy
 from grader.languages.base import BuildSettings
-from grader.messages import Locale
+from grader.model.messages import Locale
+from grader.rubric.late_policy import LatePolicy
 from grader.rubric.rubric import Points, RubricItem, Tournament
 from grader.sandbox.base import Limits
 

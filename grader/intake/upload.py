@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 
-from grader.intake import formats, limits
+from grader.formats import file_types, limits
+from grader.formats.file_names import is_archive_name, is_clutter, readable, suffix
+from grader.formats.file_types import Unreadable
 from grader.intake.archives import read_zipped, worth_reading
 from grader.intake.dialects import SOURCE_SUFFIXES
-from grader.intake.formats import Unreadable
-from grader.intake.names import is_archive_name, is_clutter, readable, suffix
 from grader.intake.submission import Parcel, Upload
-from grader.messages import msg
+from grader.model.messages import msg
 
 # The first file that a batch writes in its output folder.
 LOCK_FILE = ".deckgrader.lock"
@@ -58,9 +58,9 @@ def is_output_folder(folder: Path) -> bool:
 def _alone(file: _File) -> bytes:
     _, size, read = file
     if read is None:
-        raise formats.resend(msg("The upload is a link or a device, not a file."))
+        raise file_types.resend(msg("The upload is a link or a device, not a file."))
     if size > limits.ARCHIVE_BYTES:
-        raise formats.too_large()
+        raise file_types.too_large()
     return read()
 
 
@@ -74,13 +74,13 @@ def _packed(files: Iterable[_File]) -> bytes:
             elif worth_reading(name, size):
                 data = read()
             elif is_archive_name(name):
-                raise formats.too_large()
+                raise file_types.too_large()
             elif suffix(name) in SOURCE_SUFFIXES:
                 data = bytes(limits.SOURCE_BYTES + 1)  # enough to be refused, if it is needed
             info.size = len(data)
             tar.addfile(info, io.BytesIO(data))
             if packed.tell() > limits.ARCHIVE_BYTES:
-                raise formats.too_large()
+                raise file_types.too_large()
     return packed.getvalue()
 
 
@@ -95,7 +95,7 @@ def _walk(root: Path) -> Iterator[_File]:
         folder, prefix = folders.pop()
         for name, path in sorted((readable(path.name), path) for path in folder.iterdir()):
             if (count := count + 1) > limits.MEMBERS:
-                raise formats.too_many_files()
+                raise file_types.too_many_files()
             if is_clutter(name):
                 continue
             if path.is_symlink() or not path.is_dir():
@@ -106,7 +106,7 @@ def _walk(root: Path) -> Iterator[_File]:
 
 def _members(upload: Upload) -> Iterator[_File]:
     if len(upload.members) > limits.MEMBERS:
-        raise formats.too_many_files()
+        raise file_types.too_many_files()
     for place, name in upload.members:
         if upload.path.is_dir():
             yield _on_disk(upload.path / place, name)
@@ -121,7 +121,7 @@ def _unzipped(archive: zipfile.ZipFile, place: str) -> bytes:
     except Unreadable:
         raise
     except Exception:  # zipfile has many ways to fail on damaged bytes
-        raise formats.damaged() from None
+        raise file_types.damaged() from None
 
 
 def outer_zip(path: Path) -> zipfile.ZipFile:
@@ -135,4 +135,4 @@ def _open_zip(path: Path, version: object) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(path)
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise formats.damaged() from None
+        raise file_types.damaged() from None

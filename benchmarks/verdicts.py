@@ -1,0 +1,66 @@
+"""Grades the samples, and lists each whose outcomes, points or named mistakes differ from those recorded.
+
+Run from the checkout: python -m benchmarks.verdicts [ASSIGNMENT...] [--only PATTERN] [--record]
+"""
+
+import argparse
+import sys
+from fnmatch import fnmatch
+from pathlib import Path
+
+import yaml
+
+from grader.engine.machine import own_grader
+from grader.model.result import Result
+from grader.rubric.loading import load_rubric
+from tests import corpus
+
+ASSIGNMENTS = ("card_judge", "special_blackjack", "draw_poker", "seven_poker", "tic_tac_toe")
+
+
+def summary(result: Result) -> dict[str, object]:
+    lost = corpus.lost_items(result)
+    named = {
+        item.id: "; ".join(mistakes)
+        for item in result.items
+        if (mistakes := [finding.mistake.say() for finding in item.findings if finding.mistake])
+    }
+    parts = {
+        "failed": [item.id for item in result.items if item.id in lost and item.outcome == "failed"],
+        "blocked": [item.id for item in result.items if item.id in lost and item.outcome == "blocked"],
+        "mistakes": named,
+        "flags": sorted({flag.code for flag in result.flags}),
+    }
+    return {"status": result.status, "score": result.auto_score} | {k: v for k, v in parts.items() if v}
+
+
+def compare(assignment: str, only: str, compiler: Path | None, record: bool) -> int:
+    """How many samples differ."""
+    file = corpus.SUBMISSIONS / assignment / "verdicts.yaml"
+    recorded = yaml.safe_load(file.read_bytes()) if file.exists() else {}
+    grader = own_grader(load_rubric(assignment), compiler)
+    samples = corpus.solutions(assignment) | corpus.mistakes(assignment)
+    found = {name: summary(one.graded_by(grader)) for name, one in samples.items() if fnmatch(name, only)}
+    changed = [name for name in found if found[name] != recorded.get(name)]
+    for name in changed:
+        before, now = recorded.get(name, {}), found[name]
+        for key in sorted({*before, *now}):
+            if before.get(key) != now.get(key):
+                print(f"{assignment} {name}, {key}: {before.get(key)} -> {now.get(key)}")
+    print(f"{assignment}: {len(found) - len(changed)} of {len(found)} as recorded", flush=True)
+    if record:
+        kept = {name: verdict for name in samples if (verdict := found.get(name, recorded.get(name)))}
+        text = yaml.safe_dump(kept, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+        file.write_text(text, encoding="utf-8")
+    return len(changed)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("assignments", nargs="*", default=ASSIGNMENTS)
+    parser.add_argument("--only", default="*", help="A pattern for the samples' names.")
+    parser.add_argument("--compiler", type=Path)
+    parser.add_argument("--record", action="store_true", help="Record what is found.")
+    options = parser.parse_args()
+    changes = [compare(name, options.only, options.compiler, options.record) for name in options.assignments]
+    sys.exit(any(changes) and not options.record)

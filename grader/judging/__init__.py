@@ -1,0 +1,1 @@
+"""The one framework that runs cases, turns checks into verdicts, explains failures and writes kits."""

@@ -1,0 +1,187 @@
+"""The interface between the grader and an assignment."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Literal, TypeVar, cast
+
+import msgspec
+
+from grader.languages.base import BuildSettings, Driver, Language, Program
+from grader.model.errors import UsageError
+from grader.model.findings import Diff, Examination
+from grader.model.messages import Message
+from grader.sandbox.base import Limits, Outcome
+
+TEXTS = "text for a report goes through `verbatim`"
+
+
+class Deck(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A deck file. Each assignment adds its own keys, and raises `ValueError` for bad values."""
+
+    format: Literal[1]
+    about: str = ""
+    rules: dict[str, object] = {}  # rulings that this deck is played under, over the rubric's
+
+    def on_one_line(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+
+class NoRules(msgspec.Struct, frozen=True):
+    """For an assignment that leaves a rubric nothing to rule on."""
+
+
+RulesT = TypeVar("RulesT")
+DeckT = TypeVar("DeckT", bound=Deck)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What one automatic rubric item asks for."""
+
+    title: Message
+    text: Message
+    settings: tuple[str, ...] = ()  # the announced rulings that it depends on
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.title, Message) and isinstance(self.text, Message)):
+            raise UsageError(f"the rule {self.title!r} is malformed; {TEXTS}")
+
+
+@dataclass(frozen=True)
+class Files:
+    """What a student hands in, in one language."""
+
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()  # the starter's copy stands in for a missing one
+    # For a whole program, whose file may have any name and which may span several.
+    any_name: bool = False
+
+
+@dataclass(frozen=True)
+class Handout:
+    """What a kit tells students about the rubric, beyond its rulings."""
+
+    title: str
+    build: BuildSettings
+    points: Mapping[str, float]
+    open_rules: Mapping[str, tuple[object, ...]]  # rulings of which any one reading passes
+    rubric: str = ""  # what students give `--rubric`
+
+
+@dataclass(frozen=True)
+class Job(Generic[DeckT]):
+    """One built submission, and the means to run it."""
+
+    language: Language
+    sources: Mapping[str, str]
+    program: Program
+    limits: Limits
+    seed: str
+    decks: tuple[DeckT, ...]  # the built-in decks, and the rubric's own
+    debug_build: Callable[[], Program | None]
+    thorough: bool = False
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+    def run(self, stdin: bytes, *arguments: str, program: Program | None = None) -> Outcome:
+        return self.language.sandbox.run((program or self.program).command(self.limits, *arguments), stdin)
+
+
+class Contest(ABC):
+    """A game of strategy, for `grade tournament`. The same seed gives every entry the same games."""
+
+    sections: tuple[str, ...]  # an entry that lost points in one of these is set apart
+
+    @abstractmethod
+    def play(self, job: Job[Any], games: int) -> Sequence[float] | Message:
+        """What the entry gained in each game of `job.seed`, or why it could not finish."""
+
+    @abstractmethod
+    def baselines(self, seed: str, games: int) -> Sequence[tuple[Message, Sequence[float]]]:
+        """The name and the gains of each plain strategy. Entries are compared with the first."""
+
+
+class Assignment(ABC, Generic[RulesT, DeckT]):
+    """Its module exports a subclass as `ASSIGNMENT`. An instance holds one set of rulings."""
+
+    # The rubric's `rules` block: a frozen dataclass or Struct with defaults.
+    rules_type: type[RulesT] = cast(Any, NoRules)
+    deck_type: type[DeckT] = cast(Any, Deck)
+
+    def __init__(self, rules: RulesT) -> None:
+        self.rules = rules
+
+    @abstractmethod
+    def files(self) -> Mapping[str, Files]:
+        """By language, the assignment's first language first."""
+
+    @abstractmethod
+    def items(self) -> Mapping[str, Rule]:
+        """The items that `examine` judges, by id. The grader judges `package.build` itself."""
+
+    @abstractmethod
+    def examine(self, job: Job[DeckT]) -> Examination: ...
+
+    def starter(self, language: str) -> Mapping[str, str]:
+        """The files of `files()`, as the kit hands them out."""
+        return {}
+
+    def kit(self, language: str, handout: Handout) -> Mapping[str, str | bytes]:
+        """Every file that students get, the starter's among them."""
+        return self.starter(language)
+
+    def driver(self, language: str) -> Driver:
+        """By default there is none: the submission is a whole program."""
+        return Driver()
+
+    def transcript(self, deck: DeckT) -> str:
+        """The reference's play of one deck."""
+        raise UsageError("this assignment plays no decks; it has no `transcript`")
+
+    def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
+        """The student's play of one deck, beside what the rules ask of the same play."""
+        raise UsageError("this assignment replays no decks; it has no `replay`")
+
+    def contest(self) -> Contest | None:
+        """How strategies are ranked, if the game has any."""
+        return None
+
+    def course_files(self) -> tuple[Path, ...]:
+        """Files that the rulings name, whose content can change a verdict."""
+        return ()
+
+    def check_course(self, starter: Job[DeckT]) -> None:
+        """Raise `UsageError` if the course's own adapter or model program is at fault.
+
+        It is called with the built starter of each language, before any student is graded.
+        """
+
+    def warm_up(self, seed: str) -> None:
+        """Fill the caches that `examine` will use. `grade check` calls it in a thread, during the build."""
+
+    def needs_model(self) -> bool:
+        """Whether only a model solution can show that the course's files are right."""
+        return False
+
+    def rules_in_kit(self) -> RulesT | None:
+        """The rulings with their paths leading to copies in the kit, if it holds all that they name."""
+        return None
+
+    # The rest is for an assignment whose rulings hold its cases and its model.
+
+    def named_decks(self) -> Mapping[str, DeckT]:
+        """The decks that the rulings hold, for `grade play`."""
+        return {}
+
+    def model_in(self, languages: Collection[str]) -> Path | None:
+        """The solution that the rulings name, if it could be handed in. It is the default `model`."""
+        return None
+
+    def public_rules(self, shown: Collection[str]) -> RulesT | None:
+        """The rulings with the cases of the `shown` items alone, if they hold any others."""
+        return None
+
+    def portable_rules(self, seed: str, decks: Sequence[DeckT]) -> RulesT | None:
+        """Rulings for a kit that grade as these do with `decks`, and name none of the course's files."""
+        return None

@@ -1,0 +1,1 @@
+"""The data that every layer shares: findings, results, messages and errors."""
