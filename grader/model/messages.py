@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gettext
+import io
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Literal
+from typing import Literal, cast
 
 import msgspec
 
@@ -19,13 +21,20 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str
     values: dict[str, str | int | float | Message] = {}
     names: dict[str, str] = {}  # a course's own, for those between backticks
+    plural: str = ""  # the text for a `count` other than one
+
+    def pattern(self, locale: Locale) -> str:
+        """The translated text, with its fields still to be filled."""
+        if self.plural:
+            return _translations(locale).ngettext(self.text, self.plural, cast(int, self.values["count"]))
+        return translated(self.text, locale)
 
     def say(self, locale: Locale = "en") -> str:
         values = {
             name: value.say(locale) if isinstance(value, Message) else value
             for name, value in self.values.items()
         }
-        text = catalog(locale).get(self.text, self.text).format_map(values)
+        text = self.pattern(locale).format_map(values)
         return renamed(text, self.names) if self.names else text
 
 
@@ -41,16 +50,33 @@ def msg(text: str, /, **values: str | int | float | Message) -> Message:
     return Message(text, values)
 
 
+def nmsg(singular: str, plural: str, /, *, count: int, **values: str | int | float | Message) -> Message:
+    """A `msg` whose wording depends on its `{count}`."""
+    return Message(singular, {"count": count, **values}, plural=plural)
+
+
 def verbatim(text: str) -> Message:
     """Somebody else's words, which are neither translated nor searched for fields."""
     return Message("{text}", {"text": text})
 
 
-@cache
-def catalog(locale: Locale) -> dict[str, str]:
-    if locale == "en":
-        return {}
-    import polib
+def translated(text: str, locale: Locale) -> str:
+    # gettext answers the empty text with the catalog's header.
+    return text and _translations(locale).gettext(text)
 
-    files = sorted((TRANSLATIONS / locale).glob("*.po"))
-    return {entry.msgid: entry.msgstr for file in files for entry in polib.pofile(file) if entry.msgstr}
+
+@cache
+def _translations(locale: Locale) -> gettext.NullTranslations:
+    """Compiled in memory, so that an edited catalog needs no build step."""
+    if locale == "en":
+        return gettext.NullTranslations()
+    from babel.messages import Catalog, mofile, pofile
+
+    catalog = Catalog(locale, fuzzy=False)
+    for path in sorted((TRANSLATIONS / locale).glob("*.po")):
+        for entry in pofile.read_po(io.BytesIO(path.read_bytes()), locale):
+            if entry.id:
+                catalog[entry.id] = entry
+    compiled = io.BytesIO()
+    mofile.write_mo(compiled, catalog)
+    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))

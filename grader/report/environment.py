@@ -16,7 +16,7 @@ from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSyst
 from markupsafe import Markup, escape
 
 from grader.cache import built_once
-from grader.model.messages import Locale, Message, catalog, msg, renamed
+from grader.model.messages import Locale, Message, msg, nmsg, renamed
 from grader.report import scores
 from grader.report.cards import face_of
 from grader.report.diffs import side_by_side
@@ -47,6 +47,7 @@ def environment(locale: Locale) -> Environment:
         locale=locale,
         version=VERSION,
         msg=msg,
+        nmsg=nmsg,
         asset=asset,
         face_of=face_of,
         highlighted=highlighted,
@@ -73,7 +74,7 @@ def design_stamp() -> str:
     """Changes whenever a template, a translation or the code that draws pages does."""
     digest = sha256(VERSION.encode())
     package = Path(__file__).parents[1]
-    files = [*TEMPLATES.rglob("*"), *package.glob("report/*.py"), *package.glob("similarity/*.py")]
+    files = [*TEMPLATES.rglob("*"), *package.glob("report/**/*.py")]
     for file in sorted(filter(Path.is_file, files)):
         digest.update(file.read_bytes())
     return digest.hexdigest()
@@ -82,16 +83,15 @@ def design_stamp() -> str:
 def _shown(locale: Locale, value: object) -> object:
     if isinstance(value, Message):
         values = {name: _shown(locale, field) for name, field in value.values.items()}
-        html = _pattern(locale, value.text).format_map(values)
+        html = _as_html(value.pattern(locale)).format_map(values)
         names = {old: str(escape(new)) for old, new in value.names.items()}
         return Markup(renamed(str(html), names, "<code>.*?</code>")) if names else html
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 @cache
-def _pattern(locale: Locale, text: str) -> Markup:
-    translated = str(escape(visible(catalog(locale).get(text, text))))
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", translated))
+def _as_html(pattern: str) -> Markup:
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(visible(pattern)))))
 
 
 def _digest(script: str) -> Markup:

@@ -1,14 +1,15 @@
 """Every text that can be shown has a Korean translation with the same fields."""
 
 import ast
+import io
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from string import Formatter
 
-import polib
 import pytest
 import yaml
+from babel.messages.pofile import read_po
 from jinja2 import nodes
 
 import grader
@@ -24,7 +25,7 @@ TRANSLATED = [locale for locale in LOCALES if locale != "en"]
 def python_messages(source):
     """Each `msg` call's line, its text (None if not a literal) and its keywords (None if they are `**`)."""
     for call in ast.walk(ast.parse(source)):
-        if isinstance(call, ast.Call) and getattr(call.func, "id", None) == "msg":
+        if isinstance(call, ast.Call) and getattr(call.func, "id", None) in ("msg", "nmsg"):
             keywords = {keyword.arg for keyword in call.keywords}
             text = call.args[0].value if isinstance(call.args[0], ast.Constant) else None
             yield call.lineno, text, None if None in keywords else keywords
@@ -32,7 +33,7 @@ def python_messages(source):
 
 def template_messages(source):
     for call in environment("en").parse(source).find_all(nodes.Call):
-        if getattr(call.node, "name", None) == "msg":
+        if getattr(call.node, "name", None) in ("msg", "nmsg"):
             text = call.args[0].value if isinstance(call.args[0], nodes.Const) else None
             yield call.lineno, text, None if call.dyn_kwargs else {keyword.key for keyword in call.kwargs}
 
@@ -61,10 +62,19 @@ def messages():
     ]
 
 
+def first(forms):
+    return forms if isinstance(forms, str) else forms[0]
+
+
 @cache
 def entries(locale):
     files = sorted((TRANSLATIONS / locale).glob("*.po"))
-    return [(file.name, entry) for file in files for entry in polib.pofile(file)]
+    return [
+        (file.name, first(entry.id), first(entry.string))
+        for file in files
+        for entry in read_po(io.BytesIO(file.read_bytes()), locale)
+        if entry.id
+    ]
 
 
 def fields(text):
@@ -95,7 +105,7 @@ def test_every_message_is_a_literal_and_is_given_its_fields():
 
 @pytest.mark.parametrize("locale", TRANSLATED)
 def test_every_message_is_translated(locale):
-    translated = {entry.msgid for _, entry in entries(locale) if entry.translated()}
+    translated = {text for _, text, translation in entries(locale) if translation}
     missing = {text: where for where, text, _ in messages() if text and text not in translated}
     fail_listing(f"Missing in {locale}", (f"{where}: {text!r}" for text, where in missing.items()))
 
@@ -105,9 +115,9 @@ def test_translations_keep_their_fields(locale):
     fail_listing(
         "Translations whose fields differ",
         (
-            f"{file}: {entry.msgid!r} -> {entry.msgstr!r}"
-            for file, entry in entries(locale)
-            if entry.msgstr and fields(entry.msgid) != fields(entry.msgstr)
+            f"{file}: {text!r} -> {translation!r}"
+            for file, text, translation in entries(locale)
+            if translation and fields(text) - {"count"} != fields(translation) - {"count"}
         ),
     )
 
@@ -116,8 +126,8 @@ def test_translations_keep_their_fields(locale):
 def test_no_text_has_two_translations(locale):
     """The files share one catalog, so the last would silently win."""
     readings = defaultdict(dict)
-    for file, entry in entries(locale):
-        readings[entry.msgid][entry.msgstr] = file
+    for file, text, translation in entries(locale):
+        readings[text][translation] = file
     fail_listing(
         "Texts translated in two ways",
         (f"{text!r}: {ways}" for text, ways in readings.items() if len(ways) > 1),

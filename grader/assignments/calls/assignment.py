@@ -16,7 +16,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.judging.assignment import Assignment, DeckT, Handout, RulesT
 from grader.languages.base import Driver
-from grader.model.messages import Locale, catalog
+from grader.model.messages import Locale, translated
 
 _SHARED_KIT = Path(__file__).parent / "kit"
 _ENTRIES = {
@@ -95,7 +95,7 @@ class CalledAssignment(Assignment[RulesT, DeckT]):
             readings = list(dict.fromkeys(text.say(locale) for text in texts))
             title = name.partition(".")[0].replace("_", " ").capitalize()
             row = HandoutRow(name, rule.title.say(locale), handout.points.get(name), readings)
-            sections.setdefault(catalog(locale).get(title, title), []).append(row)
+            sections.setdefault(translated(title, locale), []).append(row)
         return sections
 
 

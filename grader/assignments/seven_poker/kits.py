@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
 from grader.judging.assignment import Handout
-from grader.model.messages import Locale, catalog
+from grader.model.messages import Locale, translated
 from reference.cards import parse_cards
 from reference.seven_poker.game import Plan, play
 from reference.seven_poker.rules import Rules
@@ -64,7 +64,7 @@ def _sections(points: Mapping[str, float], locale: Locale) -> dict[str, dict[str
     sections: dict[str, dict[str, float]] = defaultdict(dict)
     for item, worth in points.items():
         title = item.partition(".")[0].replace("_", " ").capitalize()
-        sections[catalog(locale).get(title, title)][item] = worth
+        sections[translated(title, locale)][item] = worth
     return sections
 
 
