@@ -4,11 +4,10 @@ import os
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from grader.digests import digest_of, fingerprint
 from grader.engine.course import check_starters
-from grader.engine.fingerprint import fingerprint
 from grader.engine.work import Setup, grader_of
 from grader.model.errors import UsageError
-from grader.rubric.bundle import digest_of
 from grader.rubric.decks import built_in_deck_files
 from grader.rubric.discovery import code_files
 from grader.sandbox.choose import best_sandbox

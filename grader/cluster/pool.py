@@ -20,8 +20,8 @@ from distributed import Client, KilledWorker
 
 from grader.cluster.compatibility import equipment
 from grader.cluster.remote import serve
+from grader.digests import tool_digest
 from grader.engine.evidence import Evidence
-from grader.engine.fingerprint import tool_digest
 from grader.engine.work import Task
 from grader.engine.workers import ATTEMPTS, Lost
 from grader.model.errors import UsageError

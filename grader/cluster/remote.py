@@ -10,7 +10,7 @@ from dataclasses import replace
 from multiprocessing.util import Finalize
 
 from grader.cluster.compatibility import fitted
-from grader.engine.fingerprint import tool_digest
+from grader.digests import tool_digest
 from grader.engine.workers import Lost, Workers
 from grader.model.errors import described
 from grader.sandbox.scratch import sweep

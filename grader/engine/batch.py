@@ -8,8 +8,8 @@ from typing import Protocol
 
 import msgspec
 
+from grader.digests import fingerprint
 from grader.engine.evidence import Evidence
-from grader.engine.fingerprint import fingerprint
 from grader.engine.grading import Progress
 from grader.engine.planning import Plan
 from grader.engine.scoring import score

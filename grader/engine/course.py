@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from grader.cache import built_once
-from grader.engine.fingerprint import fingerprint, grader_key
+from grader.digests import fingerprint
+from grader.engine.fingerprint import grader_key
 from grader.engine.grading import Grader, examined
 from grader.engine.scoring import score
 from grader.intake.upload import read_upload, upload_at
 from grader.model.errors import GraderError, UsageError, described
-from grader.model.result import BuildLog, Item, Result
+from grader.model.result import Item, Result
 
 
 def check_course(grader: Grader) -> None:
@@ -57,7 +58,7 @@ def _check_starter(grader: Grader, language: str, _: Path) -> None:
             return
         with grader.built(assignment, language, starter) as (build, job):
             if job is None:
-                raise _course_fault(f"its {language} starter does not build: {first_error(build.log)}")
+                raise _course_fault(f"its {language} starter does not build: {build.log.first_error()}")
             try:
                 assignment.check_course(job)
             except UsageError as error:
@@ -69,19 +70,11 @@ def _check_starter(grader: Grader, language: str, _: Path) -> None:
 def _check_model(grader: Grader) -> None:
     result = model_result(grader)
     if result.status != "graded":
-        cause = first_error(result.build) if result.build else result.cause and result.cause.say()
+        cause = result.build.first_error() if result.build else result.cause and result.cause.say()
         raise _course_fault(f"its model {grader.rubric.model} can't be graded: {cause}")
     if lost := lost_items(result):
         names = ", ".join(item.id for item in lost)
         raise _course_fault(f"its model {grader.rubric.model} loses {names}; `grade regress` says why")
-
-
-def first_error(log: BuildLog) -> str:
-    for diagnostic in log.diagnostics:
-        if diagnostic.severity == "error":
-            place = diagnostic.place
-            return f"{place.file}:{place.line}: {diagnostic.text}" if place else diagnostic.text
-    return " ".join(log.output.split())[:300]
 
 
 def _course_fault(cause: str) -> UsageError:

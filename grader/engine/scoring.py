@@ -9,8 +9,8 @@ from grader.engine.evidence import Evidence
 from grader.judging.assignment import Rule
 from grader.model.findings import Examination, Exhibit, Finding, Flag, Table, Verdict
 from grader.model.messages import Message, msg
-from grader.model.result import Item, Result
-from grader.rubric.rubric import BUILD_ITEM, PUBLIC_SEED, TOURNAMENT_ITEM, Reading, Rubric, RubricItem
+from grader.model.result import BUILD_ITEM, PUBLIC_SEED, Item, Result
+from grader.rubric.rubric import TOURNAMENT_ITEM, Reading, Rubric, RubricItem
 from grader.version import VERSION
 
 ENGINE_RULES = {

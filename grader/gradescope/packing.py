@@ -13,13 +13,14 @@ import msgspec
 
 import grader
 import reference
+from grader.digests import files_under
 from grader.gradescope.course import COURSE_FILE, Course, Settings
 from grader.gradescope.results import unscored
 from grader.languages.registry import LANGUAGES
 from grader.model.messages import msg
 from grader.resources import DATA
 from grader.rubric.bundle import Bundle, pack
-from grader.rubric.discovery import ENTRY_POINTS, built_in_assignments, files_under, is_path
+from grader.rubric.discovery import ENTRY_POINTS, built_in_assignments, is_path
 from grader.rubric.rubric import Rubric
 
 # As the wheel has them, so the sample solutions stay out.

@@ -7,6 +7,9 @@ import msgspec
 from grader.model.findings import Exhibit, Finding, Flag, Place
 from grader.model.messages import Message
 
+BUILD_ITEM = "package.build"
+PUBLIC_SEED = "public"
+
 Status = Literal["graded", "build_failed", "unreadable", "needs_review", "missing", "grader_error"]
 
 
@@ -20,6 +23,13 @@ class BuildLog(msgspec.Struct, frozen=True, omit_defaults=True):
     output: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
     hints: tuple[Message, ...] = ()
+
+    def first_error(self) -> str:
+        for diagnostic in self.diagnostics:
+            if diagnostic.severity == "error":
+                place = diagnostic.place
+                return f"{place.file}:{place.line}: {diagnostic.text}" if place else diagnostic.text
+        return " ".join(self.output.split())[:300]
 
 
 class Item(msgspec.Struct, frozen=True, kw_only=True):

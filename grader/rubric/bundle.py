@@ -10,9 +10,9 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.cache import built_once
-from grader.model.errors import UsageError
+from grader.digests import digest_of, files_under, needed_bytes
 from grader.rubric.decks import deck_files, own_deck_files
-from grader.rubric.discovery import code_files, files_under, is_path
+from grader.rubric.discovery import code_files, is_path
 from grader.rubric.rubric import Hidden, Rubric
 
 
@@ -57,7 +57,7 @@ def pack(rubric: Rubric) -> Bundle:
     hidden = Hidden(rubric.hidden.seed, tuple(str(deck) for deck in decks if deck not in public))
     return Bundle(
         replace(rubric, decks=tuple(map(str, public)), hidden=hidden),
-        {str(file): _read(file) for file in _files_in(named)},
+        {str(file): needed_bytes(file) for file in _files_in(named)},
         frozenset(map(str, named)),
         digest.hexdigest(),
     )
@@ -73,22 +73,8 @@ def ruled_paths(rubric: Rubric) -> list[Path]:
     return list(dict.fromkeys(paths))
 
 
-def digest_of(files: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for file in files:
-        digest.update(hashlib.sha256(bytes(Path(file.name)) + b"\0" + _read(file)).digest())
-    return digest.hexdigest()
-
-
 def _files_in(paths: Iterable[Path]) -> list[Path]:
     return [file for path in paths for file in files_under(path)]
-
-
-def _read(file: Path) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise UsageError(f"can't read {file}, which the rubric needs: {error.strerror}") from error
 
 
 def _moved(value: object, named: Collection[str], root: Path) -> object:

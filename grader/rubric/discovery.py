@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import grader.assignments
+from grader.digests import files_under
 from grader.judging.assignment import Assignment
 from grader.model.errors import UsageError, described
 
@@ -46,17 +47,6 @@ def code_files(name: str) -> list[Path]:
         if module.__package__ and module.__package__ != grader.assignments.__name__:
             root = root.parent
     return files_under(root)
-
-
-def files_under(root: Path) -> list[Path]:
-    if not root.is_dir():
-        return [root]
-    return sorted(
-        file
-        for file in root.rglob("*")
-        if file.is_file()
-        and not any(part.startswith((".", "__pycache__")) for part in file.relative_to(root).parts)
-    )
 
 
 def built_in_assignments() -> list[str]:

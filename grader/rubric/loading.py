@@ -15,10 +15,11 @@ from grader.formats.yaml_files import Node, did_you_mean
 from grader.intake.opening import REPAIR_CODES
 from grader.judging.assignment import Assignment
 from grader.model.errors import UsageError
+from grader.model.result import BUILD_ITEM
 from grader.rubric.decks import decks_at
 from grader.rubric.discovery import assignment_class, is_path
 from grader.rubric.extending import built_in_rubrics, find_rubric, read_extended
-from grader.rubric.rubric import BUILD_ITEM, TOURNAMENT_ITEM, Hidden, Rubric, RubricItem, plain
+from grader.rubric.rubric import TOURNAMENT_ITEM, Hidden, Rubric, RubricItem, plain
 from grader.rubric.schema import WrittenRubric
 
 MOST_READINGS = 32

@@ -13,14 +13,13 @@ from msgspec.structs import replace
 from grader.judging.assignment import Assignment
 from grader.languages.base import BuildSettings
 from grader.model.messages import Locale
+from grader.model.result import BUILD_ITEM, PUBLIC_SEED
 from grader.rubric.discovery import assignment_class
 from grader.rubric.late_policy import LatePolicy
 from grader.sandbox.base import Limits
 
-BUILD_ITEM = "package.build"
 # A manual item, which `grade tournament` marks. It exists when the rubric gives the tournament points.
 TOURNAMENT_ITEM = "tournament.rank"
-PUBLIC_SEED = "public"
 
 Points = Annotated[float, Meta(ge=0, le=1_000_000)]
 Reading = dict[str, object]  # one value for each open ruling

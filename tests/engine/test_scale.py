@@ -6,6 +6,7 @@ import pstats
 from msgspec.structs import replace
 
 from benchmarks.classes import FIRST_ID, distinct_samples
+from grader import digests
 from grader.engine import cores, fingerprint
 from grader.engine.work import work
 from grader.engine.workers import Workers
@@ -55,8 +56,8 @@ def test_an_unchanged_rerun_starts_no_worker_and_rewrites_no_file(course, monkey
 def test_another_version_of_the_tool_runs_everything_again(course, monkeypatch):
     course.hand_in(A, RIGHT)
     course.batch("inbox")
-    monkeypatch.setattr(fingerprint, "VERSION", "999")
-    monkeypatch.setattr(fingerprint, "tool_digest", fingerprint.tool_digest.__wrapped__)
+    monkeypatch.setattr(digests, "VERSION", "999")
+    monkeypatch.setattr(fingerprint, "tool_digest", digests.tool_digest.__wrapped__)
     assert "run this time: 1" in course.batch("inbox")
 
 

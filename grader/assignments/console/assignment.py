@@ -17,7 +17,7 @@ from grader.judging.assignment import Assignment, Files, Handout, Job, Rule
 from grader.model.errors import UsageError
 from grader.model.findings import Diff, Examination, Verdict
 from grader.model.messages import Locale, msg, verbatim
-from grader.rubric.rubric import BUILD_ITEM, PUBLIC_SEED
+from grader.model.result import BUILD_ITEM, PUBLIC_SEED
 
 
 class Console(Assignment[ConsoleRules, Trial]):

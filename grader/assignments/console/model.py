@@ -11,8 +11,7 @@ from grader.assignments.console.rules import Output, Trial
 from grader.assignments.console.running import Runner
 from grader.assignments.console.sources import only_language, read_program
 from grader.cache import built_once
-from grader.engine.course import first_error
-from grader.engine.fingerprint import fingerprint, tool_digest
+from grader.digests import fingerprint, tool_digest
 from grader.judging.assignment import Job
 from grader.languages.base import BuildSettings, Driver, MissingToolchain
 from grader.languages.registry import LANGUAGES
@@ -65,7 +64,7 @@ class Model:
                 if build.program:
                     yield Runner(language, self.sources, build.program, self.limits)
                     return
-        raise UsageError(f"the model {self.path.name} does not build: {first_error(build.log)}")
+        raise UsageError(f"the model {self.path.name} does not build: {build.log.first_error()}")
 
     def _answer(self, runner: Runner, trial: Trial) -> Output:
         run = runner.run(trial)

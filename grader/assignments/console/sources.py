@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from grader.digests import files_under
 from grader.formats import limits
 from grader.formats.text import decode, read_users_file
 from grader.judging.assignment import Files
 from grader.languages.registry import LANGUAGES
 from grader.model.errors import UsageError
-from grader.rubric.discovery import files_under
 
 # Each language's usual file, and a program that does nothing. Java's class is named after its file.
 _EMPTY_PROGRAMS = {

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import reference
+from grader.digests import files_under
 from grader.report.similarity.fingerprints import Work
 from grader.report.similarity.tokens import is_source
 from grader.resources import DATA
-from grader.rubric.discovery import files_under
 from grader.rubric.rubric import Rubric
 
 # Only a checkout has these.

@@ -14,12 +14,12 @@ from grader.assignments.seven_poker import harness
 from grader.assignments.seven_poker.lookup import cpp_lookup
 from grader.assignments.seven_poker.own_kit.adapter import GENERATED, Adapter
 from grader.assignments.seven_poker.own_kit.lint import first_fault
+from grader.digests import files_under
 from grader.formats import limits
 from grader.formats.text import decode, read_users_file
 from grader.languages.base import Driver
 from grader.languages.cpp.includes import INCLUDE, resolve
 from grader.model.errors import UsageError
-from grader.rubric.discovery import files_under
 from reference.seven_poker.rules import Rules
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh")
