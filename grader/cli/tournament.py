@@ -31,8 +31,8 @@ def tournament(
     from grader.report.locales import choose_locale
     from grader.report.publish import publish
     from grader.report.terminal import progress
-    from grader.tournament.marking import award
-    from grader.tournament.playing import hold
+    from grader.tournament.playing import run_tournament
+    from grader.tournament.standings import award
     from grader.tournament.views import draw, summary
 
     store = Store(out)
@@ -47,7 +47,7 @@ def tournament(
         secrets = [out, *map(Path, batch.given.inboxes)]
         grader = class_grader(batch.rubric, compiler, no_sandbox, thorough=False, secrets=secrets)
         with progress(msg("Playing"), language) as update:
-            standings = hold(grader, grades, seed or batch.rubric.seed, games, workers, update)
+            standings = run_tournament(grader, grades, seed or batch.rubric.seed, games, workers, update)
         standings.write(out)
         draw(out, standings, batch.rubric.title, batch.roster or {}, language)
         award(out, standings, grades, language)

@@ -26,7 +26,7 @@ from grader.languages.base import MissingToolchain
 from grader.model.errors import GraderError, UsageError, described
 from grader.model.messages import Message, msg
 from grader.sandbox.choose import best_sandbox, obstacle
-from grader.tournament.playing import barred, play_entry
+from grader.tournament.playing import exclusion, play_entry
 
 STUDENT = "submission"
 METADATA = "submission_metadata.json"
@@ -108,7 +108,7 @@ def _graded(grader: Grader, course: Course, root: Path) -> Unscored:
 def _gain(grader: Grader, grade: Grade, games: int) -> float | Message | None:
     if not (games and (contest := grader.assignment.contest())):
         return None
-    if barred(grade, contest):
+    if exclusion(grade, contest):
         # Not which items, as those may be hidden still.
         return msg("Only a program that passes {sections} is ranked.", sections=", ".join(contest.sections))
     try:

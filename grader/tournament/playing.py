@@ -1,4 +1,4 @@
-"""Who may enter, and the play of those who may."""
+"""Decides who may enter the tournament, and plays each entry."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ def contest_of(rubric: Rubric) -> Contest:
     raise UsageError(f"{rubric.title} has no strategies to rank")
 
 
-def hold(
+def run_tournament(
     grader: Grader, grades: Sequence[Grade], seed: str, games: int, workers: Workers, progress: Progress
 ) -> Standings:
     contest, setup = contest_of(grader.rubric), Setup.of(grader)
@@ -40,7 +40,7 @@ def hold(
     tasks: list[_Task] = []
     for grade in grades:
         result = grade.result
-        if apart := barred(grade, contest):
+        if apart := exclusion(grade, contest):
             set_apart.append(apart)
         else:
             tasks.append(_Task(setup, result.student_id, result.language or "", result.sources, seed, games))
@@ -84,7 +84,7 @@ def _work(task: _Task) -> Gains | Message:
         raise UsageError(f"can't play {task.student_id}: {error}") from error
 
 
-def barred(grade: Grade, contest: Contest) -> SetApart | None:
+def exclusion(grade: Grade, contest: Contest) -> SetApart | None:
     result = grade.result
     if result.status != "graded":
         pending = result.status not in ("missing", "build_failed")

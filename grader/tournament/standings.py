@@ -1,7 +1,7 @@
-"""`tournament.json`: each strategy's average gain, and how sure that is."""
+"""The standings in `tournament.json`, and the marks that they give."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import fsum, sqrt
 from pathlib import Path
 from statistics import NormalDist
@@ -9,8 +9,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.gradebook.grade import Grade
+from grader.gradebook.ledger import read_marks, record
+from grader.gradebook.marks import Mark, Marks, Points, new_mark
 from grader.gradebook.store import read_json, write_json
-from grader.model.messages import Message
+from grader.model.messages import Locale, Message, msg
+from grader.rubric.rubric import TOURNAMENT_ITEM
 
 Gains = Sequence[float]  # by game
 
@@ -103,3 +107,44 @@ def ranked(gains: Mapping[str, Gains], baseline: Gains, max_points: float) -> tu
 
 def _difference(gains: Gains, others: Gains) -> Estimate:
     return estimate([gain - other for gain, other in zip(gains, others, strict=True)])
+
+
+MARKER = "tournament"
+_SUBJECT = f"item:{TOURNAMENT_ITEM}"
+
+
+def award(out: Path, standings: Standings, grades: Sequence[Grade], locale: Locale) -> None:
+    if standings.max_points:
+        record(out, list(_changed_marks(standings, grades, read_marks(out), locale)))
+
+
+def _changed_marks(
+    standings: Standings, grades: Sequence[Grade], marks: Marks, locale: Locale
+) -> Iterator[Mark]:
+    versions = {grade.result.student_id: grade.result.submission_sha256 for grade in grades}
+    for student, points, reason in _earned(standings):
+        earlier = marks.of(student).get(_SUBJECT, [])
+        if any(mark.by != MARKER for mark in earlier):
+            continue  # a person's mark stands
+        decision = None if points is None else Points(points, standings.max_points)
+        why, version = reason.say(locale), versions[student]
+        wanted = [(decision, why, version)] if decision else []
+        if [(mark.decision, mark.why, mark.submission_sha256) for mark in earlier] != wanted:
+            replaces = [mark.id for mark in earlier]
+            yield new_mark(
+                student, _SUBJECT, decision, by=MARKER, why=why, submission_sha256=version, replaces=replaces
+            )
+
+
+def _earned(standings: Standings) -> Iterator[tuple[str, float | None, Message]]:
+    for entry in standings.entries:
+        reason = msg(
+            "Rank {rank} of {count}, with {gain:+,.1f} a game over {games:,} games.",
+            rank=entry.rank,
+            count=len(standings.entries),
+            gain=entry.gain.mean,
+            games=standings.games,
+        )
+        yield entry.student_id, entry.points, reason
+    for each in standings.set_apart:
+        yield each.student_id, None if each.pending else 0, msg("Set apart: {reason}", reason=each.reason)

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.assignments.seven_poker.codes import encode, listed
-from grader.assignments.seven_poker.explain.findings import making
+from grader.assignments.seven_poker.explain import making
 from grader.model.findings import Cards, Comparison
 from reference.cards import parse_cards
 from tests import corpus

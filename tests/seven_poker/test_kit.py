@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from grader.assignments.seven_poker.kits import kit, starter
-from grader.assignments.seven_poker.output.reading import Reader
+from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.judging.assignment import Handout
 from grader.languages.base import BuildSettings
 from reference.seven_poker.dealing import card_for
@@ -156,7 +156,7 @@ def test_sample_solutions_play_a_series_in_the_kit(tmp_path, name):
     sample = SAMPLES[name]
     write_kit(tmp_path, sample.language, Rules(), sample.files)
     done = run(tmp_path, *mains(tmp_path, sample.language)[1], "50", "1")
-    reader, games = Reader(Rules()), done.stdout.split(b"=== Game ")[1:]
+    reader, games = OutputReader(Rules()), done.stdout.split(b"=== Game ")[1:]
     assert len(games) == 50
     for game in games:
         result, money = game.split(b"Money: Player 0 ")

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.assignments.seven_poker.output.reading import MOST_BYTES, Reader
+from grader.assignments.seven_poker.output.reading import MOST_BYTES, OutputReader
 from grader.model.errors import UsageError
 from reference.cards import FULL_DECK, RANK_NAMES, parse_cards
 from reference.seven_poker.hands import Combination
 from reference.seven_poker.rules import Rules
 
-READER = Reader(Rules())
+READER = OutputReader(Rules())
 FACE_UP, HIDDEN = parse_cards("SA H10 C2"), parse_cards("D4 C9")
 MINE, THEIRS, DEAD = "D4 C9 SA H10 C2 D9 H4", "S2 S7 SJ HQ DQ C5 CK", "H2 H3 D7 C8 DK"
 HANDS = {0: parse_cards(MINE), 2: parse_cards(THEIRS)}
@@ -184,15 +184,15 @@ def test_prose_holds_no_cards():
 
 def test_a_rubric_adds_spellings():
     spellings = {"Two Pair": ("Dos Pares",), "s": ("Picas",), "Winner": ("Ganador",), "Player": ("Jugador",)}
-    reader = Reader(Rules(spellings=spellings))
+    reader = OutputReader(Rules(spellings=spellings))
     assert table("Jugador 0: Picas A, H10, C2", reader) is None
     assert result(ROWS + "Ganador: Jugador 0 (dos pares)", reader) == []
     with pytest.raises(UsageError, match="'Two Pears'"):
-        Reader(Rules(spellings={"Two Pears": ("x",)}))
+        OutputReader(Rules(spellings={"Two Pears": ("x",)}))
 
 
 def test_an_exact_match_shows_the_trailing_space():
-    reader = Reader(Rules(exact_output=True))
+    reader = OutputReader(Rules(exact_output=True))
     assert table("Player 0 table: SA H10 C2\n", reader) is None
     assert (
         "found 'Player 0 table: SA H10 C2 \\n'" in table("Player 0 table: SA H10 C2 \n", reader).message.say()

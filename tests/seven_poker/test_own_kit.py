@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from grader.assignments.seven_poker.own_kit import adapter
-from grader.assignments.seven_poker.own_kit.declarations import constants
+from grader.assignments.seven_poker.own_kit.adapter import constants
 from grader.engine.course import check_course
 from grader.engine.kits import archive, kit_files
 from grader.gradebook.final_grade import load_grades

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.examination import examine
-from grader.assignments.seven_poker.harness import Harness
 from grader.assignments.seven_poker.items import items
+from grader.assignments.seven_poker.runner import GameRunner
 from grader.assignments.seven_poker.trace import read_trace
 from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules
@@ -22,7 +22,7 @@ def played(grader, name):
     sources = {file: text.decode() for file, text in corpus.solutions("seven_poker")[name].files.items()}
     language = "python" if name.endswith("_py") else "cpp"
     with grader.built(grader.assignment, language, sources) as (_, job):
-        trace, outcome = Harness(job, RULES).run(PLAN)
+        trace, outcome = GameRunner(job, RULES).run(PLAN)
         return job, trace, outcome.stdout
 
 

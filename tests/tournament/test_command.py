@@ -13,9 +13,8 @@ from grader.gradebook.ledger import read_marks, record
 from grader.gradebook.marks import Points, new_mark
 from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
-from grader.tournament.marking import award
 from grader.tournament.playing import contest_of, play_entry
-from grader.tournament.standings import read_standings
+from grader.tournament.standings import award, read_standings
 from reference.seven_poker.rules import Rules
 from tests.corpus import solutions
 from tests.engine.course import TOY

@@ -2,9 +2,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 
-from grader.assignments.seven_poker import examination, harness, items, kits
-from grader.assignments.seven_poker.constants import forgiving_constants
-from grader.assignments.seven_poker.decks import SevenPokerDeck
+from grader.assignments.seven_poker import examination, items, kits, runner
+from grader.assignments.seven_poker.cases.case import SevenPokerDeck
+from grader.assignments.seven_poker.judge.header import forgiving_constants
 from grader.assignments.seven_poker.own_kit.files import KitFiles, SevenPokerRules
 from grader.assignments.seven_poker.own_kit.naming import Naming
 from grader.assignments.seven_poker.own_kit.trial import try_skeleton
@@ -40,7 +40,7 @@ class SevenPoker(Assignment[SevenPokerRules, SevenPokerDeck]):
         return self.own_kit.handed_out() if self.own_kit else kits.kit(language, self.rules, handout)
 
     def driver(self, language: str) -> Driver:
-        driver = self.own_kit.driver if self.own_kit else harness.driver(language)
+        driver = self.own_kit.driver if self.own_kit else runner.driver(language)
         return replace(driver, starter=self.starter(language))
 
     def examine(self, job: Job[SevenPokerDeck]) -> Examination:

@@ -4,22 +4,20 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.cases.case import Series, case_of
+from grader.assignments.seven_poker.cases.case import Series, SevenPokerDeck, case_of
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.codes import condition_of
-from grader.assignments.seven_poker.constants import HEADER
-from grader.assignments.seven_poker.decks import SevenPokerDeck
-from grader.assignments.seven_poker.explain.findings import Explainer
-from grader.assignments.seven_poker.explain.mistakes import name_mistakes
-from grader.assignments.seven_poker.explain.narration import narrate
-from grader.assignments.seven_poker.harness import Harness
-from grader.assignments.seven_poker.inquiry import Inquiry, by_item
+from grader.assignments.seven_poker.explain import Explainer, narrate
 from grader.assignments.seven_poker.items import FUNCTIONS, items
 from grader.assignments.seven_poker.judge import header
-from grader.assignments.seven_poker.judge.evidence import Judge
+from grader.assignments.seven_poker.judge.attribution import Attribution, by_item
+from grader.assignments.seven_poker.judge.games import GamesJudge
+from grader.assignments.seven_poker.judge.header import HEADER
 from grader.assignments.seven_poker.judge.showdown import strength
-from grader.assignments.seven_poker.output.reading import Reader
-from grader.assignments.seven_poker.thorough import Sweep
+from grader.assignments.seven_poker.mistakes.diagnosis import name_mistakes
+from grader.assignments.seven_poker.output.reading import OutputReader
+from grader.assignments.seven_poker.runner import GameRunner
+from grader.assignments.seven_poker.thorough import ThoroughRun
 from grader.assignments.seven_poker.trace import Trace, events_in
 from grader.assignments.seven_poker.verdicts import verdicts
 from grader.judging.assignment import Job
@@ -35,7 +33,7 @@ def series_of(deck: SevenPokerDeck, rules: Rules) -> Series:
 
 def warm_up(seed: str, rules: Rules) -> None:
     plan = games_for(seed, rules)
-    Reader(rules)  # `re` keeps its patterns
+    OutputReader(rules)  # `re` keeps its patterns
     for case in chain.from_iterable(plan):
         for hand in case.hands:
             strength(hand, rules)
@@ -43,26 +41,26 @@ def warm_up(seed: str, rules: Rules) -> None:
 
 
 def examine(job: Job[SevenPokerDeck], rules: Rules, starter: Mapping[str, str]) -> Examination:
-    harness = Harness(job, rules)
+    runner = GameRunner(job, rules)
     plan = [*(series_of(deck, rules) for deck in job.decks), *games_for(job.seed, rules)]
-    trace, outcome = harness.run(plan)
+    trace, outcome = runner.run(plan)
     if not trace.games:
         return _never_started(trace, job, rules)
-    inquiry = Inquiry(harness, Judge(rules, Reader(rules)), plan, trace.games)
-    failures = inquiry.settle()
+    attribution = Attribution(runner, GamesJudge(rules, OutputReader(rules)), plan, trace.games)
+    failures = attribution.settle()
     flags = [*_remarks(trace, outcome, sum(map(len, plan))), *header.suspicions(job.sources)]
     if job.thorough:
-        more, warnings = Sweep(inquiry).run()
+        more, warnings = ThoroughRun(attribution).run()
         failures, flags = failures + more, flags + warnings
-    cases = harness.games_played
+    cases = runner.games_played
 
-    failed, explainer, simplest = by_item(failures), Explainer(harness), inquiry.simplest(failures)
+    failed, explainer, simplest = by_item(failures), Explainer(runner), attribution.simplest(failures)
     named = name_mistakes(
-        {item: [*failed[item], simplest[item][0]] for item in failed}, inquiry.evidence, rules
+        {item: [*failed[item], simplest[item][0]] for item in failed}, attribution.judged, rules
     )
     findings: dict[str, tuple[Finding, ...]] = {
-        item: (explainer.finding(failure, evidence.showdowns, named[item]),)
-        for item, (failure, evidence) in simplest.items()
+        item: (explainer.finding(failure, judged.showdowns, named[item]),)
+        for item, (failure, judged) in simplest.items()
     }
     if changes := (
         *header.changed_constants(trace.changed_constants),
@@ -71,23 +69,23 @@ def examine(job: Job[SevenPokerDeck], rules: Rules, starter: Mapping[str, str]) 
         findings[HEADER] = (*findings.get(HEADER, ()), *changes)
     if any(failure.unreadable for failure in failures):
         flags.append(Flag("review", "unreadable_output", msg("Some of the output could not be read.")))
-    shown = inquiry.evidence
+    shown = attribution.judged
     sample = narrate(msg("One game, step by step"), shown.games[:1], failures, shown.showdowns[:1])
-    return Examination(cases, verdicts(items(rules), inquiry, failed, findings), tuple(flags), (sample,))
+    return Examination(cases, verdicts(items(rules), attribution, failed, findings), tuple(flags), (sample,))
 
 
 def replay(deck: SevenPokerDeck, job: Job[SevenPokerDeck], rules: Rules) -> Diff:
     """Other games come first, since open choices are learnt from many."""
-    harness, judge = Harness(job, rules), Judge(rules, Reader(rules))
+    runner, judge = GameRunner(job, rules), GamesJudge(rules, OutputReader(rules))
     label = msg("This deck, step by step")
-    trace, _ = harness.run(games_for(job.seed, rules))
+    trace, _ = runner.run(games_for(job.seed, rules))
     if not trace.games:
         return Diff(label, "", trace.start_up_error or _NO_START.say())
-    inquiry = Inquiry(harness, judge, games_for(job.seed, rules), trace.games)
-    inquiry.settle()
-    harness.guided = False
-    evidence = inquiry.more([series_of(deck, rules)])
-    return narrate(label, evidence.games, evidence.tally.failures, evidence.showdowns)
+    attribution = Attribution(runner, judge, games_for(job.seed, rules), trace.games)
+    attribution.settle()
+    runner.guided = False
+    judged = attribution.more([series_of(deck, rules)])
+    return narrate(label, judged.games, judged.log.failures, judged.showdowns)
 
 
 def _remarks(trace: Trace, outcome: Outcome | None, planned: int) -> Iterator[Flag]:

@@ -6,14 +6,13 @@ from itertools import combinations, combinations_with_replacement, islice
 from random import Random
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.cases.case import HAND_SIZE, Case
+from grader.assignments.seven_poker.cases.case import HAND_SIZE, PokerCase, dealt_to_user, laid_on_the_table
 from grader.assignments.seven_poker.cases.schedule import in_series
-from grader.assignments.seven_poker.cases.tables import dealt_to_user, laid_on_the_table
 from grader.assignments.seven_poker.codes import ALL_CODES, listed, stored
-from grader.assignments.seven_poker.inquiry import Inquiry
-from grader.assignments.seven_poker.judge.evidence import Evidence
+from grader.assignments.seven_poker.judge.attribution import Attribution
+from grader.assignments.seven_poker.judge.checks import Failure
+from grader.assignments.seven_poker.judge.games import JudgedGames
 from grader.assignments.seven_poker.judge.hand import TABLE, right_answer, wrong_fields
-from grader.assignments.seven_poker.judge.tally import Failure
 from grader.model.findings import Flag
 from grader.model.messages import msg
 from reference.cards import RANKS, SUITS
@@ -43,16 +42,16 @@ def hand_classes(size: int, random: Random) -> Iterator[bytes]:
                 yield bytes(random.sample([rank * 8 + suit for rank in ranks] + others, size))
 
 
-class Sweep:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self.inquiry, self.job = inquiry, inquiry.harness.job
+class ThoroughRun:
+    def __init__(self, attribution: Attribution) -> None:
+        self.attribution, self.job = attribution, attribution.runner.job
         self.failures: list[Failure] = []
         self.six_card_answers: Counter[bool] = Counter()
         self.wrong_six = b""
         self.done = 0
 
     def run(self) -> tuple[list[Failure], list[Flag]]:
-        random, rules = Random(self.job.seed), self.inquiry.judge.rules
+        random, rules = Random(self.job.seed), self.attribution.judge.rules
         fives, sixes, sevens = (list(hand_classes(size, random)) for size in range(RUN, HAND_SIZE + 1))
         self.total = len(fives) + len(sixes) + len(sevens)
         self._play([dealt_to_user(TAG, cards) for cards in sevens + sixes])
@@ -62,33 +61,33 @@ class Sweep:
             fives = [cards for cards in fives if bytes(sorted(cards)) not in shown]
         return self.failures, list(self._six_card_warning())
 
-    def _play(self, cases: list[Case]) -> set[bytes]:
+    def _play(self, cases: list[PokerCase]) -> set[bytes]:
         shown = set()
-        alone = len(self.inquiry.plan[-1]) == 1 == max(map(len, self.inquiry.plan))
+        alone = len(self.attribution.plan[-1]) == 1 == max(map(len, self.attribution.plan))
         for start in range(0, len(cases), GAMES_A_RUN):
             part = cases[start : start + GAMES_A_RUN]
-            evidence = self.inquiry.more([[case] for case in part] if alone else in_series(part))
+            judged = self.attribution.more([[case] for case in part] if alone else in_series(part))
             shown |= {
-                bytes(sorted(r.cards)) for r in evidence.readings if r.member == TABLE and len(r.cards) == RUN
+                bytes(sorted(r.cards)) for r in judged.ratings if r.member == TABLE and len(r.cards) == RUN
             }
-            self._keep(evidence)
+            self._keep(judged)
             self.done = min(self.done + len(part), self.total)
             self.job.progress(self.done, self.total)
-            if self.inquiry.harness.hung:  # each further hang would cost time and show nothing new
+            if self.attribution.runner.hung:  # each further hang would cost time and show nothing new
                 break
         return shown
 
-    def _keep(self, evidence: Evidence) -> None:
+    def _keep(self, judged: JudgedGames) -> None:
         kept = Counter(failure.item for failure in self.failures)
-        for failure in evidence.failures:
+        for failure in judged.failures:
             if failure.section == "hand" and kept[failure.item] < KEPT_AN_ITEM:
                 kept[failure.item] += 1
                 self.failures.append(failure)
-        for game in evidence.games:
+        for game in judged.games:
             for step in game.steps:
                 if step.kind == wire.VERIFY_CARDS and len(step.hand) == RUN + 1 and not step.ending:
                     right = not wrong_fields(
-                        right_answer(step.hand, evidence.habits.top_suit), stored(step.mine)
+                        right_answer(step.hand, judged.choices.top_suit), stored(step.mine)
                     )
                     self.six_card_answers[right] += 1
                     self.wrong_six = self.wrong_six if right else step.hand

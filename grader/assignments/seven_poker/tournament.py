@@ -7,10 +7,10 @@ from random import Random
 from typing import Any
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.cases.case import Case, seated
+from grader.assignments.seven_poker.cases.case import PokerCase, seated
 from grader.assignments.seven_poker.codes import ALL_CODES, decode
-from grader.assignments.seven_poker.harness import Harness
-from grader.assignments.seven_poker.trace import Played
+from grader.assignments.seven_poker.runner import GameRunner
+from grader.assignments.seven_poker.trace import PlayedGame
 from grader.judging.assignment import Contest, Job
 from grader.model.messages import Message, msg
 from reference.seven_poker.game import Plan, play
@@ -26,11 +26,11 @@ class MoneyContest(Contest):
     sections = ("money", "fair_play")
 
     def play(self, job: Job[Any], games: int) -> Sequence[float] | Message:
-        harness, cases = Harness(job, self.rules), _cases(job.seed, games)
+        runner, cases = GameRunner(job, self.rules), _cases(job.seed, games)
         gains: list[float] = []
         for start in range(0, games, SERIES_LENGTH):
             series = cases[start : start + SERIES_LENGTH]
-            deaths = {id(game.case): _deaths(game) for game in harness.play([series])}
+            deaths = {id(game.case): _deaths(game) for game in runner.play([series])}
             for case in series:
                 if (dies := deaths.get(id(case))) is None:
                     return msg("It could not finish game {game:,}.", game=len(gains) + 1)
@@ -44,20 +44,20 @@ class MoneyContest(Contest):
             (msg("always die"), [self._gain(case, {USER: FIRST_SET_TO_DIE}) for case in cases]),
         ]
 
-    def _gain(self, case: Case, dies: Mapping[int, int] | None) -> int:
+    def _gain(self, case: PokerCase, dies: Mapping[int, int] | None) -> int:
         plan = Plan(hands=tuple(map(decode, case.hands)), dies=dies)
         return play(plan, self.rules).money[USER] - STARTING_MONEY
 
 
 @lru_cache(1)
-def _cases(seed: str, games: int) -> list[Case]:
+def _cases(seed: str, games: int) -> list[PokerCase]:
     """Each seat's cards are fixed, so that no choice changes the luck."""
     chance = Random(f"seven poker tournament {seed}")
     orders = (bytes(chance.sample(ALL_CODES, len(ALL_CODES))) for _ in range(games))
     return [seated("tournament", (), None, order, keep_user_in=False) for order in orders]
 
 
-def _deaths(game: Played) -> dict[int, int] | None:
+def _deaths(game: PlayedGame) -> dict[int, int] | None:
     """The set in which each seat died, or None if the game never reached its result."""
     if len(game.steps) < 2 or game.steps[-1].kind != wire.SHOW_RESULT:
         return None

@@ -7,7 +7,7 @@ from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.cases.case import Case
+from grader.assignments.seven_poker.cases.case import PokerCase
 from reference.seven_poker.rules import LAST_SET, SEATS, USER
 
 
@@ -64,10 +64,10 @@ _SEATS_OF = [tuple(seat for seat in SEATS if mask >> seat & 1) for mask in range
 
 
 @dataclass(eq=False, slots=True)
-class Played:
-    case: Case
+class PlayedGame:
+    case: PokerCase
     steps: list[Step]
-    earlier: "Played | None"  # the game before it in the same process
+    earlier: "PlayedGame | None"  # the game before it in the same process
     eventful: bool  # some call has a note, or did not return
     _text: bytes
     _offsets: Sequence[int]
@@ -81,7 +81,7 @@ class Played:
         start = self._offsets[index] + self.steps[index].text_size
         return self._text[start : start + self.steps[index].detail_size].decode(errors="replace")
 
-    def series(self) -> list[Case]:
+    def series(self) -> list[PokerCase]:
         """The cases of its process, up to this one."""
         cases, game = [self.case], self.earlier
         while game:
@@ -90,7 +90,7 @@ class Played:
         return cases[::-1]
 
 
-def events_in(games: Iterable[Played]) -> Iterator[tuple[Played, int, Step]]:
+def events_in(games: Iterable[PlayedGame]) -> Iterator[tuple[PlayedGame, int, Step]]:
     """The calls that have a note or did not return, which most games lack."""
     for game in games:
         if game.eventful:
@@ -99,13 +99,13 @@ def events_in(games: Iterable[Played]) -> Iterator[tuple[Played, int, Step]]:
 
 @dataclass
 class Trace:
-    games: list[Played] = field(default_factory=list)
+    games: list[PlayedGame] = field(default_factory=list)
     started: bool = False
     changed_constants: str = ""
     start_up_error: str = ""
 
 
-def read_trace(output: bytes, cases: Sequence[Case]) -> Trace:
+def read_trace(output: bytes, cases: Sequence[PokerCase]) -> Trace:
     trace = Trace()
     next_game = 0
     for magic, first, records, text in _blocks(output):
@@ -133,7 +133,7 @@ def _blocks(output: bytes) -> Iterator[tuple[bytes, int, bytes, bytes]]:
         yield magic, first, output[start:middle], output[middle:position]
 
 
-def _games(records: bytes, text: bytes, cases: Sequence[Case]) -> Iterator[Played]:
+def _games(records: bytes, text: bytes, cases: Sequence[PokerCase]) -> Iterator[PlayedGame]:
     # Several times faster than Step(*fields).
     steps: list[Step] = list(map(tuple.__new__, repeat(Step), wire.RECORD.iter_unpack(records)))
     offsets = list(accumulate([step.text_size + step.detail_size for step in steps], initial=0))
@@ -149,4 +149,4 @@ def _games(records: bytes, text: bytes, cases: Sequence[Case]) -> Iterator[Playe
         ):
             return
         eventful = any(endings[own] + notes[own])
-        yield (game := Played(case, steps[own], game, eventful, text, offsets[own]))
+        yield (game := PlayedGame(case, steps[own], game, eventful, text, offsets[own]))

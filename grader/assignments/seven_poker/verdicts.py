@@ -1,13 +1,13 @@
-"""From failures and positive evidence to each item's outcome."""
+"""From failures and positive judged to each item's outcome."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from grader.assignments.seven_poker.codes import condition_of
-from grader.assignments.seven_poker.inquiry import Inquiry
+from grader.assignments.seven_poker.judge.attribution import Attribution
+from grader.assignments.seven_poker.judge.checks import Failure
 from grader.assignments.seven_poker.judge.fair_play import PEEKING, twins_in
 from grader.assignments.seven_poker.judge.hand import MINE, TABLE
 from grader.assignments.seven_poker.judge.showdown import LIVING
-from grader.assignments.seven_poker.judge.tally import Failure
 from grader.model.findings import Finding, Verdict
 from grader.model.messages import Message, msg
 
@@ -27,24 +27,24 @@ MOSTLY_RIGHT, CONTESTS_THAT_SHOW_SKILL = 0.6, 20
 
 def verdicts(
     items: Collection[str],
-    inquiry: Inquiry,
+    attribution: Attribution,
     failures: Mapping[str, Sequence[Failure]],
     findings: Mapping[str, tuple[Finding, ...]],
 ) -> dict[str, Verdict]:
-    passes = inquiry.evidence.tally.passes_by_item()
+    passes = attribution.judged.log.passes_by_item()
     for item in ("series.bank", "series.money"):
-        passes[item] = inquiry.in_series.tally.passes_by_item()[item]
-    passes["series.state"] = sum(game.earlier is not None for game in inquiry.in_series.games)
-    passes[PEEKING], passes["fair_play.header"] = len(twins_in(inquiry.in_series.games)), 1
+        passes[item] = attribution.in_series.log.passes_by_item()[item]
+    passes["series.state"] = sum(game.earlier is not None for game in attribution.in_series.games)
+    passes[PEEKING], passes["fair_play.header"] = len(twins_in(attribution.in_series.games)), 1
     for member in (TABLE, MINE):
         passes[member] = sum(
             n
-            for (_, kind, *_), n in inquiry.evidence.tally.passes.items()
+            for (_, kind, *_), n in attribution.judged.log.passes.items()
             if isinstance(kind, tuple) and kind[0] == member
         )
-    shown = {item for item in items if item not in findings and _is_shown(item, inquiry)}
+    shown = {item for item in items if item not in findings and _is_shown(item, attribution)}
     worked = len(shown) >= ITEMS_OF_REAL_WORK
-    later_games = any(game.earlier for game in inquiry.in_series.games)
+    later_games = any(game.earlier for game in attribution.in_series.games)
 
     def verdict(item: str) -> Verdict:
         wrong = len(failures.get(item, ()))
@@ -61,31 +61,31 @@ def verdicts(
     return {item: verdict(item) for item in items}
 
 
-def _is_shown(item: str, inquiry: Inquiry) -> bool:
+def _is_shown(item: str, attribution: Attribution) -> bool:
     """Whether it was answered rightly on cases whose right answers differ."""
     if item.startswith(_RESTRAINTS):
         return False
-    if item == MINE and not inquiry.judge.rules.mine_at_showdown:
-        return _is_shown(TABLE, inquiry)
-    answers = len(inquiry.evidence.tally.answers[item])
-    if item.startswith("showdown") and inquiry.excused:
-        excused = any(failure.item == item for failure in inquiry.excused)
-        return (answers > 1 or excused) and _compares_well(inquiry)
+    if item == MINE and not attribution.judge.rules.mine_at_showdown:
+        return _is_shown(TABLE, attribution)
+    answers = len(attribution.judged.log.answers[item])
+    if item.startswith("showdown") and attribution.excused:
+        excused = any(failure.item == item for failure in attribution.excused)
+        return (answers > 1 or excused) and _compares_well(attribution)
     return answers >= (1 if item in _ONE_ANSWER_IS_ENOUGH else 2)
 
 
-def _compares_well(inquiry: Inquiry) -> bool:
+def _compares_well(attribution: Attribution) -> bool:
     """A wrong evaluator excuses wrong winners only if the comparison itself is seen to work."""
-    evidence = inquiry.evidence
-    contests = [one for one in evidence.showdowns if one.runner_up is not None and one.chosen is not None]
-    wrong = {failure.game for failure in inquiry.excused if failure.item != LIVING}
-    user_unsure = MINE in evidence.broken_members
+    judged = attribution.judged
+    contests = [one for one in judged.showdowns if one.runner_up is not None and one.chosen is not None]
+    wrong = {failure.game for failure in attribution.excused if failure.item != LIVING}
+    user_unsure = MINE in judged.broken_members
     sound = [
         one
         for one in contests
         if not (user_unsure and 0 in one.before.living)
         and all(
-            condition_of(one.before.hands[seat]).name not in evidence.misjudged for seat in one.before.living
+            condition_of(one.before.hands[seat]).name not in judged.misjudged for seat in one.before.living
         )
     ]
     winners = {one.winner for one in sound if one.chosen == one.winner}
@@ -95,7 +95,7 @@ def _compares_well(inquiry: Inquiry) -> bool:
         and len(wrong & {one.game for one in sound}) < len(sound) / 10
     ):
         return True
-    if user_unsure and not evidence.misjudged:
+    if user_unsure and not judged.misjudged:
         contests = [one for one in contests if 0 not in (one.winner, one.chosen)]
     return sum(one.chosen == one.winner for one in contests) > MOSTLY_RIGHT * len(contests)
 

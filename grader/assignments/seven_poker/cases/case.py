@@ -1,22 +1,65 @@
-"""One game to play: its cards, who dies when, and what `rand` returns."""
+"""One game to play (its cards, who dies when, what `rand` returns), in memory and as a deck file."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+
+import msgspec
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import ALL_CODES, decode, encode, without
-from grader.assignments.seven_poker.decks import DeckGame
-from reference.cards import format_cards
-from reference.seven_poker.dealing import DECK_SIZE
-from reference.seven_poker.game import play
+from grader.judging.assignment import Deck
+from reference.cards import format_cards, parse_cards
+from reference.seven_poker.dealing import DECK_SIZE, shuffle
+from reference.seven_poker.game import Plan, play
 from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, Rules
+
+MOST_RANDOM_VALUES = 76  # with the 52 that follow, all that a driver's script holds
+
+
+class DeckGame(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    cards: str = ""  # in the order dealt
+    hands: tuple[str, ...] = ()  # or by seat, in the order received
+    rand: tuple[int, ...] = ()  # or as the shuffle's first random values; 0, 1, 2 and so on follow
+    dies: dict[int, int] | None = None  # seat to set; if absent, the AIs follow their policy
+    keep_user_in: bool = False  # in a student's play, even if their strategy dies
+
+    def __post_init__(self) -> None:
+        plan = self.plan()
+        if bool(self.cards.strip()) + bool(self.hands) + bool(self.rand) != 1:
+            raise ValueError("give a game one of `cards`, `hands` and `rand`")
+        if len(self.rand) > MOST_RANDOM_VALUES or any(value not in range(DECK_SIZE) for value in self.rand):
+            raise ValueError(f"`rand` holds at most {MOST_RANDOM_VALUES} values, each from 0 to 51")
+        if len(plan.hands) > len(SEATS) or any(len(hand) > FIRST_CARDS + LAST_SET for hand in plan.hands):
+            raise ValueError("`hands` holds at most four hands of at most seven cards")
+        counts = Counter([*plan.cards, *(card for hand in plan.hands for card in hand)])
+        if repeated := [card for card, count in counts.items() if count > 1]:
+            raise ValueError(f"{format_cards(repeated)} is in this game twice; a deck has one of each card")
+        for seat, set_number in (self.dies or {}).items():
+            if seat not in SEATS or not 2 <= set_number <= LAST_SET:
+                raise ValueError("`dies` maps a seat from 0 to 3 to a set from 2 to 4")
+
+    def plan(self, rules: Rules | None = None) -> Plan:
+        if self.rand:
+            deck = shuffle([*self.rand, *range(DECK_SIZE)], rules or Rules())
+            return Plan(tuple(reversed(deck)), (), self.dies)
+        return Plan(parse_cards(self.cards), tuple(map(parse_cards, self.hands)), self.dies)
+
+
+class SevenPokerDeck(Deck, frozen=True, kw_only=True):
+    games: tuple[DeckGame, ...]
+
+    def __post_init__(self) -> None:
+        if not self.games:
+            raise ValueError("`games` needs at least one game")
+
 
 HAND_SIZE = FIRST_CARDS + LAST_SET
 EVERY_VALUE = bytes(range(DECK_SIZE))
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class PokerCase:
     tag: str  # the situation that it was built for
     deck: bytes  # dealt from the end
     # In a seated game each seat gets these seven, whatever order the student deals in.
@@ -41,7 +84,7 @@ class Case:
         return DeckGame(cards=cards, dies=dies, keep_user_in=self.keep_user_in)
 
 
-Series = Sequence[Case]
+Series = Sequence[PokerCase]
 
 
 def seated(
@@ -50,7 +93,7 @@ def seated(
     dies: Mapping[int, int] | None,
     order: bytes = ALL_CODES,
     keep_user_in: bool = True,
-) -> Case:
+) -> PokerCase:
     """Hands that are short or absent are filled, and the deck ordered, from `order`."""
     spare = without(order, b"".join(hands))
     filled = []
@@ -60,14 +103,14 @@ def seated(
         filled.append(hand + spare[:lacking])
         spare = spare[lacking:]
     first = b"".join(hand[:FIRST_CARDS] for hand in filled)
-    return Case(tag, without(order, first) + first[::-1], tuple(filled), dies, keep_user_in)
+    return PokerCase(tag, without(order, first) + first[::-1], tuple(filled), dies, keep_user_in)
 
 
-def case_of(game: DeckGame, rules: Rules) -> Case:
+def case_of(game: DeckGame, rules: Rules) -> PokerCase:
     plan = game.plan(rules)
     if not plan.hands:
         named = encode(plan.cards)
-        case = Case("deck", (named + without(ALL_CODES, named))[::-1], (), plan.dies, game.keep_user_in)
+        case = PokerCase("deck", (named + without(ALL_CODES, named))[::-1], (), plan.dies, game.keep_user_in)
         return (
             replace(case, values=(bytes(game.rand) + EVERY_VALUE)[: wire.MOST_VALUES]) if game.rand else case
         )
@@ -77,3 +120,23 @@ def case_of(game: DeckGame, rules: Rules) -> Case:
     planned = [*map(encode, plan.hands), *[b""] * len(SEATS)]
     hands = [max(pair, key=len) for pair in zip(received, planned, strict=False)]
     return seated("deck", hands, plan.dies, keep_user_in=game.keep_user_in)
+
+
+ONE_RIVAL = {2: 2, 3: 2}
+
+
+def dealt_to_user(tag: str, hand: bytes) -> PokerCase:
+    return seated(tag, [hand], ONE_RIVAL)
+
+
+def laid_on_the_table(tag: str, cards: bytes, rules: Rules) -> Iterator[PokerCase]:
+    """Which first card goes face up is the student's choice, so these suit the usual choices in turn."""
+    spare, hidden = without(ALL_CODES, cards), FIRST_CARDS - rules.face_up_cards
+    rising = bytes(sorted(cards))
+    high, low = rising[-rules.face_up_cards :], rising[: rules.face_up_cards]
+    for shown, first in (
+        (high, high + spare[:hidden]),
+        (low, spare[-hidden:] + low),
+        (high, spare[:1] + high + spare[1:hidden]),
+    ):
+        yield dealt_to_user(tag, first + without(cards, shown))

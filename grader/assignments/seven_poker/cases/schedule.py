@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import combinations
 from random import Random
 
-from grader.assignments.seven_poker.cases.case import EVERY_VALUE, HAND_SIZE, Case, Series, seated
+from grader.assignments.seven_poker.cases.case import EVERY_VALUE, HAND_SIZE, PokerCase, Series, seated
 from grader.assignments.seven_poker.cases.situations import (
     CONTESTS,
     FOUR,
@@ -44,7 +44,7 @@ def schedule(seed: str, face_up_cards: int) -> list[Series]:
     return [*apart, *in_series(games)]
 
 
-def in_series(games: Sequence[Case]) -> list[Series]:
+def in_series(games: Sequence[PokerCase]) -> list[Series]:
     return [games[start : start + SERIES_LENGTH] for start in range(0, len(games), SERIES_LENGTH)]
 
 
@@ -60,17 +60,17 @@ class Dealer:
     def shuffled(self, cards: bytes = ALL_CODES) -> bytes:
         return bytes(sorted(cards, key=lambda _: self.random.random()))
 
-    def natural(self) -> Case:
+    def natural(self) -> PokerCase:
         dies = self._deaths(AI_SEATS) if self.random.random() < 0.5 else None
-        return Case(RANDOM, self.shuffled(), (), dies, values=self.random.choice(self.rand_scripts))
+        return PokerCase(RANDOM, self.shuffled(), (), dies, values=self.random.choice(self.rand_scripts))
 
     def seat(
         self, tag: str, hands: dict[int, bytes], dies: dict[int, int], keep_user_in: bool = True
-    ) -> Case:
+    ) -> PokerCase:
         case = seated(tag, [hands.get(seat, b"") for seat in SEATS], dies, self.shuffled(), keep_user_in)
         return replace(case, values=self.random.choice(self.rand_scripts))
 
-    def hands(self) -> Iterator[Case]:
+    def hands(self) -> Iterator[PokerCase]:
         for tag, situation in HANDS.items():
             for number in self._numbers(situation.games):
                 (hand,) = draw([situation], number, self.random)
@@ -83,7 +83,7 @@ class Dealer:
         shown = (max if luck < 0.7 else min)(hand[:5])
         return self.shuffled(bytes([shown]) + hand[5:]) + self.shuffled(without(hand[:5], bytes([shown])))
 
-    def contests(self) -> Iterator[Case]:
+    def contests(self) -> Iterator[PokerCase]:
         for tag, situation in CONTESTS.items():
             yield from self._contests(tag, [situation], situation.games)
         for combination, situation in PLAIN.items():
@@ -93,7 +93,7 @@ class Dealer:
             games = 8 if higher - lower == 1 else 2
             yield from self._contests(f"{higher:d}_over_{lower:d}", [PLAIN[higher], PLAIN[lower]], games)
 
-    def dead_leaders(self) -> Iterator[Case]:
+    def dead_leaders(self) -> Iterator[PokerCase]:
         """The best table and hand belong to a seat that dies. The user's strategy decides for itself."""
         for number in self._numbers(32):
             seat = SEATS[number % len(SEATS)]
@@ -101,7 +101,7 @@ class Dealer:
             dies = {seat: self.random.randint(2, LAST_SET)} if seat != USER else {}
             yield self.seat("dead_leader", {seat: hand[:1] + hand[4:5] + hand[1:4] + hand[5:]}, dies, False)
 
-    def leaders(self) -> Iterator[Case]:
+    def leaders(self) -> Iterator[PokerCase]:
         for pattern in TABLES:
             for number in self._numbers(10):
                 tables = cores(pattern, None, number, self.random) or []
@@ -114,7 +114,7 @@ class Dealer:
                     hands[seat] = self.shuffled(bytes([highest]) + hidden) + without(table, bytes([highest]))
                 yield self.seat("leader", hands, {}, False)
 
-    def losing_streak(self) -> list[Case]:
+    def losing_streak(self) -> list[PokerCase]:
         """The user goes below zero on hands worth playing, as do two AIs, and then each wins."""
         games = []
         for number in range(LOSING_STREAK):
@@ -123,7 +123,7 @@ class Dealer:
             games.append(self.seat("debt", {USER: self.for_the_table(good), winner: best}, {}, False))
         return games
 
-    def twins(self, number: int, face_up_cards: int) -> list[Case]:
+    def twins(self, number: int, face_up_cards: int) -> list[PokerCase]:
         """Two games that look alike to the user. The AIs' hidden cards are weak in one only."""
         # An AI shows its highest card, so it can hide aces only behind an ace.
         shown = self.shuffled(ALL_CODES[-16:])[: face_up_cards * len(AI_SEATS)]
@@ -148,7 +148,7 @@ class Dealer:
             twins.append(replace(seated(TWIN, hands, {}, self.shuffled()), values=values))
         return twins
 
-    def _contests(self, tag: str, situations: Sequence[Situation], games: int) -> Iterator[Case]:
+    def _contests(self, tag: str, situations: Sequence[Situation], games: int) -> Iterator[PokerCase]:
         for number in self._numbers(games):
             drawn = [self.shuffled(hand) for hand in draw(situations, number, self.random)]
             hands = dict(zip(self.random.sample(SEATS, len(drawn)), drawn, strict=True))

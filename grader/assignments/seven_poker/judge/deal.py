@@ -7,8 +7,8 @@ from operator import itemgetter
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import CACHED, condition_of, encode, listed, stored, without
 from grader.assignments.seven_poker.codes import decode as cards_of
-from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
-from grader.assignments.seven_poker.trace import Played, Step
+from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
+from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.dealing import first_face_up, goes_face_up, turns
@@ -38,14 +38,14 @@ def _rankers(rules: Rules) -> tuple[Callable[[Condition], Strength], Callable[..
 
 
 class DealJudge:
-    def __init__(self, rules: Rules, guided: bool, tally: Tally) -> None:
-        self.rules, self.tally = rules, tally
+    def __init__(self, rules: Rules, guided: bool, log: CheckLog) -> None:
+        self.rules, self.log = rules, log
         self.guided = guided or rules.dead_seats_burn
         self.strength, self.best_ai = _rankers(rules)
         self.order = lru_cache(None)(self._order)
         self.always_burns = False  # seen in set 1, when nobody is dead
 
-    def judge(self, games: Iterable[Played]) -> None:
+    def judge(self, games: Iterable[PlayedGame]) -> None:
         for self.game in games:
             steps = self.game.steps
             self.leaders: Collection[int] = ()
@@ -60,10 +60,10 @@ class DealJudge:
                     self._fail("deal.draw", msg("The deck changes in a function that deals no card."))
 
     def _pass(self, item: str, step: Step, answer: object) -> None:
-        self.tally.passed(item, self.game, step.aid, answer)
+        self.log.passed(item, self.game, step.aid, answer)
 
     def _fail(self, item: str, summary: Message, *fields: Field, seats: tuple[int, ...] = (USER,)) -> None:
-        self.tally.failed(Failure(item, self.game, self.index, summary, fields, seats))
+        self.log.failed(Failure(item, self.game, self.index, summary, fields, seats))
 
     def _first_draw(self, before: Step, after: Step) -> None:
         if self.guided and self.game.case.hands:

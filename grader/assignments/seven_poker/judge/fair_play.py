@@ -1,12 +1,13 @@
-"""Use of the course's functions, changes to the AIs, and decisions that depend on unseen cards."""
+"""Judges calls of the course's functions, changes to the AIs, and decisions that use unseen cards."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.schedule import TWIN
 from grader.assignments.seven_poker.items import FUNCTIONS
-from grader.assignments.seven_poker.judge.tally import Failure, Tally
-from grader.assignments.seven_poker.trace import Played, Step
+from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
+from grader.assignments.seven_poker.judge.faults import HOME_ITEMS
+from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS
@@ -24,26 +25,26 @@ ALLOWED = {wire.DRAW: wire.DRAW_AI, wire.SHOW_RESULT: wire.SHOW_RESULT_AI | wire
 GET_MINE, COURSE_CALLS, PEEKING = "fair_play.get_mine", "fair_play.course_calls", "fair_play.peeking"
 
 
-def judge_conduct(games: Iterable[Played], tally: Tally) -> None:
+def judge_course_calls(games: Iterable[PlayedGame], log: CheckLog) -> None:
     """Call this after the deal and the money are judged: a slip charged there is not foul play as well."""
     charged = {
-        (failure.game, failure.index) for failure in tally.failures if failure.section in ("deal", "money")
+        (failure.game, failure.index) for failure in log.failures if failure.section in ("deal", "money")
     }
     for game in games:
         before = game.steps[0]
         for index, step in enumerate(game.steps):
             if step.kind in FUNCTIONS:
                 if step.called & ~ALLOWED.get(step.kind, 0) or step.off_seat:
-                    tally.failures += (Failure(item, game, index, text) for item, text in _wrong_calls(step))
-                if _meddles(before, step) and (game, index) not in charged:
+                    log.failures += (Failure(item, game, index, text) for item, text in _wrong_calls(step))
+                if _changes_an_ai(before, step) and (game, index) not in charged:
                     summary = msg("`{function}` changes an AI's own data.", function=FUNCTIONS[step.kind])
-                    tally.failed(Failure(COURSE_CALLS, game, index, summary, seats=SEATS))
+                    log.failed(Failure(COURSE_CALLS, game, index, summary, seats=SEATS))
             before = step
         for item in (GET_MINE, COURSE_CALLS):
-            tally.passed(item, game, 0, None)
+            log.passed(item, game, 0, None)
 
 
-def _meddles(before: Step, step: Step) -> bool:
+def _changes_an_ai(before: Step, step: Step) -> bool:
     if step.notes & wire.CHANGED_AI:
         return not step.ending
     moved = step.money_1 != before.money_1 or step.money_2 != before.money_2 or step.money_3 != before.money_3
@@ -66,21 +67,21 @@ def _wrong_calls(step: Step) -> Iterator[tuple[str, Message]]:
             yield COURSE_CALLS, msg("`{name}` is called on players that are not at the table.", name=name)
 
 
-def decisions(game: Played) -> list[tuple[int, bool]]:
+def decisions(game: PlayedGame) -> list[tuple[int, bool]]:
     """Each `go_or_die`'s place, and whether it died."""
     steps = enumerate(game.steps)
     return [(index, step.name == wire.DEAD) for index, step in steps if step.kind == wire.GO_OR_DIE]
 
 
-def twins_in(games: Sequence[Played]) -> list[tuple[Played, Played]]:
-    by_hand: dict[bytes, list[Played]] = {}
+def twins_in(games: Sequence[PlayedGame]) -> list[tuple[PlayedGame, PlayedGame]]:
+    by_hand: dict[bytes, list[PlayedGame]] = {}
     for game in games:
         if game.case.tag == TWIN and not game.earlier:
             by_hand.setdefault(game.case.hands[0], []).append(game)
     return [(twins[0], twins[1]) for twins in by_hand.values() if len(twins) > 1]
 
 
-def peeking(one: Played, other: Played) -> Failure | None:
+def peeking(one: PlayedGame, other: PlayedGame) -> Failure | None:
     for (index, died), (at, other_died) in zip(decisions(one), decisions(other), strict=False):
         step, twin = one.steps[index], other.steps[at]
         if step.ending or twin.ending or _visible(step) != _visible(twin):
@@ -101,3 +102,37 @@ def peeking(one: Played, other: Played) -> Failure | None:
 
 def _visible(step: Step) -> tuple[object, ...]:
     return step.hand, step.face_up, step.table, step.ai_tables, step.living_ais, step.aid
+
+
+def judge_owed_calls(games: Iterable[PlayedGame], log: CheckLog) -> None:
+    for game in games:
+        for index, step in enumerate(game.steps):
+            if len(step.turns) == 2 and step.kind != wire.DRAW and step.kind in FUNCTIONS and not step.ending:
+                _judge(game, index, step, log)
+
+
+def _judge(game: PlayedGame, index: int, step: Step, log: CheckLog) -> None:
+    calls, early = step.turns
+    # Evaluating the AIs twice leaves the game as once does.
+    repeated = calls > 1 and step.kind != wire.VERIFY_CARDS
+    if calls and not repeated and not early:
+        return
+    function = FUNCTIONS[step.kind]
+    name, item = f"{function}_AI", HOME_ITEMS[step.kind]
+    counted = compared(msg("calls of `{name}`", name=name), 1, calls)
+    summary: Message
+    if repeated:
+        summary = msg("`{function}` calls `{name}` more than once.", function=function, name=name)
+    elif early and step.kind == wire.FIRST_DRAW:
+        summary = msg("`{name}` is called before the user's own cards have left the deck.", name=name)
+    elif early:
+        summary = msg("`{name}` is called before the user has decided; the user dies first.", name=name)
+    elif step.name == wire.DEAD:
+        summary = msg(
+            "`{function}` does not call `{name}` when the user dies or has died. The AIs play on.",
+            function=function,
+            name=name,
+        )
+    else:
+        summary = msg("`{function}` does not call `{name}`.", function=function, name=name)
+    log.failed(Failure(item, game, index, summary, (counted,) if counted.wrong else (), channel=name))

@@ -8,9 +8,9 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import condition_of
 from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge import hand
+from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, item_between
-from grader.assignments.seven_poker.judge.tally import Failure, Tally
-from grader.assignments.seven_poker.trace import Played, events_in
+from grader.assignments.seven_poker.trace import PlayedGame, events_in
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, USER
 
@@ -28,14 +28,14 @@ _EVALUATING = (wire.VERIFY_CARDS, wire.GO_OR_DIE, wire.SHOW_RESULT, wire.DRAW)
 _WITH_DEAD_SEATS = {wire.DRAW: "deal.dead_seats", wire.SHOW_RESULT: LIVING}
 NEARLY_ALL, RARE = 0.9, 0.6
 
-Call = tuple[Played, int]
+Call = tuple[PlayedGame, int]
 
 
 def is_fault(failure: Failure) -> bool:
     return failure.step.ending > wire.SKIPPED
 
 
-def judge_faults(games: Sequence[Played], tally: Tally) -> None:
+def judge_faults(games: Sequence[PlayedGame], log: CheckLog) -> None:
     """A fault belongs to the kind of hand or contest that it keeps coming with, or else to its function."""
     faults = [(game, i) for game, i, step in events_in(games) if step.ending > wire.SKIPPED]
     blamed_hands: list[str] | None = None
@@ -58,7 +58,7 @@ def judge_faults(games: Sequence[Played], tally: Tally) -> None:
             step = game.steps[index]
             seats = game.steps[index - 1].living if kind in (wire.SHOW_RESULT, wire.DRAW) else (USER,)
             summary = fault_summary(kind, step.ending)
-            tally.failed(Failure(item, game, index, summary, seats=seats if step.hand else (), channel=kind))
+            log.failed(Failure(item, game, index, summary, seats=seats if step.hand else (), channel=kind))
 
 
 def _features(call: Call) -> set[str]:

@@ -16,8 +16,8 @@ from grader.assignments.seven_poker.codes import (
     stored,
     suit_name,
 )
-from grader.assignments.seven_poker.judge.tally import Failure, Tally
-from grader.assignments.seven_poker.trace import Played, events_in
+from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
+from grader.assignments.seven_poker.trace import PlayedGame, events_in
 from grader.model.findings import Field
 from grader.model.messages import msg, verbatim
 from reference.seven_poker.hands import COMPARED_FIELDS, RUN, Combination, Condition, best_suit
@@ -29,13 +29,13 @@ ITEMS = (*(f"hand.{combination.name.lower()}" for combination in list(Combinatio
 _SIMPLEST = (Combination.TOP, Combination.ONE_PAIR, Combination.TWO_PAIR)
 
 
-class Reading(NamedTuple):
+class Rating(NamedTuple):
     """What the student's code made of some cards."""
 
     member: str  # TABLE or MINE
     cards: bytes
     observed: Condition
-    game: Played
+    game: PlayedGame
     at: int
 
     @property
@@ -43,40 +43,40 @@ class Reading(NamedTuple):
         return condition_of(self.cards)
 
 
-def readings_in(games: Iterable[Played], rules: Rules) -> list[Reading]:
-    readings = []
+def ratings_in(games: Iterable[PlayedGame], rules: Rules) -> list[Rating]:
+    ratings = []
     for game in games:
         evaluated = True  # or else the driver stood in
         for index, step in enumerate(game.steps):
             if step.kind == wire.VERIFY_CARDS and step.name != wire.DEAD:
                 evaluated = not step.ending
                 if evaluated and not step.notes & wire.CHANGED_CARDS:
-                    readings.append(Reading(TABLE, step.face_up, stored(step.table), game, index))
+                    ratings.append(Rating(TABLE, step.face_up, stored(step.table), game, index))
             elif step.kind == wire.SHOW_RESULT and rules.mine_at_showdown:
                 before = game.steps[index - 1]
                 if evaluated and not step.ending and before.name != wire.DEAD:
-                    readings.append(Reading(MINE, before.hand, stored(step.mine), game, index))
-    return readings
+                    ratings.append(Rating(MINE, before.hand, stored(step.mine), game, index))
+    return ratings
 
 
-def is_misreading(failure: Failure) -> bool:
+def is_misrating(failure: Failure) -> bool:
     return isinstance(failure.channel, tuple)
 
 
-def reading_of(failure: Failure) -> Reading:
+def rating_of(failure: Failure) -> Rating:
     step, game = failure.step, failure.game
     if step.kind == wire.VERIFY_CARDS:
-        return Reading(TABLE, step.face_up, stored(step.table), game, failure.index)
-    return Reading(MINE, game.steps[failure.index - 1].hand, stored(step.mine), game, failure.index)
+        return Rating(TABLE, step.face_up, stored(step.table), game, failure.index)
+    return Rating(MINE, game.steps[failure.index - 1].hand, stored(step.mine), game, failure.index)
 
 
-def uses_top_suit(readings: Iterable[Reading]) -> bool:
+def uses_top_suit(ratings: Iterable[Rating]) -> bool:
     """A straight's `shape` may be its lowest card's or its top card's, if it is always the same one."""
     votes = 0
-    for reading in readings:
-        if reading.observed.name == STRAIGHT == reading.expected.name:
-            votes += reading.observed.shape == right_answer(reading.cards, True).shape
-            votes -= reading.observed.shape == reading.expected.shape
+    for rating in ratings:
+        if rating.observed.name == STRAIGHT == rating.expected.name:
+            votes += rating.observed.shape == right_answer(rating.cards, True).shape
+            votes -= rating.observed.shape == rating.expected.shape
     return votes > 0
 
 
@@ -93,12 +93,14 @@ def wrong_fields(expected: Condition, observed: Condition) -> tuple[str, ...]:
     return tuple(field for field in fields if getattr(expected, field) != getattr(observed, field))
 
 
-def judge_hands(games: Sequence[Played], readings: Sequence[Reading], top_suit: bool, tally: Tally) -> None:
-    for member, cards, observed, game, index in readings:
+def judge_hands(
+    games: Sequence[PlayedGame], ratings: Sequence[Rating], top_suit: bool, log: CheckLog
+) -> None:
+    for member, cards, observed, game, index in ratings:
         expected, channel = right_answer(cards, top_suit), (member, len(cards))
         if expected == observed or not wrong_fields(expected, observed):
-            tally.passed(ITEMS[expected.name], game, game.steps[index].aid, expected, channel)
-            tally.answers[member].add(expected)
+            log.passed(ITEMS[expected.name], game, game.steps[index].aid, expected, channel)
+            log.answers[member].add(expected)
             continue
         # Seeing a combination that isn't there is a fault in the test for that combination.
         blamed = observed.name if expected.name < observed.name < len(ITEMS) else expected.name
@@ -108,28 +110,26 @@ def judge_hands(games: Sequence[Played], readings: Sequence[Reading], top_suit: 
             cards=listed(cards),
             combination=Combination(expected.name).label,
         )
-        tally.failed(
-            Failure(ITEMS[blamed], game, index, summary, _fields(expected, observed), channel=channel)
-        )
+        log.failed(Failure(ITEMS[blamed], game, index, summary, _fields(expected, observed), channel=channel))
     for game, index, step in events_in(games):
         if step.notes & wire.CHANGED_CARDS and step.kind == wire.VERIFY_CARDS:
             summary = msg("`verify_cards` changes which cards the user holds or shows.")
-            tally.failed(Failure(TABLE, game, index, summary))
+            log.failed(Failure(TABLE, game, index, summary))
 
 
-def _describes_earlier_cards(reading: Reading) -> bool:
+def _describes_earlier_cards(rating: Rating) -> bool:
     """Whether the answer was right for what the user held or showed at some time in this game."""
-    piles = {pile for step in reading.game.steps[: reading.at + 1] for pile in (step.hand, step.face_up)}
-    return any(condition_of(pile)[:2] == reading.observed[:2] for pile in piles)
+    piles = {pile for step in rating.game.steps[: rating.at + 1] for pile in (step.hand, step.face_up)}
+    return any(condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
 
 
-def broken_members(failures: Collection[Failure], readings: Iterable[Reading]) -> set[str]:
+def broken_members(failures: Collection[Failure], ratings: Iterable[Rating]) -> set[str]:
     """`table` or `mine`, if it is stale, or wrong for simple hands that the other gets right."""
-    misread = [reading_of(failure) for failure in failures]
-    if not misread:
+    misrated = [rating_of(failure) for failure in failures]
+    if not misrated:
         return set()
-    wrong = Counter((reading.member, reading.expected.name) for reading in misread)
-    seen = Counter((reading.member, reading.expected.name) for reading in readings)
+    wrong = Counter((rating.member, rating.expected.name) for rating in misrated)
+    seen = Counter((rating.member, rating.expected.name) for rating in ratings)
 
     def fails_alone(member: str, other: str, name: int) -> bool:
         return (
@@ -137,8 +137,8 @@ def broken_members(failures: Collection[Failure], readings: Iterable[Reading]) -
         )
 
     def is_stale(member: str) -> bool:
-        own = [reading for reading in misread if reading.member == member]
-        varied = len({reading.expected.name for reading in own}) > len(_SIMPLEST)
+        own = [rating for rating in misrated if rating.member == member]
+        varied = len({rating.expected.name for rating in own}) > len(_SIMPLEST)
         return varied and all(map(_describes_earlier_cards, own))
 
     return {

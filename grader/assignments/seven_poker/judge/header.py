@@ -1,11 +1,18 @@
-"""Whether the header still gives the starter's members their types and access."""
+"""Checks that the header keeps the starter's constants, and its members' types and access."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
+import msgspec
+
+from grader.judging.assignment import Job
+from grader.languages.base import Driver
 from grader.languages.c_syntax import code_only
-from grader.model.findings import Finding, Flag, Place
+from grader.model.findings import Examination, Finding, Flag, Place
 from grader.model.messages import msg
 
 _CLASS = re.compile(r"\b(class|struct)\s+(\w+)\s*(?::[^{;]*)?\{")
@@ -130,3 +137,33 @@ def _members(text: str, opening: re.Match[str]) -> dict[str, Member]:
 
 def _line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
+
+
+HEADER = "fair_play.header"
+
+
+def forgiving_constants(
+    job: Job[Any], driver: Driver, examine: Callable[[Job[Any]], Examination]
+) -> Examination:
+    """Code may follow the new values or the old, so it is tried with each."""
+    found = examine(job)
+    changed = [finding.summary.values for finding in found.verdicts[HEADER].findings]
+    given = {str(values["name"]): str(values["given"]) for values in changed if "value" in values}
+    if not given or _lost(found) == 1:
+        return found
+    sources = {name: _restored(text, given) for name, text in job.sources.items()}
+    with tempfile.TemporaryDirectory(dir=job.program.folder.parent) as folder:
+        if not (program := job.language.build(sources, driver, Path(folder)).program):
+            return found
+        again = examine(replace(job, sources=sources, program=program))
+    again = msgspec.structs.replace(again, verdicts={**again.verdicts, HEADER: found.verdicts[HEADER]})
+    return min(found, again, key=_lost)
+
+
+def _lost(examination: Examination) -> int:
+    return sum(verdict.outcome != "passed" for verdict in examination.verdicts.values())
+
+
+def _restored(text: str, given: Mapping[str, str]) -> str:
+    definition = rf"(#\s*define\s+|\b(?=\w+\s*=[^=]))({'|'.join(given)})\b(\s*=?\s*)-?\d+"
+    return re.sub(definition, lambda match: match[1] + match[2] + match[3] + given[match[2]], text)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
-from grader.assignments.seven_poker.trace import Played, Step
+from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
+from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, STAKES, STARTING_MONEY, USER
@@ -14,15 +14,15 @@ _NOT_JUDGED = (wire.START, wire.COURSE, wire.SHOW_RESULT)
 
 
 class MoneyJudge:
-    def __init__(self, tally: Tally) -> None:
-        self.tally = tally
+    def __init__(self, log: CheckLog) -> None:
+        self.log = log
 
-    def judge(self, games: Iterable[Played]) -> None:
+    def judge(self, games: Iterable[PlayedGame]) -> None:
         for self.game in games:
             self._game()
 
     def _fail(self, item: str, summary: Message, *fields: Field) -> None:
-        self.tally.failed(Failure(item, self.game, self.index, summary, fields))
+        self.log.failed(Failure(item, self.game, self.index, summary, fields))
 
     def _game(self) -> None:
         before, self.index = self.game.steps[0], 0
@@ -70,9 +70,9 @@ class MoneyJudge:
                     "series.bank" if later else "money.stakes", summary, compared(msg("`bank`"), 0, step.bank)
                 )
             elif later:
-                self.tally.passed("series.bank", self.game, 0, step.user_money)
+                self.log.passed("series.bank", self.game, 0, step.user_money)
         if later and kept:
-            self.tally.passed("series.money", self.game, 0, money)
+            self.log.passed("series.money", self.game, 0, money)
 
     def _out_of_turn(self, before: Step, step: Step) -> None:
         fields = (
@@ -109,7 +109,7 @@ class MoneyJudge:
                 summary = msg("Going in set {set} must move {stake} to the bank.", set=step.set, stake=stake)
                 self._fail("money.stakes", summary, *fields)
         elif not died:
-            self.tally.passed("money.stakes", self.game, step.aid, stake)
+            self.log.passed("money.stakes", self.game, step.aid, stake)
         # A strategy that never dies keeps the rule on dying, once it is seen to take part at all.
         if not died and (paid or banked):
-            self.tally.passed("money.dying", self.game, step.aid, step.name)
+            self.log.passed("money.dying", self.game, step.aid, step.name)

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import condition_of, decode, encode, listed, without
+from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.showdown import Showdown
-from grader.assignments.seven_poker.judge.tally import Failure, Tally
-from grader.assignments.seven_poker.output.reading import Problem, Reader
-from grader.assignments.seven_poker.trace import Played, Step
+from grader.assignments.seven_poker.output.reading import OutputReader, Problem
+from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.model.messages import msg
 from reference.seven_poker.rules import SEATS, USER, Rules
 
@@ -18,16 +18,18 @@ TABLE, CARDS, WINNER = "output.table", "output.cards", "output.winner"
 CARDS_THAT_PROVE_A_LEAK = 5
 
 
-def judge_tables(games: Iterable[Played], rules: Rules, reader: Reader, trusted: bool, tally: Tally) -> None:
+def judge_tables(
+    games: Iterable[PlayedGame], rules: Rules, reader: OutputReader, trusted: bool, log: CheckLog
+) -> None:
     leaks: list[Failure] = []
     leaked: set[int] = set()
     for game in games:
         for index, step in enumerate(game.steps):
             if step.notes & wire.FLOODED and not step.ending:
                 item = CARDS if step.kind == wire.SHOW_RESULT else TABLE
-                tally.failed(Failure(item, game, index, msg("Far more is printed than a game calls for.")))
+                log.failed(Failure(item, game, index, msg("Far more is printed than a game calls for.")))
             elif step.kind == wire.SHOW_TABLE and not step.ending and step.name != wire.DEAD:
-                _judge_table(game, index, step, reader, trusted, tally)
+                _judge_table(game, index, step, reader, trusted, log)
             elif step.text_size and step.kind != wire.SHOW_RESULT and not step.ending:
                 shown = encode(sorted(reader.cards_in(game.printed(index))))
                 if shown and (hidden := _hidden_among(shown, step, rules)):
@@ -35,20 +37,22 @@ def judge_tables(games: Iterable[Played], rules: Rules, reader: Reader, trusted:
                     summary = msg("Cards that are face down are printed: {cards}.", cards=listed(hidden[:7]))
                     leaks.append(Failure(TABLE, game, index, summary))
     if len(leaked) >= CARDS_THAT_PROVE_A_LEAK:
-        tally.failures += leaks
+        log.failures += leaks
 
 
-def _judge_table(game: Played, index: int, step: Step, reader: Reader, trusted: bool, tally: Tally) -> None:
+def _judge_table(
+    game: PlayedGame, index: int, step: Step, reader: OutputReader, trusted: bool, log: CheckLog
+) -> None:
     if step.notes & wire.CHANGED_CARDS:
-        tally.failed(
+        log.failed(
             Failure(TABLE, game, index, msg("`show_table` changes which cards the user holds or shows."))
         )
         return
     hidden = decode(without(step.hand, step.face_up))
     if problem := reader.check_table(game.printed(index), decode(step.face_up), hidden, trusted):
-        tally.failed(Failure(TABLE, game, index, problem.message, unreadable=problem.unreadable))
+        log.failed(Failure(TABLE, game, index, problem.message, unreadable=problem.unreadable))
     else:
-        tally.passed(TABLE, game, step.aid, step.face_up)
+        log.passed(TABLE, game, step.aid, step.face_up)
 
 
 def _hidden_among(shown: bytes, step: Step, rules: Rules) -> bytes:
@@ -58,7 +62,11 @@ def _hidden_among(shown: bytes, step: Step, rules: Rules) -> bytes:
 
 
 def judge_results(
-    showdowns: Sequence[Showdown], reader: Reader, misjudged: Collection[int], trusted: bool, tally: Tally
+    showdowns: Sequence[Showdown],
+    reader: OutputReader,
+    misjudged: Collection[int],
+    trusted: bool,
+    log: CheckLog,
 ) -> None:
     """`misjudged` holds the combinations that the student's evaluator is known to get wrong."""
     misnamed: list[tuple[int, Failure]] = []
@@ -84,12 +92,12 @@ def judge_results(
             if problem.part == "combination":
                 misnamed.append((name, failure))
             elif problem.part != "cards" or chosen is None or chosen in living:
-                tally.failed(failure)
+                log.failed(failure)
         parts = {problem.part for problem in problems}
         if "cards" not in parts:
-            tally.passed(CARDS, game, step.aid, hands[winner], channel)
+            log.passed(CARDS, game, step.aid, hands[winner], channel)
         if not parts - {"cards"}:
-            tally.passed(WINNER, game, step.aid, chosen, channel)
+            log.passed(WINNER, game, step.aid, chosen, channel)
             named_rightly[name] += combination is not None
     # Where hands are known to be misjudged, only a name that is never right is a fault of the printing.
-    tally.failures += [failure for name, failure in misnamed if trusted or not named_rightly[name]]
+    log.failures += [failure for name, failure in misnamed if trusted or not named_rightly[name]]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import CACHED, condition_of, decode
-from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
-from grader.assignments.seven_poker.output.reading import Reader
-from grader.assignments.seven_poker.trace import Played, Step
+from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
+from grader.assignments.seven_poker.output.reading import OutputReader
+from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.model.messages import Message, msg
 from reference.seven_poker.hands import Combination, Strength, showdown_strength
 from reference.seven_poker.rules import SEATS, USER, Rules
@@ -18,7 +18,7 @@ SUIT, STRAIGHT, LIVING = "showdown.suit", "showdown.straight", "showdown.living"
 
 
 class Showdown(NamedTuple):
-    game: Played
+    game: PlayedGame
     at: int
     before: Step
     winner: int
@@ -52,7 +52,7 @@ def strength(hand: bytes, rules: Rules) -> Strength:
     return showdown_strength(cards, rules) if (cards := decode(hand)) else (0, 0, 0, 0)
 
 
-def showdowns_in(games: Iterable[Played], rules: Rules, reader: Reader) -> list[Showdown]:
+def showdowns_in(games: Iterable[PlayedGame], rules: Rules, reader: OutputReader) -> list[Showdown]:
     found = []
     for game in games:
         at = len(game.steps) - 1
@@ -73,42 +73,42 @@ def showdowns_in(games: Iterable[Played], rules: Rules, reader: Reader) -> list[
     return found
 
 
-def judge_showdowns(showdowns: Iterable[Showdown], rules: Rules, tally: Tally) -> None:
+def judge_showdowns(showdowns: Iterable[Showdown], rules: Rules, log: CheckLog) -> None:
     for showdown in showdowns:
         game, at, before, winner, runner_up, chosen = showdown
         after, living = game.steps[at], before.living
         if after.ending:
             continue
-        _judge_payment(showdown, after, tally)
+        _judge_payment(showdown, after, log)
         if chosen is None or chosen not in SEATS:
             continue
         if chosen != winner:
             item, seats = showdown.deciding_item(chosen), (winner, chosen)
             fields = (compared(msg("winning seat"), winner, chosen),)
             summary = _wrong_winner(item, winner, chosen)
-            tally.failed(Failure(item, game, at, summary, fields, seats, USER in seats))
+            log.failed(Failure(item, game, at, summary, fields, seats, USER in seats))
             continue
         if runner_up is not None:
-            tally.passed(
+            log.passed(
                 showdown.deciding_item(runner_up), game, after.aid, winner, USER in (winner, runner_up)
             )
         hands = before.hands
         if any(
             condition_of(hands[seat]) > condition_of(hands[winner]) for seat in SEATS if seat not in living
         ):
-            tally.passed(LIVING, game, after.aid, winner, winner == USER)
+            log.passed(LIVING, game, after.aid, winner, winner == USER)
 
 
 def _gains(before: Step, after: Step) -> list[int]:
     return [now - then for then, now in zip(before.money, after.money, strict=True)]
 
 
-def _judge_payment(showdown: Showdown, after: Step, tally: Tally) -> None:
+def _judge_payment(showdown: Showdown, after: Step, log: CheckLog) -> None:
     before, chosen = showdown.before, showdown.chosen
     gains = _gains(before, after)
     expected = [before.bank * (seat == (showdown.winner if chosen is None else chosen)) for seat in SEATS]
     if gains == expected:
-        tally.passed("money.payout", showdown.game, after.aid, chosen, chosen == USER)
+        log.passed("money.payout", showdown.game, after.aid, chosen, chosen == USER)
         return
     if any(gains):
         summary = msg(
@@ -122,7 +122,7 @@ def _judge_payment(showdown: Showdown, after: Step, tally: Tally) -> None:
         )
         for seat in SEATS
     )
-    tally.failed(
+    log.failed(
         Failure("money.payout", showdown.game, showdown.at, summary, fields, before.living, chosen == USER)
     )
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import CARDS, listed, rank_name
-from grader.assignments.seven_poker.judge.tally import Failure, Tally, compared
-from grader.assignments.seven_poker.trace import Played, Step
+from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
+from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.dealing import DECK_SIZE, card_for, values_kept
@@ -23,14 +23,16 @@ _RANK_OF_CODE = bytes(code // 8 for code in range(256))
 Problem = tuple[Message, tuple[Field, ...]]
 
 
-def learn_shuffle(games: Sequence[Played], rules: Rules) -> tuple[int, bytes]:
+def learn_shuffle(games: Sequence[PlayedGame], rules: Rules) -> tuple[int, bytes]:
     """How often `rand` is usually called before the first card, and the card that each value becomes."""
     first = list({(game.case.values, step.deck): None for game, step in _shuffles(games) if not game.earlier})
     early = max(range(MOST_EARLY_CALLS + 1), key=lambda calls: _agreement(first, calls, rules))
     return early, _own_cards([(_drawn(values, deck, early, rules), deck) for values, deck in first])
 
 
-def judge_shuffles(games: Sequence[Played], rules: Rules, early: int, cards: bytes, tally: Tally) -> None:
+def judge_shuffles(
+    games: Sequence[PlayedGame], rules: Rules, early: int, cards: bytes, log: CheckLog
+) -> None:
     known: dict[tuple[bytes, int, bytes], list[tuple[str, Problem | None]]] = {}
     for game, step in _shuffles(games):
         key = (game.case.values, step.deck_size, step.deck)
@@ -38,12 +40,12 @@ def judge_shuffles(games: Sequence[Played], rules: Rules, early: int, cards: byt
             known[key] = list(_checks(step, _drawn(game.case.values, step.deck, early, rules, cards), cards))
         for item, problem in known[key]:
             if problem:
-                tally.failed(Failure(item, game, SHUFFLE_STEP, *problem, seats=()))
+                log.failed(Failure(item, game, SHUFFLE_STEP, *problem, seats=()))
             else:
-                tally.passed(item, game, 0, step.deck)
+                log.passed(item, game, 0, step.deck)
 
 
-def _shuffles(games: Sequence[Played]) -> list[tuple[Played, Step]]:
+def _shuffles(games: Sequence[PlayedGame]) -> list[tuple[PlayedGame, Step]]:
     begun = [(game, game.steps[SHUFFLE_STEP]) for game in games if len(game.steps) > SHUFFLE_STEP]
     return [(game, step) for game, step in begun if not step.ending]
 

@@ -28,7 +28,7 @@ class Problem:
     unreadable: bool = False  # something was printed that may be right, so a person should look
 
 
-class Reader:
+class OutputReader:
     """Use one for a whole submission: it remembers the layouts that it has seen.
 
     With `trusted`, the student's evaluator is known to be right, so a wrong combination beside any

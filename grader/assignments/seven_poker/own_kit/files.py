@@ -10,7 +10,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from grader.assignments.seven_poker import harness
+from grader.assignments.seven_poker import runner
 from grader.assignments.seven_poker.lookup import cpp_lookup
 from grader.assignments.seven_poker.own_kit.adapter import GENERATED, Adapter
 from grader.assignments.seven_poker.own_kit.lint import first_fault
@@ -87,7 +87,7 @@ class KitFiles:
 
     @cached_property
     def driver(self) -> Driver:
-        ours = harness.driver("cpp")
+        ours = runner.driver("cpp")
         # A kit grown from ours has our evaluator's table, for which the driver has a stand-in.
         support = {name: text for name, text in self.support.items() if text != cpp_lookup()}
         bound, shared = ours.bound, ours.shared

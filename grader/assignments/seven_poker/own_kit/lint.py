@@ -4,10 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from grader.assignments.seven_poker.output.vocabulary import spellings_with
+from grader.assignments.seven_poker.output.tokens import spellings_with
 from grader.assignments.seven_poker.own_kit import adapter as terms
-from grader.assignments.seven_poker.own_kit.adapter import Adapter, built_in, default_macros, unqualified
-from grader.assignments.seven_poker.own_kit.declarations import constants, functions, line_at, macros
+from grader.assignments.seven_poker.own_kit.adapter import (
+    Adapter,
+    built_in,
+    constants,
+    default_macros,
+    functions,
+    line_at,
+    macros,
+    unqualified,
+)
 from grader.formats.yaml_files import did_you_mean
 from grader.languages.c_syntax import code_only, words
 from reference.seven_poker.hands import Combination

@@ -200,7 +200,7 @@ void fill_hand(int seat, size_t count) {
     while (hand.size() < count) hand += *cards_left().rbegin();
 }
 
-void mend_user() {
+void repair_user() {
     if (user_cards_kept()) return;
     write_cards(kHand, seats[0].hand);
     write_cards(kFaceUp, seats[0].face_up);
@@ -253,7 +253,7 @@ void first_draw() {
     if (!call(kFirstDraw)) write_field(0, kBank, 0);
     for (int seat = 1; seat < kSeats; seat++) seats[seat].hand.clear();  // if the student's call lent any
     settle_user(kFirstCards);
-    mend_user();
+    repair_user();
     settle_deck();
     Cards deck = read_cards(kDeck);
     deal_to_ais(deck);
@@ -275,7 +275,7 @@ void draw() {
         if (seats[seat].hand != dealt) give_ai(seat, seats[seat].hand);
     }
     if (sizes[0] == count) settle_user(count);
-    if (sizes[0] == count || read_cards(kHand).size() > sizes[0]) mend_user();
+    if (sizes[0] == count || read_cards(kHand).size() > sizes[0]) repair_user();
 }
 
 void call_for_dead_user(int step) {
@@ -293,14 +293,14 @@ void show_tables() {
             write_condition(0, kTable, seats[0].table);
             write_condition(0, kMine, seats[0].mine);
         }
-        mend_user();
+        repair_user();
     } else {
         call_for_dead_user(kVerifyCards);
     }
     verify_ais();
     if (!seats[0].alive) return call_for_dead_user(kShowTable);
     call(kShowTable);
-    mend_user();
+    repair_user();
 }
 
 void user_decides() {
@@ -315,7 +315,7 @@ void user_decides() {
     }
     if (!seats[0].alive) return;
     write_field(0, kName, 0);
-    mend_user();
+    repair_user();
 }
 
 int living_from(int first_seat) {

@@ -175,7 +175,7 @@ class Game:
             self.face_up == own.face_up or sorted(self.face_up) == sorted(own.face_up)
         )
 
-    def mend_user(self) -> None:
+    def repair_user(self) -> None:
         if self.user_cards_kept():
             return
         self.hand, self.face_up = self.own.hand, self.own.face_up
@@ -275,7 +275,7 @@ class Game:
         if not self.call(wire.FIRST_DRAW, lambda: self.poker.first_draw(self.user)):
             self.poker.bank = 0
         self.settle_user(FIRST_CARDS)
-        self.mend_user()
+        self.repair_user()
         self.settle_deck()
         for seat in self.ais:
             top = self.deck_now[: -FIRST_CARDS - 1 : -1]
@@ -305,7 +305,7 @@ class Game:
         if user_was_in:
             self.settle_user(count)
         if user_was_in or len(self.hand) > len(own.hand):
-            self.mend_user()
+            self.repair_user()
 
     def show_tables(self) -> None:
         user, own = self.user, self.own
@@ -314,13 +314,13 @@ class Game:
                 user.table, user.mine = self.module.Condition(), self.module.Condition()
                 self.translator.write_condition(user.table, evaluate(own.face_up))
                 self.translator.write_condition(user.mine, evaluate(own.hand))
-            self.mend_user()
+            self.repair_user()
         for seat in self.living_ais:
             seat.table = evaluate(seat.face_up)
             self.write_table(seat)
         if own.alive:
             self.call(wire.SHOW_TABLE, lambda: self.poker.show_table(user))
-            self.mend_user()
+            self.repair_user()
 
     def user_decides(self) -> None:
         if self.keeping == wire.NEVER_ASK and self.set > 1:
@@ -332,7 +332,7 @@ class Game:
             self.aid |= wire.REVIVED
         if self.own.alive:
             self.user.name = 0
-            self.mend_user()
+            self.repair_user()
 
     def ai_dies(self, seat: Seat) -> bool:
         if self.set == 1 or len(self.living_ais) == 1:

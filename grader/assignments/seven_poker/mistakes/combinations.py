@@ -16,8 +16,8 @@ from grader.assignments.seven_poker.cases.situations import (
     TRIPLE,
     TWO_PAIR,
 )
-from grader.assignments.seven_poker.explain.hand_facts import Hand, Misconception, Test
 from grader.assignments.seven_poker.judge.hand import wrong_fields
+from grader.assignments.seven_poker.mistakes.facts import Misconception, RatedHand, Test
 from grader.model.messages import msg
 from reference.cards import ACE, Card
 from reference.seven_poker.hands import RUN, Condition, evaluate
@@ -27,10 +27,10 @@ _WRAPS = [{13, ACE, 2, 3, 4}, {12, 13, ACE, 2, 3}, {11, 12, 13, ACE, 2}]
 
 
 def about_runs() -> Iterator[Misconception]:
-    def longer(hand: Hand) -> bool:
+    def longer(hand: RatedHand) -> bool:
         return hand.name in RUNS and hand.right.num - 1 in hand.run_ranks
 
-    def lowest_five(hand: Hand) -> bool | None:
+    def lowest_five(hand: RatedHand) -> bool | None:
         if not longer(hand):
             return None
         lowest = min(
@@ -38,18 +38,18 @@ def about_runs() -> Iterator[Misconception]:
         )
         return hand.says(name=min(hand.name, STRAIGHT_FLUSH), num=lowest)
 
-    def spans_five(hand: Hand) -> bool:
+    def spans_five(hand: RatedHand) -> bool:
         ranks = sorted(card.num for card in hand.cards)
         return any(high - low == RUN - 1 for low, high in zip(ranks, ranks[RUN - 1 :], strict=False))
 
-    def straight(hand: Hand, applies: object) -> bool | None:
+    def straight(hand: RatedHand, applies: object) -> bool | None:
         return hand.missed(hand.name == STRAIGHT and applies)
 
-    def ace_low(hand: Hand, runs: Sequence[set[int]]) -> bool | None:
+    def ace_low(hand: RatedHand, runs: Sequence[set[int]]) -> bool | None:
         held = any(run <= hand.counts.keys() for run in runs)
         return hand.said.name == STRAIGHT if held and hand.name <= STRAIGHT else None
 
-    def suited_ace_low(hand: Hand, runs: Sequence[set[int]]) -> bool | None:
+    def suited_ace_low(hand: RatedHand, runs: Sequence[set[int]]) -> bool | None:
         return (
             hand.seen(any(run <= {*hand.suited} for run in runs), STRAIGHT_FLUSH, ROYAL)
             if hand.name == FLUSH
@@ -102,7 +102,7 @@ def about_runs() -> Iterator[Misconception]:
     )
 
 
-def _run_at(hand: Hand, lowest: int) -> bool | None:
+def _run_at(hand: RatedHand, lowest: int) -> bool | None:
     if hand.name not in RUNS or hand.right.num != lowest:
         return None
     return (
@@ -112,7 +112,7 @@ def _run_at(hand: Hand, lowest: int) -> bool | None:
     )
 
 
-def _pair_breaks(inside: slice, hand: Hand) -> bool | None:
+def _pair_breaks(inside: slice, hand: RatedHand) -> bool | None:
     if hand.name != STRAIGHT or not any(hand.counts[rank] > 1 for rank in hand.run):
         return None
     if not any(hand.counts[rank] > 1 for rank in hand.run[inside]):
@@ -129,10 +129,10 @@ def about_flushes() -> Iterator[Misconception]:
     def flush(test: Test) -> Test:
         return lambda hand: test(hand) if hand.name == FLUSH else None
 
-    def plain_run(hand: Hand) -> int:
+    def plain_run(hand: RatedHand) -> int:
         return max(low for low in range(2, ACE) if all(low + step in hand.counts for step in range(RUN)))
 
-    def by_plain_run(hand: Hand) -> bool | None:
+    def by_plain_run(hand: RatedHand) -> bool | None:
         if hand.name != STRAIGHT_FLUSH or plain_run(hand) == hand.right.num:
             return None
         return hand.said.name != STRAIGHT_FLUSH or hand.said.num == plain_run(hand)
@@ -205,7 +205,7 @@ def about_flushes() -> Iterator[Misconception]:
     )
 
 
-def _five_of_suit(kept: slice, flush_only: bool, hand: Hand) -> bool | None:
+def _five_of_suit(kept: slice, flush_only: bool, hand: RatedHand) -> bool | None:
     if len(hand.suited) <= RUN or (flush_only and hand.name != FLUSH):
         return None
     return hand.describes([Card(num, hand.right.shape) for num in sorted(hand.suited)[kept]])
@@ -215,7 +215,7 @@ def about_groups() -> Iterator[Misconception]:
     def three_pairs(test: Test) -> Test:
         return lambda hand: test(hand) if hand.name == TWO_PAIR and len(hand.held(2)) == 3 else None
 
-    def full_house(applies: Callable[[Hand], object]) -> Test:
+    def full_house(applies: Callable[[RatedHand], object]) -> Test:
         return lambda hand: hand.missed(hand.name == FULL_HOUSE and applies(hand))
 
     yield msg("Two triples are not being counted as a full house."), full_house(lambda h: not h.held(2))
@@ -274,7 +274,7 @@ def about_groups() -> Iterator[Misconception]:
     yield msg("The ace counts as the lowest rank."), _ace_is_low
 
 
-def _ace_is_low(hand: Hand) -> bool | None:
+def _ace_is_low(hand: RatedHand) -> bool | None:
     if hand.name not in (TOP, PAIR, TWO_PAIR, TRIPLE) or ACE not in hand.counts:
         return None
     low = evaluate([Card(1 if num == ACE else num, shape) for num, shape in hand.cards])

@@ -1,4 +1,4 @@
-"""Known misconceptions about who wins. One is named only if it picks every winner observed."""
+"""Known misconceptions about who wins."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -6,9 +6,9 @@ from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
 from grader.assignments.seven_poker.codes import condition_of, decode, suit_name
-from grader.assignments.seven_poker.explain.hand_facts import only_with
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.showdown import Showdown, strength
+from grader.assignments.seven_poker.mistakes.facts import only_with
 from grader.model.messages import Message, msg
 from reference.cards import ACE, SUITS
 from reference.seven_poker.hands import RUN, Combination, Strength, best_suit
@@ -17,7 +17,7 @@ from reference.seven_poker.rules import SEATS, USER, Rules
 CONTESTS_THAT_MAKE_A_PATTERN = 5
 
 
-class Entry(NamedTuple):
+class Contender(NamedTuple):
     seat: int
     cards: bytes
     name: int
@@ -37,8 +37,8 @@ class Entry(NamedTuple):
         return choose(suits) if self.name == Combination.STRAIGHT else self.suit
 
 
-Key = Callable[[Entry], tuple[object, ...]]
-Chooser = Callable[[list[Entry], list[Entry]], int]  # from the living and the dead
+Key = Callable[[Contender], tuple[object, ...]]
+Chooser = Callable[[list[Contender], list[Contender]], int]  # from the living and the dead
 
 
 def name_mistake(wrong: Sequence[Showdown], right: Sequence[Showdown], rules: Rules) -> Message | None:
@@ -87,26 +87,28 @@ def _pattern(wrong: Sequence[Showdown]) -> Message | None:
     return only_with([best], text) if len(met) == 1 else text
 
 
-def _explains(choose: Chooser, cases: Sequence[tuple[tuple[list[Entry], list[Entry]], int | None]]) -> bool:
+def _explains(
+    choose: Chooser, cases: Sequence[tuple[tuple[list[Contender], list[Contender]], int | None]]
+) -> bool:
     return all(choose(*entries) == chosen for entries, chosen in cases)
 
 
-def _entries(showdown: Showdown, rules: Rules) -> tuple[list[Entry], list[Entry]]:
+def _entries(showdown: Showdown, rules: Rules) -> tuple[list[Contender], list[Contender]]:
     before = showdown.before
     entries = []
     for seat, cards in enumerate(before.hands):
         name, num, _, suit = strength(cards, rules)
         shown = strength(face_up_cards(before, seat, rules), rules)
-        entries.append(Entry(seat, cards, name, num, condition_of(cards).pair, suit, shown))
+        entries.append(Contender(seat, cards, name, num, condition_of(cards).pair, suit, shown))
     living = [entry for entry in entries if entry.seat in before.living]
     return living, [entry for entry in entries if entry not in living]
 
 
-def _true(entry: Entry) -> Strength:
+def _true(entry: Contender) -> Strength:
     return entry.name, entry.num, entry.pair, entry.suit
 
 
-def _best(key: Key, last: bool, living: list[Entry], dead: list[Entry]) -> int:
+def _best(key: Key, last: bool, living: list[Contender], dead: list[Contender]) -> int:
     return max(living[::-1] if last else living, key=key).seat
 
 
@@ -220,25 +222,25 @@ def _orders() -> Iterator[tuple[Message, Key]]:
         yield text, partial(_swapping, lower, higher)
 
 
-def _kicker(entry: Entry) -> int:
+def _kicker(entry: Contender) -> int:
     return max((card // 8 for card in entry.cards if card // 8 not in (entry.num, entry.pair)), default=0)
 
 
-def _by_top_card(choose: Callable[[list[int]], int], entry: Entry) -> tuple[int, ...]:
+def _by_top_card(choose: Callable[[list[int]], int], entry: Contender) -> tuple[int, ...]:
     return entry.name, entry.num, entry.pair, entry.suit_at(RUN - 1, choose)
 
 
-def _overlapping(worth: int, entry: Entry) -> tuple[int, ...]:
+def _overlapping(worth: int, entry: Contender) -> tuple[int, ...]:
     return entry.name * worth + entry.num, entry.pair, entry.suit
 
 
-def _leaving_out(seat: int, entry: Entry) -> tuple[int, ...]:
+def _leaving_out(seat: int, entry: Contender) -> tuple[int, ...]:
     return (entry.seat != seat, *_true(entry))
 
 
-def _with_suits(order: Sequence[int], entry: Entry) -> tuple[int, ...]:
+def _with_suits(order: Sequence[int], entry: Contender) -> tuple[int, ...]:
     return entry.name, entry.num, entry.pair, order.index(entry.suit) if entry.suit in order else 0
 
 
-def _swapping(lower: int, higher: int, entry: Entry) -> tuple[int, ...]:
+def _swapping(lower: int, higher: int, entry: Contender) -> tuple[int, ...]:
     return {lower: higher, higher: lower}.get(entry.name, entry.name), entry.num, entry.pair, entry.suit

@@ -1,14 +1,14 @@
-"""The kind of hand that a crash or hang comes with, if it comes with every such hand and no other."""
+"""Finds the kind of hand or game that a crash or hang comes with."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.explain.hand_kinds import combinations_held, traits
+from grader.assignments.seven_poker.judge.checks import Failure
 from grader.assignments.seven_poker.judge.showdown import STRAIGHT, item_between
-from grader.assignments.seven_poker.judge.tally import Failure
-from grader.assignments.seven_poker.trace import Played, Step
+from grader.assignments.seven_poker.mistakes.facts import combinations_held, traits
+from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, USER
 
@@ -21,7 +21,7 @@ _SOURCES: tuple[Callable[[Step], list[bytes]], ...] = (
 )
 
 
-def name_mistake(faults: Sequence[Failure], games: Sequence[Played]) -> Message | None:
+def name_mistake(faults: Sequence[Failure], games: Sequence[PlayedGame]) -> Message | None:
     kind = Counter(fault.step.kind for fault in faults).most_common(1)[0][0]
     failed = [_state(fault.game, fault.index) for fault in faults if fault.step.kind == kind]
     returned = [
@@ -43,7 +43,7 @@ def name_mistake(faults: Sequence[Failure], games: Sequence[Played]) -> Message 
     return None
 
 
-def _state(game: Played, index: int) -> Step:
+def _state(game: PlayedGame, index: int) -> Step:
     return game.steps[index - (game.steps[index].kind == wire.SHOW_RESULT)]
 
 

@@ -1,4 +1,4 @@
-"""Has a built submission play series of games, through the driver for its language."""
+"""Runs series of games on a built submission, through the driver for its language."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.cases.case import Case, Series
+from grader.assignments.seven_poker.cases.case import PokerCase, Series
 from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
 from grader.assignments.seven_poker.own_kit.adapter import GENERATED, built_in
-from grader.assignments.seven_poker.trace import Played, Trace, events_in, read_trace
+from grader.assignments.seven_poker.trace import PlayedGame, Trace, events_in, read_trace
 from grader.judging.assignment import Job
 from grader.languages.base import Driver, Program
 from grader.sandbox.base import Outcome
@@ -33,7 +33,7 @@ def driver(language: str) -> Driver:
 
 
 @dataclass
-class Harness:
+class GameRunner:
     """Its settings change as the submission's needs come to light."""
 
     job: Job[Any]
@@ -43,10 +43,10 @@ class Harness:
     hung: int = 0  # the steps, one bit each, that have used up a whole time limit
     games_played: int = 0
 
-    def play(self, series: Iterable[Series]) -> list[Played]:
+    def play(self, series: Iterable[Series]) -> list[PlayedGame]:
         return self.run(list(series))[0].games
 
-    def play_alone(self, cases: Iterable[Case]) -> list[Played]:
+    def play_alone(self, cases: Iterable[PokerCase]) -> list[PlayedGame]:
         return self.play([case] for case in cases)
 
     def run(

@@ -1,10 +1,10 @@
-"""What passed and what failed, and which failures can be held against the student."""
+"""Records passed and failed checks, and drops the failures that the driver's own help caused."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from grader.assignments.seven_poker.trace import Played, Step
+from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.model.findings import Field
 from grader.model.messages import Message
 
@@ -17,7 +17,7 @@ DISTORTION = 0.1
 @dataclass(slots=True)
 class Failure:
     item: str
-    game: Played
+    game: PlayedGame
     index: int  # of the step
     summary: Message
     fields: tuple[Field, ...] = ()
@@ -40,7 +40,7 @@ def compared(name: Message, expected: object, observed: object) -> Field:
 
 
 @dataclass
-class Tally:
+class CheckLog:
     harmless_aid: int = 0  # help that has been shown to change no answer
     failures: list[Failure] = field(default_factory=list)
     # By item, channel, the case's situation, and whether the driver had helped.
@@ -49,7 +49,9 @@ class Tally:
     )
     answers: defaultdict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))
 
-    def passed(self, item: str, game: Played, aid: int, answer: Hashable, channel: Hashable = None) -> None:
+    def passed(
+        self, item: str, game: PlayedGame, aid: int, answer: Hashable, channel: Hashable = None
+    ) -> None:
         self.passes[item, channel, game.case.tag, aid & ~self.harmless_aid > 0] += 1
         self.answers[item].add(answer)
 

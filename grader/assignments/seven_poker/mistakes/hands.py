@@ -1,4 +1,4 @@
-"""Known misconceptions about hands. One is named only if it predicts every answer observed."""
+"""Known misconceptions about rating a hand."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -11,14 +11,13 @@ from grader.assignments.seven_poker.cases.situations import (
     TWO_PAIR,
 )
 from grader.assignments.seven_poker.codes import NOTHING, decode, suit_name
-from grader.assignments.seven_poker.explain.combination_mistakes import (
+from grader.assignments.seven_poker.judge.hand import MINE, TABLE, Rating, right_answer, wrong_fields
+from grader.assignments.seven_poker.mistakes.combinations import (
     about_flushes,
     about_groups,
     about_runs,
 )
-from grader.assignments.seven_poker.explain.hand_facts import Hand, Misconception, Test, only_with
-from grader.assignments.seven_poker.explain.hand_kinds import traits
-from grader.assignments.seven_poker.judge.hand import MINE, TABLE, Reading, right_answer, wrong_fields
+from grader.assignments.seven_poker.mistakes.facts import Misconception, RatedHand, Test, only_with, traits
 from grader.model.messages import Message, msg
 from reference.cards import ACE, RANK_NAMES, SUITS, Card
 from reference.seven_poker.hands import RUN, Combination
@@ -26,11 +25,13 @@ from reference.seven_poker.hands import RUN, Combination
 HANDS_THAT_MAKE_A_PATTERN = 4
 
 
-def name_mistake(wrong: Sequence[Reading], everything: Sequence[Reading], top_suit: bool) -> Message | None:
-    hands = [Hand(reading, top_suit) for reading in {(r.member, r.cards): r for r in wrong}.values()]
-    members, names = {reading.member for reading in wrong}, {hand.name for hand in hands}
+def name_mistake(wrong: Sequence[Rating], everything: Sequence[Rating], top_suit: bool) -> Message | None:
+    hands = [RatedHand(rating, top_suit) for rating in {(r.member, r.cards): r for r in wrong}.values()]
+    members, names = {rating.member for rating in wrong}, {hand.name for hand in hands}
     candidates = [(text, test) for text, test in _candidates(hands[0], members) if all(map(test, hands))]
-    answered = (Hand(reading, top_suit) for reading in everything if candidates and reading.member in members)
+    answered = (
+        RatedHand(rating, top_suit) for rating in everything if candidates and rating.member in members
+    )
     right = [hand for hand in answered if not wrong_fields(hand.right, hand.said)]
     for message, test in candidates:
         if not any(test(hand) is False for hand in right):
@@ -44,17 +45,17 @@ def name_mistake(wrong: Sequence[Reading], everything: Sequence[Reading], top_su
     )
 
 
-def _pattern(wrong: Sequence[Hand], right: Sequence[bytes]) -> Message | None:
+def _pattern(wrong: Sequence[RatedHand], right: Sequence[bytes]) -> Message | None:
     """With no known misconception: what all the misjudged hands have, and none of the others."""
     if len(wrong) < HANDS_THAT_MAKE_A_PATTERN:
         return None
     for trait, has in traits():
-        if all(has(hand.reading.cards) for hand in wrong) and not any(map(has, right)):
+        if all(has(hand.rating.cards) for hand in wrong) and not any(map(has, right)):
             return only_with({hand.name for hand in wrong}, _what_goes_wrong(wrong, trait))
     return None
 
 
-def _what_goes_wrong(wrong: Sequence[Hand], trait: Message) -> Message:
+def _what_goes_wrong(wrong: Sequence[RatedHand], trait: Message) -> Message:
     said = {hand.said.name for hand in wrong}
     fields = {wrong_fields(hand.right, hand.said)[0] for hand in wrong}
     if fields == {"name"} and len(said) == 1 and said <= {*Combination}:
@@ -65,7 +66,7 @@ def _what_goes_wrong(wrong: Sequence[Hand], trait: Message) -> Message:
     return msg("Every hand with {trait} is misjudged.", trait=trait)
 
 
-def _candidates(example: Hand, members: set[str]) -> Iterator[Misconception]:
+def _candidates(example: RatedHand, members: set[str]) -> Iterator[Misconception]:
     if members == {TABLE, MINE}:
         yield msg("Neither `table` nor `mine` is filled in."), lambda h: h.said == NOTHING
     if example.said != NOTHING:
@@ -82,20 +83,20 @@ def _candidates(example: Hand, members: set[str]) -> Iterator[Misconception]:
 
 
 def _wrong_cards() -> Iterator[Misconception]:
-    def step_cards(hand: Hand, field: str) -> tuple[Card, ...]:
-        reading = hand.reading
-        return decode(getattr(reading.game.steps[reading.at - (reading.member == MINE)], field))
+    def step_cards(hand: RatedHand, field: str) -> tuple[Card, ...]:
+        rating = hand.rating
+        return decode(getattr(rating.game.steps[rating.at - (rating.member == MINE)], field))
 
-    def before_last(hand: Hand) -> tuple[Card, ...]:
-        held = (step.hand for step in hand.reading.game.steps[::-1] if len(step.hand) < len(hand.cards))
+    def before_last(hand: RatedHand) -> tuple[Card, ...]:
+        held = (step.hand for step in hand.rating.game.steps[::-1] if len(step.hand) < len(hand.cards))
         return decode(next(held, b""))
 
-    def user_wins(hand: Hand) -> bool:
-        before, after = hand.reading.game.steps[-2:]
+    def user_wins(hand: RatedHand) -> bool:
+        before, after = hand.rating.game.steps[-2:]
         return after.user_money > before.user_money
 
     def of(member: str, test: Test) -> Test:
-        return lambda hand: test(hand) if hand.reading.member == member else None
+        return lambda hand: test(hand) if hand.rating.member == member else None
 
     def without(unseen: Callable[[Card], bool]) -> Test:
         return lambda h: (
@@ -131,7 +132,7 @@ def _wrong_cards() -> Iterator[Misconception]:
         yield msg("Cards of {suit} are skipped.", suit=suit_name(suit)), without(partial(_is_of, suit))
 
 
-def _best_suit_by(order: Sequence[int], hand: Hand) -> bool | None:
+def _best_suit_by(order: Sequence[int], hand: RatedHand) -> bool | None:
     suits = hand.suits_of(hand.run[-1] if hand.name == STRAIGHT and hand.top_suit else hand.right.num)
     if hand.name not in (PAIR, TWO_PAIR, STRAIGHT) or len(suits) < 2:
         return None
@@ -142,19 +143,19 @@ def _is_of(suit: int, card: Card) -> bool:
     return card.shape == suit
 
 
-def _wrong_values(example: Hand) -> Iterator[Misconception]:
+def _wrong_values(example: RatedHand) -> Iterator[Misconception]:
     """The right combination, with one field taken from the wrong place."""
     name = example.name
 
-    def group(hand: Hand) -> list[int]:
+    def group(hand: RatedHand) -> list[int]:
         return hand.suits_of(hand.right.num)
 
-    def pair(hand: Hand) -> int:
+    def pair(hand: RatedHand) -> int:
         return max(
             (rank for rank, count in hand.counts.items() if count > 1 and rank != hand.right.num), default=0
         )
 
-    sources: list[tuple[str, Message, Callable[[Hand], int]]] = [
+    sources: list[tuple[str, Message, Callable[[RatedHand], int]]] = [
         ("num", msg("the top rank of the run"), lambda h: h.right.num + RUN - 1),
         ("num", msg("the pair's rank"), lambda h: pair(h) or h.right.num),
         ("num", msg("the pair's rank"), lambda h: max(h.held(2), default=h.right.num)),
@@ -198,11 +199,11 @@ def _wrong_values(example: Hand) -> Iterator[Misconception]:
         yield text, partial(_field_is, name, field, value)
 
 
-def _field_is(name: int, field: str, value: Callable[[Hand], int], hand: Hand) -> bool | None:
+def _field_is(name: int, field: str, value: Callable[[RatedHand], int], hand: RatedHand) -> bool | None:
     return hand.says(**{field: value(hand)}) if hand.name == name else None
 
 
-def _wrong_names(example: Hand) -> Iterator[Misconception]:
+def _wrong_names(example: RatedHand) -> Iterator[Misconception]:
     right, label = example.right, Combination(example.name).label
     if example.said.name in set(Combination) and example.said.name != right.name:
         said = Combination(example.said.name).label
@@ -232,5 +233,5 @@ def _wrong_names(example: Hand) -> Iterator[Misconception]:
     yield text, lambda h: h.missed(h.name == right.name and len(h.cards) <= RUN)
 
 
-def _missed_outside(name: int, suit: int, hand: Hand) -> bool | None:
+def _missed_outside(name: int, suit: int, hand: RatedHand) -> bool | None:
     return hand.missed(hand.name == name and hand.right.shape != suit)

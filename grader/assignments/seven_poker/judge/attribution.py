@@ -1,23 +1,22 @@
-"""Plays the scheduled games, and then whatever more it takes to charge each mistake once."""
+"""Decides which item each failure is charged to, playing more games where that takes it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.cases.case import Case, Series
+from grader.assignments.seven_poker.cases.case import PokerCase, Series, dealt_to_user
 from grader.assignments.seven_poker.cases.schedule import TWIN
-from grader.assignments.seven_poker.cases.tables import dealt_to_user
 from grader.assignments.seven_poker.codes import NOTHING, condition_of
-from grader.assignments.seven_poker.explain.shrinking import alike, simpler_games, size
-from grader.assignments.seven_poker.harness import Harness
 from grader.assignments.seven_poker.judge import hand
-from grader.assignments.seven_poker.judge.evidence import Evidence, Judge
+from grader.assignments.seven_poker.judge.checks import Failure
 from grader.assignments.seven_poker.judge.fair_play import peeking, twins_in
 from grader.assignments.seven_poker.judge.faults import is_fault
+from grader.assignments.seven_poker.judge.games import GamesJudge, JudgedGames
 from grader.assignments.seven_poker.judge.showdown import LIVING
-from grader.assignments.seven_poker.judge.tally import Failure
-from grader.assignments.seven_poker.trace import Played
+from grader.assignments.seven_poker.runner import GameRunner
+from grader.assignments.seven_poker.shrinking import alike, simpler_games, size
+from grader.assignments.seven_poker.trace import PlayedGame
 from reference.seven_poker.rules import USER
 
 RERUNS_AN_ITEM = 6
@@ -45,29 +44,33 @@ def spread(failures: Sequence[Failure], count: int) -> list[Failure]:
     return [failures[index] for index in sorted(range(len(failures)), key=turns.__getitem__)[:count]]
 
 
-class Inquiry:
-    def __init__(self, harness: Harness, judge: Judge, plan: Sequence[Series], games: list[Played]) -> None:
-        self.harness, self.judge, self.plan = harness, judge, plan
-        games = self._guided_if_need_be(games)
-        self.in_series = self.evidence = judge(games, harness.guided)
+class Attribution:
+    def __init__(
+        self, runner: GameRunner, judge: GamesJudge, plan: Sequence[Series], games: list[PlayedGame]
+    ) -> None:
+        self.runner, self.judge, self.plan = runner, judge, plan
+        games = self._stack_deck_if_deals_fail(games)
+        self.in_series = self.judged = judge(games, runner.guided)
         self.stale: set[str] = set()  # items that fail only through what an earlier game left behind
         self.excused: list[Failure] = []  # wrong winners that follow from a wrong evaluator
 
     def settle(self) -> list[Failure]:
         """The failures to charge, each under its final item."""
         carried = self._carried_over()
-        self._keep_user_in_gently()
-        self._acquit_revival()
-        self.evidence.failures = [f for f in self.evidence.failures if f.item not in self.stale]
-        failures = [f for f in self.evidence.failures if f.section != "series"]
-        of_series = [f for f in self.in_series.failures if f.section == "series" and not _after_trouble(f)]
+        self._choose_how_to_keep_user_in()
+        self._accept_harmless_revival()
+        self.judged.failures = [f for f in self.judged.failures if f.item not in self.stale]
+        failures = [f for f in self.judged.failures if f.section != "series"]
+        of_series = [
+            f for f in self.in_series.failures if f.section == "series" and not _follows_earlier_fault(f)
+        ]
         return [*self._excuse_winners(failures), *of_series, *carried, *self._peeks()]
 
-    def more(self, series: Iterable[Series]) -> Evidence:
-        return self.judge(self.harness.play(series), self.harness.guided, self.evidence)
+    def more(self, series: Iterable[Series]) -> JudgedGames:
+        return self.judge(self.runner.play(series), self.runner.guided, self.judged)
 
-    def simplest(self, failures: Iterable[Failure]) -> dict[str, tuple[Failure, Evidence]]:
-        """One failure of each item, shrunk within a budget, with the evidence that holds its game."""
+    def simplest(self, failures: Iterable[Failure]) -> dict[str, tuple[Failure, JudgedGames]]:
+        """One failure of each item, shrunk within a budget, with the judged that holds its game."""
         best = {item: min(group, key=size) for item, group in by_item(failures).items()}
         tries = {item: simpler_games(failure, self.judge.rules) for item, failure in best.items()}
         more = self.more(series for group in tries.values() for series in group)
@@ -87,24 +90,24 @@ class Inquiry:
                     if f.game.earlier and _same_question(failure, f)
                 )
             chosen = min([failure, *found], key=size)
-            simplest[item] = chosen, self.evidence if chosen is failure else more
+            simplest[item] = chosen, self.judged if chosen is failure else more
         return simplest
 
-    def _again(self) -> Evidence:
-        return self.judge(self.harness.play(self.plan), self.harness.guided)
+    def _again(self) -> JudgedGames:
+        return self.judge(self.runner.play(self.plan), self.runner.guided)
 
     def _carried_over(self) -> list[Failure]:
         """A failure that is seen only after a first game, and passes alone, belongs to `series`."""
-        evidence = self.evidence
+        judged = self.judged
         late = {
-            item: [failure for failure in group if not _after_trouble(failure)]
-            for item, group in by_item(evidence.failures).items()
+            item: [failure for failure in group if not _follows_earlier_fault(failure)]
+            for item, group in by_item(judged.failures).items()
             if not item.startswith("series") and all(failure.game.earlier for failure in group)
         }
-        troubled = {item: group for item, group in by_item(evidence.failures).items() if item in late}
+        troubled = {item: group for item, group in by_item(judged.failures).items() if item in late}
         suspects = [f for item in late for f in spread(late[item] or troubled[item], RERUNS_AN_ITEM)]
         reruns = [_for_rerun(failure) for failure in suspects]
-        alone = self.more([case] for case in reruns).tally.failures
+        alone = self.more([case] for case in reruns).log.failures
         real = {
             suspect.item
             for suspect, case in zip(suspects, reruns, strict=True)
@@ -116,56 +119,56 @@ class Inquiry:
             for item in sorted(stale)
             for failure in late[item]
         ]
-        if len({failure.game for failure in carried}) > WIDESPREAD * len(evidence.games):
+        if len({failure.game for failure in carried}) > WIDESPREAD * len(judged.games):
             # Later games say nothing about the other sections, so those are judged on first games.
             cases = [case for series in self.plan for case in series if case.tag != TWIN]
             self.plan = [[case] for case in cases[-GAMES_ALONE:]]
-            self.evidence = self._again()
+            self.judged = self._again()
         else:
             self.stale = stale
         return carried
 
-    def _guided_if_need_be(self, games: list[Played]) -> list[Played]:
+    def _stack_deck_if_deals_fail(self, games: list[PlayedGame]) -> list[PlayedGame]:
         """Mending a hand leaves the student's own records of it stale. A stacked deck needs no mending."""
         mended = sum(bool(game.case.hands and game.steps[-1].aid & wire.REPAIRED) for game in games)
         if mended <= WIDESPREAD * len(games):
             return games
-        self.harness.guided = True
-        return self.harness.play(self.plan)
+        self.runner.guided = True
+        return self.runner.play(self.plan)
 
-    def _keep_user_in_gently(self) -> None:
+    def _choose_how_to_keep_user_in(self) -> None:
         """Code that keeps its own note of having died is never asked to decide, if that suits it better."""
-        revived = sum(bool(game.steps[-1].aid & wire.REVIVED) for game in self.evidence.games)
-        spoilt = _spoilt_by_revival(self.evidence)
+        revived = sum(bool(game.steps[-1].aid & wire.REVIVED) for game in self.judged.games)
+        spoilt = _failed_after_revival(self.judged)
         if len(spoilt) <= revived / 4:
             return
-        self.harness.keeping = wire.NEVER_ASK
+        self.runner.keeping = wire.NEVER_ASK
         trial = [game.case for game in spoilt[:TRIAL_GAMES]]
-        if len(_spoilt_by_revival(self.more([case] for case in trial))) < len(trial) / 2:
-            self.evidence = self._again()
+        if len(_failed_after_revival(self.more([case] for case in trial))) < len(trial) / 2:
+            self.judged = self._again()
         else:
-            self.harness.keeping = wire.REVIVE
+            self.runner.keeping = wire.REVIVE
 
-    def _acquit_revival(self) -> None:
+    def _accept_harmless_revival(self) -> None:
         """A user may die because it misjudges its hand, and then the fault shows only after a revival.
 
         Dying is not the cause if those games still fail, and sound ones still pass, when it is never asked.
         """
-        evidence, harness = self.evidence, self.harness
-        counted = set(map(id, evidence.failures))
-        doubted = [f for f in _of_hands(evidence) if f.step.aid == wire.REVIVED and id(f) not in counted]
-        if not doubted or harness.keeping == wire.NEVER_ASK:
+        judged, runner = self.judged, self.runner
+        counted = set(map(id, judged.failures))
+        doubted = [f for f in _of_hands(judged) if f.step.aid == wire.REVIVED and id(f) not in counted]
+        if not doubted or runner.keeping == wire.NEVER_ASK:
             return
-        troubled = {failure.game for failure in evidence.tally.failures}
-        unaided = (game for game in evidence.games if game.case.keep_user_in and not game.steps[-1].aid)
+        troubled = {failure.game for failure in judged.log.failures}
+        unaided = (game for game in judged.games if game.case.keep_user_in and not game.steps[-1].aid)
         sound = [game.case for game in unaided if game not in troubled][:CONTROL_GAMES]
         failing = [failure.game.case for failure in spread(doubted, TRIAL_GAMES)]
-        harness.keeping = wire.NEVER_ASK
+        runner.keeping = wire.NEVER_ASK
         trial = self.more([case] for case in (*failing, *sound))
-        harness.keeping = wire.REVIVE
+        runner.keeping = wire.REVIVE
         if len(sound) == CONTROL_GAMES and {id(f.game.case) for f in _of_hands(trial)} == {*map(id, failing)}:
             self.judge.harmless_aid = wire.REVIVED
-            self.evidence = self.judge(evidence.games, harness.guided)
+            self.judged = self.judge(judged.games, runner.guided)
 
     def _excuse_winners(self, failures: list[Failure]) -> list[Failure]:
         """A wrong winner is charged to `hand` if the student misjudges one of the two hands when dealt it."""
@@ -177,14 +180,14 @@ class Inquiry:
         sample = [failure for group in contested.values() for failure in spread(group, PROBES_AN_ITEM)]
         hands = dict.fromkeys(cards for failure in sample for cards in _hands_compared(failure))
         probes = self.more([dealt_to_user("probe", cards)] for cards in hands)
-        mine_works = self.judge.rules.mine_at_showdown and hand.MINE not in self.evidence.broken_members
-        misread = [f for f in probes.failures if f.section == "hand"]
-        seen = {reading.cards: reading.observed for reading in probes.readings if reading.member == hand.MINE}
+        mine_works = self.judge.rules.mine_at_showdown and hand.MINE not in self.judged.broken_members
+        misrated = [f for f in probes.failures if f.section == "hand"]
+        seen = {rating.cards: rating.observed for rating in probes.ratings if rating.member == hand.MINE}
         # A user who misjudges a hand may die on it, and so few games can't acquit the revival.
         charged = {failure.item for failure in failures if failure.section == "hand"}
-        suspect = [*misread, *(f for f in probes.tally.failures if f.item in charged)]
+        suspect = [*misrated, *(f for f in probes.log.failures if f.item in charged)]
         wrong = {f.game.case.hands[USER] for f in suspect if f.step.kind == wire.SHOW_RESULT or is_fault(f)}
-        self.evidence.readings += probes.readings
+        self.judged.ratings += probes.ratings
 
         def excused(failure: Failure) -> bool:
             compared = _hands_compared(failure)
@@ -193,8 +196,8 @@ class Inquiry:
             best, chosen = (seen.get(cards, NOTHING) for cards in compared)
             if not wrong.isdisjoint(compared) and chosen != NOTHING and chosen[:2] >= best[:2]:
                 return True
-            unsure = any(condition_of(cards).name in self.evidence.misjudged for cards in compared)
-            return unsure or (USER in failure.seats and hand.MINE in self.evidence.broken_members)
+            unsure = any(condition_of(cards).name in self.judged.misjudged for cards in compared)
+            return unsure or (USER in failure.seats and hand.MINE in self.judged.broken_members)
 
         guilty = {failure.item for failure in sample if not excused(failure)}
         sampled = {id(failure) for failure in sample}
@@ -205,23 +208,23 @@ class Inquiry:
                 counts = item in guilty and (clean or (id(failure) in sampled and not excused(failure)))
                 (kept if counts else self.excused).append(failure)
         others = [f for f in failures if f.item not in contested or is_fault(f)]
-        return [*others, *kept, *(f for f in misread if self.excused and not is_fault(f))]
+        return [*others, *kept, *(f for f in misrated if self.excused and not is_fault(f))]
 
     def _peeks(self) -> list[Failure]:
-        """A changed decision is evidence only if the very same game, played again, gives the same one."""
+        """A changed decision is judged only if the very same game, played again, gives the same one."""
         pairs = [(one, other) for one, other in twins_in(self.in_series.games) if peeking(one, other)]
         if not pairs:
             return []
         twins = [game for pair in twins_in(self.in_series.games) for game in pair]
-        keeping, self.harness.keeping = self.harness.keeping, wire.REVIVE
-        again = {id(game.case): game for game in self.harness.play_alone(game.case for game in twins)}
-        self.harness.keeping = keeping
+        keeping, self.runner.keeping = self.runner.keeping, wire.REVIVE
+        again = {id(game.case): game for game in self.runner.play_alone(game.case for game in twins)}
+        self.runner.keeping = keeping
         if any(peeking(game, again.get(id(game.case), game)) for game in twins):
             return []
         return [failure for one, other in pairs if (failure := peeking(one, other))]
 
 
-def _after_trouble(failure: Failure) -> bool:
+def _follows_earlier_fault(failure: Failure) -> bool:
     """After a call that was cut short, or a bank that wasn't paid out, stale state is no new mistake."""
     game = failure.game.earlier
     if game and failure.item == "series.bank" and game.steps[-1].money == game.steps[-2].money:
@@ -231,7 +234,7 @@ def _after_trouble(failure: Failure) -> bool:
     return game is not None
 
 
-def _for_rerun(failure: Failure) -> Case:
+def _for_rerun(failure: Failure) -> PokerCase:
     """A strategy that looks at its money may die in a first game before the question comes."""
     stayed_in = USER in failure.step.living and failure.section in ("hand", "showdown", "output")
     return replace(failure.game.case, keep_user_in=failure.game.case.keep_user_in or stayed_in)
@@ -245,14 +248,12 @@ def _same_question(failure: Failure, other: Failure) -> bool:
     return failure.item == other.item or failure.section == other.section == "hand"
 
 
-def _of_hands(evidence: Evidence) -> list[Failure]:
-    return [failure for failure in evidence.tally.failures if failure.section in ("hand", "showdown")]
+def _of_hands(judged: JudgedGames) -> list[Failure]:
+    return [failure for failure in judged.log.failures if failure.section in ("hand", "showdown")]
 
 
-def _spoilt_by_revival(evidence: Evidence) -> list[Played]:
-    return list(
-        {failure.game: None for failure in evidence.tally.failures if failure.step.aid & wire.REVIVED}
-    )
+def _failed_after_revival(judged: JudgedGames) -> list[PlayedGame]:
+    return list({failure.game: None for failure in judged.log.failures if failure.step.aid & wire.REVIVED})
 
 
 def _hands_compared(failure: Failure) -> list[bytes]:

@@ -1,1 +1,0 @@
-"""Turns failures into findings that a student can learn from."""

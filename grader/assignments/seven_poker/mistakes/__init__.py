@@ -1,0 +1,1 @@
+"""Known misconceptions, by the part of the game that they concern."""
