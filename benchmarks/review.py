@@ -17,7 +17,7 @@ from grader.gradebook.marks import Remark, new_mark
 from grader.gradebook.store import Batch, Store
 from grader.report.similarity.known import SAMPLES, read_sources
 from grader.review.server import application
-from grader.review.session import Desk
+from grader.review.session import Session
 from grader.rubric.loading import load_rubric
 from tests.report import gallery
 
@@ -47,8 +47,8 @@ def measure(store: Store, size: int) -> None:
         marks += [mark(f"comment:{number}", Remark(f"Remark {number}")) for number in range(COMMENTS_EACH)]
     record(store.root, marks)
 
-    desk = Desk(store.root, "ta1", "en")
-    client, page = application(desk, "token").test_client(), f"/token/students/{results[0].student_id}/"
+    session = Session(store.root, "ta1", "en")
+    client, page = application(session, "token").test_client(), f"/token/students/{results[0].student_id}/"
 
     def ask(method: str) -> None:
         form = {"version": results[0].submission_sha256, "text": "Another remark"}
@@ -57,7 +57,7 @@ def measure(store: Store, size: int) -> None:
     show, save = partial(ask, "GET"), partial(ask, "POST")
     print(f"{size} students: first page {milliseconds(show, 1)}, later ones {milliseconds(show, 5)}")
     print(f"{size} students: saving {milliseconds(save, 5)}")
-    desk.publisher.finish()
+    session.publisher.finish()
 
 
 if __name__ == "__main__":

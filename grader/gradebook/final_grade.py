@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.formats.file_names import listed
-from grader.gradebook.grade import Award, Comment, Grade, Patch, Penalty
+from grader.gradebook.grade import AppliedPatch, Award, Comment, Grade, Penalty
 from grader.gradebook.ledger import read_marks
 from grader.gradebook.marks import (
     PATCH,
@@ -13,7 +13,7 @@ from grader.gradebook.marks import (
     Choice,
     Mark,
     Marks,
-    Mend,
+    Patch,
     Points,
     Remark,
     Settled,
@@ -141,7 +141,7 @@ def doubt_about(marks: list[Mark], result: Result) -> Flag | None:
 
 
 def _penalties(
-    result: Result, batch: Batch, student: Student, patch: Patch | None, earned: float
+    result: Result, batch: Batch, student: Student, patch: AppliedPatch | None, earned: float
 ) -> Iterator[Penalty]:
     # A kind of repair is charged once, however many files needed it.
     for code, flag in {flag.code: flag for flag in result.flags if flag.kind == "repair"}.items():
@@ -170,14 +170,14 @@ class _Marked:
         """A zero for absence must not outlive the arrival of the work."""
         return _award(self._current(TOTAL))
 
-    def patch(self) -> Patch | None:
+    def patch(self) -> AppliedPatch | None:
         mark = self._current(PATCH)
         if (
             mark
-            and isinstance(mend := mark.decision, Mend)
-            and mend.after.items() <= self.result.sources.items()
+            and isinstance(patch := mark.decision, Patch)
+            and patch.after.items() <= self.result.sources.items()
         ):
-            return Patch(mend.diff(), mend.penalty, mark.by, mark.why)
+            return AppliedPatch(patch.diff(), patch.penalty, mark.by, mark.why)
         return None
 
     def comments(self) -> Iterator[Comment]:

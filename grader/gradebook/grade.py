@@ -28,7 +28,7 @@ class Penalty(msgspec.Struct, frozen=True):
     reason: Message
 
 
-class Patch(msgspec.Struct, frozen=True):
+class AppliedPatch(msgspec.Struct, frozen=True):
     """A TA's mend of a submission that did not build, as a unified diff."""
 
     diff: str
@@ -46,7 +46,7 @@ class Grade(msgspec.Struct, frozen=True, kw_only=True):
     total: Award | None = None  # a final score that a person set, in place of the sum
     comments: tuple[Comment, ...] = ()
     penalties: tuple[Penalty, ...] = ()
-    patch: Patch | None = None
+    patch: AppliedPatch | None = None
     flags: tuple[Flag, ...] = ()  # the result's and the gradebook's, less those that a person settled
     score: float | None = None  # None while anything is pending
     max_score: float = 0

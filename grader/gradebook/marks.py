@@ -42,7 +42,7 @@ class Choice(msgspec.Struct, frozen=True, tag="choice"):
     among: tuple[str, ...] = ()
 
 
-class Mend(msgspec.Struct, frozen=True, tag="mend"):
+class Patch(msgspec.Struct, frozen=True, tag="mend"):
     """The files that a patch changes, whole."""
 
     before: dict[str, str]
@@ -55,7 +55,7 @@ class Mend(msgspec.Struct, frozen=True, tag="mend"):
         )
 
 
-Decision = Points | Remark | Settled | Choice | Mend
+Decision = Points | Remark | Settled | Choice | Patch
 
 
 class Mark(msgspec.Struct, frozen=True, kw_only=True):
@@ -104,7 +104,7 @@ class Marks:
     def patched(self, student_id: str, submission: Submission) -> Submission:
         """What to grade: the submission with a TA's patch, if one was made for this very version."""
         mark = self.agreed(student_id, PATCH)
-        if not mark or not isinstance(mark.decision, Mend) or mark.submission_sha256 != submission.sha256:
+        if not mark or not isinstance(mark.decision, Patch) or mark.submission_sha256 != submission.sha256:
             return submission
         if not mark.decision.before.items() <= submission.sources.items():
             return submission  # another of its rival files has been chosen since

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from grader.model.messages import Message
+from grader.model.messages import Message, Text
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -23,8 +23,8 @@ class Cards(Record, frozen=True, tag="cards"):
 
 class Field(Record, frozen=True):
     name: Message
-    expected: str
-    observed: str
+    expected: Text
+    observed: Text
     wrong: bool = False
 
 
@@ -37,8 +37,8 @@ class Comparison(Record, frozen=True, tag="comparison"):
 
 class Diff(Record, frozen=True, tag="diff"):
     label: Message
-    expected: str
-    observed: str
+    expected: Text
+    observed: Text
 
 
 class Board(Record, frozen=True, tag="board"):
@@ -52,7 +52,7 @@ class Board(Record, frozen=True, tag="board"):
 class Table(Record, frozen=True, tag="table"):
     label: Message
     header: tuple[Message, ...]
-    rows: tuple[tuple[str, ...], ...]
+    rows: tuple[tuple[Text, ...], ...]
     marked_row: int | None = None
 
 
@@ -60,7 +60,7 @@ class Listing(Record, frozen=True, tag="listing"):
     """Preformatted text: output, a traceback, a sanitizer's report."""
 
     label: Message
-    text: str
+    text: Text
 
 
 Exhibit = Cards | Comparison | Diff | Board | Table | Listing
@@ -101,6 +101,15 @@ class Flag(Record, frozen=True):
     code: str  # stable, so that a rubric can attach a penalty to a repair
     message: Message
     place: Place | None = None
+
+
+class Setting(Record, frozen=True):
+    """Something that a TA may set for one submission, which is then graded again."""
+
+    key: str
+    label: Message
+    example: str = ""
+    suggested: str = ""  # filled in for the TA
 
 
 class Examination(Record, frozen=True):

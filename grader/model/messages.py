@@ -5,7 +5,7 @@ from __future__ import annotations
 import gettext
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Literal, cast
 
@@ -38,6 +38,13 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
         return renamed(text, self.names) if self.names else text
 
 
+Text = str | Message  # a string is shown as it is
+
+
+def say(text: Text, locale: Locale = "en") -> str:
+    return text if isinstance(text, str) else text.say(locale)
+
+
 def renamed(text: str, names: Mapping[str, str], code_span: str = "`[^`]*`") -> str:
     def in_code(code: re.Match[str]) -> str:
         return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), code[0])
@@ -58,6 +65,12 @@ def nmsg(singular: str, plural: str, /, *, count: int, **values: str | int | flo
 def verbatim(text: str) -> Message:
     """Somebody else's words, which are neither translated nor searched for fields."""
     return Message("{text}", {"text": text})
+
+
+def joined(parts: Iterable[Text], separator: str = "\n") -> Message:
+    """One message of many, such as the lines of a transcript. Each is translated by itself."""
+    values: dict[str, str | int | float | Message] = {f"p{index}": part for index, part in enumerate(parts)}
+    return Message(separator.join(f"{{{name}}}" for name in values), values)
 
 
 def translated(text: str, locale: Locale) -> str:

@@ -16,7 +16,7 @@ from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSyst
 from markupsafe import Markup, escape
 
 from grader.cache import built_once
-from grader.model.messages import Locale, Message, msg, nmsg, renamed
+from grader.model.messages import Locale, Message, msg, nmsg, renamed, say
 from grader.report import scores
 from grader.report.cards import face_of
 from grader.report.diffs import side_by_side
@@ -42,7 +42,7 @@ def environment(locale: Locale) -> Environment:
         finalize=partial(_shown, locale),
         bytecode_cache=_bytecode_cache(),
     )
-    jinja.filters.update(number=number, say=lambda message: message.say(locale), digest=_digest)
+    jinja.filters.update(number=number, say=partial(say, locale=locale), digest=_digest)
     jinja.globals.update(
         locale=locale,
         version=VERSION,

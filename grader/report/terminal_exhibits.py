@@ -9,7 +9,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from grader.model.findings import Board, Cards, Comparison, Diff, Exhibit, Listing, Table
-from grader.model.messages import Locale, Message, msg
+from grader.model.messages import Locale, Message, msg, say
 from grader.report.cards import face_of
 from grader.report.diffs import Words, side_by_side
 from grader.report.text import lines_of, visible
@@ -18,7 +18,7 @@ MOST_LINES = 30
 
 
 def said(text: str | Message, locale: Locale, style: str = "") -> Text:
-    return Text(visible(text if isinstance(text, str) else text.say(locale)), style)
+    return Text(visible(say(text, locale)), style)
 
 
 def indented(content: RenderableType, by: int = 2) -> Padding:
@@ -40,7 +40,7 @@ def drawn(exhibit: Exhibit, locale: Locale, whole: bool = False) -> RenderableTy
         case Table():
             body = _table(exhibit, locale)
         case Listing():
-            body = excerpt(exhibit.text, locale)
+            body = excerpt(say(exhibit.text, locale), locale)
     return Group(said(exhibit.label, locale, "dim"), indented(body))
 
 
@@ -110,7 +110,7 @@ def _board(exhibit: Board) -> Grid:
 
 
 def _diff(exhibit: Diff, locale: Locale, whole: bool) -> Iterator[Text]:
-    diff = side_by_side(exhibit.expected, exhibit.observed)
+    diff = side_by_side(say(exhibit.expected, locale), say(exhibit.observed, locale))
     if diff.agreement:
         yield said(diff.agreement, locale, "green")
     else:

@@ -9,7 +9,7 @@ from grader.gradebook.marks import (
     Choice,
     Decision,
     Mark,
-    Mend,
+    Patch,
     Points,
     Remark,
     Settled,
@@ -20,18 +20,18 @@ from grader.model.findings import Place
 from grader.model.messages import msg
 from grader.model.result import Result
 from grader.review.questions import questions
-from grader.review.session import Desk
+from grader.review.session import Session
 
 Form = Mapping[str, str]
 
 
-def mark_from(form: Form, desk: Desk, student_id: str) -> Mark:
+def mark_from(form: Form, session: Session, student_id: str) -> Mark:
     """It replaces the marks that the page showed, and so conflicts with any that were made since."""
-    result = desk.store.read_result(student_id)
+    result = session.store.read_result(student_id)
     if form.get("version", "") != (result.submission_sha256 or ""):
         raise Refusal(msg("Another version of this submission has been graded since. Reload the page."))
     subject, why = form.get("subject") or f"comment:{secrets.token_hex(4)}", _text(form, "why").strip()
-    in_force = desk.marks().of(student_id).get(subject, [])
+    in_force = session.marks().of(student_id).get(subject, [])
     seen = form.get("seen", "").split()
     if kept := next((mark for mark in in_force if mark.id == form.get("keep")), None):
         decision, why = _confirmed(kept, result), kept.why
@@ -40,21 +40,21 @@ def mark_from(form: Form, desk: Desk, student_id: str) -> Mark:
     elif "withdraw" in form:
         decision = None
     else:
-        decision = _decision(form, subject, result, desk)
+        decision = _decision(form, subject, result, session)
         if decision and not isinstance(decision, Remark):
             require_reason(result, subject, why)
     return new_mark(
         student_id,
         subject,
         decision,
-        by=desk.by,
+        by=session.by,
         why=why,
         submission_sha256=result.submission_sha256,
-        replaces=[mark.id for mark in in_force if mark.id in seen or mark.by == desk.by],
+        replaces=[mark.id for mark in in_force if mark.id in seen or mark.by == session.by],
     )
 
 
-def _decision(form: Form, subject: str, result: Result, desk: Desk) -> Decision | None:
+def _decision(form: Form, subject: str, result: Result, session: Session) -> Decision | None:
     """Emptying a field withdraws what it held."""
     if subject in maxima(result):
         points = form.get("points", "").strip()
@@ -67,8 +67,8 @@ def _decision(form: Form, subject: str, result: Result, desk: Desk) -> Decision 
     if subject in {f"flag:{flag.code}" for flag in result.flags}:
         return Settled()
     if subject == PATCH:
-        return _mend(form, result, desk)
-    for question in questions(desk, result):
+        return _patch(form, result, session)
+    for question in questions(session, result):
         if subject == question.subject and form.get("chosen") in question.candidates:
             return Choice(form["chosen"], tuple(sorted(question.candidates)))
     raise _out_of_date()
@@ -81,7 +81,7 @@ def _confirmed(mark: Mark, result: Result) -> Decision | None:
             return points_for(result, mark.subject, str(points))
         case Remark(text) if mark.submission_sha256 != result.submission_sha256:
             return Remark(text)
-        case Mend() if mark.submission_sha256 != result.submission_sha256:
+        case Patch() if mark.submission_sha256 != result.submission_sha256:
             raise Refusal(
                 msg("That patch is for another version. Withdraw it, and make a new one if needed.")
             )
@@ -93,14 +93,14 @@ def _place(form: Form, result: Result) -> Place | None:
     return Place(file, int(line)) if file in result.sources and line.isdecimal() else None
 
 
-def _mend(form: Form, result: Result, desk: Desk) -> Mend:
-    handed_in = desk.unpatched_sources(result)
+def _patch(form: Form, result: Result, session: Session) -> Patch:
+    handed_in = session.unpatched_sources(result)
     edited = {name: _text(form, f"source:{name}") for name in handed_in if f"source:{name}" in form}
     after = {name: text for name, text in edited.items() if text != handed_in[name]}
     if not after:
         raise Refusal(msg("Nothing was changed. Edit the source first."))
     penalty = read_points(form.get("penalty", ""), maxima(result)[TOTAL])
-    return Mend({name: handed_in[name] for name in after}, after, penalty)
+    return Patch({name: handed_in[name] for name in after}, after, penalty)
 
 
 def _text(form: Form, field: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from grader.gradebook.final_grade import doubt_about, subject_title
 from grader.gradebook.grade import Grade
-from grader.gradebook.marks import PATCH, Mark, Marks, Mend, Remark, unified_diff
+from grader.gradebook.marks import PATCH, Mark, Marks, Patch, Remark, unified_diff
 from grader.model.findings import Place
 from grader.model.result import Item
 from grader.report.environment import environment
@@ -13,7 +13,7 @@ from grader.report.overview import awaits_marks, concerns
 from grader.report.scores import blocked_by_cause, failures_of
 from grader.report.student import line_notes
 from grader.review.questions import questions
-from grader.review.session import Desk
+from grader.review.session import Session
 from grader.rubric.rubric import TOURNAMENT_ITEM
 
 MOST_REUSABLE = 200
@@ -24,8 +24,8 @@ def needs_work(grade: Grade) -> bool:
     return bool(concerns(grade) or (unmarked and awaits_marks(grade)))
 
 
-def review_page(desk: Desk, student_id: str) -> str:
-    grades, marks, batch = desk.grades(), desk.marks(), desk.batch()
+def review_page(session: Session, student_id: str) -> str:
+    grades, marks, batch = session.grades(), session.marks(), session.batch()
     grade, in_force = grades[student_id], marks.of(student_id)
     result, ids = grade.result, list(grades)
     at = ids.index(student_id)
@@ -33,12 +33,12 @@ def review_page(desk: Desk, student_id: str) -> str:
     to_do = {each for each in ids if needs_work(grades[each])}
     remarks = [each[-1] for each in in_force.values() if isinstance(each[-1].decision, Remark)]
     comments = [(mark, _place_of(mark, grade)) for mark in remarks]
-    handed_in = desk.unpatched_sources(result)
+    handed_in = session.unpatched_sources(result)
     return (
-        environment(desk.locale)
+        environment(session.locale)
         .get_template("review/page.html")
         .render(
-            by=desk.by,
+            by=session.by,
             grades=grades,
             to_do=to_do,
             concerns=concerns,
@@ -55,14 +55,14 @@ def review_page(desk: Desk, student_id: str) -> str:
             ],
             history=[mark for mark in reversed(marks.history) if mark.student_id == student_id],
             subject_title=subject_title,
-            questions=list(questions(desk, result)),
-            trouble=desk.publisher.trouble,
+            questions=list(questions(session, result)),
+            trouble=session.publisher.trouble,
             failures=failures_of(grade),
             blocked=blocked_by_cause(grade),
             notes=line_notes(grade),
             comments=comments,
             reusable=list(_reusable(marks, grades))[:MOST_REUSABLE],
-            changes=_changes(desk.starter(result.language), handed_in),
+            changes=_changes(session.starter(result.language), handed_in),
             handed_in=handed_in,
             drafts=_drafts(in_force, handed_in),
         )
@@ -99,6 +99,6 @@ def _changes(starter: Mapping[str, str], sources: Mapping[str, str]) -> dict[str
 def _drafts(in_force: Mapping[str, list[Mark]], handed_in: dict[str, str]) -> dict[str, str]:
     """What the patch editor starts from."""
     for mark in reversed(in_force.get(PATCH, [])):
-        if isinstance(mark.decision, Mend) and mark.decision.before.items() <= handed_in.items():
+        if isinstance(mark.decision, Patch) and mark.decision.before.items() <= handed_in.items():
             return {**handed_in, **mark.decision.after}
     return handed_in

@@ -10,7 +10,7 @@ from grader.gradebook.marks import VERSION_QUESTION, unified_diff
 from grader.gradebook.store import Handin
 from grader.model.messages import Message, msg
 from grader.model.result import Result
-from grader.review.session import Desk
+from grader.review.session import Session
 
 MOST_COMPARED = 5
 
@@ -25,23 +25,23 @@ class Question:
     diffs: Mapping[str, str]  # the second candidate and those after it, each against the first
 
 
-def questions(desk: Desk, result: Result) -> Iterator[Question]:
-    student = desk.batch().students.get(result.student_id)
+def questions(session: Session, result: Result) -> Iterator[Question]:
+    student = session.batch().students.get(result.student_id)
     if not student or not student.handin:
         return
     if len(student.versions) > 1:
         versions = {version.sha256: _label(version) for version in student.versions}
-        sources = {_label(each): desk.opened(each).sources for each in student.versions[:MOST_COMPARED]}
+        sources = {_label(each): session.opened(each).sources for each in student.versions[:MOST_COMPARED]}
         answer = None if student.doubt else student.handin.sha256
         text = msg("Which version counts?")
         yield Question(f"choice:{VERSION_QUESTION}", text, versions, answer, answer is None, _diffs(sources))
-    preferred = desk.marks().chosen_files(result.student_id)
+    preferred = session.marks().chosen_files(result.student_id)
     if student.doubt or not (preferred or result.status == "needs_review"):
         return
-    for name, paths in desk.opened(student.handin, preferred).rivals.items():
+    for name, paths in session.opened(student.handin, preferred).rivals.items():
         settled = preferred - set(paths)
         sources = {
-            path: desk.opened(student.handin, settled | {path}).sources for path in paths[:MOST_COMPARED]
+            path: session.opened(student.handin, settled | {path}).sources for path in paths[:MOST_COMPARED]
         }
         answer = next((path for path in paths if path in preferred), None)
         text = msg("Which file is {name}?", name=name)

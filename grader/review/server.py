@@ -13,7 +13,7 @@ from grader.model.errors import GraderError, UsageError
 from grader.report.student import student_page
 from grader.review.decisions import mark_from
 from grader.review.page import needs_work, review_page
-from grader.review.session import Desk
+from grader.review.session import Session
 
 LOOPBACK = "127.0.0.1"
 LARGEST_REQUEST = 32 * 2**20
@@ -30,7 +30,7 @@ class _Quiet(WSGIRequestHandler):
         """A request's address holds the token."""
 
 
-def listen(desk: Desk, port: int) -> tuple[BaseWSGIServer, str]:
+def listen(session: Session, port: int) -> tuple[BaseWSGIServer, str]:
     """A server that is ready to serve, and its address. Port 0 is any free one."""
     token = secrets.token_urlsafe(18)
     try:
@@ -38,16 +38,16 @@ def listen(desk: Desk, port: int) -> tuple[BaseWSGIServer, str]:
     except OSError as error:
         raise UsageError(f"can't listen on port {port} ({error.strerror}); choose another --port") from error
     with listener:
-        app = application(desk, token)
+        app = application(session, token)
         server = make_server(LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno())
         return server, f"http://{LOOPBACK}:{listener.getsockname()[1]}/{token}/"
 
 
-def application(desk: Desk, token: str) -> Flask:
+def application(session: Session, token: str) -> Flask:
     """The token is the first part of every path. A cookie would be sent to this host's other ports too."""
     app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_REQUEST, MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST)
-    app.register_blueprint(_routes(desk), url_prefix=f"/{token}")
+    app.register_blueprint(_routes(session), url_prefix=f"/{token}")
 
     @app.before_request
     def guard() -> ResponseReturnValue | None:
@@ -69,37 +69,37 @@ def application(desk: Desk, token: str) -> Flask:
     @app.errorhandler(UsageError)
     @app.errorhandler(GraderError)
     def explain(error: Exception) -> Response:
-        return _plain(error.message.say(desk.locale) if isinstance(error, Refusal) else str(error), 400)
+        return _plain(error.message.say(session.locale) if isinstance(error, Refusal) else str(error), 400)
 
     return app
 
 
-def _routes(desk: Desk) -> Blueprint:
+def _routes(session: Session) -> Blueprint:
     routes = Blueprint("review", __name__)
 
     @routes.url_value_preprocessor
     def known_student(endpoint: str | None, values: dict[str, Any] | None) -> None:
-        if values and values["student_id"] not in desk.store.student_ids():
+        if values and values["student_id"] not in session.store.student_ids():
             abort(_plain("There is no such student in this batch.", 404))
 
     @routes.get("/")
     def start() -> ResponseReturnValue:
-        grades = desk.grades()
+        grades = session.grades()
         first = next(filter(needs_work, grades.values()), next(iter(grades.values())))
         return redirect(url_for(".student", student_id=first.result.student_id))
 
     @routes.get("/students/<student_id>/")
     def student(student_id: str) -> str:
-        return review_page(desk, student_id)
+        return review_page(session, student_id)
 
     @routes.post("/students/<student_id>/")
     def decide(student_id: str) -> str:
-        desk.record(mark_from(request.form, desk, student_id))
-        return review_page(desk, student_id)
+        session.record(mark_from(request.form, session, student_id))
+        return review_page(session, student_id)
 
     @routes.get("/students/<student_id>/report.html")
     def report(student_id: str) -> str:
-        return student_page(desk.grades()[student_id], desk.locale)
+        return student_page(session.grades()[student_id], session.locale)
 
     return routes
 

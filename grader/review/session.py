@@ -22,7 +22,7 @@ from grader.sandbox.unconfined import Unconfined
 T = TypeVar("T")
 
 
-class Desk:
+class Session:
     def __init__(self, out: Path, by: str, locale: Locale, no_sandbox: bool = False) -> None:
         self.store = Store(out)
         self.by, self.locale, self.no_sandbox = by, locale, no_sandbox

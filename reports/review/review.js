@@ -62,14 +62,14 @@ function tell(text, stay = false) {
   if (!stay) fading = setTimeout(() => (toast.textContent = ""), 1800);
 }
 
-const fields = () => all("#desk form[id] :is(input:not([type=hidden], [type=radio]), textarea)");
+const fields = () => all("#review form[id] :is(input:not([type=hidden], [type=radio]), textarea)");
 const keyOf = (field) => `${field.form?.id} ${field.name || field.id}`;
 const isUnsaved = (field) => field.value !== (field.sent ?? field.defaultValue);
 
 // Requests go one at a time and in order, so that keys can be typed ahead of the answers.
 function send(values, form = null) {
   const body = new URLSearchParams(values);
-  body.set("version", byId("desk").dataset.version);
+  body.set("version", byId("review").dataset.version);
   for (const field of form?.elements ?? []) field.sent = field.value;
   unanswered += 1;
   saving = saving.then(async (allSaved) => {
@@ -104,7 +104,7 @@ function swapIn(html) {
   const folded = all("details[id]:not([open])").map((each) => each.id);
   const [focused, search] = [document.activeElement, byId("find").value];
   const [focusKey, selection] = [keyOf(focused), [focused.selectionStart, focused.selectionEnd]];
-  byId("desk").replaceWith(new DOMParser().parseFromString(html, "text/html").getElementById("desk"));
+  byId("review").replaceWith(new DOMParser().parseFromString(html, "text/html").getElementById("review"));
   for (const id of folded) byId(id)?.removeAttribute("open");
   for (const field of fields()) field.value = typed.get(keyOf(field)) ?? field.value;
   byId("find").value = search;

@@ -11,7 +11,7 @@ from grader.engine.course import check_course
 from grader.engine.kits import students_rubric
 from grader.model.errors import UsageError
 from grader.review.server import application
-from grader.review.session import Desk
+from grader.review.session import Session
 from grader.rubric.loading import load_rubric
 from tests.guides import ROOT, code_blocks
 from tests.handins import edited, hand_in, lost, result_of, write_files
@@ -50,11 +50,12 @@ def test_the_guide_gets_from_an_empty_folder_to_grades(scores, run_grade):
 
     # The staff keep the details of the hidden item, and nothing released holds them.
     assert results[2]["items"][2]["findings"][0]["place"] == {"file": "scores.py", "line": 3}
-    desk = Desk(out, "ta1", "en")
+    session = Session(out, "ta1", "en")
     assert (
-        "ValueError" in application(desk, "token").test_client().get(f"/token/students/{FORGETS_NONE}/").text
+        "ValueError"
+        in application(session, "token").test_client().get(f"/token/students/{FORGETS_NONE}/").text
     )
-    desk.publisher.finish()
+    session.publisher.finish()
     run_grade("export", "grades.csv", code=0)
     with (scores / "grades.csv").open(encoding="utf-8-sig") as table:
         assert [float(row["score"]) for row in csv.DictReader(table)] == [10, 3, 7]

@@ -5,7 +5,7 @@ import shutil
 import msgspec
 import pytest
 
-from grader.gradebook.marks import PATCH, Choice, Mend, new_mark
+from grader.gradebook.marks import PATCH, Choice, Patch, new_mark
 from grader.model.errors import UsageError
 from tests.engine.course import ACE_LOW, BROKEN, RIGHT, WRONG_SUM, A, B, C
 
@@ -176,7 +176,7 @@ def test_a_patch_is_applied_before_the_build(course):
     course.hand_in(A, BROKEN)
     course.batch("inbox")
     assert course.result(A)["status"] == "build_failed"
-    mark(course, A, PATCH, Mend({"hand.py": BROKEN}, {"hand.py": RIGHT}, penalty=2))
+    mark(course, A, PATCH, Patch({"hand.py": BROKEN}, {"hand.py": RIGHT}, penalty=2))
     course.batch()
     assert (course.scores(), rows(course)[A]["penalty"]) == ({A: 10}, "2")
 

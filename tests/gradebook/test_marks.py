@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from grader.gradebook.final_grade import CONFLICT, OUTDATED, UNFINISHED, load_grade, load_grades
 from grader.gradebook.importing import import_marks
 from grader.gradebook.ledger import read_marks, record
-from grader.gradebook.marks import PATCH, TOTAL, Choice, Marks, Mend, Points, Remark, new_mark
+from grader.gradebook.marks import PATCH, TOTAL, Choice, Marks, Patch, Points, Remark, new_mark
 from grader.gradebook.store import Store
 from grader.model.errors import UsageError
 from grader.model.findings import Place
@@ -109,7 +109,7 @@ def test_a_bad_extension_names_its_row_and_changes_nothing(out, run_grade):
 
 def test_no_score_stands_on_a_patch_that_is_ungraded_or_does_not_build(out, run_grade):
     give(out, BROKEN, 10)
-    decide(out, BROKEN, PATCH, Mend({"hand.py": course.UNBUILDABLE}, {"hand.py": "("}, 3))
+    decide(out, BROKEN, PATCH, Patch({"hand.py": course.UNBUILDABLE}, {"hand.py": "("}, 3))
     assert standing(out, BROKEN) == (None, [UNFINISHED]) and not load_grade(out, BROKEN).patch
     run_grade("batch", code=0)
     assert standing(out, BROKEN) == (None, [UNFINISHED]) and load_grade(out, BROKEN).patch

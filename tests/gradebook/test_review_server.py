@@ -12,7 +12,7 @@ from grader.model.errors import UsageError
 from grader.model.findings import Flag
 from grader.model.messages import verbatim
 from grader.review.server import application, listen
-from grader.review.session import Desk
+from grader.review.session import Session
 from tests.gradebook.course import BROKEN, HONEST, MANUAL, UNBUILDABLE, UNREADABLE, give, read_csv
 
 HOST = "127.0.0.1:8000"
@@ -20,15 +20,15 @@ OWN = {"Host": HOST, "Origin": f"http://{HOST}"}
 
 
 @pytest.fixture
-def desk(out):
-    desk = Desk(out, "ta1", "en")
-    yield desk
-    desk.publisher.finish()
+def session(out):
+    session = Session(out, "ta1", "en")
+    yield session
+    session.publisher.finish()
 
 
 @pytest.fixture
-def client(desk):
-    return application(desk, "token").test_client()
+def client(session):
+    return application(session, "token").test_client()
 
 
 @pytest.fixture
@@ -65,18 +65,18 @@ def test_reading_is_guarded_too(client):
     assert client.get("/token/students/../report.html", headers=OWN).status_code == 404
 
 
-def test_it_listens_on_loopback_with_a_new_token_each_time(desk):
-    (first, one), (second, other) = listen(desk, 0), listen(desk, 0)
+def test_it_listens_on_loopback_with_a_new_token_each_time(session):
+    (first, one), (second, other) = listen(session, 0), listen(session, 0)
     with first, second:
         assert first.socket.getsockname()[0] == "127.0.0.1"
         assert one.split("/")[3] != other.split("/")[3] and len(one.split("/")[3]) >= 24
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UsageError, match="another --port"):
-        listen(desk, taken.getsockname()[1])
+        listen(session, taken.getsockname()[1])
 
 
 @pytest.mark.parametrize(("locale", "words"), [("en", "Final score"), ("ko", "최종 점수")])
 def test_every_kind_of_student_has_a_page(out, locale, words):
-    client = application(Desk(out, "ta1", locale), "token").test_client()
+    client = application(Session(out, "ta1", locale), "token").test_client()
     for grade in load_grades(out):
         assert words in client.get(f"/token/students/{grade.result.student_id}/", headers=OWN).text
     assert HONEST in client.get(f"/token/students/{HONEST}/report.html", headers=OWN).text
@@ -109,7 +109,7 @@ def test_a_refused_form_stores_nothing(post, out, form, complaint):
     assert not read_marks(out).history
 
 
-def test_a_flag_and_an_unreadable_file_are_settled_with_a_reason(post, desk, out):
+def test_a_flag_and_an_unreadable_file_are_settled_with_a_reason(post, session, out):
     store = Store(out)
     store.write_result(
         replace(store.read_result(HONEST), flags=(Flag("review", "peeks", verbatim("Peeks?")),))
@@ -118,7 +118,7 @@ def test_a_flag_and_an_unreadable_file_are_settled_with_a_reason(post, desk, out
     assert "Only a debug print." in post(HONEST, subject="flag:peeks", why="Only a debug print.").text
     assert load_grade(out, HONEST).flags == ()
     post(UNREADABLE, subject="total", points="0", why="No new file came.")
-    desk.publisher.finish()
+    session.publisher.finish()
     row = read_csv(out / "grades.csv")[UNREADABLE]
     assert (row["score"], row["notes"]) == ("0", "Final score set by ta1: No new file came.")
 
@@ -130,8 +130,8 @@ def test_an_outdated_mark_is_confirmed_for_the_present_version(post, out):
     assert (grade.score, grade.flags) == (17.5, ())
 
 
-def test_marking_goes_on_while_a_batch_holds_the_folder(post, desk, out):
+def test_marking_goes_on_while_a_batch_holds_the_folder(post, session, out):
     with Store(out).lock():
         assert post(HONEST, subject=MANUAL, points="8").status_code == 200
-    desk.publisher.finish()
+    session.publisher.finish()
     assert read_csv(out / "grades.csv")[HONEST]["score"] == "18"

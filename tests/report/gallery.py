@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from grader.gradebook.grade import Award, Comment, Grade, Patch, Penalty
+from grader.gradebook.grade import AppliedPatch, Award, Comment, Grade, Penalty
 from grader.gradebook.store import Batch, Store
 from grader.model.findings import Board, Cards, Comparison, Diff, Field, Finding, Flag, Listing, Place, Table
 from grader.model.messages import verbatim as say
@@ -162,7 +162,7 @@ def marked():
         },
         comments=(Comment("This line makes the ace low.", "ta1", Place("poker.cpp", 8)),),
         penalties=(Penalty(5, say("One day late")), Penalty(2, say("A TA patched the code"))),
-        patch=Patch(
+        patch=AppliedPatch(
             "--- poker.cpp\n+++ poker.cpp\n@@ -12 +12 @@\n-    return 0\n+    return 0;\n",
             2,
             "ta1",

@@ -12,7 +12,7 @@ from grader.assignments.seven_poker.own_kit import adapter as terms
 from grader.assignments.seven_poker.own_kit.adapter import Adapter, built_in
 from grader.judging.assignment import Rule
 from grader.model.findings import Diff, Examination, Field
-from grader.model.messages import Message, msg, renamed, verbatim
+from grader.model.messages import Message, msg, renamed, say, verbatim
 
 T = TypeVar("T")
 # Here `name` is a seat's, and elsewhere a Condition's.
@@ -64,7 +64,9 @@ class Naming:
             text = renamed(match[0], self.of_seats)
             return _FIELD.sub(lambda word: self.of_seats.get(word[0], word[0]), text)
 
-        return Diff(diff.label, *(re.sub("(?m)^# .*", note, side) for side in (diff.expected, diff.observed)))
+        return Diff(
+            diff.label, *(re.sub("(?m)^# .*", note, say(side)) for side in (diff.expected, diff.observed))
+        )
 
     def _of_item(self, item: str, value: T) -> T:
         names = self.of_seats if item.startswith(_OF_SEATS) else self.of_hands
@@ -80,7 +82,8 @@ class Naming:
             value = self.narration(value)
         elif isinstance(value, Field) and value.name.text == verbatim("").text:
             member = value.name.say()
-            expected, observed = (self.constants.get(side, side) for side in (value.expected, value.observed))
+            sides = (value.expected, value.observed)
+            expected, observed = (self.constants.get(say(side), side) for side in sides)
             return Field(verbatim(self.of_hands.get(member, member)), expected, observed, value.wrong)
         if isinstance(value, msgspec.Struct):
             return type(value)(*(self._walk(each, names) for each in msgspec.structs.astuple(value)))
