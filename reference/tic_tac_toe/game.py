@@ -14,7 +14,7 @@ _TWO_NUMBERS = re.compile(r"\s*([-+]?[0-9]+)\s+([-+]?[0-9]+)\s*")
 
 
 @dataclass(frozen=True)
-class Turn:
+class Ply:
     mover: str
     entry: str | None  # None for the computer's move
     meaning: int | Refusal  # the cell played, or why the entry was refused
@@ -42,7 +42,7 @@ def computer_move(board: str, mark: str, rules: Rules) -> int:
     ]
 
 
-def play(entries: Iterable[str], starter: str, rules: Rules) -> Iterator[Turn]:
+def play(entries: Iterable[str], starter: str, rules: Rules) -> Iterator[Ply]:
     """`starter` is a mark, or `COMPUTER`, who then plays X. Entries after the end are left unread."""
     board, typed = rules.empty_board, iter(entries)
     mover = "X" if starter == COMPUTER else starter
@@ -57,7 +57,7 @@ def play(entries: Iterable[str], starter: str, rules: Rules) -> Iterator[Turn]:
             return
         if isinstance(meaning, int):
             board = placed(board, meaning, mover)
-        yield Turn(mover, entry, meaning, board)
+        yield Ply(mover, entry, meaning, board)
         if isinstance(meaning, int):
             if rules.ends_game(board, meaning):
                 return

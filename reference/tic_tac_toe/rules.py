@@ -18,7 +18,7 @@ _STEPS: dict[Direction, tuple[int, int]] = {
 }
 
 
-class Line(NamedTuple):
+class BoardLine(NamedTuple):
     direction: Direction
     cells: tuple[int, ...]
 
@@ -40,7 +40,7 @@ class Rules:
         return EMPTY * self.board_size**2
 
     @property
-    def lines(self) -> tuple[Line, ...]:
+    def lines(self) -> tuple[BoardLine, ...]:
         return lines(self.board_size, self.line_length)
 
     def cell(self, x: int, y: int) -> int:
@@ -58,10 +58,10 @@ class Rules:
             board[start : start + self.board_size] for start in range(0, len(board), self.board_size)
         )
 
-    def lines_through(self, cell: int) -> tuple[Line, ...]:
+    def lines_through(self, cell: int) -> tuple[BoardLine, ...]:
         return _lines_through(self.board_size, self.line_length, cell)
 
-    def completed(self, board: str, cell: int) -> list[Line]:
+    def completed(self, board: str, cell: int) -> list[BoardLine]:
         """The lines that the mark in `cell` is part of."""
         mark = board[cell]
         if mark == EMPTY:
@@ -102,20 +102,20 @@ def marks_on(board: str) -> int:
 
 
 @cache
-def lines(size: int, length: int) -> tuple[Line, ...]:
+def lines(size: int, length: int) -> tuple[BoardLine, ...]:
     return tuple(line for direction in _STEPS for line in _lines_towards(direction, size, length))
 
 
-def _lines_towards(direction: Direction, size: int, length: int) -> Iterator[Line]:
+def _lines_towards(direction: Direction, size: int, length: int) -> Iterator[BoardLine]:
     right, down = _STEPS[direction]
     for y in range(size - down * (length - 1)):
         for x in range(size):
             if 0 <= x + right * (length - 1) < size:
-                yield Line(
+                yield BoardLine(
                     direction, tuple((y + down * step) * size + x + right * step for step in range(length))
                 )
 
 
 @cache
-def _lines_through(size: int, length: int, cell: int) -> tuple[Line, ...]:
+def _lines_through(size: int, length: int, cell: int) -> tuple[BoardLine, ...]:
     return tuple(line for line in lines(size, length) if cell in line.cells)

@@ -7,15 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.assignments.console.rand_script import MOST_CHOICES, RAND_MAX, raw_values
-from grader.assignments.console.templates import Drawing
+from grader.assignments.console.cases import MOST_CHOICES, RAND_MAX, TemplateDraw, raw_values
 from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from tests.handins import write_files
 
 
 def drawings(template):
-    return {Drawing(random.Random(seed)).text(template) for seed in range(200)}
+    return {TemplateDraw(random.Random(seed)).text(template) for seed in range(200)}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from grader.assignments.console.comparing import difference
-from grader.assignments.console.rules import Comparing
+from grader.assignments.console.rules import Matching
 
 EXACT, TOKENS, NUMBERS = {"compare": "exact"}, {}, {"compare": "numbers"}
 
@@ -27,7 +27,7 @@ EXACT, TOKENS, NUMBERS = {"compare": "exact"}, {}, {"compare": "numbers"}
     ],
 )
 def test_outputs_that_agree(how, expected, observed):
-    assert difference(expected, observed, Comparing(**how)) is None
+    assert difference(expected, observed, Matching(**how)) is None
 
 
 @pytest.mark.parametrize(
@@ -57,13 +57,13 @@ def test_outputs_that_agree(how, expected, observed):
     ids=lambda value: str(value)[:20],
 )
 def test_outputs_that_differ(how, expected, observed, told):
-    assert told in difference(expected, observed, Comparing(**how)).say()
+    assert told in difference(expected, observed, Matching(**how)).say()
 
 
 def test_a_check_takes_from_the_rubric_what_it_does_not_state():
-    usual = Comparing(pattern="(x)", tolerance=0.5, ignore_case=True)
-    assert Comparing(tolerance=0).over(usual) == Comparing(
+    usual = Matching(pattern="(x)", tolerance=0.5, ignore_case=True)
+    assert Matching(tolerance=0).over(usual) == Matching(
         compare="pattern", pattern="(x)", tolerance=0, ignore_case=True
     )
-    assert Comparing(compare="exact").over(usual) == Comparing(compare="exact", ignore_case=True)
-    assert Comparing(pattern="y").over(Comparing(compare="exact")).mode == "pattern"
+    assert Matching(compare="exact").over(usual) == Matching(compare="exact", ignore_case=True)
+    assert Matching(pattern="y").over(Matching(compare="exact")).mode == "pattern"

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from grader.assignments.tic_tac_toe import ASSIGNMENT
-from grader.assignments.tic_tac_toe.rulings import Rulings
+from grader.assignments.tic_tac_toe.rules import TicTacToeRules
 from grader.judging.assignment import Job
 from grader.languages.base import Program
 from grader.sandbox.base import Limits, Outcome
@@ -205,7 +205,7 @@ def job_for(style, seed="public", thorough=False, clock=None):
 
 
 def examine(style, rules=None, **options):
-    rules = rules or Rulings(style.size, style.length, style.computer)
+    rules = rules or TicTacToeRules(style.size, style.length, style.computer)
     return ASSIGNMENT(rules).examine(job_for(style, **options))
 
 

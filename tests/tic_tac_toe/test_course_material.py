@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from grader.assignments.tic_tac_toe.cases.boards import every_position
-from grader.assignments.tic_tac_toe.rulings import Rulings
+from grader.assignments.tic_tac_toe.cases import every_position
+from grader.assignments.tic_tac_toe.rules import TicTacToeRules
 from grader.engine.kits import kit_files
 from grader.model.errors import UsageError
 from grader.resources import DATA
@@ -25,7 +25,7 @@ def rubric_with(text, tmp_path):
 def test_the_rubric_states_the_defaults_and_scores_every_item():
     rubric = load_rubric("tic_tac_toe")
     assignment = rubric.load_assignment()
-    assert assignment.rules == Rulings()
+    assert assignment.rules == TicTacToeRules()
     assert rubric.items.keys() - assignment.items().keys() == {"package.build", "comments.readable"}
     assert assignment.items().keys() <= rubric.items.keys()
     assert sum(item.points for item in rubric.items.values()) == 100

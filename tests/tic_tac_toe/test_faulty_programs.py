@@ -8,8 +8,7 @@ import msgspec
 import pytest
 
 from grader.assignments.tic_tac_toe import ASSIGNMENT
-from grader.assignments.tic_tac_toe.decks import Script
-from grader.assignments.tic_tac_toe.rulings import Rulings
+from grader.assignments.tic_tac_toe.rules import Script, TicTacToeRules
 from grader.model.findings import Board
 from tests.tic_tac_toe.imitation import CLEAR, Spin, Style, altered, drawing, examine, job_for, lost, runs
 
@@ -196,12 +195,14 @@ def test_a_fault_is_charged_to_its_item_alone(name):
     assert mistake in finding.mistake.say() if mistake else finding.mistake is None
 
     script = msgspec.json.decode(finding.replay, type=Script)
-    replayed = ASSIGNMENT(Rulings(style.size, style.length, style.computer)).replay(script, job_for(style))
+    replayed = ASSIGNMENT(TicTacToeRules(style.size, style.length, style.computer)).replay(
+        script, job_for(style)
+    )
     assert replayed.expected != replayed.observed
 
 
 def test_a_right_program_replays_with_no_difference():
-    replayed = ASSIGNMENT(Rulings()).replay(
+    replayed = ASSIGNMENT(TicTacToeRules()).replay(
         Script(format=1, starter="O", moves=("2 2", "a")), job_for(Style())
     )
     assert replayed.expected == replayed.observed

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.assignments.tic_tac_toe.rulings import Rulings, Wording
+from grader.assignments.tic_tac_toe.rules import TicTacToeRules, Wording
 from tests.tic_tac_toe.imitation import CLEAR, Style, altered, drawing, examine, lost, runs
 
 BARS = drawing("| {cells} |", " | ", " ", "+---+---+---+")
@@ -196,7 +196,7 @@ def test_two_names_before_the_verb_are_shown_to_a_person(win):
 
 
 def test_a_rubric_can_add_a_language():
-    examination = examine(GERMAN, Rulings(wording=Wording(win="gewinnt", draw="unentschieden")))
+    examination = examine(GERMAN, TicTacToeRules(wording=Wording(win="gewinnt", draw="unentschieden")))
     assert not lost(examination)
     assert not examination.flags
 
@@ -220,4 +220,4 @@ def test_a_courses_menu_is_passed_with_its_opening():
         yield from Style.run(self, write, coin)
 
     assert lost(examine(altered(run=run)))
-    assert not lost(examine(altered(run=run), Rulings(opening=("play",))))
+    assert not lost(examine(altered(run=run), TicTacToeRules(opening=("play",))))

@@ -6,12 +6,19 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from grader.assignments.console import sources
 from grader.assignments.console.comparing import explained, pieces
 from grader.assignments.console.handout import handout_page
 from grader.assignments.console.judging import Judge, mismatch, screen
-from grader.assignments.console.model import Model
-from grader.assignments.console.rules import ConsoleRules, Trial
+from grader.assignments.console.model import (
+    ModelProgram,
+    by_language,
+    empty_program,
+    expected_files,
+    names_in,
+    only_language,
+    read_program,
+)
+from grader.assignments.console.rules import ConsoleCase, ConsoleRules
 from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import Assignment, Files, Handout, Job, Rule
 from grader.model.errors import UsageError
@@ -20,16 +27,16 @@ from grader.model.messages import Locale, msg, verbatim
 from grader.model.result import BUILD_ITEM, PUBLIC_SEED
 
 
-class Console(Assignment[ConsoleRules, Trial]):
+class Console(Assignment[ConsoleRules, ConsoleCase]):
     rules_type = ConsoleRules
-    deck_type = Trial
+    deck_type = ConsoleCase
 
     def __init__(self, rules: ConsoleRules) -> None:
         super().__init__(rules)
         if BUILD_ITEM in rules.checks:
             raise UsageError(f"{BUILD_ITEM} passes when a submission builds; give the check another id")
-        own = [*sources.names_in(rules.starter), *sources.names_in(rules.model)]
-        self._files = sources.expected_files(rules.files, first=sources.by_language(own))
+        own = [*names_in(rules.starter), *names_in(rules.model)]
+        self._files = expected_files(rules.files, first=by_language(own))
 
     def files(self) -> Mapping[str, Files]:
         return self._files
@@ -37,15 +44,15 @@ class Console(Assignment[ConsoleRules, Trial]):
     def items(self) -> Mapping[str, Rule]:
         items = {}
         for item, check in self.rules.checks.items():
-            rule = explained(self.rules.comparing(item))
+            rule = explained(self.rules.matching(item))
             if about := check.about.strip():
                 rule = msg("{about} {rule}", about=about, rule=rule)
             items[item] = Rule(verbatim(item.rpartition(".")[2].replace("_", " ").capitalize()), rule)
         return items
 
     def starter(self, language: str) -> Mapping[str, str]:
-        own = self.rules.starter and sources.read_program(self.rules.starter, language)
-        return own or sources.empty_program(language, self._files[language])
+        own = self.rules.starter and read_program(self.rules.starter, language)
+        return own or empty_program(language, self._files[language])
 
     def kit(self, language: str, handout: Handout) -> Mapping[str, str]:
         trials = self._answered(self._trials(PUBLIC_SEED, ()), None)
@@ -55,29 +62,29 @@ class Console(Assignment[ConsoleRules, Trial]):
         }
         return {**pages, **self.starter(language)}
 
-    def examine(self, job: Job[Trial]) -> Examination:
+    def examine(self, job: Job[ConsoleCase]) -> Examination:
         trials = self._answered(self._trials(job.seed, job.decks), job)
         verdicts: dict[str, Verdict] = {}
         for item in self.rules.checks:
             own = [trial for trial in trials if trial.item == item]
-            verdicts[item] = Judge(job, self.rules.comparing(item)).verdict(own)
+            verdicts[item] = Judge(job, self.rules.matching(item)).verdict(own)
             job.progress(len(verdicts), len(self.rules.checks))
         return Examination(sum(verdict.checked for verdict in verdicts.values()), verdicts)
 
-    def transcript(self, deck: Trial) -> str:
+    def transcript(self, deck: ConsoleCase) -> str:
         (trial,) = self._answered([replace(deck, output=None) if self.rules.model else deck], None)
         return screen(trial, trial.output or "")
 
-    def replay(self, deck: Trial, job: Job[Trial]) -> Diff:
-        return Judge(job, self.rules.comparing(deck.item)).replay(self._answered([deck], job)[0])
+    def replay(self, deck: ConsoleCase, job: Job[ConsoleCase]) -> Diff:
+        return Judge(job, self.rules.matching(deck.item)).replay(self._answered([deck], job)[0])
 
     def course_files(self) -> tuple[Path, ...]:
         return tuple(path for path in (self.rules.model, self.rules.starter) if path)
 
-    def check_course(self, starter: Job[Trial]) -> None:
+    def check_course(self, starter: Job[ConsoleCase]) -> None:
         trials = self._answered(self._trials(starter.seed, starter.decks), starter)
         for item in self.rules.checks:
-            how = self.rules.comparing(item)
+            how = self.rules.matching(item)
             # Printing nothing can be what one item asks for, but not what they all do.
             scope = [each for each in trials if each.item == item or how.mode in ("exact", "tokens")]
             if not any(pieces("".join(each.output or ""), how) for each in scope):
@@ -86,9 +93,9 @@ class Console(Assignment[ConsoleRules, Trial]):
                     "so a program that prints nothing would pass"
                 )
         if self.rules.model:
-            self._check_model(Model(self.rules.model, starter), trials)
+            self._check_model(ModelProgram(self.rules.model, starter), trials)
 
-    def named_decks(self) -> Mapping[str, Trial]:
+    def named_decks(self) -> Mapping[str, ConsoleCase]:
         trials = self.rules.trials(PUBLIC_SEED)
         return {
             f"{item}/{number}": trial
@@ -97,10 +104,10 @@ class Console(Assignment[ConsoleRules, Trial]):
         }
 
     def model_in(self, languages: Collection[str]) -> Path | None:
-        if self.rules.model is None or (language := sources.only_language(self.rules.model)) not in languages:
+        if self.rules.model is None or (language := only_language(self.rules.model)) not in languages:
             return None
         files = self._files[language]
-        fits = files.any_name or set(files.required) <= set(sources.names_in(self.rules.model))
+        fits = files.any_name or set(files.required) <= set(names_in(self.rules.model))
         return self.rules.model if fits else None
 
     def public_rules(self, shown: Collection[str]) -> ConsoleRules | None:
@@ -108,10 +115,10 @@ class Console(Assignment[ConsoleRules, Trial]):
         withheld = tuple(item for item in self.rules.checks if item not in shown)
         return replace(self.rules, checks=checks, withheld=withheld) if withheld else None
 
-    def portable_rules(self, seed: str, decks: Sequence[Trial]) -> ConsoleRules:
+    def portable_rules(self, seed: str, decks: Sequence[ConsoleCase]) -> ConsoleRules:
         return self.rules.with_trials(self._answered(self._trials(seed, decks), None))
 
-    def _trials(self, seed: str, decks: Sequence[Trial]) -> list[Trial]:
+    def _trials(self, seed: str, decks: Sequence[ConsoleCase]) -> list[ConsoleCase]:
         for deck in decks:
             if deck.item not in (*self.rules.checks, *self.rules.withheld):
                 fix = did_you_mean(deck.item, self.rules.checks)
@@ -121,20 +128,20 @@ class Console(Assignment[ConsoleRules, Trial]):
         except ValueError as error:
             raise UsageError(f"a case can't be generated: {error}") from error
 
-    def _answered(self, stated: Sequence[Trial], job: Job[Trial] | None) -> list[Trial]:
+    def _answered(self, stated: Sequence[ConsoleCase], job: Job[ConsoleCase] | None) -> list[ConsoleCase]:
         """With the rubric's `rand` and the model's output, where a trial states none."""
         trials = [replace(trial, rand=trial.rand or self.rules.rand) for trial in stated]
         if not (open_trials := [trial for trial in trials if trial.output is None]):
             return trials
         if self.rules.model is None:
             raise UsageError("this rubric has no model program, so a case must state its `output`")
-        answers = iter(Model(self.rules.model, job).answers(open_trials))
+        answers = iter(ModelProgram(self.rules.model, job).answers(open_trials))
         return [replace(trial, output=next(answers)) if trial.output is None else trial for trial in trials]
 
-    def _check_model(self, model: Model, trials: Sequence[Trial]) -> None:
+    def _check_model(self, model: ModelProgram, trials: Sequence[ConsoleCase]) -> None:
         """A second run, with other numbers after the script: right programs differ in how they use those."""
         varied = [replace(trial, rand=f"{trial.rand} 0") for trial in trials]
         for trial, answer in zip(trials, model.answers(varied), strict=True):
-            if why := mismatch(trial, answer, self.rules.comparing(trial.item)):
+            if why := mismatch(trial, answer, self.rules.matching(trial.item)):
                 causes = "a stated `output` is wrong, or the model draws a random number that `rand` lacks"
                 raise model.fault(trial, f"{why.say()} Either {causes}.")

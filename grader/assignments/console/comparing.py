@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
 
-from grader.assignments.console.rules import Comparing
+from grader.assignments.console.rules import Matching
 from grader.model.messages import Message, msg
 
 LONGEST_QUOTE = 70
@@ -23,7 +23,7 @@ class Piece(NamedTuple):
     start: int
 
 
-def difference(expected: str, observed: str, how: Comparing) -> Message | None:
+def difference(expected: str, observed: str, how: Matching) -> Message | None:
     if len(observed) > SPARE_FACTOR * len(expected) + SPARE_CHARACTERS:
         return msg("The output is far longer than expected.")
     for wanted, found in zip_longest(pieces(expected, how), pieces(observed, how)):
@@ -54,7 +54,7 @@ def first_difference(one: str, other: str) -> int:
     return next((at for at, (a, b) in enumerate(zip_longest(one, other)) if a != b), 0)
 
 
-def pieces(output: str, how: Comparing) -> list[Piece]:
+def pieces(output: str, how: Matching) -> list[Piece]:
     """The parts of an output that count."""
     if how.mode != "pattern":
         tokens = _NUMBER_OR_TEXT if how.is_tolerant else r"\S+"
@@ -67,7 +67,7 @@ def pieces(output: str, how: Comparing) -> list[Piece]:
     return [Piece(text or "", found.start()) for found in pattern.finditer(output) for text in found.groups()]
 
 
-def explained(how: Comparing) -> Message:
+def explained(how: Matching) -> Message:
     """For the rule in a report, and for the handout."""
     told = {
         "exact": msg("The output must be exactly as expected, spaces and line ends too."),
@@ -84,7 +84,7 @@ def explained(how: Comparing) -> Message:
     return told
 
 
-def _alike(wanted: str, found: str, how: Comparing) -> bool:
+def _alike(wanted: str, found: str, how: Matching) -> bool:
     by_value = how.is_tolerant or how.mode == "numbers"
     if by_value and re.fullmatch(_NUMBER, wanted) and re.fullmatch(_NUMBER, found):
         # In decimal, since in binary 0.3 and 0.4 are more than 0.1 apart.

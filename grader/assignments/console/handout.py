@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from grader.assignments.console.comparing import explained
 from grader.assignments.console.judging import screen
-from grader.assignments.console.rules import ConsoleRules, Trial
+from grader.assignments.console.rules import ConsoleCase, ConsoleRules
 from grader.judging.assignment import Files, Handout
 from grader.model.messages import Locale, Message, msg, verbatim
 
@@ -13,7 +13,7 @@ LONGEST_EXAMPLE = 2000
 
 
 def handout_page(
-    rules: ConsoleRules, files: Files, handout: Handout, trials: Sequence[Trial], locale: Locale
+    rules: ConsoleRules, files: Files, handout: Handout, trials: Sequence[ConsoleCase], locale: Locale
 ) -> str:
     paragraphs = _paragraphs(rules, files, handout, trials)
     texts = (each if isinstance(each, str) else each.say(locale) for each in paragraphs)
@@ -21,7 +21,7 @@ def handout_page(
 
 
 def _paragraphs(
-    rules: ConsoleRules, files: Files, handout: Handout, trials: Sequence[Trial]
+    rules: ConsoleRules, files: Files, handout: Handout, trials: Sequence[ConsoleCase]
 ) -> Iterator[str | Message]:
     rubric = shlex.quote(handout.rubric)
     yield f"# {handout.title}"
@@ -31,14 +31,14 @@ def _paragraphs(
     for item, points in handout.points.items():
         yield msg("## {item} (points: {points:g})", item=item, points=points)
         if check := rules.checks.get(item):
-            yield from (verbatim(check.about.strip()), explained(rules.comparing(item)))
+            yield from (verbatim(check.about.strip()), explained(rules.matching(item)))
             yield from _example(next(trial for trial in trials if trial.item == item))
     if rules.withheld:
         yield msg("## Hidden cases")
         yield msg("The self-check lacks these items: {items}.", items=", ".join(rules.withheld))
 
 
-def _example(trial: Trial) -> Iterator[str | Message]:
+def _example(trial: ConsoleCase) -> Iterator[str | Message]:
     shown = screen(trial, trial.output or "")
     if len(trial.input + shown) > LONGEST_EXAMPLE:
         return

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from grader.assignments.console.comparing import difference, first_difference
-from grader.assignments.console.rules import Comparing, Output, Trial
-from grader.assignments.console.running import Run, Runner, crashed
+from grader.assignments.console.rules import ConsoleCase, Matching, Output
+from grader.assignments.console.running import CaseRunner, ProgramRun, crashed
 from grader.judging.assignment import Job
 from grader.languages.base import Crash
 from grader.model.findings import Diff, Exhibit, Finding, Listing, Verdict
@@ -23,14 +23,14 @@ _BLANK_SIGNS = str.maketrans(" \t", "·→")
 class Judge:
     """The trials that it is given state their `output`."""
 
-    job: Job[Trial]
-    how: Comparing
+    job: Job[ConsoleCase]
+    how: Matching
 
     @property
-    def runner(self) -> Runner:
-        return Runner(self.job.language, self.job.sources, self.job.program, self.job.limits)
+    def runner(self) -> CaseRunner:
+        return CaseRunner(self.job.language, self.job.sources, self.job.program, self.job.limits)
 
-    def verdict(self, trials: Sequence[Trial]) -> Verdict:
+    def verdict(self, trials: Sequence[ConsoleCase]) -> Verdict:
         findings: tuple[Finding, ...] = ()
         checked = wrong = 0
         for trial in sorted(trials, key=lambda trial: len(_given(trial))):
@@ -44,13 +44,13 @@ class Judge:
                     break
         return Verdict("failed" if wrong else "passed", findings, checked=checked, wrong=wrong)
 
-    def replay(self, trial: Trial) -> Diff:
+    def replay(self, trial: ConsoleCase) -> Diff:
         run = self.runner.run(trial)
         summary = run.fault or mismatch(trial, run.output, self.how)
         label = msg("This case fails. {why}", why=summary) if summary else msg("This case passes.")
         return self._diff(label, trial, run)
 
-    def _finding(self, trial: Trial, run: Run, summary: Message) -> Finding:
+    def _finding(self, trial: ConsoleCase, run: ProgramRun, summary: Message) -> Finding:
         crash = self._located(trial, run)
         exhibits = [*_inputs(trial), self._diff(_output_label(trial), trial, run)]
         if crash:
@@ -65,14 +65,14 @@ class Judge:
             replay=replay if len(replay) <= LONGEST_REPLAY else None,
         )
 
-    def _located(self, trial: Trial, run: Run) -> Crash | None:
+    def _located(self, trial: ConsoleCase, run: ProgramRun) -> Crash | None:
         """A compiled program says where it crashed only when it is built for that."""
         if run.met_a_limit or not run.fault or (run.crash and run.crash.place):
             return run.crash
         program = self.job.debug_build()
         return (program and replace(self.runner, program=program).run(trial).crash) or run.crash
 
-    def _diff(self, label: Message, trial: Trial, run: Run) -> Diff:
+    def _diff(self, label: Message, trial: ConsoleCase, run: ProgramRun) -> Diff:
         texts = [screen(trial, output) for output in (trial.output or "", run.output)]
         same = first_difference(*texts)
         texts = [_excerpt(text, same) for text in texts]
@@ -81,7 +81,7 @@ class Judge:
         return Diff(label, *texts)
 
 
-def mismatch(trial: Trial, observed: Output, how: Comparing) -> Message | None:
+def mismatch(trial: ConsoleCase, observed: Output, how: Matching) -> Message | None:
     """A dialogue is compared turn by turn, so that an answer has to come before the next line is typed."""
     expected = trial.output or ""
     if isinstance(expected, str) or isinstance(observed, str):
@@ -98,7 +98,7 @@ def mismatch(trial: Trial, observed: Output, how: Comparing) -> Message | None:
     return None
 
 
-def screen(trial: Trial, output: Output) -> str:
+def screen(trial: ConsoleCase, output: Output) -> str:
     """The output as a person would see it, with each typed line in its place."""
     if isinstance(output, str):
         return output
@@ -106,15 +106,15 @@ def screen(trial: Trial, output: Output) -> str:
     return "".join(line + shown for line, shown in zip(typed, output, strict=False))
 
 
-def _output_label(trial: Trial) -> Message:
+def _output_label(trial: ConsoleCase) -> Message:
     return msg("What it printed") if trial.dialogue is None else msg("The dialogue, with typed lines in « »")
 
 
-def _given(trial: Trial) -> str:
+def _given(trial: ConsoleCase) -> str:
     return trial.input or "\n".join(trial.dialogue or ())
 
 
-def _inputs(trial: Trial) -> Iterator[Exhibit]:
+def _inputs(trial: ConsoleCase) -> Iterator[Exhibit]:
     if trial.about:
         yield Listing(msg("What this case tries"), trial.about)
     if trial.arguments:

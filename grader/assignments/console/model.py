@@ -1,18 +1,19 @@
-"""The expected outputs. The model runs in its own sandbox, and is gone before a student's starts."""
+"""The course's own programs, and the model's outputs. It is gone before a student's program starts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from grader.assignments.console.rules import Output, Trial
-from grader.assignments.console.running import Runner
-from grader.assignments.console.sources import only_language, read_program
+from grader.assignments.console.rules import ConsoleCase, Output
+from grader.assignments.console.running import CaseRunner
 from grader.cache import built_once
-from grader.digests import fingerprint, tool_digest
-from grader.judging.assignment import Job
+from grader.digests import files_under, fingerprint, tool_digest
+from grader.formats import limits
+from grader.formats.text import decode, read_users_file
+from grader.judging.assignment import Files, Job
 from grader.languages.base import BuildSettings, Driver, MissingToolchain
 from grader.languages.registry import LANGUAGES
 from grader.model.errors import UsageError
@@ -29,7 +30,7 @@ _ANY_BUILD = (
 )
 
 
-class Model:
+class ModelProgram:
     def __init__(self, path: Path, job: Job[Any] | None) -> None:
         """It runs as `job` does: with that sandbox, compiler and limits."""
         self.path = path
@@ -41,7 +42,7 @@ class Model:
         settings = (job.language.settings,) if job else _ANY_BUILD
         self.languages = [LANGUAGES[name](sandbox, each, compiler) for each in settings]
 
-    def answers(self, trials: Sequence[Trial]) -> list[Output]:
+    def answers(self, trials: Sequence[ConsoleCase]) -> list[Output]:
         try:
             toolchains = [(language.toolchain(), language.settings) for language in self.languages]
         except MissingToolchain as error:
@@ -57,16 +58,16 @@ class Model:
         return msgspec.json.decode(cached.read_bytes(), type=list[Output])
 
     @contextmanager
-    def built(self) -> Iterator[Runner]:
+    def built(self) -> Iterator[CaseRunner]:
         for language in self.languages:
             with scratch_folder() as folder:
                 build = language.build(self.sources, Driver(), folder)
                 if build.program:
-                    yield Runner(language, self.sources, build.program, self.limits)
+                    yield CaseRunner(language, self.sources, build.program, self.limits)
                     return
         raise UsageError(f"the model {self.path.name} does not build: {build.log.first_error()}")
 
-    def _answer(self, runner: Runner, trial: Trial) -> Output:
+    def _answer(self, runner: CaseRunner, trial: ConsoleCase) -> Output:
         run = runner.run(trial)
         if run.fault:
             place = run.crash and run.crash.place
@@ -76,7 +77,68 @@ class Model:
             raise self.fault(trial, f"It ends before {trial.dialogue[len(run.output) - 1]!r} is typed.")
         return run.output
 
-    def fault(self, trial: Trial, cause: str) -> UsageError:
+    def fault(self, trial: ConsoleCase, cause: str) -> UsageError:
         given = repr(trial.input if trial.dialogue is None else list(trial.dialogue))
         case = f"a case of {trial.item}" if trial.item else "the case"
         return UsageError(f"the model {self.path.name} fails on {case}, with input {given[:120]}: {cause}")
+
+
+# Each language's usual file, and a program that does nothing. Java's class is named after its file.
+_EMPTY_PROGRAMS = {
+    "cpp": ("main.cpp", "#include <iostream>\n\nint main() {\n    // Your code here.\n    return 0;\n}\n"),
+    "python": ("main.py", "# Your code here.\n"),
+    "javascript": ("main.js", "// Your code here.\n"),
+    "java": (
+        "Main.java",
+        "public class NAME {\n    public static void main(String[] args) {\n"
+        "        // Your code here.\n    }\n}\n",
+    ),
+}
+
+
+def language_of(name: str) -> str | None:
+    return next((each for each, kind in LANGUAGES.items() if name.endswith(kind.suffixes)), None)
+
+
+def by_language(names: Iterable[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        if language := language_of(name):
+            groups.setdefault(language, []).append(name)
+    return groups
+
+
+def names_in(path: Path | None) -> list[str]:
+    return [file.name for file in files_under(path)] if path else []
+
+
+def read_program(path: Path, language: str) -> dict[str, str]:
+    """One file, or those of one language in a folder. They are built side by side, as a submission's are."""
+    return {
+        file.name: decode(read_users_file(file, limits.SOURCE_BYTES)).text
+        for file in files_under(path)
+        if language_of(file.name) == language
+    }
+
+
+def only_language(path: Path) -> str:
+    if len(languages := list(by_language(names_in(path)))) != 1:
+        found = f"programs in {' and '.join(languages)}" if languages else "no source file"
+        raise UsageError(f"the model {path} holds {found}; name one program, as a file or a folder")
+    return languages[0]
+
+
+def expected_files(names: tuple[str, ...], first: Iterable[str]) -> dict[str, Files]:
+    """Without `names`, any language will do, and those in `first` lead. A lone file may be named freely."""
+    for name in names:
+        if language_of(name) is None or "/" in name:
+            suffixes = ", ".join(kind.suffixes[0] for kind in LANGUAGES.values())
+            raise UsageError(f"`{name}` in `files` is not a source file's name; end one in {suffixes}")
+    groups = by_language(names) or {each: [_EMPTY_PROGRAMS[each][0]] for each in (*first, *_EMPTY_PROGRAMS)}
+    return {language: Files(tuple(own), any_name=len(own) == 1) for language, own in groups.items()}
+
+
+def empty_program(language: str, files: Files) -> dict[str, str]:
+    main = next((name for name in files.required if not name.endswith((".h", ".hpp"))), files.required[0])
+    text = _EMPTY_PROGRAMS[language][1].replace("NAME", Path(main).stem)
+    return {**dict.fromkeys(files.required, ""), main: text}

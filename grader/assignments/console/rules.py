@@ -8,8 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from grader.assignments.console.rand_script import raw_values
-from grader.assignments.console.templates import Drawing
+from grader.assignments.console.cases import TemplateDraw, raw_values
 from grader.judging.assignment import Deck
 
 LONGEST_TYPED_LINE = 1000  # bytes; a terminal drops the end of a longer one
@@ -17,7 +16,7 @@ Output = str | tuple[str, ...]  # of a dialogue: what shows before the first lin
 _Tolerance = Annotated[float, Meta(ge=0)]
 
 
-class Comparing(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Matching(Struct, frozen=True, kw_only=True, omit_defaults=True):
     compare: Literal["exact", "tokens", "numbers", "pattern"] | None = None
     pattern: str | None = None
     tolerance: _Tolerance | None = None
@@ -42,21 +41,21 @@ class Comparing(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def is_tolerant(self) -> bool:
         return self.tolerance is not None or self.relative_tolerance is not None
 
-    def over(self, usual: "Comparing") -> "Comparing":
+    def over(self, usual: "Matching") -> "Matching":
         """What is not stated here is as usual."""
         stated = {
             name: getattr(usual if getattr(self, name) is None else self, name)
-            for name in Comparing.__struct_fields__
+            for name in Matching.__struct_fields__
         }
         stated["compare"] = mode = self.mode if self.compare or self.pattern else usual.mode
         if mode != "pattern":
             stated["pattern"] = None
         if mode == "exact" and self.compare:
             stated["tolerance"] = stated["relative_tolerance"] = None
-        return Comparing(**stated)
+        return Matching(**stated)
 
 
-class Case(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class CaseSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One run of a program or, with `generate`, the template of several."""
 
     about: str = ""
@@ -88,23 +87,23 @@ class Case(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if isinstance(self.output, tuple) and len(self.output) != len(self.dialogue or ()) + 1:
             raise ValueError("`output` lists what shows before the first line is typed, and after each line")
 
-    def drawn(self, chance: random.Random) -> "Case":
+    def drawn(self, chance: random.Random) -> "CaseSpec":
         """One of the cases that this template stands for."""
-        drawing = Drawing(chance)
+        drawing = TemplateDraw(chance)
         rand, arguments = drawing.text(self.rand), tuple(map(drawing.text, self.arguments))
         text = drawing.text(self.input)
         typed = self.dialogue and tuple(drawing.lines(self.dialogue))
-        return Case(about=self.about, input=text, dialogue=typed, arguments=arguments, rand=rand)
+        return CaseSpec(about=self.about, input=text, dialogue=typed, arguments=arguments, rand=rand)
 
 
-class Check(Comparing, frozen=True, kw_only=True):
+class ItemCases(Matching, frozen=True, kw_only=True):
     """The cases of one rubric item. A bare text is a case's input."""
 
     about: str = ""
-    cases: Annotated[tuple[Case | str, ...], Meta(min_length=1)]
+    cases: Annotated[tuple[CaseSpec | str, ...], Meta(min_length=1)]
 
 
-class Trial(Deck, frozen=True, kw_only=True):
+class ConsoleCase(Deck, frozen=True, kw_only=True):
     """One case as a deck: a file of its own, or the line that replays a finding."""
 
     item: str = ""
@@ -118,23 +117,23 @@ class Trial(Deck, frozen=True, kw_only=True):
         self.case()
 
     @classmethod
-    def of(cls, item: str, case: Case) -> "Trial":
+    def of(cls, item: str, case: CaseSpec) -> "ConsoleCase":
         return cls(format=1, item=item, **{name: getattr(case, name) for name in _SHARED})
 
-    def case(self) -> Case:
-        return Case(**{name: getattr(self, name) for name in _SHARED})
+    def case(self) -> CaseSpec:
+        return CaseSpec(**{name: getattr(self, name) for name in _SHARED})
 
 
-_SHARED = [name for name in Case.__struct_fields__ if name in Trial.__struct_fields__]
+_SHARED = [name for name in CaseSpec.__struct_fields__ if name in ConsoleCase.__struct_fields__]
 
 
-class ConsoleRules(Comparing, frozen=True, kw_only=True):
+class ConsoleRules(Matching, frozen=True, kw_only=True):
     task: Annotated[str, Meta(description="What the handout asks for, in Markdown.")] = ""
     model: Annotated[Path | None, Meta(description="The program whose output is right.")] = None
     files: Annotated[tuple[str, ...], Meta(description="What students hand in, in each language.")] = ()
     starter: Annotated[Path | None, Meta(description="A file or folder for students to start from.")] = None
     rand: Annotated[str, Meta(description="The random numbers of each case that states none.")] = ""
-    checks: Annotated[dict[str, Check], Meta(description="Cases, by item id.")]
+    checks: Annotated[dict[str, ItemCases], Meta(description="Cases, by item id.")]
     withheld: Annotated[tuple[str, ...], Meta(description="Hidden items. `grade kit` writes this.")] = ()
 
     def __post_init__(self) -> None:
@@ -148,19 +147,19 @@ class ConsoleRules(Comparing, frozen=True, kw_only=True):
                     f"name the `model` program under `rules`, or give each case of {item} an output"
                 )
 
-    def comparing(self, item: str) -> Comparing:
-        return self.checks.get(item, Comparing()).over(self)
+    def matching(self, item: str) -> Matching:
+        return self.checks.get(item, Matching()).over(self)
 
-    def trials(self, seed: str) -> list[Trial]:
+    def trials(self, seed: str) -> list[ConsoleCase]:
         trials = []
         for item, check in self.checks.items():
             for number, case in enumerate(_spelt_out(check)):
                 chance = random.Random(f"{seed}/{item}/{number}")
                 cases = [case.drawn(chance) for _ in range(case.generate)] or [case]
-                trials += [Trial.of(item, each) for each in dict.fromkeys(cases)]
+                trials += [ConsoleCase.of(item, each) for each in dict.fromkeys(cases)]
         return trials
 
-    def with_trials(self, trials: list[Trial]) -> "ConsoleRules":
+    def with_trials(self, trials: list[ConsoleCase]) -> "ConsoleRules":
         checks = {
             item: replace(check, cases=tuple(trial.case() for trial in trials if trial.item == item))
             for item, check in self.checks.items()
@@ -168,5 +167,5 @@ class ConsoleRules(Comparing, frozen=True, kw_only=True):
         return replace(self, checks=checks, model=None, starter=None)
 
 
-def _spelt_out(check: Check) -> list[Case]:
-    return [Case(input=case) if isinstance(case, str) else case for case in check.cases]
+def _spelt_out(check: ItemCases) -> list[CaseSpec]:
+    return [CaseSpec(input=case) if isinstance(case, str) else case for case in check.cases]

@@ -5,8 +5,8 @@ import signal
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from grader.assignments.console.rand_script import raw_values
-from grader.assignments.console.rules import Output, Trial
+from grader.assignments.console.cases import raw_values
+from grader.assignments.console.rules import ConsoleCase, Output
 from grader.cache import cache_folder
 from grader.languages.base import Crash, Language, Program
 from grader.model.messages import Message, msg
@@ -17,7 +17,7 @@ _TERMINAL_CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 @dataclass(frozen=True)
-class Run:
+class ProgramRun:
     output: Output
     errors: str
     fault: Message | None  # why it did not end well
@@ -26,13 +26,13 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Runner:
+class CaseRunner:
     language: Language
     sources: Mapping[str, str]
     program: Program
     limits: Limits
 
-    def run(self, trial: Trial) -> Run:
+    def run(self, trial: ConsoleCase) -> ProgramRun:
         script = ",".join(map(str, [0, *raw_values(trial.rand)]))
         command = self.program.command(self.limits, *trial.arguments, DECKGRADER_RAND=script)
         # A folder of its own, or a program could keep a hidden case's input and print it in another case.
@@ -70,15 +70,15 @@ class Runner:
             text = text.replace(f"{folder}/", "./")
         return text
 
-    def _ended(self, output: Output, errors: str, outcome: Outcome | None) -> Run:
+    def _ended(self, output: Output, errors: str, outcome: Outcome | None) -> ProgramRun:
         if outcome is None or (outcome.ending, outcome.code) == ("exit", 0):
-            return Run(output, errors, None, None, met_a_limit=False)
+            return ProgramRun(output, errors, None, None, met_a_limit=False)
         if outcome.ending not in ("exit", "signal"):
-            return Run(output, errors, self._limit_met(outcome), None, met_a_limit=True)
+            return ProgramRun(output, errors, self._limit_met(outcome), None, met_a_limit=True)
         # An exit code alone is no fault: programs end with 1 on bad input, or with whatever `void main` left.
         crash = self.language.read_crash(errors, self.sources)
         cause = crash.cause if crash else _signal_name(outcome) if outcome.ending == "signal" else None
-        return Run(output, errors, None if cause is None else crashed(cause), crash, met_a_limit=False)
+        return ProgramRun(output, errors, None if cause is None else crashed(cause), crash, met_a_limit=False)
 
     def _limit_met(self, outcome: Outcome) -> Message:
         limits = self.limits

@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 
 from grader.assignments.tic_tac_toe import kits
-from grader.assignments.tic_tac_toe.decks import Script
-from grader.assignments.tic_tac_toe.items import items
-from grader.assignments.tic_tac_toe.rulings import Rulings
+from grader.assignments.tic_tac_toe.rules import Script, TicTacToeRules, items
 from grader.judging.assignment import Assignment, Files, Handout, Job, Rule
 from grader.model.findings import Diff, Examination
 from reference.tic_tac_toe.transcript import transcript
 
 
-class TicTacToe(Assignment[Rulings, Script]):
-    rules_type = Rulings
+class TicTacToe(Assignment[TicTacToeRules, Script]):
+    rules_type = TicTacToeRules
     deck_type = Script
 
     def files(self) -> Mapping[str, Files]:
@@ -37,6 +35,6 @@ class TicTacToe(Assignment[Rulings, Script]):
         return transcript(deck.moves, deck.starter, self.rules)
 
     def replay(self, deck: Script, job: Job[Script]) -> Diff:
-        from grader.assignments.tic_tac_toe.explain.replaying import replay
+        from grader.assignments.tic_tac_toe.replay import replay
 
         return replay(deck, job, self.rules)

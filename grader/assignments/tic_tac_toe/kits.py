@@ -6,7 +6,7 @@ from typing import get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from grader.assignments.tic_tac_toe.items import items
+from grader.assignments.tic_tac_toe.rules import items
 from grader.judging.assignment import Handout
 from grader.model.messages import Locale
 from reference.tic_tac_toe.rules import Rules

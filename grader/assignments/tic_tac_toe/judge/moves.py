@@ -2,14 +2,61 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
-from grader.assignments.tic_tac_toe.judge.checks import Check, Fault
-from grader.assignments.tic_tac_toe.play.acquaintance import Acquaintance
-from grader.assignments.tic_tac_toe.play.console import is_runaway
-from grader.assignments.tic_tac_toe.play.record import Game, Step
-from grader.assignments.tic_tac_toe.screen.results import Announcement
+from grader.assignments.tic_tac_toe.play.calibration import Calibration
+from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
+from grader.assignments.tic_tac_toe.play.launcher import is_runaway
+from grader.assignments.tic_tac_toe.screen.text import Announcement
 from grader.sandbox.base import Outcome
 from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, marks_on, other, placed
+
+Fault = Literal[
+    "broke",  # crashed, hung or quit
+    "no_board",
+    "wrong_board",
+    "not_played",
+    "not_drawn",
+    "misplaced",
+    "same_player",
+    "accepted",
+    "derailed",
+    "turn_lost",
+    "move_used_up",
+    "missed_win",
+    "late_win",
+    "false_win",
+    "early_draw",
+    "missed_draw",
+    "goes_on",
+    "no_result",
+    "wrong_result",
+    "two_results",
+    "no_winner",
+    "wrong_winner",
+    "no_turn",
+    "wrong_turn",
+    "no_number",
+    "wrong_number",
+    "illegal_reply",
+    "win_not_taken",
+    "not_blocked",
+]
+
+
+@dataclass(frozen=True)
+class MoveCheck:
+    """One rule, tried at one step. Without a fault it is evidence that the rule works."""
+
+    item: str
+    game: PlayedGame
+    index: int
+    fault: Fault | None = None
+
+    @property
+    def step(self) -> Exchange:
+        return self.game.steps[self.index]
+
 
 LINE_ITEMS = {
     "row": "win.rows",
@@ -27,7 +74,7 @@ def broke(outcome: Outcome | None) -> bool:
     return is_runaway(outcome) or outcome.ending == "signal" or traceback
 
 
-def last_words(game: Game) -> tuple[str, ...]:
+def last_words(game: PlayedGame) -> tuple[str, ...]:
     """The screen at the end, with what came after a pause."""
     after = game.afterwards
     paused = after is not None and not after.went_on and not broke(after.outcome)
@@ -36,8 +83,8 @@ def last_words(game: Game) -> tuple[str, ...]:
 
 @dataclass
 class Judgement:
-    game: Game
-    checks: list[Check] = field(default_factory=list)
+    game: PlayedGame
+    checks: list[MoveCheck] = field(default_factory=list)
     prompts: list[int] = field(default_factory=list)  # the steps after which a move was rightly asked for
     wins: list[tuple[int, Announcement]] = field(default_factory=list)
     # Each board after a move, the cell just played, and whether the program took it for a win.
@@ -45,13 +92,13 @@ class Judgement:
     unread: int | None = None  # a step whose screen seems to hold a board that could not be read
 
 
-def judge_game(game: Game, known: Acquaintance, rules: Rules) -> Judgement:
-    return _Referee(game, known, rules).judge()
+def judge_game(game: PlayedGame, calibration: Calibration, rules: Rules) -> Judgement:
+    return _GameJudge(game, calibration, rules).judge()
 
 
-class _Referee:
-    def __init__(self, game: Game, known: Acquaintance, rules: Rules) -> None:
-        self.game, self.known, self.rules = game, known, rules
+class _GameJudge:
+    def __init__(self, game: PlayedGame, calibration: Calibration, rules: Rules) -> None:
+        self.game, self.calibration, self.rules = game, calibration, rules
         self.judgement = Judgement(game)
         # Once the screen and the moves disagree, the true board is unknown. What goes right still counts.
         self.astray = False
@@ -70,10 +117,10 @@ class _Referee:
 
     def _note(self, item: str, index: int, fault: Fault | None = None, *, derails: bool = False) -> None:
         if not (fault and self.astray):
-            self.judgement.checks.append(Check(item, self.game, index, fault))
+            self.judgement.checks.append(MoveCheck(item, self.game, index, fault))
         self.astray |= bool(fault) and derails
 
-    def _answer(self, step: Step, won: bool) -> None:
+    def _answer(self, step: Exchange, won: bool) -> None:
         if not self.astray and step.last_cell is not None:
             self.judgement.answers.append((step.after, step.last_cell, won))
 
@@ -82,9 +129,9 @@ class _Referee:
         step, *later = self.game.steps[index:]
         if any(each.went_on for each in later) or (step.went_on and not later and not step.outcome):
             return None
-        return self.known.announcer.read(step.view.text) if index else None
+        return self.calibration.results.read(step.view.text) if index else None
 
-    def _opening(self, step: Step) -> None:
+    def _opening(self, step: Exchange) -> None:
         if step.outcome:
             self._note("screen.board", 0, "broke", derails=True)
         elif step.view.board is None:
@@ -96,7 +143,7 @@ class _Referee:
         elif step.view.board != step.after:
             self._note("screen.board", 0, "wrong_board", derails=True)
 
-    def _refusal(self, index: int, step: Step) -> None:
+    def _refusal(self, index: int, step: Exchange) -> None:
         item = f"input.{step.meaning}"
         if step.view.board not in (None, step.before) and not is_runaway(step.outcome):
             self._note(item, index, "accepted", derails=True)
@@ -109,7 +156,7 @@ class _Referee:
         while isinstance(self.game.steps[index := index - 1].meaning, str):
             yield index
 
-    def _move(self, index: int, step: Step) -> bool:
+    def _move(self, index: int, step: Exchange) -> bool:
         """False once there is nothing more to judge."""
         said = self._ended_at(index)
         # The last board need not be drawn, and may be drawn with its line struck through.
@@ -128,21 +175,24 @@ class _Referee:
             self._early_end(index, step, said)
         elif step.went_on and step.outcome:
             self._note("result.ends", index, "broke", derails=True)
-        elif step.went_on and not self.known.announcer.read(step.view.text):
+        elif step.went_on and not self.calibration.results.read(step.view.text):
             self._answer(step, won=False)
             self._note("win.near_miss", index)
         return not said
 
-    def _is_unread(self, step: Step) -> bool:
+    def _is_unread(self, step: Exchange) -> bool:
         if step.view.board is not None or step.outcome or len(step.view.text) < self.rules.board_size:
             return False
         cells = (
-            char for line in self.known.announcer.news(step.view.text) for char in line if not char.isspace()
+            char
+            for line in self.calibration.results.news(step.view.text)
+            for char in line
+            if not char.isspace()
         )
-        marks = [self.known.vocabulary.mark(char) for char in cells if not char.islower()]
+        marks = [self.calibration.vocabulary.mark(char) for char in cells if not char.islower()]
         return all(marks.count(mark) >= step.after.count(mark) for mark in MARKS)
 
-    def _placement(self, index: int, step: Step) -> None:
+    def _placement(self, index: int, step: Exchange) -> None:
         shown, refused = step.view.board, list(self._refused_before(index))
         wrong = shown != step.after and not (self.rules.computer_opponent and self._own_marks_agree(step))
         if wrong and refused:
@@ -165,13 +215,13 @@ class _Referee:
             self._note("screen.board", index)
             self._turn(index, step)
 
-    def _own_marks_agree(self, step: Step) -> bool:
+    def _own_marks_agree(self, step: Exchange) -> bool:
         """Any other difference is then the computer's doing."""
         shown = step.view.board
         pairs = zip(shown or "", step.after, strict=False)
         return step.landed and not any(seen == EMPTY != held for seen, held in pairs)
 
-    def _turn(self, index: int, step: Step) -> None:
+    def _turn(self, index: int, step: Exchange) -> None:
         refused = list(self._refused_before(index))
         kept = step.due in (None, step.mark)
         if not refused:
@@ -182,7 +232,7 @@ class _Referee:
         if len(refused) == 1:
             self._note(f"input.{self.game.steps[refused[0]].meaning}", index)
 
-    def _reply(self, index: int, step: Step) -> None:
+    def _reply(self, index: int, step: Exchange) -> None:
         if not self.rules.computer_opponent or step.cell is None or step.mark is None or self.astray:
             return
         board, computer = placed(step.before, step.cell, step.mark), other(step.mark)
@@ -199,7 +249,7 @@ class _Referee:
         elif len(threats := self.rules.winning_cells(board, step.mark)) == 1:  # two can't both be blocked
             self._note("computer.blocks", index, None if step.reply in threats else "not_blocked")
 
-    def _early_end(self, index: int, step: Step, said: Announcement) -> None:
+    def _early_end(self, index: int, step: Exchange, said: Announcement) -> None:
         if said.kind != "draw":
             self._answer(step, won=True)
             self._note("win.near_miss", index, "false_win")
@@ -214,16 +264,16 @@ class _Referee:
             *(("input.same_turn", index, "move_used_up") if refused else ("result.draw", index, "early_draw"))
         )
 
-    def _ending(self, index: int, step: Step) -> None:
+    def _ending(self, index: int, step: Exchange) -> None:
         assert step.last_cell is not None
-        after, announcer = self.game.afterwards, self.known.announcer
-        said = announcer.read(step.view.text)
+        after, results = self.game.afterwards, self.calibration.results
+        said = results.read(step.view.text)
         went_on = after is not None and EMPTY in step.after and after.went_on
-        asks_again = not step.outcome and self.known.asks_for_move(step.frame)
+        asks_again = not step.outcome and self.calibration.asks_for_move(step.frame)
         lines = self.rules.completed(step.after, step.last_cell)
         items = sorted({LINE_ITEMS[line.direction] for line in lines}) or ["result.draw"]
         if said is None and not went_on:
-            said = announcer.read(last_words(self.game))
+            said = results.read(last_words(self.game))
 
         if said is None and broke(step.outcome):
             self._note(items[0], index, "broke")
@@ -237,7 +287,7 @@ class _Referee:
             self._missed(index, step, items[0])
         else:
             self._result(index, step, said, items)
-            wordy = sum(map(str.isalpha, self.known.vocabulary.words(step.frame.prompt))) > 1
+            wordy = sum(map(str.isalpha, self.calibration.vocabulary.words(step.frame.prompt))) > 1
             stuck = (
                 EMPTY not in step.after and asks_again and wordy and step.view.boards[-1:] == (step.after,)
             )
@@ -248,19 +298,19 @@ class _Referee:
             )
 
     @staticmethod
-    def _drawn_when_full(step: Step, said: Announcement | None) -> bool:
+    def _drawn_when_full(step: Exchange, said: Announcement | None) -> bool:
         return said is not None and said.kind == "draw" and EMPTY not in step.after
 
-    def _late_win(self, after: Step) -> Announcement | None:
+    def _late_win(self, after: Exchange) -> Announcement | None:
         """One that the next move brings, though it makes no line of its own."""
-        said = self.known.announcer.read(after.view.text)
+        said = self.calibration.results.read(after.view.text)
         return said if said and said.kind != "draw" and after.result != "win" else None
 
-    def _missed(self, index: int, step: Step, item: str) -> None:
+    def _missed(self, index: int, step: Exchange, item: str) -> None:
         self._answer(step, won=False)
         self._note(item, index, "missed_win")
 
-    def _result(self, index: int, step: Step, said: Announcement | None, items: list[str]) -> None:
+    def _result(self, index: int, step: Exchange, said: Announcement | None, items: list[str]) -> None:
         if step.result == "draw":
             if said and said.kind == "draw":
                 self._answer(step, won=False)

@@ -12,7 +12,7 @@ from itertools import islice, permutations
 from typing import NamedTuple
 
 from grader.assignments.tic_tac_toe.screen.display import Frame, columns
-from grader.assignments.tic_tac_toe.screen.words import Vocabulary
+from grader.assignments.tic_tac_toe.screen.text import Vocabulary
 from reference.tic_tac_toe.rules import EMPTY, Rules, marks_on
 
 MOST_MARKS_TRIED = 40
@@ -54,7 +54,7 @@ ORIENTATIONS: dict[str, Callable[[int, int, int], tuple[int, int]]] = {
 
 
 @dataclass(frozen=True)
-class View:
+class ScreenView:
     boards: tuple[str, ...]
     text: tuple[str, ...]  # the lines, less the boards
 
@@ -88,7 +88,7 @@ class Grid:
         places = (place(x, y, self._size - 1) for y in range(self._size) for x in range(self._size))
         self._order = [y * self._size + x for x, y in places]
 
-    def read(self, frame: Frame) -> View:
+    def read(self, frame: Frame) -> ScreenView:
         """Boards come as they were typed, whichever way the program draws them."""
         boards, text, top, height = [], list(frame.lines), 0, len(self._pattern)
         while top + height <= len(text):
@@ -98,7 +98,7 @@ class Grid:
             boards.append("".join(cells[place] for place in self._order))
             text[top : top + height] = map(self._beside, text[top : top + height])
             top += height
-        return View(tuple(boards), tuple(line for line in text if line.strip()))
+        return ScreenView(tuple(boards), tuple(line for line in text if line.strip()))
 
     def is_regular(self) -> bool:
         """Whether all the rows look alike, which tells a board from the text around it."""

@@ -1,50 +1,103 @@
-"""Plays one game, following the program's own board from move to move."""
+"""Plays one game, following the program's own board from move to move, and records it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, cast
 
-from grader.assignments.tic_tac_toe.decks import Starter, rival
-from grader.assignments.tic_tac_toe.play.acquaintance import Acquaintance
-from grader.assignments.tic_tac_toe.play.console import COINS, Console, Session
-from grader.assignments.tic_tac_toe.play.record import Game, Result, Step
+from grader.assignments.tic_tac_toe.play.calibration import Calibration
+from grader.assignments.tic_tac_toe.play.launcher import COINS, Launcher, TerminalSession
+from grader.assignments.tic_tac_toe.rules import Script, Starter, rival
 from grader.assignments.tic_tac_toe.screen.display import Frame
-from reference.tic_tac_toe.game import COMPUTER, meaning_of
+from grader.assignments.tic_tac_toe.screen.grid import ScreenView
+from grader.sandbox.base import Outcome
+from reference.tic_tac_toe.game import COMPUTER, Refusal, meaning_of
 from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, free_cells, marks_on, other, placed
+
+GameResult = Literal["win", "draw"]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One entry and the screen that followed. A game's first step has no entry."""
+
+    entry: str | None
+    meaning: int | Refusal | None  # the cell, or why the entry must be refused
+    before: str
+    due: str | None  # whose turn it was, which is unknown until a first mark has appeared
+    mark: str | None  # the one that the move put down
+    after: str  # with the mark that the program chose, and the computer's reply
+    reply: int | None
+    result: GameResult | None  # by the rules, for `after`
+    frame: Frame
+    view: ScreenView
+    outcome: Outcome | None
+
+    @property
+    def cell(self) -> int | None:
+        return self.meaning if isinstance(self.meaning, int) else None
+
+    @property
+    def last_cell(self) -> int | None:
+        return self.cell if self.reply is None else self.reply
+
+    @property
+    def went_on(self) -> bool:
+        """Whether the program took this as one more move of the same game."""
+        shown = self.view.board
+        return self.cell is not None and shown is not None and marks_on(shown) > marks_on(self.before)
+
+    @property
+    def landed(self) -> bool:
+        shown = self.view.board
+        return self.cell is not None and shown is not None and shown[self.cell] != EMPTY
+
+
+@dataclass(frozen=True)
+class PlayedGame:
+    starter: Starter  # as seen, or else as asked for
+    steps: tuple[Exchange, ...]
+    afterwards: Exchange | None  # an entry after the end, which shows whether the game is really over
+    # In a program that gives the starter the same mark every time: whether this is its other starter.
+    exchanged: bool = False
+
+    def script(self, last: int) -> Script:
+        moves = tuple(step.entry for step in self.steps[: last + 1] if step.entry is not None)
+        return Script(format=1, starter=rival(self.starter) if self.exchanged else self.starter, moves=moves)
+
 
 # After a refusal a program asks again at once, or waits for Enter first, or asks for Y alone.
 Recovery = Literal["at_once", "enter", "y_alone"]
 # The next entry, given the steps so far.
-Chooser = Callable[[Sequence[Step]], str | None]
+Chooser = Callable[[Sequence[Exchange]], str | None]
 
 
 @dataclass(frozen=True)
-class Case:
+class GamePlan:
     starter: Starter
     choose: Chooser
 
 
-def scripted(starter: Starter, entries: Sequence[str]) -> Case:
-    return Case(starter, lambda steps: entries[len(steps) - 1] if len(steps) <= len(entries) else None)
+def scripted(starter: Starter, entries: Sequence[str]) -> GamePlan:
+    return GamePlan(starter, lambda steps: entries[len(steps) - 1] if len(steps) <= len(entries) else None)
 
 
-class Opponent:
+class GameRunner:
     """The person at the keyboard."""
 
-    def __init__(self, console: Console, known: Acquaintance, rules: Rules) -> None:
-        self.console, self.known, self.rules = console, known, rules
+    def __init__(self, launcher: Launcher, calibration: Calibration, rules: Rules) -> None:
+        self.launcher, self.calibration, self.rules = launcher, calibration, rules
         self.coins: dict[Starter, str] = {}
         self.exchanging_coin: str | None = None
 
-    def find_starters(self) -> list[Game]:
+    def find_starters(self) -> list[PlayedGame]:
         """Toss one coin after another, until each player has started. Returns the games begun."""
         games = []
         for coin in COINS:
             games.append(self._play(scripted("X", ()), coin, "at_once"))
             if any(step.landed for step in games[-1].steps):
                 self.coins.setdefault(games[-1].starter, coin)
-            if len(self.coins) > 1 or self.console.exhausted:
+            if len(self.coins) > 1 or self.launcher.exhausted:
                 return games
         # The coin may choose between two named players, of whom the starter always gets the same mark.
         for coin, game in zip(COINS, games, strict=True):
@@ -53,41 +106,41 @@ class Opponent:
                 return games[:1]
         return games
 
-    def _names_in(self, game: Game) -> list[str]:
-        lines = map(self.known.vocabulary.words, game.steps[0].view.text)
+    def _names_in(self, game: PlayedGame) -> list[str]:
+        lines = map(self.calibration.vocabulary.words, game.steps[0].view.text)
         return [word for words in lines for word in words if word not in MARKS]
 
-    def play(self, case: Case) -> Game:
+    def play(self, case: GamePlan) -> PlayedGame:
         person_starts = (coin for starter, coin in self.coins.items() if starter != COMPUTER)
         coin = self.coins.get(case.starter) or next(person_starts, COINS[0])
         game = self._play(case, coin, "at_once")
         if not _stalled(game.steps):
             return game
         recoveries: list[Recovery] = (
-            ["enter", "y_alone"] if self.known.manner.typing == "apart" else ["enter"]
+            ["enter", "y_alone"] if self.calibration.convention.typing == "apart" else ["enter"]
         )
         retries = (self._play(case, coin, recovery) for recovery in recoveries)
         return next(
             (retry for retry in retries if not _stalled(retry.steps) and not _broke(retry.steps)), game
         )
 
-    def _play(self, case: Case, coin: str, recovery: Recovery) -> Game:
-        with self.console.session(coin, self.known.manner.opening) as session:
-            table = _Table(session, self.known, self.rules, recovery)
-            while table.is_open and (entry := case.choose(table.steps)) is not None:
-                table.enter(entry)
+    def _play(self, case: GamePlan, coin: str, recovery: Recovery) -> PlayedGame:
+        with self.launcher.session(coin, self.calibration.convention.opening) as session:
+            game = _GameInProgress(session, self.calibration, self.rules, recovery)
+            while game.is_open and (entry := case.choose(game.steps)) is not None:
+                game.enter(entry)
             # Only one more move can show that the last entry left the game as it should.
-            if table.is_open:
-                table.enter(table.any_move())
+            if game.is_open:
+                game.enter(game.any_move())
             exchanged = coin == self.exchanging_coin
-            return Game(table.starter or case.starter, tuple(table.steps), table.afterwards(), exchanged)
+            return PlayedGame(game.starter or case.starter, tuple(game.steps), game.afterwards(), exchanged)
 
 
-def _broke(steps: Iterable[Step]) -> bool:
+def _broke(steps: Iterable[Exchange]) -> bool:
     return any(step.outcome and not step.result for step in steps)
 
 
-def _stalled(steps: Sequence[Step]) -> bool:
+def _stalled(steps: Sequence[Exchange]) -> bool:
     """Whether the move after a refusal did not appear where it was meant to."""
     return any(
         isinstance(earlier.meaning, str) and step.cell is not None and not step.landed and not step.outcome
@@ -95,20 +148,22 @@ def _stalled(steps: Sequence[Step]) -> bool:
     )
 
 
-class _Table:
-    def __init__(self, session: Session, known: Acquaintance, rules: Rules, recovery: Recovery) -> None:
-        self.session, self.known, self.rules, self.recovery = session, known, rules, recovery
+class _GameInProgress:
+    def __init__(
+        self, session: TerminalSession, calibration: Calibration, rules: Rules, recovery: Recovery
+    ) -> None:
+        self.session, self.calibration, self.rules, self.recovery = session, calibration, rules, recovery
         self.starter: Starter | None = None
         self._due: str | None = None
         self._held_x: str | None = None  # set while the program has an X and asks again for its Y
         self._out_of_step = False
-        view, board = known.grid.read(session.first_frame), rules.empty_board
+        view, board = calibration.grid.read(session.first_frame), rules.empty_board
         # Other boards illustrate the instructions.
         is_empty = board in view.boards and not rules.computer_opponent
         view = replace(view, boards=(board,) if is_empty else view.boards[-1:])
         if rules.computer_opponent and view.board and marks_on(view.board):
             board, self.starter, self._due = view.board, "computer", other(view.board.strip(EMPTY)[0])
-        first = Step(
+        first = Exchange(
             None,
             None,
             rules.empty_board,
@@ -136,7 +191,7 @@ class _Table:
         def drawback(cell: int) -> tuple[bool, bool]:
             elsewhere = self._held_x not in (
                 None,
-                self.known.manner.lines(self.rules.entry(cell), self.rules)[0],
+                self.calibration.convention.lines(self.rules.entry(cell), self.rules)[0],
             )
             return elsewhere, self.rules.ends_game(placed(board, cell, self._due or "X"), cell)
 
@@ -146,29 +201,31 @@ class _Table:
         if step := self._step(entry):
             self.steps.append(step)
 
-    def afterwards(self) -> Step | None:
+    def afterwards(self) -> Exchange | None:
         last = self.steps[-1]
         if last.outcome or not last.result:
             return None
         if EMPTY in last.after:
             return self._step(self.any_move())
-        if self.known.asks_for_move(last.frame) or self.known.announcer.read(last.view.text):
+        if self.calibration.asks_for_move(last.frame) or self.calibration.results.read(last.view.text):
             return None
         frame = self.session.type("")
-        view = self.known.grid.read(frame)
+        view = self.calibration.grid.read(frame)
         return replace(last, before=last.after, frame=frame, view=view, outcome=self.session.outcome)
 
-    def _step(self, entry: str) -> Step | None:
+    def _step(self, entry: str) -> Exchange | None:
         before, due = self.steps[-1].after, self._due
         meaning = meaning_of(entry, before, self.rules)
         if (frame := self._type(entry, refused=isinstance(meaning, str))) is None:
             self._out_of_step = True
             return None
-        view = self.known.grid.read(frame)
-        step = Step(entry, meaning, before, due, None, before, None, None, frame, view, self.session.outcome)
+        view = self.calibration.grid.read(frame)
+        step = Exchange(
+            entry, meaning, before, due, None, before, None, None, frame, view, self.session.outcome
+        )
         return step if isinstance(meaning, str) else self._moved(step, meaning)
 
-    def _moved(self, step: Step, cell: int) -> Step:
+    def _moved(self, step: Exchange, cell: int) -> Exchange:
         shown = step.view.board or step.before
         seen = shown[cell] if step.landed and step.went_on else None
         if self.rules.computer_opponent and step.due:
@@ -182,25 +239,25 @@ class _Table:
             after = after if reply is None else placed(after, reply, other(mark))
         self._due = mark if self.rules.computer_opponent else other(mark)
         won = self.rules.completed(after, cell if reply is None else reply)
-        result: Result | None = "win" if won else None if EMPTY in after else "draw"
+        result: GameResult | None = "win" if won else None if EMPTY in after else "draw"
         return replace(step, mark=mark, after=after, reply=reply, result=result)
 
-    def _reply(self, step: Step, board: str, mark: str) -> int | None:
+    def _reply(self, step: Exchange, board: str, mark: str) -> int | None:
         shown = step.view.board or board
         if new := [cell for cell in free_cells(board) if shown[cell] == mark]:
             return new[0]
         # The computer's last move need not be drawn.
-        over = step.outcome or self.known.announcer.read(step.view.text)
+        over = step.outcome or self.calibration.results.read(step.view.text)
         last = self.rules.winning_cells(board, mark) or (free_cells(board) if board.count(EMPTY) == 1 else [])
         return last[0] if over and last else None
 
     def _type(self, entry: str, refused: bool) -> Frame | None:
         """None if the program holds another column than the entry's."""
-        known, session = self.known, self.session
-        x, *rest = known.manner.lines(entry, self.rules)
+        calibration, session = self.calibration, self.session
+        x, *rest = calibration.convention.lines(entry, self.rules)
         if self._held_x is None:
             frame = session.type(x)
-            if got_x := bool(rest) and (not refused or frame.silent or known.asks_for_y(frame)):
+            if got_x := bool(rest) and (not refused or frame.silent or calibration.asks_for_y(frame)):
                 frame = frame if session.outcome else session.type(rest[0])
         elif got_x := bool(rest) and x == self._held_x:
             frame = session.type(rest[0])
@@ -208,14 +265,16 @@ class _Table:
             return None
         if refused and frame.silent and len(entry.split()) == 1:  # it waits for a second word
             frame = session.type(x)
-        if self.recovery == "enter" if refused else known.manner.pauses:
+        if self.recovery == "enter" if refused else calibration.convention.pauses:
             frame += session.type("")
         elif self.rules.computer_opponent and not (refused or self._awaits_person(frame)):
             frame += session.type("")  # a pause before the computer's move, or before its win
-        holds_x = refused and got_x and (self.recovery == "y_alone" or known.asks_for_y(frame))
+        holds_x = refused and got_x and (self.recovery == "y_alone" or calibration.asks_for_y(frame))
         self._held_x = x if holds_x else None
         return frame
 
     def _awaits_person(self, frame: Frame) -> bool:
-        known = self.known
-        return known.asks_for_move(frame) or bool(known.announcer.read(known.grid.read(frame).text))
+        calibration = self.calibration
+        return calibration.asks_for_move(frame) or bool(
+            calibration.results.read(calibration.grid.read(frame).text)
+        )

@@ -1,4 +1,4 @@
-"""Known wrong ways to look for a line. One is named only if it predicts every answer that was seen."""
+"""Known mistakes, each with what it predicts that a program does."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass

@@ -5,12 +5,20 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from grader.assignments.tic_tac_toe.judge.checks import Check, Fault
-from grader.assignments.tic_tac_toe.judge.moves import Judgement
-from grader.assignments.tic_tac_toe.play.record import Game, Step
-from grader.assignments.tic_tac_toe.screen.results import COMPUTER, PERSON, Announcement
-from grader.assignments.tic_tac_toe.screen.status import Player, Text, find_counter, find_turn_signs
-from grader.assignments.tic_tac_toe.screen.words import Vocabulary, Words, is_number
+from grader.assignments.tic_tac_toe.judge.moves import Fault, Judgement, MoveCheck
+from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
+from grader.assignments.tic_tac_toe.screen.text import (
+    COMPUTER,
+    PERSON,
+    Announcement,
+    Mover,
+    Text,
+    Vocabulary,
+    Words,
+    find_counter,
+    find_turn_signs,
+    is_number,
+)
 from reference.tic_tac_toe.rules import MARKS, Rules, marks_on, other
 
 
@@ -18,11 +26,11 @@ from reference.tic_tac_toe.rules import MARKS, Rules, marks_on, other
 class Prompt:
     """A screen on which a move is asked for."""
 
-    game: Game
+    game: PlayedGame
     index: int
 
     @property
-    def step(self) -> Step:
+    def step(self) -> Exchange:
         return self.game.steps[self.index]
 
     @property
@@ -34,7 +42,7 @@ class Prompt:
         return any(isinstance(step.meaning, str) for step in self.game.steps[: self.index + 1])
 
     @property
-    def player(self) -> Player | None:
+    def player(self) -> Mover | None:
         """Whoever did move next."""
         step = next((step for step in self.game.steps[self.index + 1 :] if step.cell is not None), None)
         if step is None or step.mark is None or not step.landed or step.due not in (None, step.mark):
@@ -42,7 +50,7 @@ class Prompt:
         return _player(step.mark, self.game)
 
 
-class ScreenJudge:
+class TextJudge:
     """Learns a program's habits from all its games, and then holds each game to them."""
 
     def __init__(self, judgements: Sequence[Judgement], vocabulary: Vocabulary, rules: Rules) -> None:
@@ -97,7 +105,7 @@ class ScreenJudge:
     def _number(self, prompt: Prompt) -> int:
         return marks_on(prompt.step.after) // (2 if self.own_moves else 1) + self.first_number
 
-    def checks(self, judgement: Judgement) -> Iterator[Check]:
+    def checks(self, judgement: Judgement) -> Iterator[MoveCheck]:
         # A refusal that was mishandled is charged as that, whatever the screen then says.
         mishandled = any(check.fault and check.item.startswith("input.") for check in judgement.checks)
         for prompt in _prompts(judgement):
@@ -109,9 +117,9 @@ class ScreenJudge:
             fault: Fault | None = "wrong_winner" if right is False else None
             if right is None and not self.names_differ:
                 fault = "no_winner"
-            yield Check("result.winner", judgement.game, index, fault)
+            yield MoveCheck("result.winner", judgement.game, index, fault)
 
-    def reconsidered(self, check: Check) -> Check:
+    def reconsidered(self, check: MoveCheck) -> MoveCheck:
         """A move that leaves no mark, yet is counted and passes the turn, was played and is not drawn."""
         if check.fault != "not_played" or not (self.counter and self.sign and check.step.due):
             return check
@@ -131,7 +139,7 @@ class ScreenJudge:
     def _known_names(self) -> Collection[str]:
         return (PERSON, COMPUTER) if self.rules.computer_opponent else self.names
 
-    def _turn(self, prompt: Prompt) -> Iterator[Check]:
+    def _turn(self, prompt: Prompt) -> Iterator[MoveCheck]:
         fault: Fault | None
         if self.rules.computer_opponent:  # only the person is ever asked
             fault = None if any(char.isalpha() for line in prompt.text for char in line) else "no_turn"
@@ -143,17 +151,19 @@ class ScreenJudge:
             wrong = self.turns_are_exchanged or self.sign.contradicts(prompt.text, player)
             fault = "wrong_turn" if wrong else None
         if prompt.index or fault != "no_turn":
-            yield Check("screen.turn", prompt.game, prompt.index, fault)
+            yield MoveCheck("screen.turn", prompt.game, prompt.index, fault)
 
-    def _move_number(self, prompt: Prompt) -> Iterator[Check]:
+    def _move_number(self, prompt: Prompt) -> Iterator[MoveCheck]:
         if self.counter is None:
             if marks_on(prompt.step.after) > 1:
-                yield Check("screen.move_number", prompt.game, prompt.index, "no_number")
+                yield MoveCheck("screen.move_number", prompt.game, prompt.index, "no_number")
         else:
             wrong = self.counts_from_zero or self.counter.contradicts(prompt.text, self._number(prompt))
-            yield Check("screen.move_number", prompt.game, prompt.index, "wrong_number" if wrong else None)
+            yield MoveCheck(
+                "screen.move_number", prompt.game, prompt.index, "wrong_number" if wrong else None
+            )
 
-    def _is_right(self, said: Announcement, game: Game, index: int) -> bool | None:
+    def _is_right(self, said: Announcement, game: PlayedGame, index: int) -> bool | None:
         """None if nobody is named in a way that is known."""
         winner = _winner(game, index, self.rules.computer_opponent)
         if said.is_ambiguous(self._known_names):  # flagged, for a person to read
@@ -175,19 +185,19 @@ def _prompts(judgement: Judgement) -> list[Prompt]:
     return [Prompt(judgement.game, index) for index in judgement.prompts]
 
 
-def _winner(game: Game, index: int, against_computer: bool) -> Player:
+def _winner(game: PlayedGame, index: int, against_computer: bool) -> Mover:
     step = game.steps[index]
     mark = step.mark or "X"
     if against_computer:  # where it is the person who may be Player 1, whoever starts
-        return Player(mark, True) if step.reply is None else Player(other(mark), False)
+        return Mover(mark, True) if step.reply is None else Mover(other(mark), False)
     return _player(mark, game)
 
 
-def _player(mark: str, game: Game) -> Player:
-    return Player(mark, (mark == game.starter) != game.exchanged)
+def _player(mark: str, game: PlayedGame) -> Mover:
+    return Mover(mark, (mark == game.starter) != game.exchanged)
 
 
-def _weigh_names(wins: Sequence[tuple[Announcement, Player]]) -> tuple[bool, bool]:
+def _weigh_names(wins: Sequence[tuple[Announcement, Mover]]) -> tuple[bool, bool]:
     """Whether each winner has a word of their own, and whether that is 1 for X or for the starter."""
     for by_mark in (True, False):
         sides: dict[bool, list[Words]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Starts the program, types to it in its own manner, and keeps a runaway from using up the grader's time."""
+"""Starts the program on a terminal, and keeps a runaway from using up the grader's time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,7 +31,7 @@ Typing = Literal["line", "apart", "comma", "joined", "number"]
 
 
 @dataclass(frozen=True)
-class Manner:
+class Convention:
     """What has to be typed to get a move played."""
 
     typing: Typing = "line"
@@ -54,7 +54,7 @@ def is_runaway(outcome: Outcome | None) -> bool:
     return outcome is not None and outcome.ending not in ("exit", "signal")
 
 
-class Session:
+class TerminalSession:
     """One run of the program."""
 
     def __init__(self, terminal: Terminal, encoding: str, opening: tuple[str, ...]) -> None:
@@ -80,7 +80,7 @@ class Session:
         return self._display.show(output[:FLOOD_BYTES_READ] if is_runaway(self.outcome) else output)
 
 
-class Console:
+class Launcher:
     def __init__(self, job: Job[Any], rules: Rules) -> None:
         self.job = job
         self.runs = 0
@@ -96,11 +96,11 @@ class Console:
         )
 
     @contextmanager
-    def session(self, coin: str, opening: tuple[str, ...]) -> Iterator[Session]:
+    def session(self, coin: str, opening: tuple[str, ...]) -> Iterator[TerminalSession]:
         limits, program = self._current_limits(), self.job.program
         command = program.command(limits, DECKGRADER_RAND=coin, **LOCALE)
         with self.job.language.sandbox.spawn(command, echo=False) as terminal:
-            yield Session(terminal, program.encoding, opening)
+            yield TerminalSession(terminal, program.encoding, opening)
             outcome = terminal.stop() if terminal.outcome is None else terminal.outcome
         self.runs += 1
         if not is_runaway(outcome):

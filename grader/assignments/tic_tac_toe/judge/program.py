@@ -1,18 +1,70 @@
-"""Moves each fault to the one item that it belongs to, so that a mistake is charged once."""
+"""Judges all of a program's games together, and charges each fault to the one item that it belongs to."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from grader.assignments.tic_tac_toe.judge.checks import Check
-from grader.assignments.tic_tac_toe.judge.misconceptions import Misconception
-from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS
+from grader.assignments.tic_tac_toe.judge.moves import (
+    LINE_ITEMS,
+    Judgement,
+    MoveCheck,
+    broke,
+    judge_game,
+    last_words,
+)
+from grader.assignments.tic_tac_toe.judge.text import TextJudge
+from grader.assignments.tic_tac_toe.mistakes import Misconception, explaining
+from grader.assignments.tic_tac_toe.play.calibration import Calibration
+from grader.assignments.tic_tac_toe.play.games import PlayedGame
 from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules
+
+
+class ProgramJudge:
+    def __init__(self, games: Sequence[PlayedGame], calibration: Calibration, rules: Rules) -> None:
+        self.calibration, self.rules = calibration, rules
+        ended = [game for game in games if self._stopped(game)]
+        # A win on the last move teaches nothing, since it may have been taken for a draw.
+        wins = [game for game in ended if game.steps[-1].result == "win" and EMPTY in game.steps[-1].after]
+        draws = [game for game in ended if game.steps[-1].result == "draw"]
+        by_patterns = {text: calibration.results.read(text) for text in map(last_words, (*wins, *draws))}
+        calibration.results.learn(map(last_words, wins), map(last_words, draws))
+        # An ending that says something, in words that the patterns don't know or mistake.
+        self.strange_ending = next(
+            (
+                news
+                for text, said in by_patterns.items()
+                if (news := calibration.results.news(text))
+                and (not said or said != calibration.results.read(text))
+            ),
+            None,
+        )
+        self.judgements = [judge_game(game, calibration, rules) for game in games]
+        self.screens = TextJudge(self.judgements, calibration.vocabulary, rules)
+        answers = dict.fromkeys(answer for each in self.judgements for answer in each.answers)
+        self.misconception = explaining(answers, rules)
+        checks = [check for each in self.judgements for check in self._checks(each)]
+        self.checks = charged_once(checks, self.misconception, rules)
+
+    def faults_in(self, game: PlayedGame) -> list[MoveCheck]:
+        """Of one more game, by what the others taught."""
+        judgement = judge_game(game, self.calibration, self.rules)
+        return [check for check in self._checks(judgement) if check.fault]
+
+    def _checks(self, judgement: Judgement) -> list[MoveCheck]:
+        return [*map(self.screens.reconsidered, judgement.checks), *self.screens.checks(judgement)]
+
+    def _stopped(self, game: PlayedGame) -> bool:
+        last, after = game.steps[-1], game.afterwards
+        asks_again = not last.outcome and self.calibration.asks_for_move(last.frame)
+        return not (asks_again or broke(last.outcome) or (after and EMPTY in last.after and after.went_on))
+
 
 REFUSAL_ITEMS = ("input.text", "input.range", "input.taken")
 _ASTRAY = ("not_played", "not_drawn", "misplaced")
 
 
-def charged_once(checks: Sequence[Check], misconception: Misconception | None, rules: Rules) -> list[Check]:
+def charged_once(
+    checks: Sequence[MoveCheck], misconception: Misconception | None, rules: Rules
+) -> list[MoveCheck]:
     faults = {check.fault for check in checks}
     if "same_player" in faults:  # whose turn it was after a refusal can't be told
         checks = [replace(check, fault=None) if check.fault == "turn_lost" else check for check in checks]
@@ -37,26 +89,26 @@ def charged_once(checks: Sequence[Check], misconception: Misconception | None, r
     return [check for check in checks if check.fault or check.item not in unproven]
 
 
-def _as_missed(check: Check, rules: Rules) -> Check:
+def _as_missed(check: MoveCheck, rules: Rules) -> MoveCheck:
     line, *_ = rules.completed(check.step.after, check.step.last_cell or 0)
     return replace(check, item=LINE_ITEMS[line.direction], fault="missed_win")
 
 
-def _forgiven(check: Check) -> Check:
+def _forgiven(check: MoveCheck) -> MoveCheck:
     return replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move", fault=None)
 
 
-def _wins_seen(checks: Iterable[Check]) -> list[Check]:
+def _wins_seen(checks: Iterable[MoveCheck]) -> list[MoveCheck]:
     return [check for check in checks if check.item in LINE_ITEMS.values() and not check.fault]
 
 
-def _refusal_before(check: Check) -> str | None:
+def _refusal_before(check: MoveCheck) -> str | None:
     """The item of the refusal, if there was just one."""
     last, earlier = (check.game.steps[max(0, check.index - back)].meaning for back in (1, 2))
     return f"input.{last}" if not isinstance(earlier, str) else None
 
 
-def _lost_turns(checks: Sequence[Check]) -> Iterator[Check]:
+def _lost_turns(checks: Sequence[MoveCheck]) -> Iterator[MoveCheck]:
     """A turn lost to one kind of entry is that kind's fault. Lost to several, it is a fault of its own."""
     failed = {check.item for check in checks if check.fault and check.item in REFUSAL_ITEMS}
     kinds = {_refusal_before(check) for check in checks if check.fault == "turn_lost"} - {None}
@@ -68,7 +120,7 @@ def _lost_turns(checks: Sequence[Check]) -> Iterator[Check]:
             yield check
 
 
-def _wins(checks: Sequence[Check], misconception: Misconception | None) -> Iterator[Check]:
+def _wins(checks: Sequence[MoveCheck], misconception: Misconception | None) -> Iterator[MoveCheck]:
     missed_early = {c.item for c in checks if c.fault == "missed_win" and EMPTY in c.step.after}
     false_early = any(c.fault == "false_win" and c.item == "win.near_miss" for c in checks)
     draws_work = any(c.item == "result.draw" and not c.fault for c in checks)

@@ -1,1 +1,0 @@
-"""Turning faults into findings that a student can learn from."""
