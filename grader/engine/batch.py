@@ -102,6 +102,7 @@ class ClassGrading:
                 self.store.read_upload(handin),
                 self.marks.agreed(name, PATCH),
                 self.marks.chosen_files(name),
+                self.marks.settings(name, handin.sha256),
             )
             for name in names
             if (handin := self.batch.students[name].handin)
@@ -158,7 +159,7 @@ class ClassGrading:
             return ""
         patch = self.marks.agreed(name, PATCH)
         mend = patch and [patch.submission_sha256, patch.decision]
-        chosen = sorted(self.marks.chosen_files(name))
+        chosen = [*sorted(self.marks.chosen_files(name)), *self.marks.settings(name, handin.sha256).items()]
         return fingerprint([self.setup.key, handin.sha256, handin.own_name, handin.loose, mend, chosen])
 
 

@@ -3,7 +3,7 @@
 import msgspec
 
 from grader.intake.submission import Submission
-from grader.model.findings import Examination, Flag
+from grader.model.findings import Examination, Flag, Setting
 from grader.model.messages import Message
 from grader.model.result import BuildLog, Status
 from grader.rubric.rubric import Reading
@@ -19,6 +19,8 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     compiler: str | None = None
     sandbox: str | None = None
     build: BuildLog | None = None
+    offers: tuple[Setting, ...] = ()
+    settings: dict[str, str] = {}
     # One for each reading of the open rulings, since points decide which is the best.
     examinations: tuple[tuple[Reading, Examination], ...] = ()
     # A run met a time limit that a quiet machine might not have met.
@@ -34,4 +36,5 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             language=submission.language,
             sources=submission.sources,
             flags=submission.flags,
+            settings=submission.settings,
         )

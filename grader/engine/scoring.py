@@ -50,6 +50,8 @@ def score(
         cause=evidence.cause,
         flags=(*flags, *evidence.flags, *examination.flags),
         exhibits=(*_reading_shown(reading), *examination.exhibits),
+        offers=evidence.offers,
+        settings=evidence.settings,
         build=evidence.build,
         sources=evidence.sources,
         fingerprint=fingerprint,

@@ -34,9 +34,8 @@ def self_check(grader: Grader, path: Path, rubric_name: str, progress: Progress)
     ids = IdFinder(grader.rubric.id_pattern).ids_in(upload_at(path).name)
     result = score(evidence, grader.rubric, ids[0] if len(ids) == 1 else NO_ID)
     result = replace(result, rubric=rubric_name)
-    return replace(
-        grade_of(result, Batch(rubric=grader.rubric)), file=os.fsencode(path).decode(errors="replace")
-    )
+    typed = os.fsencode(path).decode(errors="replace")
+    return replace(grade_of(result, Batch(rubric=grader.rubric)), file=typed, checked_path=typed)
 
 
 def _warm_up_meanwhile(grader: Grader) -> None:

@@ -42,16 +42,18 @@ class Task:
     parcel: Parcel
     patch: Mark | None = None
     preferred: frozenset[str] = frozenset()  # files that a TA chose among rivals
+    settings: dict[str, str] = field(default_factory=dict)
 
 
 def work(task: Task) -> Evidence:
     grader = grader_of(task.setup)
     with_patch = Marks([task.patch] if task.patch else []).patched
-    return attempt(
-        grader,
-        task.parcel.sha256,
-        lambda: with_patch(task.student_id, grader.open(task.parcel, preferred=task.preferred)),
-    )
+
+    def opened() -> Submission:
+        submission = grader.open(task.parcel, preferred=task.preferred)
+        return replace(with_patch(task.student_id, submission), settings=task.settings)
+
+    return attempt(grader, task.parcel.sha256, opened)
 
 
 def attempt(

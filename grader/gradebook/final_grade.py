@@ -1,13 +1,16 @@
 """Puts results, marks and the rubric's penalties together. Nothing here is stored."""
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from grader.formats.file_names import listed
-from grader.gradebook.grade import AppliedPatch, Award, Comment, Grade, Penalty
+from grader.gradebook.grade import AppliedPatch, AppliedSettings, Award, Comment, Grade, Penalty
 from grader.gradebook.ledger import read_marks
 from grader.gradebook.marks import (
+    LATE,
     PATCH,
+    SETTINGS,
     TOTAL,
     VERSION_QUESTION,
     Choice,
@@ -16,19 +19,24 @@ from grader.gradebook.marks import (
     Patch,
     Points,
     Remark,
+    Settings,
     Settled,
+    automatic,
     in_conflict,
+    maxima,
+    text_digest,
 )
-from grader.gradebook.points import automatic, maxima
 from grader.gradebook.store import Batch, Store, Student
-from grader.model.findings import Flag
-from grader.model.messages import Message, msg, verbatim
+from grader.model.findings import Flag, Place
+from grader.model.messages import Message, joined, msg, verbatim
 from grader.model.result import Result
 
 # Flags about the marks themselves. They go away when the marks are put right, and can't be settled.
 CONFLICT = "marks.conflict"
 OUTDATED = "marks.outdated"
 UNFINISHED = "marks.unfinished"
+ABOUT_MARKS = (CONFLICT, OUTDATED, UNFINISHED)
+OFFER = "settings_offered"
 
 
 def load_grades(out: Path) -> list[Grade]:
@@ -45,19 +53,22 @@ def load_grade(out: Path, student_id: str) -> Grade:
 def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
     """For a lone result, as in a self-check, pass `Batch(rubric=rubric)`."""
     student = batch.students.get(result.student_id, Student())
-    marked = _Marked(result, marks or Marks())
-    awards, total, patch = marked.awards(), marked.total(), marked.patch()
+    marked = _StudentMarks(result, marks or Marks())
+    awards, total, patch, settings = marked.awards(), marked.total(), marked.patch(), marked.settings()
     points = [awards[item.id].points if item.id in awards else item.points for item in result.items]
     earned = sum(each or 0 for each in points)
-    penalties = () if total else tuple(_penalties(result, batch, student, patch, earned))
+    late, submitted_at = batch.rubric.late, student.handin.submitted_at if student.handin else None
+    lateness = late.penalty(earned, submitted_at, student.extension) if late and submitted_at else None
+    excused = marked.excused(lateness)
+    penalties = list(_penalties(result, batch, patch, settings))
+    penalties += [lateness] if lateness and not excused else []
     unfinished = tuple(marked.unfinished(student))
     score: float | None = round(max(0.0, earned - sum(penalty.points for penalty in penalties)), 2)
     if total:
         score = total.points
     elif None in points or unfinished or marked.disputed():
         score = None
-    submitted_at = student.handin.submitted_at if student.handin else None
-    late = batch.rubric.late
+    flags = (*result.flags, *(() if total else _open_offer(result)))
     return Grade(
         result=result,
         name=(batch.roster or {}).get(result.student_id, ""),
@@ -66,9 +77,12 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
         awards=awards,
         total=total,
         comments=tuple(marked.comments()),
-        penalties=penalties,
+        penalties=() if total else tuple(penalties),
+        lateness=lateness,
+        excused=excused,
         patch=patch,
-        flags=(*(flag for flag in result.flags if not marked.settled(flag)), *marked.doubts(), *unfinished),
+        settings=settings,
+        flags=(*(flag for flag in flags if not marked.settled(flag)), *marked.doubts(), *unfinished),
         score=score,
         max_score=maxima(result)[TOTAL],
     )
@@ -95,6 +109,8 @@ def subject_title(result: Result, subject: str) -> Message:
     kinds = {
         TOTAL: msg("Final score"),
         PATCH: msg("Patch"),
+        SETTINGS: msg("Settings"),
+        LATE: msg("Lateness"),
         "comment": msg("Comment"),
         "choice": msg("What to grade"),
     }
@@ -104,12 +120,13 @@ def subject_title(result: Result, subject: str) -> Message:
 def doubt_about(marks: list[Mark], result: Result) -> Flag | None:
     """What is amiss with the marks in force on one subject."""
     mark, subject = marks[-1], subject_title(result, marks[-1].subject)
-    fields: dict[str, str | Message] = {
-        "subject": subject,
-        "who": ", ".join(dict.fromkeys(m.by for m in marks)),
-    }
+    fields: dict[str, str | Message] = {"subject": subject, "who": _authors(marks)}
     if in_conflict(marks):
         return Flag("review", CONFLICT, msg("{subject}: the marks of {who} differ.", **fields))
+    if isinstance(mark.decision, Points) and len({each.why for each in marks}) > 1:
+        return Flag(
+            "review", CONFLICT, msg("{subject}: the points of {who} agree; the notes differ.", **fields)
+        )
     if isinstance(mark.decision, Settled | Choice):
         return None
     if all(each.submission_sha256 != result.submission_sha256 for each in marks):
@@ -141,34 +158,42 @@ def doubt_about(marks: list[Mark], result: Result) -> Flag | None:
 
 
 def _penalties(
-    result: Result, batch: Batch, student: Student, patch: AppliedPatch | None, earned: float
+    result: Result, batch: Batch, patch: AppliedPatch | None, settings: AppliedSettings | None
 ) -> Iterator[Penalty]:
-    # A kind of repair is charged once, however many files needed it.
+    """All but lateness. A code is charged once, however many flags have it."""
     for code, flag in {flag.code: flag for flag in result.flags if flag.kind == "repair"}.items():
         if points := batch.rubric.penalties.get(code):
             yield Penalty(points, flag.message)
     if patch and patch.penalty:
         yield Penalty(patch.penalty, msg("A TA patched the code so that it builds."))
-    late, submitted_at = batch.rubric.late, student.handin and student.handin.submitted_at
-    if late and submitted_at and (penalty := late.penalty(earned, submitted_at, student.extension)):
-        yield penalty
+    if settings and settings.penalty:
+        yield Penalty(settings.penalty, msg("A TA had it graded with other settings."))
 
 
-class _Marked:
+def _open_offer(result: Result) -> Iterator[Flag]:
+    """A zero that a setting would lift is for a person to keep."""
+    if result.status == "build_failed" and result.offers and not result.settings:
+        offers = joined((f"{offer.key}: {offer.suggested}" for offer in result.offers), ", ")
+        note = msg("It does not build, but can be graded with other settings ({offers}).", offers=offers)
+        yield Flag("review", OFFER, note)
+
+
+class _StudentMarks:
     """One student's marks, read against the result as it is now."""
 
     def __init__(self, result: Result, marks: Marks) -> None:
         self.result = result
+        self.history = marks.history_of(result.student_id)
         self.in_force = marks.of(result.student_id)
         self.agreed = {subject: each[-1] for subject, each in self.in_force.items() if not in_conflict(each)}
 
     def awards(self) -> dict[str, Award]:
-        awards = {item.id: _award(self.agreed.get(f"item:{item.id}")) for item in self.result.items}
+        awards = {item.id: self._award(self.agreed.get(f"item:{item.id}")) for item in self.result.items}
         return {item: award for item, award in awards.items() if award}
 
     def total(self) -> Award | None:
         """A zero for absence must not outlive the arrival of the work."""
-        return _award(self._current(TOTAL))
+        return self._award(self._current(TOTAL))
 
     def patch(self) -> AppliedPatch | None:
         mark = self._current(PATCH)
@@ -177,13 +202,24 @@ class _Marked:
             and isinstance(patch := mark.decision, Patch)
             and patch.after.items() <= self.result.sources.items()
         ):
-            return AppliedPatch(patch.diff(), patch.penalty, mark.by, mark.why)
+            return AppliedPatch(patch.diff(), patch.penalty, *self._signed(PATCH))
         return None
+
+    def settings(self) -> AppliedSettings | None:
+        mark = self._current(SETTINGS)
+        if mark and isinstance(chosen := mark.decision, Settings) and chosen.values == self.result.settings:
+            labels = {offer.key: offer.label for offer in self.result.offers}
+            values = tuple((labels.get(key) or verbatim(key), value) for key, value in chosen.values.items())
+            return AppliedSettings(values, chosen.penalty, *self._signed(SETTINGS))
+        return None
+
+    def excused(self, lateness: Penalty | None) -> Award | None:
+        return Award(lateness.points, *self._signed(LATE)) if lateness and self._current(LATE) else None
 
     def comments(self) -> Iterator[Comment]:
         for subject, mark in self.agreed.items():
             if isinstance(remark := mark.decision, Remark):
-                yield Comment(remark.text, mark.by, remark.place if self._current(subject) else None)
+                yield Comment(remark.text, mark.author, self._place_now(mark, remark), subject)
 
     def settled(self, flag: Flag) -> bool:
         mark = self._current(f"flag:{flag.code}")
@@ -204,6 +240,8 @@ class _Marked:
             yield Flag("review", UNFINISHED, msg("A TA's patch has not been graded yet."))
         elif self.patch() and self.result.status != "graded":
             yield Flag("review", UNFINISHED, msg("It does not build with the patch either."))
+        if (self._current(SETTINGS) or self.result.settings) and not self.settings():
+            yield Flag("review", UNFINISHED, msg("A TA's settings have not been graded yet."))
         mark = self.agreed.get(f"choice:{VERSION_QUESTION}")
         if mark and isinstance(choice := mark.decision, Choice):
             versions = {version.sha256 for version in student.versions}
@@ -213,7 +251,7 @@ class _Marked:
                 yield Flag("review", UNFINISHED, msg("The chosen version has not been graded yet."))
             elif versions - {choice.chosen, *choice.among}:
                 yield Flag(
-                    "review", UNFINISHED, msg("Another version came after {who} chose one.", who=mark.by)
+                    "review", UNFINISHED, msg("Another version came after {who} chose one.", who=mark.author)
                 )
 
     def _current(self, subject: str) -> Mark | None:
@@ -223,8 +261,49 @@ class _Marked:
             (mark for mark in marks[::-1] if mark.submission_sha256 == self.result.submission_sha256), None
         )
 
+    def _award(self, mark: Mark | None) -> Award | None:
+        if mark and isinstance(mark.decision, Points):
+            return Award(mark.decision.points, *self._signed(mark.subject))
+        return None
 
-def _award(mark: Mark | None) -> Award | None:
-    return (
-        Award(mark.decision.points, mark.by, mark.why) if mark and isinstance(mark.decision, Points) else None
-    )
+    def _signed(self, subject: str) -> tuple[str, str]:
+        """The authors and the reasons of all the marks that agree, so that none is lost."""
+        marks = self.in_force[subject]
+        return _authors(marks), " ".join(dict.fromkeys(mark.why for mark in marks if mark.why))
+
+    def _place_now(self, mark: Mark, remark: Remark) -> Place | None:
+        """Where the line that was commented on is in the source as it is graded now."""
+        now = self.result.sources.get(remark.place.file) if remark.place else None
+        if remark.place is None or now is None or not self._current(mark.subject):
+            return None
+        file, known, at_the_time = remark.place.file, [now], None
+        for each in self.history:
+            if each.subject != PATCH or each.submission_sha256 != mark.submission_sha256:
+                continue
+            patch = each.decision if isinstance(each.decision, Patch) else Patch({}, {}, 0)
+            known += [side[file] for side in (patch.before, patch.after) if file in side]
+            at_the_time = patch.after.get(file) if each.at <= mark.at else at_the_time
+        if remark.text_digest:
+            then = next((text for text in known if text_digest(text) == remark.text_digest), None)
+        else:  # without a digest, the times tell which patch was in force
+            then = at_the_time or known[1 if len(known) > 1 else 0]
+        return None if then is None else Place(file, _moved_line(remark.place.line, then, now))
+
+
+def _authors(marks: list[Mark]) -> str:
+    return ", ".join(dict.fromkeys(mark.author for mark in marks))
+
+
+def _moved_line(line: int, before: str, after: str) -> int:
+    """A changed line goes to the likest of its replacements, and a deleted one to what follows it."""
+    if before == after:
+        return line
+    old, new = before.removesuffix("\n").split("\n"), after.removesuffix("\n").split("\n")
+    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
+        if not start < line <= end:
+            continue
+        if change == "equal":
+            return line - start + new_start
+        likeness = [SequenceMatcher(None, old[line - 1], each).ratio() for each in new[new_start:new_end]]
+        return min(new_start + (likeness.index(max(likeness)) if likeness else 0) + 1, len(new))
+    return len(new)

@@ -10,6 +10,7 @@ from pathlib import Path
 from grader.formats.spreadsheets import as_csv, number
 from grader.formats.tables import Row, Table, heading_key, read_table
 from grader.gradebook.grade import Grade
+from grader.gradebook.student_view import feedback
 from grader.model.errors import UsageError
 
 _CANVAS = {
@@ -160,9 +161,4 @@ def _maximum(text: str) -> float | None:
 
 def _feedback(grade: Grade) -> str:
     """Moodle shows this as HTML."""
-    lines = [f"{penalty.reason.say()} (-{number(penalty.points)})" for penalty in grade.penalties]
-    for comment in grade.comments:
-        lines.append(
-            f"{comment.place.file}:{comment.place.line}: {comment.text}" if comment.place else comment.text
-        )
-    return "".join(f"<p>{escape(line, quote=False)}</p>" for line in lines)
+    return "".join(f"<p>{escape(line.say(), quote=False)}</p>" for line in feedback(grade))

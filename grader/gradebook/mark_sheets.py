@@ -6,8 +6,18 @@ from pathlib import Path
 from grader.formats.tables import ID_HEADINGS, Columns, Row, Table, heading_key, read_table
 from grader.gradebook.export import COLUMNS
 from grader.gradebook.grade import Grade
-from grader.gradebook.marks import TOTAL, Decision, Mark, Marks, Remark, new_mark
-from grader.gradebook.points import Refusal, maxima, points_for, require_reason
+from grader.gradebook.marks import (
+    TOTAL,
+    Decision,
+    Mark,
+    Marks,
+    Refusal,
+    Remark,
+    maxima,
+    new_mark,
+    points_for,
+    require_reason,
+)
 from grader.model.errors import UsageError
 from grader.model.result import Result
 

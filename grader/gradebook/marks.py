@@ -1,20 +1,28 @@
 """What people decide about submissions. A mark is never changed: a later one names it as replaced."""
 
 import difflib
+import re
 import secrets
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
+from hashlib import sha256
 from typing import Annotated, Literal
 
 import msgspec
 
 from grader.intake.submission import Submission
+from grader.model.errors import UsageError
 from grader.model.findings import Place
+from grader.model.messages import Message, msg
+from grader.model.result import Result
 
 # Subjects. The others are `item:<id>`, `comment:<any key>`, `flag:<code>` and `choice:<question>`.
 TOTAL = "total"
 PATCH = "patch"
+SETTINGS = "settings"
+LATE = "late"
 VERSION_QUESTION = "version"  # the other questions are `file:<name>`
 
 NotNegative = Annotated[float, msgspec.Meta(ge=0)]
@@ -29,6 +37,7 @@ class Points(msgspec.Struct, frozen=True, omit_defaults=True, tag="points"):
 class Remark(msgspec.Struct, frozen=True, omit_defaults=True, tag="remark"):
     text: str
     place: Place | None = None
+    text_digest: str = ""  # of the file as it was shown, since a patch moves lines
 
 
 class Settled(msgspec.Struct, frozen=True, tag="settled"):
@@ -55,7 +64,18 @@ class Patch(msgspec.Struct, frozen=True, tag="mend"):
         )
 
 
-Decision = Points | Remark | Settled | Choice | Patch
+class Settings(msgspec.Struct, frozen=True, tag="settings"):
+    """What to grade this one submission with, by the keys of its result's `offers`."""
+
+    values: dict[str, str]
+    penalty: NotNegative = 0
+
+
+class Excused(msgspec.Struct, frozen=True, tag="excused"):
+    """Lateness costs nothing."""
+
+
+Decision = Points | Remark | Settled | Choice | Patch | Settings | Excused
 
 
 class Mark(msgspec.Struct, frozen=True, kw_only=True):
@@ -69,6 +89,15 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True):
     at: Annotated[datetime, msgspec.Meta(tz=True)]
     submission_sha256: str | None = None  # the version that was looked at
     replaces: tuple[str, ...] = ()
+    kept_from: str = ""  # whose mark this repeats, if `by` only chose to keep it
+
+    @property
+    def author(self) -> str:
+        return self.kept_from or self.by
+
+    @property
+    def needs_regrade(self) -> bool:
+        return self.subject in (PATCH, SETTINGS) or self.subject.startswith("choice:")
 
 
 class Marks:
@@ -78,13 +107,18 @@ class Marks:
         self.history = sorted({mark.id: mark for mark in marks}.values(), key=lambda mark: (mark.at, mark.id))
         replaced = {old for mark in self.history for old in mark.replaces}
         self._in_force: dict[str, dict[str, list[Mark]]] = defaultdict(dict)
+        self._histories: dict[str, list[Mark]] = defaultdict(list)
         for mark in self.history:
+            self._histories[mark.student_id].append(mark)
             if mark.id not in replaced and mark.decision is not None:
                 self._in_force[mark.student_id].setdefault(mark.subject, []).append(mark)
 
     def of(self, student_id: str) -> Mapping[str, list[Mark]]:
         """By subject, oldest first."""
         return self._in_force.get(student_id, {})
+
+    def history_of(self, student_id: str) -> list[Mark]:
+        return self._histories.get(student_id, [])
 
     def agreed(self, student_id: str, subject: str) -> Mark | None:
         """The latest mark on a subject, unless there is a conflict."""
@@ -101,6 +135,13 @@ class Marks:
         paths = (self.chosen(student_id, subject.removeprefix("choice:")) for subject in subjects)
         return frozenset(filter(None, paths))
 
+    def settings(self, student_id: str, submission_sha256: str) -> dict[str, str]:
+        """What a TA set for this very version."""
+        mark = self.agreed(student_id, SETTINGS)
+        if mark and isinstance(mark.decision, Settings) and mark.submission_sha256 == submission_sha256:
+            return mark.decision.values
+        return {}
+
     def patched(self, student_id: str, submission: Submission) -> Submission:
         """What to grade: the submission with a TA's patch, if one was made for this very version."""
         mark = self.agreed(student_id, PATCH)
@@ -116,6 +157,10 @@ def unified_diff(name: str, before: str, after: str) -> str:
     return "\n".join(difflib.unified_diff(before.split("\n"), after.split("\n"), name, name, lineterm=""))
 
 
+def text_digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
 def in_conflict(marks: list[Mark]) -> bool:
     return any(mark.decision != marks[0].decision for mark in marks)
 
@@ -129,6 +174,7 @@ def new_mark(
     why: str = "",
     submission_sha256: str | None,
     replaces: Iterable[str] = (),
+    kept_from: str = "",
 ) -> Mark:
     return Mark(
         format=1,
@@ -141,4 +187,52 @@ def new_mark(
         at=datetime.now(timezone.utc),
         submission_sha256=submission_sha256,
         replaces=tuple(replaces),
+        kept_from=kept_from,
     )
+
+
+class Refusal(UsageError):
+    """A mark that can't be accepted as it was entered."""
+
+    def __init__(self, message: Message) -> None:
+        super().__init__(message.say())
+        self.message = message
+
+
+def maxima(result: Result) -> dict[str, float]:
+    """By subject: each item, and the final score."""
+    items = {f"item:{item.id}": item.max_points for item in result.items}
+    return {**items, TOTAL: round(sum(items.values()), 6)}
+
+
+def automatic(result: Result, subject: str) -> float | None:
+    """A missing automatic score counts as 0 here, so that its arrival is noticed."""
+    if subject == TOTAL:
+        return result.auto_score or 0
+    items = (item for item in result.items if f"item:{item.id}" == subject and item.outcome != "manual")
+    return next((item.points or 0 for item in items), None)
+
+
+def points_for(result: Result, subject: str, text: str) -> Points:
+    out_of = maxima(result)[subject]
+    return Points(read_points(text, out_of), out_of, automatic(result, subject))
+
+
+def read_points(text: str, out_of: float) -> float:
+    """`8`, `8.5`, `8,5` or `8/10`."""
+    number = r"((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:E[+-]\d\d)?)"
+    written = re.fullmatch(
+        rf"\+?{number}(?:\s*/\s*{number})?\s*점?", unicodedata.normalize("NFKC", text).strip()
+    )
+    if written:
+        points, stated = (float((part or str(out_of)).replace(",", ".")) for part in written.groups())
+        if points <= out_of == stated:
+            return points
+    raise Refusal(msg("“{text}” is not a number from 0 to {maximum}.", text=text, maximum=f"{out_of:g}"))
+
+
+def require_reason(result: Result, subject: str, why: str) -> None:
+    """Only the mark of a manual item may go without one."""
+    manual = {f"item:{item.id}" for item in result.items if item.outcome == "manual"}
+    if subject not in manual and not why:
+        raise Refusal(msg("Say why."))

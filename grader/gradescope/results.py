@@ -8,12 +8,12 @@ from msgspec import Struct
 from rich.console import Console
 
 from grader.gradebook.grade import Grade
+from grader.gradebook.student_view import student_view
 from grader.gradescope.course import Settings, Visibility
 from grader.model.findings import Exhibit, Listing, Place
 from grader.model.messages import Locale, Message, msg, verbatim
 from grader.model.result import Item
-from grader.report.release import released, replay_command
-from grader.report.scores import FLAG_KINDS
+from grader.report.scores import FLAG_KINDS, replay_command
 from grader.report.terminal import HIDDEN
 from grader.report.terminal_exhibits import drawn, said
 
@@ -61,7 +61,7 @@ def unscored(cause: Message, settings: Settings, details: Iterable[Part] = ()) -
 
 def results_of(grade: Grade, settings: Settings, gain: float | Message | None = None) -> Unscored:
     """`gain` is the strategy's average in the tournament's games, or why it is not ranked."""
-    grade, locale = released(grade), settings.locale
+    grade, locale = student_view(grade), settings.locale
     result, remarks = grade.result, list(_remarks(grade))
     if result.auto_score is None:
         return unscored(result.cause or verbatim(result.status), settings, remarks)

@@ -18,6 +18,7 @@ class Submission(msgspec.Struct, frozen=True, kw_only=True):
     sources: dict[str, str] = {}
     rivals: dict[str, tuple[str, ...]] = {}  # by name, the differing files that could each be it
     flags: tuple[Flag, ...] = ()
+    settings: dict[str, str] = {}  # what a TA set for this one submission
     # Set, with its cause, when there is nothing that can be built.
     status: Literal["unreadable", "needs_review", "build_failed"] | None = None
     cause: Message | None = None

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from grader.model.findings import Exhibit, Finding, Flag, Place
+from grader.model.findings import Exhibit, Finding, Flag, Place, Setting
 from grader.model.messages import Message
 
 BUILD_ITEM = "package.build"
@@ -68,6 +68,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     cause: Message | None = None  # why the status is not `graded`
     flags: tuple[Flag, ...] = ()
     exhibits: tuple[Exhibit, ...] = ()
+    offers: tuple[Setting, ...] = ()  # what a TA may set for this submission
+    settings: dict[str, str] = {}  # what a TA did set, by key
     build: BuildLog | None = None
     sources: dict[str, str] = {}
     fingerprint: str = ""  # of everything that can change a verdict

@@ -20,7 +20,7 @@ from grader.model.messages import Locale, Message, msg, nmsg, renamed, say
 from grader.report import scores
 from grader.report.cards import face_of
 from grader.report.diffs import side_by_side
-from grader.report.release import replay_command
+from grader.report.scores import replay_command
 from grader.report.source import highlighted
 from grader.report.text import lines_of, number, visible
 from grader.resources import DATA

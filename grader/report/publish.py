@@ -11,11 +11,11 @@ from grader.gradebook.export import write_grades_csv
 from grader.gradebook.final_grade import load_grades
 from grader.gradebook.grade import Grade
 from grader.gradebook.store import Store, write_atomically
+from grader.gradebook.student_view import student_view
 from grader.model.messages import Locale
 from grader.report.classroom import class_page
 from grader.report.environment import design_stamp, environment
 from grader.report.locales import choose_locale
-from grader.report.release import released
 from grader.report.similarity.fingerprints import Starter, Work
 from grader.report.similarity.known import known_works, starter_files
 from grader.report.similarity.pairs import similar_pairs
@@ -39,7 +39,7 @@ def publish(out: Path, locale: str | None = None) -> list[Grade]:
 
 
 def publish_student(page: Path, grade: Grade, locale: Locale) -> None:
-    stamp = _stamp(released(grade), locale)
+    stamp = _stamp(student_view(grade), locale)
     if _last_words(page)[:1] != [stamp]:
         write_atomically(page, f"{student_page(grade, locale)}\n<!-- {stamp} -->\n")
 

@@ -1,10 +1,12 @@
 """A grade laid out by section and item, for the page and the terminal alike."""
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from grader.gradebook.grade import Award, Grade
+from grader.model.findings import Finding
 from grader.model.messages import Message, msg
 from grader.model.result import Item
 
@@ -109,3 +111,12 @@ def blocked_by_cause(grade: Grade) -> list[tuple[Message | None, list[Line]]]:
             _, lines = groups.setdefault(repr(item.cause), (item.cause, []))
             lines.append(Line(item, grade.awards.get(item.id)))
     return list(groups.values())
+
+
+def replay_command(grade: Grade, finding: Finding) -> str | None:
+    """It is run in the folder of the source files, unless a self-check was given another path."""
+    if finding.replay is None:
+        return None
+    rubric = ("--rubric", grade.result.rubric) if grade.result.rubric else ()
+    against = grade.checked_path or "."
+    return shlex.join(("grade", "play", *rubric, "--case", finding.replay, "--against", against))

@@ -1,15 +1,15 @@
 """A student's report: one offline page."""
 
 from grader.gradebook.grade import Grade
+from grader.gradebook.student_view import student_view
 from grader.model.findings import Place
 from grader.model.messages import Locale, Message, verbatim
 from grader.report.environment import environment
-from grader.report.release import released
 from grader.report.scores import blocked_by_cause, failures_of, sections_of, total
 
 
 def student_page(grade: Grade, locale: Locale) -> str:
-    grade = released(grade)
+    grade = student_view(grade)
     sections = sections_of(grade)
     lines = [line for section in sections for line in section.lines]
     awarded = [line for line in lines if line.award]

@@ -12,11 +12,11 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from grader.gradebook.grade import Grade
+from grader.gradebook.student_view import student_view
 from grader.model.findings import Exhibit, Finding, Place
 from grader.model.messages import Locale, Message, msg
 from grader.model.result import Item
 from grader.report import overview
-from grader.report.release import released, replay_command
 from grader.report.scores import (
     FLAG_KINDS,
     STATES,
@@ -24,6 +24,7 @@ from grader.report.scores import (
     Line,
     blocked_by_cause,
     failures_of,
+    replay_command,
     sections_of,
 )
 from grader.report.terminal_exhibits import drawn, excerpt, indented, said
@@ -97,7 +98,7 @@ def show_batch(
 
 def show_check(grade: Grade, page: Path, locale: Locale) -> None:
     """The self-check. The score comes last, where the eye lands."""
-    grade, screen = released(grade), _Screen(locale)
+    grade, screen = student_view(grade), _Screen(locale)
     result = grade.result
     for flag in grade.flags:
         kind = said(FLAG_KINDS[flag.kind], locale, "yellow")

@@ -4,8 +4,6 @@ import io
 import zipfile
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from grader.gradebook.grade import Grade
 from grader.model.messages import Locale
 from grader.report.student import student_page
@@ -16,9 +14,5 @@ def bundle(grades: Sequence[Grade], locale: Locale) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for grade in grades:
-            # Doubts are between TAs, and those about a file's name can hold another student's id.
-            flags = tuple(flag for flag in grade.flags if flag.kind != "review")
-            archive.writestr(
-                f"{grade.result.student_id}.html", student_page(replace(grade, flags=flags), locale)
-            )
+            archive.writestr(f"{grade.result.student_id}.html", student_page(grade, locale))
     return file.getvalue()

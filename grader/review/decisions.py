@@ -11,11 +11,15 @@ from grader.gradebook.marks import (
     Mark,
     Patch,
     Points,
+    Refusal,
     Remark,
     Settled,
+    maxima,
     new_mark,
+    points_for,
+    read_points,
+    require_reason,
 )
-from grader.gradebook.points import Refusal, maxima, points_for, read_points, require_reason
 from grader.model.findings import Place
 from grader.model.messages import msg
 from grader.model.result import Result

@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import grader
-from grader.gradebook.marks import PATCH, Mark
-from grader.gradebook.points import Refusal
+from grader.gradebook.marks import PATCH, Mark, Refusal
 from grader.gradebook.store import Store
 from grader.model.messages import Locale, msg
 from grader.report.publish import publish

@@ -8,7 +8,7 @@ from flask import Blueprint, Flask, Response, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from grader.gradebook.points import Refusal
+from grader.gradebook.marks import Refusal
 from grader.model.errors import GraderError, UsageError
 from grader.report.student import student_page
 from grader.review.decisions import mark_from

@@ -14,7 +14,7 @@ from grader.report import source
 from grader.report.diffs import MOST_LINES, side_by_side
 from grader.report.environment import environment
 from grader.report.locales import choose_locale
-from grader.report.release import replay_command
+from grader.report.scores import replay_command
 from grader.report.student import student_page
 from grader.report.text import number
 from tests.report import gallery
@@ -55,7 +55,7 @@ def test_neither_the_seed_nor_a_hidden_items_details_are_in_the_file():
 
 
 def test_a_self_check_says_what_it_ran_and_what_is_pending():
-    text = text_of(Grade(result=gallery.result(public_cases=True), max_score=100))
+    text = text_of(Grade(result=gallery.result(public_cases=True), checked_path=".", max_score=100))
     assert "Automatic score 65.5 / 90 Not marked yet up to 10" in text
     assert "Public cases only" in text
     assert "Final score" not in text
@@ -64,7 +64,7 @@ def test_a_self_check_says_what_it_ran_and_what_is_pending():
 @pytest.mark.parametrize("status", ["needs_review", "grader_error", "unreadable", "missing"])
 def test_no_score_is_not_shown_as_zero(status):
     text = text_of(Grade(result=gallery.not_graded(status), max_score=100))
-    assert "poker.cpp does not compile." in text
+    assert ("poker.cpp does not compile." in text) == (status != "grader_error")
     assert "0 / " not in text
 
 
@@ -107,7 +107,7 @@ def test_backquotes_make_code_of_our_words_only():
 
 def test_the_replay_command_survives_a_shell():
     command = replay_command(gallery.marked(), Finding(msg(""), replay=gallery.REPLAY))
-    flags = ["--rubric", "my rubric.yaml", "--case", gallery.REPLAY, "--against", "20230001 (1).tar.gz"]
+    flags = ["--rubric", "my rubric.yaml", "--case", gallery.REPLAY, "--against", "."]
     assert shlex.split(command) == ["grade", "play", *flags]
 
 
