@@ -11,8 +11,8 @@ import csv
 import tempfile
 from pathlib import Path
 
-from grader.languages.base import Build, BuildSettings, Driver, Language
-from grader.languages.registry import LANGUAGES
+from grader.languages.base import Build, Driver, Language
+from grader.languages.registry import LANGUAGES, BuildBlock
 from grader.sandbox.choose import best_sandbox
 from grader.sandbox.unconfined import Unconfined
 
@@ -49,7 +49,9 @@ def main() -> None:
     parser.add_argument("--compiler", type=Path)
     options = parser.parse_args()
     for standard in STANDARDS:
-        language = LANGUAGES["cpp"](best_sandbox() or Unconfined(), BuildSettings(standard), options.compiler)
+        language = LANGUAGES["cpp"](
+            best_sandbox() or Unconfined(), BuildBlock(standard=standard), options.compiler
+        )
         count, differing = disagreements(language, options.folder)
         print(f"{language.toolchain()}: agrees on {count - len(differing)} of {count}")
         for name, outcome in differing.items():

@@ -49,9 +49,9 @@ def _grader(rubric: Rubric, sandbox: Sandbox, compiler: Path | None, thorough: b
             raise UsageError(f"--compiler {compiler}: there is no such program")
         compiler = Path(os.path.abspath(found))
     grader = Grader(rubric, sandbox, compiler, thorough)
-    if "cpp" in rubric.languages and (compiler or rubric.build.require_gxx48):
-        try:
-            grader.language("cpp").toolchain()
-        except MissingToolchain as error:
-            raise UsageError(str(error)) from error
+    try:
+        for name in rubric.languages:
+            grader.language(name).require_named_toolchain()
+    except MissingToolchain as error:
+        raise UsageError(str(error)) from error
     return grader

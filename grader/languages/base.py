@@ -1,13 +1,15 @@
 """How any language is asked to build a submission, and what comes back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import ClassVar, Literal
 
 import msgspec
 
+from grader.languages.syntax import Syntax
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message
 from grader.model.result import BuildLog
@@ -15,11 +17,7 @@ from grader.sandbox.base import Command, Limits, Sandbox
 
 
 class BuildSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The rubric's `build` block."""
-
-    standard: Literal["gnu++98", "c++11"] = "gnu++98"
-    require_gxx48: bool = False
-    allow_windows_code: bool = False
+    """A language's keys of the rubric's `build` block, each with a default."""
 
 
 @dataclass(frozen=True)
@@ -78,14 +76,58 @@ class Crash:
     place: Place | None
 
 
+@dataclass(frozen=True)
+class Health:
+    """One line of `grade doctor`."""
+
+    state: Literal["ok", "note", "FAILED"]  # grading goes on despite a note
+    subject: str
+    found: Message
+    remedy: Message | None = None
+
+
 class Language(ABC):
-    name: ClassVar[str]
-    suffixes: ClassVar[tuple[str, ...]]
+    """Its package may also hold `call_driver/`, and an `install.sh` for the Gradescope image."""
+
+    name: ClassVar[str]  # that of its package
+    suffixes: ClassVar[tuple[str, ...]]  # of the files that it builds, the usual one first
+    syntax: ClassVar[Syntax]
+    settings_type: ClassVar[type[BuildSettings]] = BuildSettings
+    # A program that was written for any rubric builds under one of these.
+    lenient_settings: ClassVar[tuple[Mapping[str, object], ...]] = ({},)
+
+    main_file: ClassVar[str]  # the usual name of a whole program
+    empty_program: ClassVar[str]  # NAME stands for its file's name, less the suffix
+    hello_program: ClassVar[str]  # prints the line `hello`
+
+    # For an assignment that calls single functions: what to start, where the language needs to be told,
+    # and the CPU time for one call, of which an honest one needs a thousandth.
+    call_entry: ClassVar[str | None] = None
+    call_milliseconds: ClassVar[int] = 500
 
     def __init__(self, sandbox: Sandbox, settings: BuildSettings, compiler: Path | None = None) -> None:
+        """`settings` is the rubric's whole `build` block."""
         self.sandbox = sandbox
         self.settings = settings
         self.compiler = compiler
+
+    @classmethod
+    def call_driver(cls) -> Mapping[str, str]:
+        """The files that run cases of function calls, for an assignment's binding."""
+        return shipped(f"{cls.name}/call_driver")
+
+    @classmethod
+    def install_script(cls) -> str:
+        """Shell commands that give the Gradescope image this toolchain."""
+        script = Path(__file__).parent / cls.name / "install.sh"
+        return script.read_text(encoding="utf-8") if script.exists() else ""
+
+    def require_named_toolchain(self) -> None:  # noqa: B027
+        """Raise `MissingToolchain` if the user asked for a particular one, and it is not there."""
+
+    def self_test(self) -> Iterator[Health]:
+        """What `grade doctor` tries beyond `hello_program`."""
+        yield from ()
 
     @abstractmethod
     def toolchain(self) -> str:
@@ -110,3 +152,11 @@ class MissingToolchain(Exception):
     def __init__(self, message: Message) -> None:
         super().__init__(message.say())
         self.message = message
+
+
+@cache
+def shipped(folder: str) -> dict[str, str]:
+    """The text of the files in a folder of this package."""
+    root = Path(__file__).parent / folder
+    paths = sorted(path for path in root.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(root).as_posix(): path.read_text(encoding="utf-8") for path in paths}

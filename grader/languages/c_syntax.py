@@ -1,7 +1,27 @@
-"""Just enough of the syntax that C++ and Java share to tell code from comments and strings."""
+"""The syntax that C and its descendants share: enough to tell code from comments and strings."""
 
 import re
 from collections.abc import Callable
+
+from grader.languages.syntax import QUOTED, Lexer
+
+_KEYWORDS = (
+    "if else for while do switch case default break continue return new delete this class struct enum void "
+    "bool boolean char double float true false null function of in try catch finally throw sizeof assert "
+    "and or not"
+)
+LEXER = Lexer(
+    skipped=r"//[^\n]*|/\*.*?(?:\*/|\Z)|^[ \t]*(?:#[ \t]*(?:include|pragma)|import |package |using )[^\n]*",
+    strings=rf"{QUOTED}|`[^`]*`?",
+    keywords=frozenset(_KEYWORDS.split()),
+    dropped=frozenset(("{", "}", ";", "std", "::", "const", "static", "inline", "final", "let", "var")),
+    synonyms={
+        **dict.fromkeys(("int", "long", "short", "unsigned", "size_t", "auto"), "int"),
+        "===": "==",
+        "!==": "!=",
+        "->": ".",
+    },
+)
 
 _NOT_CODE = re.compile(
     r"""//(?:\\\n|[^\n])*

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from grader.cache import built_once
@@ -82,14 +81,6 @@ def write_files(folder: Path, files: Mapping[str, str]) -> None:
 def as_argument(name: str) -> str:
     """A student's file name, in a form that no tool takes for an option."""
     return f"./{name}" if name.startswith(("-", "@")) else name
-
-
-@cache
-def shipped(folder: str) -> dict[str, str]:
-    """The text of the files in a folder of this package."""
-    root = Path(__file__).parent / folder
-    paths = sorted(path for path in root.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
-    return {path.relative_to(root).as_posix(): path.read_text(encoding="utf-8") for path in paths}
 
 
 def cached_files(name: str, files: Mapping[str, str]) -> Path:

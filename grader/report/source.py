@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from grader.languages.registry import syntax_of
 from grader.report.text import lines_of, visible
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def _lexer(suffix: str) -> "Lexer | None":
     from pygments.util import ClassNotFound
 
     try:
-        # Pygments takes a header for C.
-        return get_lexer_by_name("cpp") if suffix == ".h" else get_lexer_for_filename(f"source{suffix}")
+        syntax = syntax_of(name := f"source{suffix}")
+        return get_lexer_by_name(syntax.highlighter) if syntax else get_lexer_for_filename(name)
     except ClassNotFound:
         return None

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from grader.judging.assignment import Assignment
-from grader.languages.base import BuildSettings
+from grader.languages.registry import BuildBlock
 from grader.model.messages import Locale
 from grader.model.result import BUILD_ITEM, PUBLIC_SEED
 from grader.rubric.discovery import assignment_class
@@ -51,7 +51,7 @@ class Rubric(Struct, frozen=True, kw_only=True):
     items: dict[str, RubricItem]
     rules: dict[str, object] = {}
     open_rules: dict[str, tuple[object, ...]] = {}
-    build: BuildSettings = BuildSettings()
+    build: BuildBlock = BuildBlock()
     limits: Limits = Limits()
     languages: tuple[str, ...] = ()
     decks: tuple[str, ...] = ()

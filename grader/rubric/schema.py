@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from grader.languages.base import BuildSettings
+from grader.languages.registry import BuildBlock
 from grader.model.messages import Locale
 from grader.rubric.late_policy import LatePolicy
 from grader.rubric.rubric import Points, RubricItem, Tournament
@@ -30,7 +30,7 @@ class WrittenRubric(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     open_rules: Annotated[
         dict[str, list[object]], Meta(description="Rulings of which any one listed reading passes.")
     ] = {}
-    build: BuildSettings = BuildSettings()
+    build: BuildBlock = BuildBlock()
     limits: Limits = Limits()
     languages: Annotated[tuple[str, ...], Meta(description="By default, all of the assignment's.")] = ()
     items: Annotated[

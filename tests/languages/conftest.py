@@ -3,8 +3,8 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from grader.languages.base import Build, BuildSettings, Driver, Language, MissingToolchain
-from grader.languages.registry import LANGUAGES
+from grader.languages.base import Build, Driver, Language, MissingToolchain
+from grader.languages.registry import LANGUAGES, BuildBlock
 from grader.model.result import BuildLog
 from grader.sandbox.base import Limits
 from grader.sandbox.choose import best_sandbox
@@ -78,7 +78,7 @@ def build(sandbox, tmp_path):
     numbers = itertools.count()
 
     def build(name, sources, driver=None, *, compiler=None, sandbox=sandbox, debug=False, **settings):
-        language = LANGUAGES[name](sandbox, BuildSettings(**settings), compiler)
+        language = LANGUAGES[name](sandbox, BuildBlock(**settings), compiler)
         try:
             language.toolchain()
         except MissingToolchain as missing:

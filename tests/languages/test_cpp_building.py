@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from grader.languages.base import BuildSettings, Driver, MissingToolchain
+from grader.languages.base import Driver, MissingToolchain
 from grader.languages.cpp.compiler import inspect
 from grader.languages.cpp.diagnostics import read_remarks
 from grader.languages.cpp.includes import precompilable
-from grader.languages.registry import LANGUAGES
+from grader.languages.registry import LANGUAGES, BuildBlock
 from grader.model.errors import GraderError, UsageError
 
 HEADER = (
@@ -229,7 +229,7 @@ def test_a_compiler_in_another_prefix_uses_its_own_library(build):
 
 
 def test_a_rubric_can_require_gxx48(sandbox):
-    language = LANGUAGES["cpp"](sandbox, BuildSettings(require_gxx48=True), Path("g++"))
+    language = LANGUAGES["cpp"](sandbox, BuildBlock(require_gxx48=True), Path("g++"))
     with pytest.raises(MissingToolchain, match=r"requires g\+\+ 4\.8"):
         language.toolchain()
 
@@ -237,7 +237,7 @@ def test_a_rubric_can_require_gxx48(sandbox):
 @pytest.mark.parametrize("path", ["/no/such/g++", "/bin/true", "/bin"])
 def test_naming_something_that_is_no_compiler_is_misuse(sandbox, path):
     with pytest.raises(UsageError, match=path.replace("+", r"\+")):
-        LANGUAGES["cpp"](sandbox, BuildSettings(), Path(path)).toolchain()
+        LANGUAGES["cpp"](sandbox, BuildBlock(), Path(path)).toolchain()
 
 
 @pytest.mark.parametrize(
@@ -246,4 +246,4 @@ def test_naming_something_that_is_no_compiler_is_misuse(sandbox, path):
 def test_a_missing_toolchain_says_what_to_install(sandbox, monkeypatch, tmp_path, name, package):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(MissingToolchain, match=f"Install the package {package}"):
-        LANGUAGES[name](sandbox, BuildSettings()).toolchain()
+        LANGUAGES[name](sandbox, BuildBlock()).toolchain()

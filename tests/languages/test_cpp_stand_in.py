@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.stand_in import disagreements
-from grader.languages.base import BuildSettings
-from grader.languages.registry import LANGUAGES
+from grader.languages.registry import LANGUAGES, BuildBlock
 
 NEWER = Path("g++")  # even where a g++ 4.8 is installed too
 OPENING = "#include <iostream>\n{includes}using namespace std;\n"
@@ -117,7 +116,7 @@ def test_what_gxx48_probably_refuses_is_a_warning(build):
 def test_agreement_with_recorded_verdicts(sandbox, standard, least):
     if not (data := os.environ.get("DECKGRADER_PUBLIC_DATA")):
         pytest.skip("set DECKGRADER_PUBLIC_DATA to the folder that holds gxx48/")
-    language = LANGUAGES["cpp"](sandbox, BuildSettings(standard), NEWER)
+    language = LANGUAGES["cpp"](sandbox, BuildBlock(standard=standard), NEWER)
     count, differing = disagreements(language, Path(data) / "gxx48")
     assert count - len(differing) >= least
     assert "refused" not in differing.values()

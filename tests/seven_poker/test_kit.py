@@ -10,16 +10,14 @@ import pytest
 from grader.assignments.seven_poker.kits import kit, starter
 from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.judging.assignment import Handout
-from grader.languages.base import BuildSettings
+from grader.languages.registry import BuildBlock
 from reference.seven_poker.dealing import card_for
 from reference.seven_poker.game import Plan, play_series
 from reference.seven_poker.rules import Rules
 from reference.seven_poker.transcript import transcript
 from tests.corpus import solutions
 
-HANDOUT = Handout(
-    "Seven Poker", BuildSettings(), {"hand.top": 2, "hand.flush": 2.5, "fair_play.calls": 5}, {}
-)
+HANDOUT = Handout("Seven Poker", BuildBlock(), {"hand.top": 2, "hand.flush": 2.5, "fair_play.calls": 5}, {})
 ALTERNATIVES = {
     "used_value": "next_free",
     "face_up_cards": 2,
@@ -187,7 +185,7 @@ def test_the_handout_states_every_ruling(setting, locale):
 
 
 def test_the_kit_follows_the_rubrics_points_and_standard():
-    files = kit("cpp", Rules(), dataclasses.replace(HANDOUT, build=BuildSettings(standard="c++11")))
+    files = kit("cpp", Rules(), dataclasses.replace(HANDOUT, build=BuildBlock(standard="c++11")))
     assert all("-std=c++11" in files[name] for name in ("Makefile", "HANDOUT.en.md", "HANDOUT.ko.md"))
     assert "| Hand | 4.5 | `hand.top` 2, `hand.flush` 2.5 |" in files["HANDOUT.en.md"]
     assert "| 페어플레이 | 5 |" in files["HANDOUT.ko.md"]

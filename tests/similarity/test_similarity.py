@@ -5,11 +5,11 @@ from zipfile import ZipFile
 import pytest
 from msgspec.structs import replace
 
+from grader.languages.registry import syntax_of
 from grader.report.similarity import pairs
 from grader.report.similarity.fingerprints import Starter, Work
 from grader.report.similarity.known import SAMPLES, known_works, read_sources
 from grader.report.similarity.pairs import Span, similar_pairs
-from grader.report.similarity.tokens import tokens
 from tests.report.gallery import RUBRIC
 from tests.similarity.disguises import DISGUISES, disguised
 
@@ -55,9 +55,17 @@ def test_every_language(file):
 
 
 def test_comment_signs_in_strings_and_quotes_in_comments_do_not_derail_it():
-    found = [(word, line) for word, _, line in tokens("a.js", "a = '//' /* it's\n */ + `x\n` // \"\nb")]
+    found = [
+        (word, line)
+        for word, _, line in syntax_of("a.js").lexer.tokens("a = '//' /* it's\n */ + `x\n` // \"\nb")
+    ]
     assert found == [("a", 1), ("=", 1), ('""', 1), ("+", 2), ('""', 2), ("b", 4)]
-    assert [word for word, _, _ in tokens("a.py", '"""it\'s"""\na // f"#" # b')] == ["a", "/", "/", '""']
+    assert [word for word, _, _ in syntax_of("a.py").lexer.tokens('"""it\'s"""\na // f"#" # b')] == [
+        "a",
+        "/",
+        "/",
+        '""',
+    ]
 
 
 def test_starter_code_is_no_match():

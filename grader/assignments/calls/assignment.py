@@ -16,14 +16,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.judging.assignment import Assignment, DeckT, Handout, RulesT
 from grader.languages.base import Driver
+from grader.languages.registry import LANGUAGES
 from grader.model.messages import Locale, translated
 
 _SHARED_KIT = Path(__file__).parent / "kit"
-_ENTRIES = {
-    "python": "deckgrader_binding.py",
-    "javascript": "deckgrader_binding.js",
-    "java": "DeckgraderBinding",
-}
 
 
 class HandoutRow(NamedTuple):
@@ -65,8 +61,8 @@ class CalledAssignment(Assignment[RulesT, DeckT]):
         course = {name: self._render(f"{language}/{name}") for name in in_kit if name in self.course_names}
         return Driver(
             bound=course | rendered(self._folder, f"driver/{language}"),
-            shared=rendered(_SHARED_KIT, f"driver/{language}"),
-            entry=_ENTRIES.get(language),
+            shared=LANGUAGES[language].call_driver(),
+            entry=LANGUAGES[language].call_entry,
             starter=self.starter(language),
         )
 

@@ -17,9 +17,6 @@ from grader.model.findings import Finding, Flag, Listing
 from grader.model.messages import Message, msg, verbatim
 from grader.sandbox.base import Outcome
 
-# CPU time for one call, where an honest one needs a thousandth of it. A JVM loads classes as it goes.
-CALL_MILLISECONDS = 500
-JAVA_CALL_MILLISECONDS = 1000
 IDLE_SECONDS = 2
 THOROUGH_TIMES = 10  # as many cases, and as much time
 # After this many cases have ended the driver, one that does so takes those like it along.
@@ -106,7 +103,7 @@ class Caller:
         self, cases: list[Case], seconds: float, *options: str, program: Program | None = None
     ) -> Outcome:
         limits = msgspec.structs.replace(self.job.limits, cpu_seconds=seconds, idle_seconds=IDLE_SECONDS)
-        patience = JAVA_CALL_MILLISECONDS if self.job.language.name == "java" else CALL_MILLISECONDS
+        patience = self.job.language.call_milliseconds
         return replace(self.job, limits=limits).run(encode(cases), str(patience), *options, program=program)
 
     def _worth_running(self, waiting: Queue, last: Case, function: str) -> Queue:

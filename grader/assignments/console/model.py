@@ -14,8 +14,8 @@ from grader.digests import files_under, fingerprint, tool_digest
 from grader.formats import limits
 from grader.formats.text import decode, read_users_file
 from grader.judging.assignment import Files, Job
-from grader.languages.base import BuildSettings, Driver, MissingToolchain
-from grader.languages.registry import LANGUAGES
+from grader.languages.base import Driver, MissingToolchain
+from grader.languages.registry import LANGUAGES, BuildBlock, language_of
 from grader.model.errors import UsageError
 from grader.sandbox.base import Limits
 from grader.sandbox.choose import best_sandbox
@@ -23,11 +23,6 @@ from grader.sandbox.scratch import scratch_folder
 from grader.sandbox.unconfined import Unconfined
 
 ANSWERS = "answers.json"
-# `grade play` and `grade kit` know no rubric's `build` block, so a model may be written to any.
-_ANY_BUILD = (
-    BuildSettings("gnu++98", allow_windows_code=True),
-    BuildSettings("c++11", allow_windows_code=True),
-)
 
 
 class ModelProgram:
@@ -39,7 +34,9 @@ class ModelProgram:
         self.limits = job.limits if job else Limits()
         sandbox = job.language.sandbox if job else best_sandbox() or Unconfined()
         compiler = job.language.compiler if job else None
-        settings = (job.language.settings,) if job else _ANY_BUILD
+        # `grade play` and `grade kit` know no rubric's `build` block, so a model may be written to any.
+        lenient = [BuildBlock(**each) for each in LANGUAGES[name].lenient_settings]
+        settings = [job.language.settings] if job else lenient
         self.languages = [LANGUAGES[name](sandbox, each, compiler) for each in settings]
 
     def answers(self, trials: Sequence[ConsoleCase]) -> list[Output]:
@@ -83,23 +80,6 @@ class ModelProgram:
         return UsageError(f"the model {self.path.name} fails on {case}, with input {given[:120]}: {cause}")
 
 
-# Each language's usual file, and a program that does nothing. Java's class is named after its file.
-_EMPTY_PROGRAMS = {
-    "cpp": ("main.cpp", "#include <iostream>\n\nint main() {\n    // Your code here.\n    return 0;\n}\n"),
-    "python": ("main.py", "# Your code here.\n"),
-    "javascript": ("main.js", "// Your code here.\n"),
-    "java": (
-        "Main.java",
-        "public class NAME {\n    public static void main(String[] args) {\n"
-        "        // Your code here.\n    }\n}\n",
-    ),
-}
-
-
-def language_of(name: str) -> str | None:
-    return next((each for each, kind in LANGUAGES.items() if name.endswith(kind.suffixes)), None)
-
-
 def by_language(names: Iterable[str]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for name in names:
@@ -134,11 +114,12 @@ def expected_files(names: tuple[str, ...], first: Iterable[str]) -> dict[str, Fi
         if language_of(name) is None or "/" in name:
             suffixes = ", ".join(kind.suffixes[0] for kind in LANGUAGES.values())
             raise UsageError(f"`{name}` in `files` is not a source file's name; end one in {suffixes}")
-    groups = by_language(names) or {each: [_EMPTY_PROGRAMS[each][0]] for each in (*first, *_EMPTY_PROGRAMS)}
+    groups = by_language(names) or {each: [LANGUAGES[each].main_file] for each in (*first, *LANGUAGES)}
     return {language: Files(tuple(own), any_name=len(own) == 1) for language, own in groups.items()}
 
 
 def empty_program(language: str, files: Files) -> dict[str, str]:
-    main = next((name for name in files.required if not name.endswith((".h", ".hpp"))), files.required[0])
-    text = _EMPTY_PROGRAMS[language][1].replace("NAME", Path(main).stem)
+    kind = LANGUAGES[language]
+    main = next((name for name in files.required if name.endswith(kind.syntax.units)), files.required[0])
+    text = kind.empty_program.replace("NAME", Path(main).stem)
     return {**dict.fromkeys(files.required, ""), main: text}

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 from grader.cache import built_once
-from grader.languages.base import Driver
+from grader.languages.base import Driver, shipped
 from grader.languages.c_syntax import words
 from grader.languages.cpp.collisions import collisions, read_symbols
 from grader.languages.cpp.compiler import ENVIRONMENT, Compiler
 from grader.languages.cpp.includes import UNIT_SUFFIXES, precompilable, proven_by, units_of
-from grader.languages.tools import Step, ToolRun, Tools, as_argument, shipped, write_files
+from grader.languages.tools import Step, ToolRun, Tools, as_argument, write_files
 from grader.sandbox.base import Sandbox
 
 PROGRAM = "program"

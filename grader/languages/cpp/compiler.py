@@ -53,7 +53,7 @@ class Compiler(msgspec.Struct, frozen=True):
 def find_compiler(named: Path | None) -> Compiler:
     """The named compiler, else a g++ 4.8 on the PATH, else whatever `g++` is."""
     if named:
-        path = shutil.which(named.expanduser()) or shutil.which(named.absolute())
+        path = shutil.which(named.expanduser())
         if not path:
             raise UsageError(f"--compiler: {named} is not a program; name a g++, such as /usr/bin/g++")
         return inspect(path)

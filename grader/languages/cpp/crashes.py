@@ -3,10 +3,13 @@
 import re
 from collections.abc import Mapping
 
-from grader.languages.base import Crash
+from grader.languages.base import Crash, Driver, Health, Language
 from grader.languages.scripts import MAX_FRAMES, ending_of, own_file
 from grader.languages.tools import shortened
 from grader.model.findings import Place
+from grader.model.messages import msg
+from grader.sandbox.base import Limits
+from grader.sandbox.scratch import scratch_folder
 
 # Only the checks whose faults crash a program. Others would stop it short of the crash in question.
 SANITIZERS = "-fsanitize=address,bounds,null,integer-divide-by-zero"
@@ -54,6 +57,18 @@ def read_crash(report: str, sources: Mapping[str, str]) -> Crash | None:
         place = Place(file, int(match["line"]))
     lines = dict.fromkeys(f"  {at.file}:{at.line} in {function}" for at, function in frames)
     return Crash(cause, shortened("\n".join([cause, *list(lines)[:MAX_FRAMES]])), place)
+
+
+def health(language: Language) -> Health:
+    sources = {"main.cpp": "int main(int count, char**) {\n    return (new int[1])[count];\n}\n"}
+    with scratch_folder() as folder:
+        program = language.build_for_debugging(sources, Driver(), folder)
+        report = language.sandbox.run(program.command(Limits())).stderr if program else b""
+    crash = read_crash(report.decode(errors="replace"), sources)
+    if crash and crash.place:
+        return Health("ok", "sanitizers", msg("Reports will give the line of a C++ crash."))
+    remedy = msg("Install a recent g++ with its libasan and libubsan.")
+    return Health("note", "sanitizers", msg("Reports can't give the line of a C++ crash."), remedy)
 
 
 def _cause(report: str) -> str | None:

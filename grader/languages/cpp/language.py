@@ -7,9 +7,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
+
+import msgspec
 
 from grader.cache import built_once
-from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program
+from grader.languages import c_syntax
+from grader.languages.base import (
+    Build,
+    BuildSettings,
+    Crash,
+    Driver,
+    Health,
+    Language,
+    MissingToolchain,
+    Program,
+)
 from grader.languages.cpp import blame, crashes, literals, stand_in, windows
 from grader.languages.cpp.building import PROGRAM, Attempt, Builder
 from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
@@ -17,10 +30,11 @@ from grader.languages.cpp.diagnostics import Remark, read_remarks
 from grader.languages.cpp.hints import hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.languages.hints import CHANGED_INTERFACE, TOO_COSTLY
+from grader.languages.syntax import Syntax
 from grader.languages.tools import build_log, stopped_build
 from grader.model.errors import GraderError, UsageError
 from grader.model.findings import Flag
-from grader.model.messages import msg
+from grader.model.messages import msg, verbatim
 
 MAX_ATTEMPTS = 6
 _OUT_OF_ROOM = re.compile(
@@ -40,14 +54,58 @@ class Variant:
     precompile: bool = True
 
 
+class CppSettings(BuildSettings, frozen=True):
+    standard: Literal["gnu++98", "c++11"] = "gnu++98"
+    require_gxx48: bool = False
+    allow_windows_code: bool = False
+
+
 class Cpp(Language):
     name = "cpp"
     suffixes = (*UNIT_SUFFIXES, ".h", ".hpp")
+    syntax = Syntax(
+        units=(*UNIT_SUFFIXES, ".c"),
+        headers=(".h", ".hpp", ".hh", ".hxx", ".inl", ".inc"),
+        built_as={".c": ".cpp"},
+        lexer=c_syntax.LEXER,
+        highlighter="cpp",
+        code_only=c_syntax.code_only,
+        names_used=re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"').findall,
+        program_start=r"\b(?:int|void|auto)\s+(?:main|_tmain|wmain)\s*\(|(?m:^main\s*\()",
+        include_line=r'(?m)^([ \t]*#[ \t]*include[ \t]*)(["<])([^">\n]+)[">]',
+    )
+    settings_type = CppSettings
+    lenient_settings = tuple({"standard": each, "allow_windows_code": True} for each in ("gnu++98", "c++11"))
+    main_file = "main.cpp"
+    empty_program = "#include <iostream>\n\nint main() {\n    // Your code here.\n    return 0;\n}\n"
+    # The header is one of those that are precompiled.
+    hello_program = '#include <iostream>\nint main() { std::cout << "hello\\n"; }\n'
+
+    @cached_property
+    def options(self) -> CppSettings:
+        return msgspec.convert(self.settings, CppSettings, from_attributes=True)
+
+    def require_named_toolchain(self) -> None:
+        if self.compiler or self.options.require_gxx48:
+            self.toolchain()
+
+    def self_test(self) -> Iterator[Health]:
+        if self.chosen.is_gxx48:
+            yield Health("ok", "g++ 4.8", verbatim(self.chosen.path))
+        else:
+            remedy = msg("To use the real one, get it as docs/compilers.md says and name it with --compiler.")
+            yield Health("note", "g++ 4.8", msg("{path} stands in for it.", path=self.chosen.path), remedy)
+        yield crashes.health(self)
+        if "-fuse-ld=gold" in self.chosen.link_flags:
+            yield Health("ok", "gold", msg("The faster linker is in use."))
+        else:
+            remedy = msg("Install the package that holds ld.gold: binutils-gold, or binutils.")
+            yield Health("note", "gold", msg("Linking is slower without it. Grades are the same."), remedy)
 
     @cached_property
     def chosen(self) -> Compiler:
         compiler = find_compiler(self.compiler)
-        if self.settings.require_gxx48 and not compiler.is_gxx48:
+        if self.options.require_gxx48 and not compiler.is_gxx48:
             raise MissingToolchain(
                 msg(
                     "The rubric requires g++ 4.8, but {path} is version {version}. "
@@ -60,7 +118,7 @@ class Cpp(Language):
 
     def toolchain(self) -> str:
         role = "" if self.chosen.is_gxx48 else ", stand-in for g++ 4.8"
-        return f"{self.chosen.family} {self.chosen.version} ({self.settings.standard}{role})"
+        return f"{self.chosen.family} {self.chosen.version} ({self.options.standard}{role})"
 
     def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Build:
         builder = self._builder(self.chosen)
@@ -76,14 +134,14 @@ class Cpp(Language):
         refused = list(dict.fromkeys(stand_in.refusals(variant.sources, remarks))) if standing_in else []
         output = stand_in.as_from_gxx48(attempt.run.stderr, refused)
         diagnostics = [*refused, *(remark.diagnostic for remark in remarks if not stand_in.is_bait(remark))]
-        flags = tuple(stand_in.suspicions(sources, self.settings.standard)) if standing_in else ()
+        flags = tuple(stand_in.suspicions(sources, self.options.standard)) if standing_in else ()
         if not (attempt.failed_at or refused):
             program = self._program(self.chosen, variant, driver, folder)
             return Build(
                 program, build_log(output, diagnostics), (*_flags(variant, attempt, remarks), *flags)
             )
 
-        advice = hints([*refused, *(error.diagnostic for error in errors)], sources, self.settings.standard)
+        advice = hints([*refused, *(error.diagnostic for error in errors)], sources, self.options.standard)
         doubt = None
         if _OUT_OF_ROOM.search(output):
             advice = [TOO_COSTLY]
@@ -122,16 +180,16 @@ class Cpp(Language):
             yield self.chosen
 
     def _builder(self, compiler: Compiler) -> Builder:
-        flags = (f"-std={self.settings.standard}", "-pipe", *compiler.compile_flags)
+        flags = (f"-std={self.options.standard}", "-pipe", *compiler.compile_flags)
         builder = Builder(self.sandbox, compiler, flags, (), ("-Wreturn-type",), compiler.link_flags)
-        return builder if compiler.is_gxx48 else stand_in.builder_like_gxx48(builder, self.settings.standard)
+        return builder if compiler.is_gxx48 else stand_in.builder_like_gxx48(builder, self.options.standard)
 
     def _settle(
         self, builder: Builder, sources: Mapping[str, str], driver: Driver, folder: Path
     ) -> tuple[Variant, Attempt]:
         """The variant that builds, or else the last one tried."""
         variant = Variant(sources)
-        if self.settings.allow_windows_code and windows.is_written_for_windows(sources):
+        if self.options.allow_windows_code and windows.is_written_for_windows(sources):
             variant = _for_windows(variant)
         if literals.has_wide_character(sources):
             variant = _in_code_page(variant, literals.SINGLE_BYTE)
@@ -162,7 +220,7 @@ class Cpp(Language):
             yield replace(variant, flags=tuple(dict.fromkeys((*variant.flags, *stand_in.flags_for(errors)))))
         if variant.for_windows:
             yield replace(variant, sources=windows.without_posix_names(variant.sources, errors))
-        elif self.settings.allow_windows_code and attempt.failed_at == "student":
+        elif self.options.allow_windows_code and attempt.failed_at == "student":
             yield _for_windows(variant)
 
     @staticmethod

@@ -8,11 +8,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from grader.languages.base import shipped
 from grader.languages.c_syntax import code_only
 from grader.languages.cpp.building import Builder
 from grader.languages.cpp.diagnostics import Remark
 from grader.languages.cpp.includes import INCLUDE
-from grader.languages.tools import cached_files, shipped
+from grader.languages.tools import cached_files
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message, msg
 from grader.model.result import Diagnostic

@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from grader.languages.base import shipped
 from grader.languages.c_syntax import code_only, replace_code
 from grader.languages.cpp.diagnostics import Remark
 from grader.languages.cpp.includes import INCLUDE
-from grader.languages.tools import cached_files, shipped
+from grader.languages.tools import cached_files
 
 FLAGS = ("-fpermissive", "-include", "deckgrader_visual_studio.h")
 _EMPTY_HEADERS = ("sdkddkver.h", "targetver.h", "process.h", "io.h", "direct.h", "dos.h", "crtdbg.h")

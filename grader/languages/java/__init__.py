@@ -1,1 +1,5 @@
 """Java, on a JDK."""
+
+from grader.languages.java.language import Java
+
+LANGUAGE = Java

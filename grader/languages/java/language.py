@@ -7,16 +7,17 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from grader.cache import built_once
-from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program
+from grader.languages import c_syntax
+from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program, shipped
 from grader.languages.hints import CHANGED_INTERFACE, LOOKS_LIKE_CODE, NO_MISTAKE_NAMED, UNCLOSED_BRACKET
 from grader.languages.java.sources import main_class, prepared
 from grader.languages.scripts import MAX_FRAMES, NOTHING_TO_START, ending_of, own_files
+from grader.languages.syntax import Syntax
 from grader.languages.tools import (
     ToolRun,
     Tools,
     as_argument,
     build_log,
-    shipped,
     stopped_build,
     version_of,
     write_files,
@@ -56,6 +57,22 @@ _FRAME = re.compile(r"\tat (?P<method>[^/(]+)\((?P<file>[^:()]+):(?P<line>\d+)\)
 class Java(Language):
     name = "java"
     suffixes = (".java",)
+    syntax = Syntax(
+        units=suffixes,
+        lexer=c_syntax.LEXER,
+        highlighter="java",
+        code_only=c_syntax.code_only,
+        names_used=re.compile(r"\b[A-Z]\w*").findall,
+        program_start=r"\bvoid\s+main\s*\(",
+    )
+    main_file = "Main.java"
+    empty_program = (
+        "public class NAME {\n    public static void main(String[] args) {\n"
+        "        // Your code here.\n    }\n}\n"
+    )
+    hello_program = 'class Main { public static void main(String[] a) { System.out.println("hello"); } }\n'
+    call_entry = "DeckgraderBinding"
+    call_milliseconds = 1000  # a JVM loads classes as it goes
 
     def toolchain(self) -> str:
         return f"JDK {self._jdk[1]}"

@@ -1,1 +1,5 @@
 """JavaScript, on Node.js."""
+
+from grader.languages.javascript.language import JavaScript
+
+LANGUAGE = JavaScript

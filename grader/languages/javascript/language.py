@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program
+from grader.languages import c_syntax
+from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program, shipped
 from grader.languages.hints import LOOKS_LIKE_CODE, UNCLOSED_BRACKET
 from grader.languages.scripts import (
     MAX_FRAMES,
@@ -19,7 +20,8 @@ from grader.languages.scripts import (
     own_files,
     syntax_failure,
 )
-from grader.languages.tools import Tools, cached_files, shipped, stopped_build, version_of, write_files
+from grader.languages.syntax import Syntax
+from grader.languages.tools import Tools, cached_files, stopped_build, version_of, write_files
 from grader.model.findings import Place
 from grader.model.messages import Message, msg
 from grader.model.result import BuildLog
@@ -36,6 +38,17 @@ _THROWN_AT = re.compile(r"^(?P<file>.+):(?P<line>\d+)\n.*\n\s*\^+\n+(?P<value>.*
 class JavaScript(Language):
     name = "javascript"
     suffixes = (".js",)
+    syntax = Syntax(
+        units=(".js", ".cjs", ".mjs"),
+        lexer=c_syntax.LEXER,
+        highlighter="javascript",
+        code_only=c_syntax.code_only,
+        names_used=re.compile(r"""['"]\./([^'"\n]+)['"]""").findall,
+    )
+    main_file = "main.js"
+    empty_program = "// Your code here.\n"
+    hello_program = 'console.log("hello");\n'
+    call_entry = "deckgrader_binding.js"
 
     def toolchain(self) -> str:
         return f"Node.js {self._node[1]}"

@@ -1,5 +1,6 @@
 """Python runs isolated: the standard library, the driver and the student's files, and nothing else."""
 
+import keyword
 import os
 import platform
 import re
@@ -10,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.cache import built_once
-from grader.languages.base import Build, Crash, Driver, Language, Program
+from grader.languages.base import Build, Crash, Driver, Language, Program, shipped
 from grader.languages.hints import LOOKS_LIKE_CODE, UNCLOSED_BRACKET
 from grader.languages.scripts import (
     MAX_FRAMES,
@@ -23,7 +24,8 @@ from grader.languages.scripts import (
     reported,
     syntax_failure,
 )
-from grader.languages.tools import Tools, build_log, shipped, shortened, stopped_build, write_files
+from grader.languages.syntax import QUOTED, Lexer, Syntax
+from grader.languages.tools import Tools, build_log, shortened, stopped_build, write_files
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message, msg
 
@@ -33,13 +35,48 @@ INTERPRETER = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 PYTHON = (INTERPRETER, "-S", "-s", "-B", "-X", "utf8")
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:backslashreplace"}
 
+_COMMENT = r"""#[^\n]*|\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)"""  # or docstring
 _CODING_LINE = re.compile(r"\A((?:[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*)[-\w.]+")
 _FRAME = re.compile(r'^  File "(?P<file>.*)", line (?P<line>\d+)(?P<rest>.*(?:\n    .*)*)', re.MULTILINE)
+
+
+def code_only(text: str) -> str:
+    def blank(match: re.Match[str]) -> str:
+        spaces = re.sub(".", " ", match[0])
+        return spaces if match[0][0] == "#" or len(spaces) < 2 else f'"{spaces[1:-1]}"'
+
+    return re.sub(f"(?s){_COMMENT}|{QUOTED}", blank, text)
+
+
+def modules_used(text: str) -> list[str]:
+    imports = re.findall(r"(?m)^[ \t]*(?:from|import)[ \t]+([\w., ]+)", text)
+    return re.findall(r"\w+", " ".join(imports))
+
+
+def declared_as_utf8(text: str) -> str:
+    return _CODING_LINE.sub(r"\1utf-8", text)
 
 
 class Python(Language):
     name = "python"
     suffixes = (".py",)
+    syntax = Syntax(
+        units=suffixes,
+        lexer=Lexer(
+            skipped=rf"{_COMMENT}|^[ \t]*(?:import |from \S+ import )[^\n]*",
+            strings=rf"[fbr]{{0,2}}(?:{QUOTED})",
+            keywords=frozenset((*keyword.kwlist, "self", "int", "bool", "float")),
+        ),
+        highlighter="python",
+        code_only=code_only,
+        names_used=modules_used,
+        program_start=r'__name__\s*==\s*"',
+        declared_as_utf8=declared_as_utf8,
+    )
+    main_file = "main.py"
+    empty_program = "# Your code here.\n"
+    hello_program = 'print("hello")\n'
+    call_entry = "deckgrader_binding.py"
 
     def toolchain(self) -> str:
         return f"Python {platform.python_version()}"
@@ -51,7 +88,7 @@ class Python(Language):
             return NOTHING_TO_START
         shared = self._shared(driver)
         # The text was decoded on the way in, so a coding line no longer tells the truth.
-        recoded = {name: _CODING_LINE.sub(r"\1utf-8", text) for name, text in own.items()}
+        recoded = {name: declared_as_utf8(text) for name, text in own.items()}
         write_files(folder, {**sources, **recoded, **driver.bound})
         checked = [*files_in_use(own, driver, entry), *self._scripts(driver.bound)]
         run = self._tools.run([[*PYTHON, shared / "deckgrader_compile.py", *checked]], folder, [shared])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from zlib import crc32
 
-from grader.report.similarity.tokens import is_source, tokens
+from grader.languages.registry import syntax_of
 
 RUN = 20
 STARTER_RUN = 8
@@ -32,7 +32,7 @@ class Starter:
     """What everyone was given."""
 
     def __init__(self, files: Iterable[tuple[str, str]]) -> None:
-        words = [list(tokens(file, text)) for file, text in files if is_source(file)]
+        words = [list(syntax.lexer.tokens(text)) for file, text in files if (syntax := syntax_of(file))]
         # The interface's names can't be changed, so they tell programs apart. Short ones are mere locals.
         self.names = {word for file in words for word, named, _ in file if named and len(word) > 2}
         self.runs = {run for file in words for run in _runs([word for word, _, _ in file], STARTER_RUN)}
@@ -49,9 +49,9 @@ def prints_of(work: Work, starter: Starter) -> Prints:
     codes: list[int] = []
     lines, files = array("I"), []
     for file, text in sorted(work.sources.items()):
-        if is_source(file):
+        if syntax := syntax_of(file):
             files.append((len(codes), file))
-            for word, named, line in starter.removed_from(list(tokens(file, text[:LONGEST_FILE]))):
+            for word, named, line in starter.removed_from(list(syntax.lexer.tokens(text[:LONGEST_FILE]))):
                 renamable = named and word not in starter.names
                 # Unlike a string's hash, an integer's is the same in every process.
                 codes.append(0 if renamable else crc32(word.encode(errors="replace")))

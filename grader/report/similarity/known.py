@@ -4,8 +4,8 @@ from pathlib import Path
 
 import reference
 from grader.digests import files_under
+from grader.languages.registry import syntax_of
 from grader.report.similarity.fingerprints import Work
-from grader.report.similarity.tokens import is_source
 from grader.resources import DATA
 from grader.rubric.rubric import Rubric
 
@@ -33,7 +33,7 @@ def read_sources(folder: Path) -> dict[str, str]:
     return {
         file.relative_to(folder).as_posix(): file.read_text(encoding="utf-8-sig", errors="replace")
         for file in files_under(folder)
-        if is_source(file.name)
+        if syntax_of(file.name)
     }
 
 

@@ -69,7 +69,7 @@ def _undefined(kit: KitFiles, job: Job[Any]) -> str | None:
     objects = [f"deckgrader_{index}.o" for index in range(len(units) + len(prebuilt))]
     if not objects:
         return None
-    flags = (f"-std={job.language.settings.standard}", *compiler.compile_flags, "-iquote", ".", "-xc++", "-c")
+    flags = (f"-std={job.language.options.standard}", *compiler.compile_flags, "-iquote", ".", "-xc++", "-c")
     steps: list[Step] = [
         [compiler.path, *flags, as_argument(unit), "-o", target]
         for unit, target in zip(units, objects, strict=False)
