@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 
 DEFAULT_MB = 1024
 SECONDS_BETWEEN_PRUNINGS = 60
@@ -46,7 +47,11 @@ def built_once(name: str, key: str, build: Callable[[Path], None]) -> Path:
 
 
 def _fill(folder: Path, build: Callable[[Path], None]) -> None:
-    with folder.with_suffix(".lock").open("w") as lock:
+    try:
+        lock = folder.with_suffix(".lock").open("w")
+    except OSError as error:
+        raise _unwritable(error) from error
+    with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.is_dir():
             draft = folder.with_suffix(".draft")
@@ -65,10 +70,10 @@ def leased(kind: str, entry: Path) -> Iterator[None]:
     try:
         entry.parent.mkdir(parents=True, exist_ok=True)
         lease = _lock(entry, fcntl.LOCK_SH)
-    except OSError:
+    except OSError as error:
         # A cache that can only be read still serves what it has.
-        if not entry.is_dir():
-            raise
+        if not os.path.isdir(entry):
+            raise _unwritable(error) from error
         lease = None
     if lease is None:
         yield
@@ -87,6 +92,16 @@ def leased(kind: str, entry: Path) -> Iterator[None]:
         held[entry] = lease
         if len(held) > HELD:
             os.close(held.pop(next(iter(held))))
+
+
+def _unwritable(error: OSError) -> UsageError:
+    return UsageError(
+        msg(
+            "can't write the cache in {folder}: {reason}; set XDG_CACHE_HOME to a folder of your own",
+            folder=str(cache_folder()),
+            reason=str(error.strerror),
+        )
+    )
 
 
 def prune_if_due(cache: Path) -> None:
@@ -114,7 +129,13 @@ def prune(cache: Path, limit: int) -> None:
 def _limit() -> int:
     megabytes = os.environ.get("DECKGRADER_CACHE_MB", "").strip() or str(DEFAULT_MB)
     if not megabytes.isdecimal():
-        raise UsageError(f"DECKGRADER_CACHE_MB is {megabytes!r}; set it to a number, such as {DEFAULT_MB}")
+        raise UsageError(
+            msg(
+                "DECKGRADER_CACHE_MB is {text}; set it to a number, such as {size}",
+                text=repr(megabytes),
+                size=DEFAULT_MB,
+            )
+        )
     return int(megabytes) * 2**20
 
 

@@ -112,3 +112,10 @@ def test_a_limit_that_is_no_number_is_named(monkeypatch):
     monkeypatch.setenv("DECKGRADER_CACHE_MB", "2GB")
     with pytest.raises(UsageError, match="DECKGRADER_CACHE_MB is '2GB'"):
         entry("any")
+
+
+def test_a_cache_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    (tmp_path / "home").write_text("Unlike a mode, a file in the way stops root too.")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    with pytest.raises(UsageError, match=r"home/deckgrader.*XDG_CACHE_HOME"):
+        entry("any")

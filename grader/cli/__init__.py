@@ -1,28 +1,47 @@
-"""The `grade` command. Each module here is one subcommand, and imports what is heavy only when run."""
+"""The `grade` command. Each subcommand imports what is heavy only when it is run."""
 
 import sys
 import traceback
+from collections import Counter
+from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
+from pathlib import Path
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
-from grader.model.errors import GraderError, UsageError
+from grader.model.errors import ExplainedError, UsageError
+from grader.model.messages import Locale, msg
 
-COMMANDS = (
-    "batch",
-    "check",
-    "kit",
-    "pack",
-    "play",
-    "regress",
-    "report",
-    "review",
-    "export",
-    "tournament",
-    "gradescope",
-    "doctor",
-)
+# Each command, and the module that holds it.
+COMMANDS = {
+    "batch": "batch",
+    "check": "student",
+    "kit": "course",
+    "pack": "student",
+    "play": "play",
+    "regress": "course",
+    "report": "batch",
+    "review": "review",
+    "export": "export",
+    "tournament": "tournament",
+    "gradescope": "gradescope",
+    "doctor": "doctor",
+}
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuses an option given twice, of which the parser would keep the last without a word."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        rest = super().parse_args(ctx, args)
+        ctx.ensure_object(dict).update(ctx.params)
+        for option, count in Counter(given).items():
+            if count > 1 and not option.multiple:
+                raise UsageError(msg("{option} is given more than once; keep one", option=option.opts[0]))
+        return rest
 
 
 def application() -> typer.Typer:
@@ -34,8 +53,8 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     app.callback()(lambda: None)
-    for name in COMMANDS:
-        app.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
+    for name, module in COMMANDS.items():
+        app.command(name, cls=_Command)(getattr(import_module(f"{__name__}.{module}"), name))
     return app
 
 
@@ -43,14 +62,33 @@ def main() -> None:
     # A terminal that can't show a Korean name or a suit gets a stand-in, not a traceback.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    options: dict[str, Any] = {}
     try:
-        application()(prog_name="grade")
-    except (UsageError, GraderError, OSError) as error:
+        application()(prog_name="grade", obj=options)
+    except (ExplainedError, OSError) as error:
         from grader.report.text import visible
 
-        print(f"grade: {visible(str(error))}", file=sys.stderr)
+        cause = error.message.say(_locale(options)) if isinstance(error, ExplainedError) else str(error)
+        print(f"grade: {visible(cause)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 3)
     except Exception:
         # A bug. Python's own exit code, 1, would say that a self-check lost marks.
         traceback.print_exc()
         sys.exit(3)
+
+
+def _locale(options: dict[str, Any]) -> Locale:
+    """For a command that failed, perhaps over the very rubric or flag that names the language."""
+    from grader.gradebook.store import Store
+    from grader.report.locales import choose_locale
+    from grader.rubric.loading import load_rubric
+
+    stated = None
+    with suppress(ExplainedError, OSError):
+        if rubric := options.get("rubric_name"):
+            stated = load_rubric(rubric, public=True).locale
+        elif out := options.get("out"):
+            stated = Store(Path(out)).read_batch().rubric.locale
+    with suppress(UsageError):
+        return choose_locale(options.get("locale"), stated)
+    return choose_locale()

@@ -24,7 +24,7 @@ def batch(
         list[Path] | None,
         Argument(metavar="PATH", help="Archives, or folders of them. With none, regrade what --out holds."),
     ] = None,
-    rubric: Annotated[
+    rubric_name: Annotated[
         str | None,
         Option(
             "--rubric", metavar="NAME|FILE", help=f"A built-in rubric, or a file. [default: {DEFAULT_RUBRIC}]"
@@ -81,7 +81,7 @@ def batch(
     request = Request(
         paths=tuple(paths or ()),
         default_rubric=DEFAULT_RUBRIC,
-        rubric=rubric,
+        rubric=rubric_name,
         roster=roster,
         mapping=mapping,
         seed=seed,
@@ -135,3 +135,18 @@ def _show_changes(grading: "ClassGrading", locale: "Locale") -> None:
         before, after = ("-" if score is None else f"{score:g}" for score in (move.before, move.after))
         change = "" if move.before is None or move.after is None else f" ({move.after - move.before:+g})"
         print(f"  {move.student_id}  {before} -> {after}{change}  {', '.join(move.items)}".rstrip())
+
+
+def report(out: Out = DEFAULT_OUT, locale: LocaleName = None) -> None:
+    """Redraw the pages and grades.csv from the stored results and marks. No student code runs."""
+    from grader.gradebook.store import Store
+    from grader.report.locales import choose_locale
+    from grader.report.publish import publish
+    from grader.report.terminal import show_batch
+
+    store = Store(out)
+    rubric = store.read_batch().rubric
+    language = choose_locale(locale, rubric.locale)
+    with store.lock():
+        grades = publish(out, language)
+    show_batch(grades, store.index, language, rubric.open_rules)

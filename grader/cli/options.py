@@ -1,9 +1,12 @@
-"""Flags that mean the same in every command."""
+"""What the commands share: flags that mean the same in each, and printing in the user's language."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from grader.model.messages import Message
 
 DEFAULT_RUBRIC = "seven_poker"
 DEFAULT_OUT = Path("graded")
@@ -21,3 +24,23 @@ LocaleName = Annotated[
 Thorough = Annotated[
     bool | None, Option("--thorough/--no-thorough", help="Try every hand or position. It is much slower.")
 ]
+
+
+class Speaker:
+    """Prints messages in the language of `--locale`, else the rubric's, else the system's."""
+
+    def __init__(self, flag: str | None, rubric_locale: str | None) -> None:
+        from grader.report.locales import choose_locale
+
+        self.locale = choose_locale(flag, rubric_locale)
+
+    def say(self, message: Message) -> None:
+        print(self._text(message), flush=True)
+
+    def warn(self, message: Message) -> None:
+        print(self._text(message), file=sys.stderr)
+
+    def _text(self, message: Message) -> str:
+        from grader.report.text import visible
+
+        return visible(message.say(self.locale))

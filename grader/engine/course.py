@@ -1,18 +1,25 @@
-"""Finds a course's own faults before any student can be blamed for them."""
+"""Checks a course's own material: before a batch, so that no student is blamed, and for `grade regress`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from grader.cache import built_once
 from grader.digests import fingerprint
-from grader.engine.fingerprint import grader_key
 from grader.engine.grading import Grader, examined
 from grader.engine.scoring import score
+from grader.engine.work import grader_key
+from grader.formats import limits
+from grader.formats.text import decode, read_users_file
+from grader.gradebook.store import write_atomically
 from grader.intake.upload import read_upload, upload_at
 from grader.model.errors import GraderError, UsageError, described
+from grader.model.messages import Message, joined, msg
 from grader.model.result import Item, Result
+from grader.rubric.decks import read_deck
+from grader.rubric.rubric import Rubric
 
 
 def check_course(grader: Grader) -> None:
@@ -21,7 +28,7 @@ def check_course(grader: Grader) -> None:
     check_starters(grader)
     if not grader.rubric.model and grader.assignment.needs_model():
         raise _course_fault(
-            "only a correct solution can show that its files are mapped rightly; name one under `model`"
+            msg("only a correct solution can show that its files are mapped rightly; name one under `model`")
         )
     if grader.rubric.model:
         model = read_upload(upload_at(Path(grader.rubric.model)))
@@ -30,7 +37,8 @@ def check_course(grader: Grader) -> None:
 
 
 def check_starters(grader: Grader, only: str | None = None) -> None:
-    key = grader_key(grader)
+    with _blaming_the_assignment(grader):
+        key = grader_key(grader)
     for language in [only] if only else usable_languages(grader):
         depends_on = [key, language, grader.toolchain(language)]
         built_once("starter-checked", fingerprint(depends_on), partial(_check_starter, grader, language))
@@ -51,6 +59,70 @@ def lost_items(result: Result) -> list[Item]:
     return [item for item in result.items if item.outcome in ("failed", "blocked")]
 
 
+@dataclass(frozen=True)
+class Replay:
+    """The reference's play of a deck now, beside the golden transcript that lies next to the deck."""
+
+    golden_file: Path
+    golden: str | None
+    transcript: str
+
+    @property
+    def agrees(self) -> bool:
+        # Editors add and strip a file's last line end as they please.
+        return self.golden is not None and self.golden.rstrip("\n") == self.transcript.rstrip("\n")
+
+    def update(self) -> None:
+        write_atomically(self.golden_file, self.transcript)
+
+
+@dataclass(frozen=True)
+class RubricCheck:
+    holds: bool
+    text: Message
+
+
+def replay(deck_file: Path, rubric: Rubric) -> Replay:
+    deck, golden_file = read_deck(deck_file, rubric), deck_file.with_suffix(".txt")
+    golden = decode(read_users_file(golden_file, limits.YAML_BYTES)).text if golden_file.exists() else None
+    return Replay(golden_file, golden, rubric.load_assignment(deck.rules).transcript(deck))
+
+
+def check_rubric(grader: Grader) -> Iterator[RubricCheck]:
+    """The skeleton must lose points, the model must lose none, and some case must reach every item."""
+    for language in usable_languages(grader):
+        if starter := grader.assignment.starter(language):
+            result = grader.grade(starter, language)
+            gets = msg("The {language} skeleton gets {points}", language=language, points=_out_of(result))
+            if lost_items(result):
+                yield RubricCheck(True, joined([gets, "."], ""))
+            else:
+                yield RubricCheck(False, msg("{gets}, so doing nothing earns full marks.", gets=gets))
+    if grader.rubric.model is None:
+        return
+    result = model_result(grader)
+    gets = msg("The model gets {points}", points=_out_of(result))
+    if lost := lost_items(result):
+        yield RubricCheck(False, msg("{gets}; it loses {items}.", gets=gets, items=_ids(lost)))
+    else:
+        yield RubricCheck(True, joined([gets, "."], ""))
+    for item in lost:
+        if reason := item.findings[0].summary if item.findings else item.cause:
+            yield RubricCheck(False, joined([item.id, reason], ": "))
+    if unreached := [item for item in result.items if item.outcome != "manual" and not item.checked]:
+        yield RubricCheck(False, msg("No case reaches {items}.", items=_ids(unreached)))
+    else:
+        yield RubricCheck(True, msg("Every item is reached."))
+
+
+def _out_of(result: Result) -> Message:
+    return msg("{score:g} of {maximum:g}", score=result.auto_score or 0, maximum=result.auto_max)
+
+
+def _ids(items: list[Item]) -> str:
+    return ", ".join(item.id for item in items)
+
+
 def _check_starter(grader: Grader, language: str, _: Path) -> None:
     assignment = grader.assignment
     with _blaming_the_assignment(grader):
@@ -58,27 +130,36 @@ def _check_starter(grader: Grader, language: str, _: Path) -> None:
             return
         with grader.built(assignment, language, starter) as (build, job):
             if job is None:
-                raise _course_fault(f"its {language} starter does not build: {build.log.first_error()}")
+                raise _course_fault(
+                    msg(
+                        "its {language} starter does not build: {error}",
+                        language=language,
+                        error=build.log.first_error(),
+                    )
+                )
             try:
                 assignment.check_course(job)
             except UsageError as error:
-                raise _course_fault(str(error)) from error
+                raise _course_fault(error.message) from error
             if not grader.rubric.is_built_in:
                 examined(assignment, job)
 
 
 def _check_model(grader: Grader) -> None:
-    result = model_result(grader)
+    result, model = model_result(grader), str(grader.rubric.model)
     if result.status != "graded":
-        cause = result.build.first_error() if result.build else result.cause and result.cause.say()
-        raise _course_fault(f"its model {grader.rubric.model} can't be graded: {cause}")
+        cause = result.build.first_error() if result.build else result.cause or ""
+        raise _course_fault(msg("its model {model} can't be graded: {cause}", model=model, cause=cause))
     if lost := lost_items(result):
-        names = ", ".join(item.id for item in lost)
-        raise _course_fault(f"its model {grader.rubric.model} loses {names}; `grade regress` says why")
+        raise _course_fault(
+            msg("its model {model} loses {items}; `grade regress` says why", model=model, items=_ids(lost))
+        )
 
 
-def _course_fault(cause: str) -> UsageError:
-    return UsageError(f"the course's own material is at fault, so nobody was graded: {cause}")
+def _course_fault(cause: Message | str) -> UsageError:
+    return UsageError(
+        msg("the course's own material is at fault, so nobody was graded: {cause}", cause=cause)
+    )
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from grader.formats.yaml_files import did_you_mean, parse_yaml
 from grader.judging.assignment import Handout
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 from grader.rubric.bundle import ruled_paths
 from grader.rubric.decks import own_deck_files, read_deck
 from grader.rubric.discovery import is_path
@@ -24,7 +25,11 @@ def kit_files(rubric: Rubric, language: str | None) -> dict[str, bytes]:
     language = language or rubric.languages[0]
     if language not in rubric.languages:
         raise UsageError(
-            f"this rubric has no kit in `{language}`; {did_you_mean(language, rubric.languages)}"
+            msg(
+                "this rubric has no kit in `{language}`; {hint}",
+                language=language,
+                hint=did_you_mean(language, rubric.languages),
+            )
         )
     points = {name: item.points for name, item in rubric.items.items()}
     handout = Handout(rubric.title, rubric.build, points, rubric.open_rules, rubric.public_name)

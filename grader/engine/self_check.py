@@ -19,6 +19,7 @@ from grader.intake.submission import Submission, Upload
 from grader.intake.upload import upload_at
 from grader.languages.base import MissingToolchain
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 from grader.sandbox.scratch import sweep
 
 NO_ID = "self-check"
@@ -52,12 +53,12 @@ def open_own(grader: Grader, path: Path) -> Submission:
         try:
             grader.language(submission.language).toolchain()
         except MissingToolchain as error:
-            raise UsageError(str(error)) from error
+            raise UsageError(error.message) from error
         check_starters(grader, only=submission.language)
     return submission
 
 
 def existing_upload(path: Path) -> Upload:
     if not os.path.exists(path):
-        raise UsageError(f"{path}: no such file or folder")
+        raise UsageError(msg("{path}: no such file or folder", path=str(path)))
     return upload_at(path)

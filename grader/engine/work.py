@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
+from grader.digests import fingerprint, tool_digest
 from grader.engine.evidence import Evidence
-from grader.engine.fingerprint import grader_key
 from grader.engine.grading import Grader, Progress, no_progress
 from grader.gradebook.marks import Mark, Marks
 from grader.intake.submission import Parcel, Submission
@@ -17,6 +18,7 @@ from grader.languages.base import MissingToolchain
 from grader.model.errors import UsageError, described
 from grader.model.messages import msg
 from grader.rubric.bundle import Bundle
+from grader.rubric.rubric import Rubric
 from grader.sandbox.base import Sandbox
 
 
@@ -45,6 +47,22 @@ class Task:
     settings: dict[str, str] = field(default_factory=dict)
 
 
+def grader_key(grader: Grader) -> str:
+    """Of all that can change a verdict but the submission and its toolchain. Points and titles can't."""
+    return fingerprint([course_key(grader), grader.sandbox.name])
+
+
+def course_key(grader: Grader) -> str:
+    return fingerprint([tool_digest(), grader.bundle.digest, built_with(grader.rubric), grader.thorough])
+
+
+def built_with(rubric: Rubric) -> str:
+    """A digest of the drivers and starters, which an assignment may read from any file."""
+    assignments = map(rubric.load_assignment, rubric.readings())
+    texts = [(each.driver(name), each.starter(name)) for each in assignments for name in rubric.languages]
+    return fingerprint(msgspec.to_builtins(texts, enc_hook=dict))
+
+
 def work(task: Task) -> Evidence:
     grader = grader_of(task.setup)
     with_patch = Marks([task.patch] if task.patch else []).patched
@@ -70,7 +88,9 @@ def attempt(
         raise
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise UsageError(f"the disk is full ({error}); free some, then run the same command") from error
+            raise UsageError(
+                msg("the disk is full ({error}); free some, then run the same command", error=str(error))
+            ) from error
         cause = msg("The grader failed: {error}", error=described(error))
     return replace(Evidence.of(submission), status="grader_error", cause=cause)
 

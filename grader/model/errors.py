@@ -3,19 +3,32 @@
 import traceback
 from pathlib import Path
 
-
-class UsageError(Exception):
-    """The user's own mistake, or the course's. Shown as one line that names the cause; exit code 2."""
+from grader.model.messages import Message, verbatim
 
 
-class GraderError(Exception):
+class ExplainedError(Exception):
+    """The command shows its `message` as one line, in the user's language. `str` gives it in English."""
+
+    def __init__(self, cause: Message | str = "") -> None:
+        super().__init__(cause)
+        self.message = cause if isinstance(cause, Message) else verbatim(str(cause))
+
+    def __str__(self) -> str:
+        return self.message.say()
+
+
+class UsageError(ExplainedError):
+    """The user's own mistake, or the course's. Exit code 2."""
+
+
+class GraderError(ExplainedError):
     """The tool or the machine failed. It ends in `grader_error` and never becomes a grade."""
 
 
 def described(error: Exception) -> str:
     """On one line. For an error that nobody expected, with where it was raised."""
     text = " ".join(str(error).split())
-    if isinstance(error, UsageError | GraderError):
+    if isinstance(error, ExplainedError):
         return text
     frames = [] if isinstance(error, SyntaxError) else traceback.extract_tb(error.__traceback__)[-1:]
     where = "".join(f" ({Path(frame.filename).name}, line {frame.lineno})" for frame in frames)

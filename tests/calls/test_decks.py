@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.engine.regression import replay
+from grader.engine.course import replay
 from grader.model.errors import UsageError
 from grader.rubric.decks import deck_files, parse_deck
 from grader.rubric.loading import load_rubric

@@ -43,14 +43,14 @@ class Course:
 
     def run(self, *arguments, code=0):
         """The command, in this process, which saves starting one. `UsageError` is raised."""
-        arguments = [*map(str, arguments), "--rubric", "course.yaml"]
+        arguments = [*map(str, arguments), *(() if "--rubric" in arguments else ("--rubric", "course.yaml"))]
         env = {"LC_ALL": "C.UTF-8", "COLUMNS": "200"}
         done = CliRunner().invoke(application(), arguments, env=env, catch_exceptions=False)
         assert done.exit_code == code, done.output
         return done.output
 
     def batch(self, *arguments, code=0):
-        return self.run("batch", "--jobs", 1, *arguments, code=code)
+        return self.run("batch", *arguments, *(() if "--jobs" in arguments else ("--jobs", 1)), code=code)
 
     def result(self, student_id, out="graded"):
         return json.loads((self.folder / out / "students" / student_id / "result.json").read_bytes())

@@ -245,6 +245,7 @@ def test_names_that_are_not_utf8_are_stored_and_read_again(course):
         (["inbox", "--compiler", "nowhere++"], "no such program"),
         (["inbox", "--seed", " "], "--seed is empty"),
         (["inbox", "--locale", "xx"], "choose en or ko"),
+        (["inbox", "--out", "a", "--out=b"], "--out is given more than once"),
     ],
 )
 def test_misuse_is_named_and_writes_nothing(course, arguments, words):

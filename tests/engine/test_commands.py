@@ -198,7 +198,7 @@ def test_an_installed_assignment_is_found_and_its_kit_holds_the_public_rubric(co
 def test_help_imports_nothing_heavy():
     script = (
         "import sys; from grader.cli import application; application()(['--help'], standalone_mode=False);"
-        "print({'yaml', 'jinja2', 'rich', 'msgspec', 'flask', 'numpy', 'reference'} & set(sys.modules))"
+        "print({'yaml', 'jinja2', 'rich', 'babel', 'flask', 'numpy', 'reference'} & set(sys.modules))"
     )
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "batch" in output and output.endswith("set()\n")

@@ -5,10 +5,9 @@ import shutil
 import pytest
 
 from grader.engine.cores import available_cores
-from grader.engine.fingerprint import grader_key
 from grader.engine.machine import own_grader
 from grader.engine.scoring import score
-from grader.engine.work import Setup, Task, work
+from grader.engine.work import Setup, Task, grader_key, work
 from grader.intake.upload import read_upload, upload_at
 from grader.rubric.loading import load_rubric
 from tests.engine.course import ACE_LOW, A

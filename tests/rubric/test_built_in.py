@@ -7,8 +7,8 @@ import jsonschema
 import pytest
 import yaml
 
+from grader.engine.course import replay
 from grader.engine.kits import kit_files
-from grader.engine.regression import replay
 from grader.resources import DATA
 from grader.rubric.decks import BUILT_IN_DECKS, built_in_deck_files
 from grader.rubric.extending import built_in_rubrics

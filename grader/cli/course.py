@@ -1,0 +1,129 @@
+"""`grade kit` and `grade regress`: what an instructor runs before the assignment goes out."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from grader.cli.options import DEFAULT_RUBRIC, Compiler, LocaleName, NoSandbox, RubricName, Speaker
+from grader.model.errors import UsageError
+from grader.model.messages import msg
+
+if TYPE_CHECKING:
+    from grader.engine.grading import Grader
+    from grader.rubric.rubric import Rubric
+
+
+def kit(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where to write the kit.")],
+    rubric_name: RubricName = DEFAULT_RUBRIC,
+    language: Annotated[
+        str | None, Option("--language", metavar="NAME", help="[default: the assignment's first]")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Overwrite files that differ from the kit's.")] = False,
+) -> None:
+    """Write the starter files and the handout that students get."""
+    from grader.engine.kits import kit_files
+    from grader.gradebook.store import write_atomically
+    from grader.rubric.loading import load_rubric
+
+    rubric = load_rubric(rubric_name, public=True)
+    files = {folder / name: content for name, content in kit_files(rubric, language).items()}
+    if Path(rubric.source) in map(Path.resolve, files):
+        raise UsageError(
+            msg(
+                "the kit would overwrite {rubric} with its public part; name another folder",
+                rubric=rubric_name,
+            )
+        )
+    changed = [file for file, content in files.items() if file.is_file() and file.read_bytes() != content]
+    if changed and not force:
+        raise UsageError(
+            msg(
+                "{file} differs from the kit's; name another folder, or overwrite it with --force",
+                file=str(changed[0]),
+            )
+        )
+    for file, content in files.items():
+        write_atomically(file, content)
+        print(file)
+
+
+def regress(
+    rubric_name: Annotated[
+        str | None, Option("--rubric", metavar="NAME|FILE", help="[default: every built-in rubric]")
+    ] = None,
+    update: Annotated[bool, Option("--update", help="Rewrite the golden transcripts that differ.")] = False,
+    compiler: Compiler = None,
+    no_sandbox: NoSandbox = False,
+    locale: LocaleName = None,
+) -> None:
+    """Replay every deck against its golden transcript, and check a course's rubric."""
+    from grader.engine.machine import own_grader
+    from grader.rubric.extending import built_in_rubrics
+    from grader.rubric.loading import load_rubric
+
+    holds = []
+    for rubric in map(load_rubric, [rubric_name] if rubric_name else built_in_rubrics()):
+        speaker = Speaker(locale, rubric.locale)
+        holds.append(_replay_decks(rubric, update, speaker))
+        if not rubric.is_built_in:
+            grader = own_grader(rubric, compiler, no_sandbox, locale=speaker.locale)
+            holds.append(_check_rubric(grader, speaker))
+    raise Exit(0 if all(holds) else 1)
+
+
+def _replay_decks(rubric: "Rubric", update: bool, speaker: Speaker) -> bool:
+    from difflib import unified_diff
+
+    from grader.engine.course import replay
+    from grader.rubric.decks import built_in_deck_files, deck_files, own_deck_files
+
+    replays = [
+        replay(file, rubric) for file in (deck_files if rubric.is_built_in else own_deck_files)(rubric)
+    ]
+    differing = [each for each in replays if not each.agrees]
+    for each in differing:
+        file = str(each.golden_file)
+        if each.golden is not None:
+            golden, now = each.golden.split("\n"), each.transcript.split("\n")
+            label = msg("the reference now").say(speaker.locale)
+            print(*unified_diff(golden, now, file, label, lineterm=""), sep="\n")
+        if update:
+            each.update()
+            speaker.say(msg("Wrote {file}", file=file))
+        elif each.golden is None:
+            speaker.say(msg("{file} is missing", file=file))
+    if replays:
+        speaker.say(
+            msg(
+                "{title}: {count} of {total} decks match their goldens.",
+                title=rubric.title,
+                count=len(replays) - len(differing),
+                total=len(replays),
+            )
+        )
+    if differing and not update:
+        speaker.say(msg("If the change is meant, run this again with --update."))
+    # The built-in goldens are of the built-in rulings, so a course that differs from them has not failed.
+    built_in = [] if rubric.is_built_in else built_in_deck_files(rubric)
+    if moved := ", ".join(file.stem for file in built_in if not replay(file, rubric).agrees):
+        speaker.say(
+            msg("This rubric's rulings change the play of these built-in decks: {decks}", decks=moved)
+        )
+    return update or not differing
+
+
+def _check_rubric(grader: "Grader", speaker: Speaker) -> bool:
+    from grader.engine.course import check_rubric, check_starters
+
+    check_starters(grader)
+    holds = []
+    for check in check_rubric(grader):
+        print("ok    " if check.holds else "FAILED", check.text.say(speaker.locale))
+        holds.append(check.holds)
+    if grader.rubric.model is None:
+        speaker.say(
+            msg("Name a solution under `model` to confirm that full marks and every item can be reached.")
+        )
+    return all(holds)
