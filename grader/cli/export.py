@@ -21,13 +21,12 @@ def export(
     locale: LocaleName = None,
 ) -> None:
     """Write the grades for a spreadsheet, Canvas or Moodle, or the reports to hand back."""
-    from grader.formats.file_names import listed
+    from grader.formats.file_names import is_safe_id, listed
     from grader.formats.spreadsheets import as_csv, as_xlsx
     from grader.gradebook.export import grade_rows
     from grader.gradebook.final_grade import load_grades
     from grader.gradebook.lms import fill_canvas, fill_moodle
     from grader.gradebook.store import Store, write_atomically
-    from grader.intake.ids import is_safe_id
     from grader.report.locales import choose_locale
     from grader.report.text import visible
     from grader.report.zip_export import bundle

@@ -81,6 +81,7 @@ class Grader:
             self.course_names,
             self_check=self_check,
             preferred=preferred,
+            encodings=self.rubric.encodings,
         )
 
     def language(self, name: str) -> Language:

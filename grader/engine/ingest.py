@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.engine.planning import Plan
+from grader.formats.file_names import is_safe_id
 from grader.gradebook.marks import VERSION_QUESTION, Marks
 from grader.gradebook.store import Batch, Handin, Store, Student, restored, storable
-from grader.intake.ids import is_safe_id
 from grader.intake.roster import Student as RosterRow
 from grader.intake.submission import Entry, Upload
 from grader.intake.upload import read_upload

@@ -1,10 +1,10 @@
-"""Names of files, as other systems write them."""
+"""Files as other systems write them: their names, and what their first bytes say that they are."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from grader.formats.text import decode
+from grader.formats.text import DEFAULT_ENCODINGS, decode_name
 
 _CLUTTER = {
     "__macosx",
@@ -18,13 +18,48 @@ _CLUTTER = {
 }
 _PACKED = re.compile(r"\.(tar|gz|gzip|tgz|targz|zip|7z|bz2|tbz2?|xz|txz|zst|rar|egg|alz)$", re.I)
 _LISTED = 8
+_SAFE_ID = re.compile(r"[^\W_][\w.@+-]{0,63}")
+HEAD_BYTES = 512
+
+_SIGNATURES = {
+    "gzip": rb"\x1f\x8b",
+    "bzip2": rb"BZh[1-9]",
+    "xz": rb"\xfd7zXZ\0",
+    "zip": rb"PK(\x03\x04|\x05\x06|\x07\x08)",
+    "7z": rb"7z\xbc\xaf\x27\x1c",
+    "tar": rb".{257}ustar|.{148}[0-7 ]{6}\0 |\0{512}",
+    "RAR": rb"Rar!\x1a\x07",
+    "EGG": rb"EGGA",
+    "ALZ": rb"ALZ\x01",
+    "Zstandard": rb"\x28\xb5\x2f\xfd",
+    "PDF": rb"%PDF-",
+    "RTF": rb"\{\\rtf",
+    "HWP/Office": rb"\xd0\xcf\x11\xe0",
+    "PNG": rb"\x89PNG",
+    "JPEG": rb"\xff\xd8\xff",
+    "ELF": rb"\x7fELF",
+    "EXE": rb"MZ.\0",
+    "LNK": rb"L\0\0\0\x01\x14\x02\0",
+    "html": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|meta|script|!--|\?xml)",
+}
+ARCHIVES = ("gzip", "bzip2", "xz", "zip", "7z", "tar", "RAR", "EGG", "ALZ", "Zstandard")
 
 
-def readable(name: str | bytes) -> str:
+def format_of(data: bytes) -> str | None:
+    head = data[:HEAD_BYTES]
+    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, head, re.S)), None)
+
+
+def readable(name: str | bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> str:
     """Whatever its encoding, in composed form (macOS splits Hangul), and with no control characters."""
     data = name if isinstance(name, bytes) else name.encode("utf-8", "surrogateescape")
-    text = data.decode() if data.isascii() else decode(data).text
+    text = data.decode() if data.isascii() else decode_name(data, encodings)
     return re.sub(r"[\0-\x1f\x7f-\x9f]", "\ufffd", unicodedata.normalize("NFC", text))
+
+
+def is_safe_id(text: str) -> bool:
+    """Whether a student id can name a folder and be part of a link."""
+    return bool(_SAFE_ID.fullmatch(text)) and not text.endswith(".")
 
 
 def is_clutter(name: str) -> bool:

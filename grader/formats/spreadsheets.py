@@ -18,9 +18,13 @@ def number(points: float) -> str:
 
 
 def as_csv(rows: Rows, delimiter: str = ",") -> bytes:
-    """With a byte order mark, without which Excel garbles Korean."""
+    return as_verbatim_csv(([_csv_text(cell) for cell in row] for row in rows), delimiter)
+
+
+def as_verbatim_csv(rows: Iterable[Sequence[str]], delimiter: str) -> bytes:
+    """For an LMS to read. With a byte order mark, without which Excel garbles Korean."""
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows([_csv_text(cell) for cell in row] for row in rows)
+    csv.writer(text, delimiter=delimiter).writerows(rows)
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -6,30 +6,32 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.formats import limits
-from grader.formats.file_names import listed
-from grader.formats.file_types import format_of
-from grader.formats.text import decode, read_users_file
-from grader.intake.ids import is_safe_id
+from grader.formats.file_names import format_of, is_safe_id, listed
+from grader.formats.text import DEFAULT_ENCODINGS, decode, read_users_file
 from grader.model.errors import UsageError
 
 Columns = Mapping[str, Collection[str]]  # a key of the caller's, and the headings that it goes by, best first
 ID_HEADINGS = (
     *("student id", "학번", "student number", "student no", "sis user id", "id number", "sid", "학생 번호"),
-    *("学籍番号", "아이디", "id", "username", "login"),
+    *("sis 사용자 id", "id 번호", "学籍番号", "아이디", "id", "username", "login"),
 )
 # Rows that Canvas and spreadsheets add, which are nobody.
 _NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "total", "average", "합계", "평균", "총계"}
 _HEADER_WITHIN = 50
 _DELIMITERS = ",;\t|"
 _END_MARK = "\uffff"
+
+
+class _Formula(str):
+    """A workbook's formula that was saved without its value."""
 
 
 class _Grid(NamedTuple):
@@ -48,12 +50,17 @@ class Row:
     def __getitem__(self, key: str) -> str:
         """Trimmed, and empty if the table has no such column."""
         cell = self.cells[self.columns[key]] if key in self.columns else ""
+        if isinstance(cell, _Formula):
+            raise self.error(
+                f"the formula {cell[:80]} has no stored value; open the file in a spreadsheet and save it"
+            )
         return unicodedata.normalize("NFC", cell).replace("\u200b", "").strip()
 
     def is_remark(self) -> bool:
         """A comment, a total or the like."""
         first = next(cell for cell in self.cells if cell.strip()).lstrip()
-        return first.startswith("#") or bool(_NOT_STUDENTS & {heading_key(first), heading_key(self["name"])})
+        names = (first, self["name"], self["last_name"] + self["first_name"])
+        return first.startswith("#") or bool(_NOT_STUDENTS & set(map(heading_key, names)))
 
     def error(self, problem: str) -> UsageError:
         return UsageError(f"{self.file}, row {self.number}: {' '.join(problem.split())}")
@@ -85,8 +92,31 @@ class Table:
     columns: Mapping[str, int]  # where each key that was found is
     delimiter: str  # a comma, for xlsx
 
+    def with_columns(self, columns: Columns) -> "Table":
+        """The same table, searched for other headings."""
+        return self._keyed(_find_columns(list(self.header), columns))
 
-def read_table(path: Path, columns: Columns, required: Collection[str] | None = None) -> Table:
+    def without(self, key: str) -> "Table":
+        return self._keyed({each: index for each, index in self.columns.items() if each != key})
+
+    def _keyed(self, columns: Mapping[str, int]) -> "Table":
+        return replace(self, columns=columns, rows=tuple(replace(row, columns=columns) for row in self.rows))
+
+    def unread_columns(self) -> tuple[str, ...]:
+        """The headings of the columns that hold something and were not asked for."""
+        return tuple(
+            " ".join(heading.split()) or f"#{index + 1}"
+            for index, heading in enumerate(self.header)
+            if index not in self.columns.values() and any(row.cells[index].strip() for row in self.rows)
+        )
+
+
+def read_table(
+    path: Path,
+    columns: Columns,
+    required: Collection[str] | None = None,
+    encodings: Sequence[str] = DEFAULT_ENCODINGS,
+) -> Table:
     """The header is the first row that has every `required` key (by default, the first of `columns`).
 
     Headings match whatever their case, spacing and punctuation. With nothing required, the header is
@@ -95,7 +125,7 @@ def read_table(path: Path, columns: Columns, required: Collection[str] | None = 
     needed = list(columns)[:1] if required is None else required
     best: tuple[int, _Grid, int] | None = None
     first: list[str] = []
-    for grid in _grids(path):
+    for grid in _grids(path, encodings):
         for index, cells in enumerate(grid.rows[:_HEADER_WITHIN]):
             found, filled = _find_columns(cells, columns), [cell for cell in cells if cell.strip()]
             first = max(first, filled, key=len)
@@ -150,15 +180,19 @@ def _table(file: str, grid: _Grid, start: int, wanted: Columns) -> Table:
     return Table(file, tuple(map(tuple, grid.rows[:start])), header, rows, columns, grid.delimiter or ",")
 
 
-def _grids(path: Path) -> Iterator[_Grid]:
+def _grids(path: Path, encodings: Sequence[str]) -> Iterator[_Grid]:
     """Each way to read the file: by each likely delimiter, or by each sheet."""
     data = read_users_file(path, limits.TABLE_BYTES)
     if (format := format_of(data)) == "zip":
         yield from map(_Grid, _sheets(path, data))
         return
-    if format:
-        raise UsageError(f"{path}: this is in {format} format, not CSV or xlsx; save it as one of those")
-    text = decode(data).text.replace("\0", "")
+    if format == "HWP/Office":
+        raise _not_a_table(path, "an old binary workbook (.xls), or one with a password")
+    if format and format != "html":
+        raise _not_a_table(path, f"in {format} format")
+    text = decode(data, encodings).text.replace("\0", "")
+    if re.match(r"(?i)\s*(<[!?]|<(html|head|meta|body|style|script|table|div)\b|MIME-Version:)", text):
+        raise _not_a_table(path, "HTML or XML inside, whatever its name")
     if hint := re.match(r'"?sep=([,;\t|])"?\n', text):
         delimiters, text = [hint[1]], text[hint.end() :]
     else:
@@ -185,18 +219,31 @@ def _sheets(path: Path, data: bytes) -> list[list[list[str]]]:
                 raise _too_many_cells(path)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which don't matter here
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            # openpyxl gives either the values or the formulas.
+            values, formulas = (
+                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=each).worksheets
+                for each in (True, False)
+            )
             sheets = []
-            for sheet in sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
-                sheet.reset_dimensions()  # many exporters state them wrongly
-                sheets.append(
-                    _bounded(path, ([_shown(c.value, c.number_format) for c in row] for row in sheet.rows))
-                )
+            for pair in sorted(
+                zip(values, formulas, strict=True), key=lambda each: each[0].sheet_state != "visible"
+            ):
+                for sheet in pair:
+                    sheet.reset_dimensions()  # many exporters state them wrongly
+                rows = zip(pair[0].rows, pair[1].rows, strict=True)
+                sheets.append(_bounded(path, (list(map(_cell_text, *row)) for row in rows)))
             return sheets
     except (UsageError, MemoryError):
         raise
     except Exception:  # openpyxl has many ways to fail on other zips and damaged files
         raise UsageError(f"{path}: not a readable xlsx workbook; save it again as xlsx or CSV") from None
+
+
+def _cell_text(cell: Any, written: Any) -> str:
+    # A formula whose value is empty text has the type of text.
+    if written.data_type == "f" and cell.value is None and cell.data_type == "n":
+        return _Formula(getattr(written.value, "text", written.value))
+    return _shown(cell.value, cell.number_format)
 
 
 def _shown(value: object, number_format: str | None) -> str:
@@ -218,6 +265,10 @@ def _bounded(path: Path, rows: Iterable[list[str]]) -> list[list[str]]:
             raise _too_many_cells(path)
         grid.append(row)
     return grid
+
+
+def _not_a_table(path: Path, what: str) -> UsageError:
+    return UsageError(f"{path}: this is {what}; open it in a spreadsheet and save it as xlsx or CSV")
 
 
 def _too_many_cells(path: Path | str) -> UsageError:

@@ -1,36 +1,46 @@
 """Bytes to text, for sources, file names, tables and YAML."""
 
-import codecs
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.formats.limits import MB
 from grader.model.errors import UsageError
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_SAMPLE_BYTES = 8192
+# The code pages that are tried besides Unicode, unless the rubric's `encodings` names the course's own.
+DEFAULT_ENCODINGS = ("cp949", "cp932", "cp1251", "cp1252", "cp866")
+_UTF_8 = ("ascii", "utf_8")
+_WIDE = ("utf_16", "utf_16_le", "utf_16_be", "utf_32")
 
 
 class Decoded(NamedTuple):
     text: str  # with every line ending in \n
-    encoding: str
+    encoding: str  # Python's name for it
     newline: str
 
 
-def decode(data: bytes) -> Decoded:
-    encoding = encoding_of(data)
+def decode(data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Decoded:
+    encoding = _encoding_of(data, (*_UTF_8, *_WIDE, *encodings))
     # Old editors end a file with Ctrl-Z, and joining files leaves byte order marks inside.
     text = data.decode(encoding, "replace").replace("\ufeff", "").rstrip("\x1a\0")
     newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
     return Decoded(re.sub(r"\r\r?\n|\r", "\n", text), encoding, newline)
+
+
+def decode_name(data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> str:
+    """A file's name or a mail header, which is never in UTF-16."""
+    return data.decode(_encoding_of(data, (*_UTF_8, *encodings)), "replace")
+
+
+def _encoding_of(data: bytes, candidates: Sequence[str]) -> str:
+    from charset_normalizer import from_bytes
+
+    # A threshold over 1 turns off the guess at a language: code reads as English, which favours CP1252.
+    match = from_bytes(data, cp_isolation=list(candidates), language_threshold=1.1).best()
+    if match is None or match.encoding in _UTF_8:
+        return "utf_8_sig" if match is not None and match.bom else "utf_8"
+    return match.encoding
 
 
 def read_users_file(path: Path, limit: int) -> bytes:
@@ -43,53 +53,3 @@ def read_users_file(path: Path, limit: int) -> bytes:
     if len(data) > limit:
         raise UsageError(f"{path}: larger than the limit of {limit // MB} MB; is it the right file?")
     return data
-
-
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    head = data[:_SAMPLE_BYTES].rstrip(b"\0")
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if abs(even - odd) > len(head) / 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        sample = b"\n".join(line for line in data.splitlines() if not line.isascii())[:_SAMPLE_BYTES]
-        return max(_EVERYDAY, key=lambda encoding: _everyday_share(sample, encoding))
-    return "utf-8"
-
-
-def _everyday_share(sample: bytes, encoding: str) -> float:
-    text = sample.decode(encoding, "replace")
-    return _EVERYDAY[encoding](text) / max(1, _beyond_ascii(text))
-
-
-def _beyond_ascii(text: str) -> int:
-    return len(text) - len(text.encode("ascii", "ignore"))
-
-
-def _led_by(encoding: str, *leads: range) -> Callable[[str], int]:
-    """National standards keep their everyday characters together, under a few lead bytes."""
-
-    def count(text: str) -> int:
-        codes = (character.encode(encoding, "ignore") for character in text)
-        return sum(len(code) == 2 and any(code[0] in lead for lead in leads) for code in codes)
-
-    return count
-
-
-def _matching(pattern: str) -> Callable[[str], int]:
-    return lambda text: _beyond_ascii("".join(re.findall(pattern, text)))
-
-
-# General detectors need more than a one-word comment or a few names, which is often all there is. So each
-# reading is scored by its share of everyday characters in the course's languages; ties go to the earlier.
-_EVERYDAY = {
-    "utf-8": _matching("[\u0800-\ufffc]|[À-ÿА-яЁё]"),  # with a few damaged bytes
-    "cp949": _led_by("euc_kr", range(0xA1, 0xA5), range(0xA6, 0xA7), range(0xB0, 0xC9)),
-    "cp1252": _matching(r"(?<=[A-Za-z])[À-ÿ‘’“”]{1,2}(?![^\0-~])|(?<![^\0-~])[À-ÿ‘“](?=[A-Za-z])|[–—\xa0©°]"),
-    "cp932": _led_by("shift_jis", range(0x81, 0x84), range(0x88, 0x99)),
-    "cp1251": _matching(r"(?<![^\W\d_])(?:[А-ЯЁ]?[а-яё]+|[А-ЯЁ]+)(?![^\W\d_])|[«»–—№]"),
-}

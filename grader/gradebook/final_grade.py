@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from grader.formats.file_names import listed
-from grader.gradebook.grade import AppliedPatch, AppliedSettings, Award, Comment, Grade, Penalty
+from grader.gradebook.grade import AppliedPatch, AppliedSettings, Award, Comment, Grade
 from grader.gradebook.ledger import read_marks
 from grader.gradebook.marks import (
     LATE,
@@ -29,7 +29,7 @@ from grader.gradebook.marks import (
 from grader.gradebook.store import Batch, Store, Student
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message, joined, msg, verbatim
-from grader.model.result import Result
+from grader.model.result import Penalty, Result
 
 # Flags about the marks themselves. They go away when the marks are put right, and can't be settled.
 CONFLICT = "marks.conflict"

@@ -6,7 +6,7 @@ import msgspec
 
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message
-from grader.model.result import Result
+from grader.model.result import Penalty, Result
 
 
 class Award(msgspec.Struct, frozen=True):
@@ -22,11 +22,6 @@ class Comment(msgspec.Struct, frozen=True):
     by: str
     place: Place | None = None
     subject: str = ""  # of its mark
-
-
-class Penalty(msgspec.Struct, frozen=True):
-    points: float
-    reason: Message
 
 
 class AppliedPatch(msgspec.Struct, frozen=True):

@@ -11,14 +11,24 @@ import re
 import stat
 import tarfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any
 
-from grader.formats import file_types, limits
-from grader.formats.file_names import is_archive_name, is_clutter, readable, suffix
-from grader.formats.file_types import Unreadable, format_of
+from grader.formats import limits
+from grader.formats.file_names import (
+    ARCHIVES,
+    HEAD_BYTES,
+    format_of,
+    is_archive_name,
+    is_clutter,
+    readable,
+    suffix,
+)
+from grader.formats.text import DEFAULT_ENCODINGS
+from grader.intake import unreadable
+from grader.intake.unreadable import Unreadable
 from grader.model.messages import msg
 
 _DECOMPRESSORS: dict[str | None, Callable[[IO[bytes]], Any]] = {
@@ -48,7 +58,7 @@ class Member:
 
     @property
     def is_archive(self) -> bool:
-        packed = is_archive_name(self.name) or format_of(self.data or b"") in file_types.ARCHIVES
+        packed = is_archive_name(self.name) or format_of(self.data or b"") in ARCHIVES
         return packed and suffix(self.name) not in _DOCUMENTS
 
 
@@ -60,6 +70,7 @@ def worth_reading(name: str, size: int) -> bool:
 class Contents:
     """Everything unpacked from one upload. The limits are on the whole, however it is nested."""
 
+    encodings: Sequence[str] = DEFAULT_ENCODINGS  # of names
     members: dict[tuple[tuple[str, ...], bool], Member] = field(default_factory=dict)
     clutter: list[str] = field(default_factory=list)
     unsafe: list[str] = field(default_factory=list)  # links, devices and stray paths
@@ -73,7 +84,7 @@ class Contents:
         layers: list[str] = []
         stream: io.BufferedReader[Any] = io.BufferedReader(io.BytesIO(data))
         try:
-            while (format := format_of(head := stream.peek(file_types.HEAD_BYTES))) in _DECOMPRESSORS:
+            while (format := format_of(head := stream.peek(HEAD_BYTES))) in _DECOMPRESSORS:
                 layers.insert(0, str(format))
                 _check_nesting(len(layers))
                 stream = io.BufferedReader(_Metered(_DECOMPRESSORS[format](stream), self))
@@ -82,18 +93,18 @@ class Contents:
             elif format in ("zip", "7z"):
                 whole = stream.read(limits.ARCHIVE_BYTES + 1)
                 if len(whole) > limits.ARCHIVE_BYTES:
-                    raise file_types.too_large()
+                    raise unreadable.too_large()
                 (self._zip if format == "zip" else self._seven_zip)(whole, within)
             elif layers == ["gzip"] and head and not format and (name := _gzipped_name(data, within)):
                 self._add(name, within, 0, partial(stream.read, limits.SOURCE_BYTES + 1))
             else:
-                raise file_types.not_an_archive(head)
+                raise unreadable.not_an_archive(head)
         except Unreadable:
             raise
         except Exception as error:  # each library has many ways to fail on damaged bytes
             if isinstance(error, ImportError):
                 raise
-            raise file_types.damaged() from None
+            raise unreadable.damaged() from None
         return ".".join([format or "file", *layers])
 
     def unpack_inner(self) -> tuple[list[str], list[Unreadable]]:
@@ -107,7 +118,7 @@ class Contents:
             known = len(self.members)
             try:
                 if member.data is None:
-                    raise file_types.too_large()
+                    raise unreadable.too_large()
                 self.unpack(member.data, member.parts)
                 opened.append(member.path)
                 self.inner.add(member.parts)
@@ -123,14 +134,14 @@ class Contents:
         self._size += size
         if self._size > limits.UNPACKED_BYTES:
             limit = limits.UNPACKED_BYTES // limits.MB
-            raise file_types.resend(
+            raise unreadable.resend(
                 msg("The upload unpacks to more than the limit of {limit} MB.", limit=limit)
             )
 
     def _tally(self, count: int) -> None:
         self._count += count
         if self._count > limits.MEMBERS:
-            raise file_types.too_many_files()
+            raise unreadable.too_many_files()
 
     def _add(self, path: str, within: tuple[str, ...], size: int, read: Callable[[], bytes] | None) -> None:
         """`read` is None for a link or a device."""
@@ -155,21 +166,23 @@ class Contents:
                 file = tar.extractfile(info) if info.isfile() else None
                 # tar stores a file that was named twice as a link to itself.
                 if not info.isdir() and not (info.islnk() and info.linkname == info.name):
-                    self._add(readable(info.name), within, info.size, file.read if file else None)
+                    self._add(
+                        readable(info.name, self.encodings), within, info.size, file.read if file else None
+                    )
             # tarfile takes a cut between two members for the end, which a block of zeros must mark.
             if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
-                raise file_types.damaged()
+                raise unreadable.damaged()
         while stream.read(limits.MB):  # to reach the checksum
             pass
 
     def _zip(self, data: bytes, within: tuple[str, ...]) -> None:
         if data.count(b"PK\x01\x02") > 2 * limits.MEMBERS:  # before zipfile builds a record for each
-            raise file_types.too_many_files()
+            raise unreadable.too_many_files()
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             self._tally(len(archive.infolist()))
             self.spend(sum(info.file_size for info in archive.infolist()))
             for info in archive.infolist():
-                if not (name := zip_name(info)).endswith("/"):
+                if not (name := zip_name(info, self.encodings)).endswith("/"):
                     plain = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG)
                     self._add(
                         name, within, info.file_size, partial(read_zipped, archive, info) if plain else None
@@ -183,7 +196,7 @@ class Contents:
         try:
             with py7zr.SevenZipFile(io.BytesIO(data)) as archive:
                 if archive.needs_password():
-                    raise file_types.encrypted()
+                    raise unreadable.encrypted()
                 self._tally(len(infos := archive.list()))
                 self.spend(sum(info.uncompressed for info in infos))
                 wanted = [
@@ -195,7 +208,7 @@ class Contents:
                 ]
                 archive.extract(targets=wanted, factory=unpacked)
         except py7zr.PasswordRequired:
-            raise file_types.encrypted() from None
+            raise unreadable.encrypted() from None
         files = {split_path(name): file for name, file in unpacked.products.items()}
         for file in files.values():
             file.seek(0)
@@ -214,15 +227,15 @@ def split_path(path: str) -> tuple[str, ...]:
     return tuple(part for part in re.split(r"[/\\]", path) if part not in ("", ".", ".."))
 
 
-def zip_name(info: zipfile.ZipInfo) -> str:
+def zip_name(info: zipfile.ZipInfo, encodings: Sequence[str]) -> str:
     """zipfile reads a name that is not marked as UTF-8 as CP437, which it hardly ever is."""
     name = info.filename if info.flag_bits & 0x800 else info.orig_filename.encode("cp437")
-    return readable(name).replace("\\", "/")
+    return readable(name, encodings).replace("\\", "/")
 
 
 def read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     if info.flag_bits & 1:
-        raise file_types.encrypted()
+        raise unreadable.encrypted()
     if info.compress_type == zipfile.ZIP_BZIP2:
         # zipfile would inflate without bound, whatever size was declared. bzip2 has its own checksum.
         raw = copy.copy(info)
@@ -230,13 +243,13 @@ def read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         del raw.CRC
         with archive.open(raw) as packed, bz2.open(packed) as inflated:
             if len(data := inflated.read(info.file_size + 1)) != info.file_size:
-                raise file_types.damaged()
+                raise unreadable.damaged()
             return data
     try:
         with archive.open(info) as file:
             return b"".join(iter(partial(file.read, _ZIP_CHUNK), b""))
     except NotImplementedError:
-        raise file_types.resend(msg("The zip uses a kind of compression that can't be opened.")) from None
+        raise unreadable.resend(msg("The zip uses a kind of compression that can't be opened.")) from None
 
 
 def _is_stray(path: str) -> bool:
@@ -245,7 +258,7 @@ def _is_stray(path: str) -> bool:
 
 def _check_nesting(levels: int) -> None:
     if levels > limits.NESTING:
-        raise file_types.resend(
+        raise unreadable.resend(
             msg("Archives are nested deeper than the limit of {limit}.", limit=limits.NESTING)
         )
 
@@ -270,7 +283,7 @@ class _Metered(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         data = b""
-        while not self.ended and len(data) < min(len(buffer), file_types.HEAD_BYTES):
+        while not self.ended and len(data) < min(len(buffer), HEAD_BYTES):
             try:
                 chunk = self.source.read1(len(buffer) - len(data))
             except gzip.BadGzipFile as error:
@@ -295,5 +308,5 @@ class _ModestHeader(tarfile.TarInfo):
             tarfile.GNUTYPE_LONGLINK,
         )
         if self.size < 0 or (self.type in extended and self.size > _TAR_HEADER_BYTES):
-            raise file_types.damaged()
+            raise unreadable.damaged()
         return super()._proc_member(tar)  # type: ignore[misc]

@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal
 
-from grader.formats import file_types, limits
-from grader.formats.file_names import listed, stem, suffix
-from grader.formats.text import decode
+from grader.formats import limits
+from grader.formats.file_names import format_of, listed, stem, suffix
+from grader.formats.text import Decoded, decode
+from grader.intake import unreadable
 from grader.intake.archives import Member, split_path
-from grader.intake.dialects import dialect_of, without_comments
 from grader.judging.assignment import Files
+from grader.languages.registry import LANGUAGES
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message, msg
 
-_INCLUDE = re.compile(r'(?m)^([ \t]*#[ \t]*include[ \t]*)(["<])([^">\n]+)[">]')
 _NOTES_OF_A_KIND = 10
-_ENCODING_NAMES = {"utf-8-sig": "UTF-8 with BOM", "cp932": "Shift-JIS"}
+_ENCODING_NAMES = {"utf_8_sig": "UTF-8 with BOM", "cp932": "Shift-JIS"}
+# Canvas numbers a file that is sent again under the same name, and so does a browser that saves it.
+_COPY_NUMBER = re.compile(r"(-\d{1,2}|\s*\(\d{1,2}\))(?=\.[\w+]+$)")
 
 
 class Choice:
@@ -27,14 +29,17 @@ class Choice:
         members: Iterable[Member],
         starter: Mapping[str, str],
         course_files: Collection[str],
-        preferred: Collection[str] = (),
+        preferred: Collection[str],
+        encodings: Sequence[str],
     ) -> None:
+        self.encodings = encodings
+        self._decoded: dict[Member, Decoded] = {}
         self.preferred = preferred
         self.rivals: dict[str, tuple[str, ...]] = {}
         self.language = language
         self.files = files
         self.starter = starter
-        self.dialect = dialect_of(language, files.required)
+        self.syntax = LANGUAGES[language].syntax
         self.expected = files.required + files.optional
         # A whole program's files are all the student's, whatever the kit calls its own.
         self.course = (
@@ -42,11 +47,13 @@ class Choice:
             if files.any_name
             else {name.lower(): name for name in course_files if name not in self.expected}
         )
-        suffixes = {*self.dialect.units, *self.dialect.headers, *map(suffix, self.expected)}
+        suffixes = {*self.syntax.units, *self.syntax.headers, *map(suffix, self.expected)}
         self.copies: dict[str, list[Member]] = defaultdict(list)
         for member in members:
             if suffix(name := _bare(member.name).lower()) in suffixes and name not in self.course:
                 self.copies[name].append(member)
+        self.unnumbered: dict[Member, str] = {}
+        self._drop_copy_numbers()
         self.chosen: dict[str, Member] = {}
         self.sources: dict[str, str] = {}
         self.flags: list[Flag] = []
@@ -63,6 +70,24 @@ class Choice:
         self.untouched = all(self._is_starter(name, member) for name, member in self.chosen.items())
         self._mend_includes()
 
+    def _drop_copy_numbers(self) -> None:
+        """`avg-1.h` is `avg.h` where the code names that file, and there is none."""
+        numbered = {
+            name: plain for name in self.copies if (plain := _COPY_NUMBER.sub("", name)) not in self.copies
+        }
+        members = [member for copies in self.copies.values() for member in copies] if numbered else []
+        used = {stem(name) for member in members for name in self._names_used(self._text(member))}
+        for name, plain in numbered.items():
+            if stem(plain) in used and stem(name) not in used and plain not in self.course:
+                for member in self.copies.pop(name):
+                    self.copies[plain].append(member)
+                    self.unnumbered[member] = _COPY_NUMBER.sub("", _bare(member.name))
+
+    def _own_name(self, member: Member) -> str:
+        """The student's own name for it, with a suffix that the language knows."""
+        name = self.unnumbered.get(member) or _bare(member.name)
+        return stem(name) + self.syntax.built_as.get(suffix(name), suffix(name))
+
     def _take_expected(self) -> None:
         for name in self.expected:
             if copies := self.copies.get(name.lower()) or self._misnamed(name):
@@ -77,14 +102,12 @@ class Choice:
     def _misnamed(self, name: str) -> list[Member]:
         """`poker (1).cpp` or `poker.cc`; failing that, for a required file, any of its kind."""
         kind = (
-            self.dialect.headers
-            if suffix(name) in self.dialect.headers
-            else (*self.dialect.units, suffix(name))
+            self.syntax.headers if suffix(name) in self.syntax.headers else (*self.syntax.units, suffix(name))
         )
         spoken_for = {each.lower() for each in self.expected} | {m.name.lower() for m in self.chosen.values()}
         others = [other for other in self.copies if suffix(other) in kind and other not in spoken_for]
         # A header under another name counts only if it is not included under that name.
-        if suffix(name) in self.dialect.headers:
+        if suffix(name) in self.syntax.headers:
             included = {used for text in self.sources.values() for used in self._names_used(text)}
             if name.lower() not in included:
                 others = [other for other in others if other in included]
@@ -110,30 +133,28 @@ class Choice:
                     copies = self.copies[other]
                     if other not in taken and (other == used or other not in programs):
                         taken.add(other)
-                        queue.append(_buildable(copies[0].name))
+                        queue.append(self._own_name(copies[0]))
                         self._take(queue[-1], copies)
 
     def _take_program(self) -> None:
         units = [
-            m for name, copies in self.copies.items() if suffix(name) in self.dialect.units for m in copies
+            m for name, copies in self.copies.items() if suffix(name) in self.syntax.units for m in copies
         ]
         if not units:
-            self.missing = list(self.files.required or (f"*{self.dialect.units[0]}",))
+            self.missing = list(self.files.required or (f"*{self.syntax.units[0]}",))
             return
         starts = [member for member in units if self._starts(member)]
         # A module that tests itself, or a file that another includes, is not a second program.
-        used = {name for member in starts for name in self._names_used(_text(member))}
+        used = {name for member in starts for name in self._names_used(self._text(member))}
         starts = [m for m in starts if not {m.name.lower(), stem(m.name.lower())} & used] or starts
         if starts:
             written = [m for m in starts if not self._is_starter(m.name, m)] or starts
             main = self._nearest(written)
-            self._take(_buildable(main.name), written)
+            self._take(self._own_name(main), written)
         rivals = set(starts) - set(self.chosen.values())
-        for name, copies in self.copies.items():
-            if (rest := [m for m in copies if m not in rivals]) and not (
-                starts and name == _bare(main.name).lower()
-            ):
-                self._take(_buildable(rest[0].name), rest)
+        for copies in self.copies.values():
+            if (rest := [m for m in copies if m not in rivals]) and not (starts and main in copies):
+                self._take(self._own_name(rest[0]), rest)
 
     def _nearest(self, copies: list[Member]) -> Member:
         return min(copies, key=lambda member: (self._distance(member), member.path))
@@ -153,8 +174,8 @@ class Choice:
         written = [each for each in copies if not self._is_starter(name, each)]
         if not self.chosen and written and self._distance(self._nearest(written)) > self._distance(member):
             member, copies = self._nearest(written), written
-        nearest, text = self._distance(member), _text(member)
-        differing = [each for each in copies if each.data != member.data and _text(each) != text]
+        nearest, text = self._distance(member), self._text(member)
+        differing = [each for each in copies if each.data != member.data and self._text(each) != text]
         if tied := [each for each in differing if self._distance(each) == nearest]:
             self.rivals[name] = tuple(each.path for each in (member, *tied))
         if tied and (picked := [each for each in (member, *tied) if each.path in self.preferred]):
@@ -163,7 +184,9 @@ class Choice:
         if tied:
             files = listed(self.rivals[name])
             cause = msg(
-                "Different files could each be {name}: {files}. Ask which one counts.", name=name, files=files
+                "Different files could each be {name}: {files}. Tell your TA which one counts.",
+                name=name,
+                files=files,
             )
             self.problem = self.problem or ("needs_review", cause)
         elif differing:
@@ -174,12 +197,18 @@ class Choice:
             self.flags.append(Flag("warning", "other_copies", note))
         self.chosen[name] = member
         if member.name != name:
-            code = "file_name_case" if member.name.lower() == name.lower() else "file_name"
-            self._repair(code, msg("{file} was read as {name}.", file=member.name, name=name))
+            self._note_renaming(member.name, name)
         if refusal := self._refusal(member):
-            self.problem = "unreadable", file_types.resend(refusal).cause
+            self.problem = "unreadable", unreadable.resend(refusal).cause
         else:
-            self._decode(name, member.data or b"")
+            self._convert(name, member)
+
+    def _note_renaming(self, file: str, name: str) -> None:
+        note = msg("{file} was read as {name}.", file=file, name=name)
+        if re.fullmatch(rf"{re.escape(stem(name))}-\d+{re.escape(suffix(name))}", file):
+            self.flags.append(Flag("warning", "numbered_copy", note))  # Canvas's doing, so never a penalty
+        else:
+            self._repair("file_name_case" if file.lower() == name.lower() else "file_name", note)
 
     def _refusal(self, member: Member) -> Message | None:
         if member.data is None or len(member.data) > limits.SOURCE_BYTES:
@@ -189,17 +218,15 @@ class Choice:
         if self._size > limits.PROGRAM_BYTES:
             limit = limits.PROGRAM_BYTES // limits.MB
             return msg("The source files together are larger than the limit of {limit} MB.", limit=limit)
-        if format := file_types.format_of(member.data):
+        if format := format_of(member.data):
             return msg("{file} is in {format} format, not plain text.", file=member.path, format=format)
         return None
 
-    def _decode(self, name: str, data: bytes) -> None:
-        text, encoding, newline = decode(data)
-        if suffix(name) == ".py":  # a coding line must tell the truth about the converted text
-            text = re.sub(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+", r"\1utf-8", text)
-        self.sources[name] = text
-        if encoding != "utf-8":
-            shown = _ENCODING_NAMES.get(encoding, encoding.upper())
+    def _convert(self, name: str, member: Member) -> None:
+        text, encoding, newline = self._decode(member)
+        self.sources[name] = self.syntax.declared_as_utf8(text)
+        if encoding != "utf_8":
+            shown = _ENCODING_NAMES.get(encoding, encoding.upper().replace("_", "-"))
             self._repair(
                 "encoding", msg("{file} was converted from {encoding} to UTF-8.", file=name, encoding=shown)
             )
@@ -213,7 +240,7 @@ class Choice:
         for file, text in self.sources.items():
             lines = text.split("\n")
             for number, line in enumerate(lines):
-                if include := _INCLUDE.match(line):
+                if include := re.match(self.syntax.include_line, line):
                     name = names.get(_base(include[3]))
                     own = include[2] == '"' or (name in self.expected and "/" not in include[3])
                     if name and own and name != file and (include[2], include[3]) != ('"', name):
@@ -227,16 +254,21 @@ class Choice:
             self.sources[file] = "\n".join(lines)
 
     def _names_used(self, text: str) -> list[str]:
-        found = dict.fromkeys(re.findall(self.dialect.uses, text))
-        if ".py" in self.dialect.units:
-            return [word.lower() for names in found for word in re.findall(r"\w+", names)]
-        return [_base(name) for name in found]
+        return [_base(name) for name in dict.fromkeys(self.syntax.names_used(text))]
+
+    def _decode(self, member: Member) -> Decoded:
+        if member not in self._decoded:
+            self._decoded[member] = decode(member.data or b"", self.encodings)
+        return self._decoded[member]
+
+    def _text(self, member: Member) -> str:
+        return self._decode(member).text
 
     def _starts(self, member: Member) -> bool:
-        return bool(re.search(self.dialect.starts, without_comments(_text(member))))
+        return self.syntax.is_program(self._text(member))
 
     def _is_starter(self, name: str, member: Member) -> bool:
-        return name in self.starter and _text(member).split() == self.starter[name].split()
+        return name in self.starter and self._text(member).split() == self.starter[name].split()
 
     def _repair(self, code: str, note: Message, place: Place | None = None) -> None:
         self._notes[code] += 1
@@ -249,15 +281,5 @@ def _bare(name: str) -> str:
     return re.sub(r"(?i)(\.[\w+]+)(\.txt|\1)$", r"\1", name.strip()).lstrip("-@")
 
 
-def _buildable(name: str) -> str:
-    """The student's own name, with a suffix that the language knows. g++ reads a C file as C++."""
-    name = _bare(name)
-    return stem(name) + (".cpp" if suffix(name) == ".c" else suffix(name))
-
-
 def _base(path: str) -> str:
     return "".join(split_path(path)[-1:]).lower()
-
-
-def _text(member: Member) -> str:
-    return decode(member.data or b"").text

@@ -5,17 +5,18 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from grader.formats.file_names import is_safe_id
+from grader.languages.registry import SOURCE_SUFFIXES
 from grader.model.errors import UsageError
 
 DEFAULT_ID_PATTERN = r"\d{7,10}"
-_SAFE = re.compile(r"[^\W_][\w.@+-]{0,63}")
 _DATE = re.compile(r"20[0-4]\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
-_ENDINGS = re.compile(r"(?i)(\s*\(\d+\)|\.(tar(-\d+)?|t?gz|zip|7z|bz2|xz|rar|egg|alz|cpp|py|js|java))+$")
+_SUFFIXES = "|".join(re.escape(each[1:]) for each in sorted(SOURCE_SUFFIXES))
+_ENDINGS = re.compile(rf"(?i)(\s*\(\d+\)|\.(tar(-\d+)?|t?gz|zip|7z|bz2|xz|rar|egg|alz|{_SUFFIXES}))+$")
 
 
-def is_safe_id(text: str) -> bool:
-    """Whether it can name a folder and be part of a link."""
-    return bool(_SAFE.fullmatch(text)) and not text.endswith(".")
+def is_date(digits: str) -> bool:
+    return bool(_DATE.fullmatch(digits))
 
 
 def stand_in_id(name: str, key: str) -> str:
@@ -45,8 +46,8 @@ class IdFinder:
             start, end = match.span("id" if "id" in self.pattern.groupindex else 0)
             text = name[start:end]
             whole = not _runs_on(name, start) and not _runs_on(name, end)
-            is_date = _DATE.fullmatch(text) and text != name and text not in self.known
-            if whole and not is_date and is_safe_id(text):
+            dates_it = is_date(text) and text != name and text not in self.known
+            if whole and not dates_it and is_safe_id(text):
                 found.append(self.known.get(text.casefold(), text))
         # An id of another shape counts if the roster has it, unless it is as short as a copy's number.
         words = [word for word in re.findall(r"[a-z0-9]{3,}", name.casefold()) if word in self.known]

@@ -1,32 +1,20 @@
 """From an upload to the sources to build, with a flag for each repair. Originals are only ever read."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-from grader.formats import file_types
-from grader.formats.file_names import listed, suffix
-from grader.formats.file_types import Unreadable
+from grader.formats.file_names import format_of, listed, suffix
+from grader.formats.text import DEFAULT_ENCODINGS
+from grader.intake import unreadable
 from grader.intake.archives import Contents, Member
 from grader.intake.choosing import Choice
-from grader.intake.dialects import SOURCE_SUFFIXES
 from grader.intake.submission import Parcel, Submission, Upload
+from grader.intake.unreadable import Unreadable
 from grader.intake.upload import read_upload
 from grader.judging.assignment import Files
+from grader.languages.registry import SOURCE_SUFFIXES
 from grader.model.findings import Flag
 from grader.model.messages import msg
-
-# Repairs that `grade pack` makes needless, and that so are not held against a student's own folder.
-_PACKAGING = ("archive_format", "nested_archive", "enclosing_folder", "extra_files")
-REPAIR_CODES = (
-    *_PACKAGING,
-    "archive_name",
-    "unsafe_member",
-    "file_name",
-    "file_name_case",
-    "missing_file",
-    "include_name",
-    "encoding",
-    "line_endings",
-)
+from grader.rubric.rubric import PACKAGING_REPAIRS
 
 
 def open_upload(
@@ -37,18 +25,20 @@ def open_upload(
     *,
     self_check: bool = False,
     preferred: Collection[str] = (),
+    encodings: Sequence[str] = DEFAULT_ENCODINGS,
 ) -> Submission:
     """`files` and `starter` are the assignment's. `course_files` names what its kits and drivers hold:
     a student's copies of those are never built. With `self_check`, packaging is not held against it.
     `preferred` holds the paths that a person chose among `Submission.rivals`.
     """
     parcel = upload if isinstance(upload, Parcel) else read_upload(upload)
-    contents, flags = Contents(), list[Flag]()
+    contents, flags = Contents(encodings), list[Flag]()
 
     def choose(stray: bool = False) -> list[Choice]:
         members = [member for member in contents.members.values() if stray or not member.stray]
         choices = [
-            Choice(name, files[name], members, starter(name), course_files, preferred) for name in files
+            Choice(name, files[name], members, starter(name), course_files, preferred, encodings)
+            for name in files
         ]
         return sorted(choices, key=lambda choice: (not choice.found, choice.untouched, choice.guessed))
 
@@ -72,7 +62,7 @@ def open_upload(
         return Submission(sha256=parcel.sha256, status="unreadable", cause=failure.cause)
 
     flags += _notes(contents, choices)
-    kept = tuple(flag for flag in flags if not (self_check and flag.code in _PACKAGING))
+    kept = tuple(flag for flag in flags if not (self_check and flag.code in PACKAGING_REPAIRS))
     return _submission(parcel, contents, choices, kept)
 
 
@@ -83,7 +73,7 @@ def _may_be_beside_the_work(choice: Choice) -> bool:
 def _unpack(parcel: Parcel, contents: Contents) -> list[Flag]:
     if parcel.refusal:
         raise Unreadable(parcel.refusal)
-    if not parcel.loose and suffix(parcel.name) in SOURCE_SUFFIXES and not file_types.format_of(parcel.data):
+    if not parcel.loose and suffix(parcel.name) in SOURCE_SUFFIXES and not format_of(parcel.data):
         contents.members[(parcel.name,), False] = Member((parcel.name,), parcel.data)
         format = "file"
     elif (format := contents.unpack(parcel.data)) == "tar.gzip":
@@ -160,5 +150,5 @@ def _submission(
         sources=incomplete.sources if incomplete else {},
         flags=flags,
         status="build_failed" if incomplete else "unreadable",
-        cause=file_types.resend(problem).cause,
+        cause=unreadable.resend(problem).cause,
     )

@@ -1,45 +1,76 @@
-"""The class list, and the table that says whose a file is."""
+"""The class list, and the mapping table that says whose a file is."""
 
+import re
 import unicodedata
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
 import msgspec
 
-from grader.formats.dates import read_extension, read_time
-from grader.formats.tables import ID_HEADINGS, Row, read_table
+from grader.formats.dates import read_extension, read_submission_time, unit_in
+from grader.formats.file_names import is_safe_id
+from grader.formats.tables import ID_HEADINGS, Row, Table, heading_key, read_table
+from grader.formats.text import DEFAULT_ENCODINGS
+from grader.intake.ids import IdFinder
 from grader.model.errors import UsageError
 
-_TIME_HEADINGS = (
-    *("submitted at", "submitted", "submission time", "submission date", "date submitted"),
-    *("last modified (submission)", "제출 일시", "제출 시간", "제출 시각", "제출일"),
-)
-_COLUMNS = {
-    "student_id": ID_HEADINGS,
-    "name": ("name", "full name", "student name", "student", "이름", "성명", "학생명", "氏名", "名前", "ФИО"),
+NAME_COLUMNS = {
+    "name": (
+        *("name", "full name", "student name", "student"),
+        *("이름", "성명", "전체 이름", "학생명", "학생", "氏名", "名前", "ФИО"),
+    ),
     "first_name": ("first name", "given name", "first"),
     "last_name": ("last name", "surname", "family name", "last", "성"),
-    "login": ("sis login id", "username", "login", "user id", "아이디"),
-    "canvas_id": ("canvas id", "id"),
-    "submitted_at": _TIME_HEADINGS,
-    "extension": ("extension", "extension days", "extended deadline", "연장", "기한 연장", "연장 일수"),
 }
+CANVAS_COLUMNS = {
+    "canvas_id": ("id",),
+    "student_id": ("sis user id", "sis 사용자 id"),
+    "login": ("sis login id", "sis 로그인 id"),
+    **NAME_COLUMNS,
+}
+_TIME_COLUMNS = {
+    "submitted_on": ("submission date", "date submitted", "submitted on", "제출일", "제출 일자", "제출 날짜"),
+    "submitted_at": (
+        *("submitted at", "submitted", "submission time", "time submitted", "last modified (submission)"),
+        *("timestamp", "제출 일시", "제출 시간", "제출 시각", "타임스탬프"),
+        *("마지막 수정됨(제출)", "마지막 수정(제출)", "최종 수정(제출)"),
+    ),
+    "clock": ("time", "시간", "시각"),
+}
+_COLUMNS = {
+    "student_id": ID_HEADINGS,
+    **NAME_COLUMNS,
+    "login": (*CANVAS_COLUMNS["login"], "username", "login", "user id", "아이디"),
+    "email": ("email", "email address", "mail", "이메일", "이메일 주소", "메일", "메일 주소", "전자 우편"),
+    "canvas_id": ("canvas id", "id"),
+    **_TIME_COLUMNS,
+    "extension": (
+        *("extension", "extension days", "extension hours", "extended deadline", "extension due date"),
+        *("extension granted", "연장", "기한 연장", "연장 일수", "연장 시간", "연장 기한", "연장 기간"),
+    ),
+}
+_NO_TIME = ("", "-", "미제출")
 
 
-class Student(msgspec.Struct, frozen=True, omit_defaults=True):
+class RosterRow(msgspec.Struct, frozen=True, omit_defaults=True):
     student_id: str
     name: str = ""
     login: str = ""
     canvas_id: str = ""
     submitted_at: datetime | None = None  # without a zone, it is in the course's
-    extension: str = ""  # days or a deadline, as `LatePolicy.due` takes it
+    extension: str = ""  # a length of time or a deadline, as `LatePolicy.due` takes it
+    email: str = ""
 
 
-Roster = Mapping[str, Student]
+class Roster(dict[str, RosterRow]):
+    """By id, in the table's order."""
+
+    unread_columns: tuple[str, ...] = ()  # for the TA to see, since one of them may hold times
 
 
-class Label(msgspec.Struct, frozen=True):
+class MappingRow(msgspec.Struct, frozen=True):
     """What a TA says of one file in the inbox."""
 
     student_id: str = ""
@@ -48,60 +79,130 @@ class Label(msgspec.Struct, frozen=True):
     source: str = ""  # the table and the row
 
 
-def read_roster(path: Path) -> dict[str, Student]:
-    """By id, in the table's order."""
-    students: dict[str, Student] = {}
-    first_rows: dict[str, Row] = {}
-    for row in read_table(path, _COLUMNS).rows:
+Student = RosterRow
+Label = MappingRow
+
+
+def read_roster(path: Path, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Roster:
+    table = read_table(path, _COLUMNS, encodings=encodings)
+    if is_canvas := _is_canvas_gradebook(table):
+        table = table.with_columns(_COLUMNS | CANVAS_COLUMNS)
+    table = _with_times(table)
+    roster = Roster()
+    first_rows: dict[str, tuple[int, RosterRow]] = {}
+    for row in table.rows:
         if row.is_remark():
             continue
-        if not (student := _student(row)).student_id:
+        student = _student(
+            row, table, "".join(canvas_student_ids(row)[:1]) if is_canvas else row.student_id()
+        )
+        if not student.student_id:
             if student.name:
                 raise row.error(f"{student.name} has no student id; fill it in or delete the row")
             continue
-        first = first_rows.setdefault(student.student_id.casefold(), row)
-        if _student(first) != student:
-            raise row.error(
-                f"{student.student_id} is also in row {first.number}, with other details; keep one"
-            )
-        students[student.student_id] = student
-    if not students:
+        number, first = first_rows.setdefault(student.student_id.casefold(), (row.number, student))
+        if first != student:
+            raise row.error(f"{student.student_id} is also in row {number}, with other details; keep one")
+        roster[student.student_id] = student
+    if not roster:
         raise UsageError(f"{path}: there are no students under the header")
-    return students
+    roster.unread_columns = table.unread_columns()
+    return roster
 
 
-def read_mapping(path: Path) -> dict[str, Label]:
+def read_mapping(path: Path, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> dict[str, MappingRow]:
     """By the name of a file in the inbox, or the end of its path."""
     columns = {
         "file": ("file", "file name", "path", "파일", "파일명", "파일 이름"),
         "student_id": ID_HEADINGS,
-        "submitted_at": _TIME_HEADINGS,
+        **_TIME_COLUMNS,
     }
-    labels: dict[str, Label] = {}
-    for row in read_table(path, columns).rows:
+    rows: dict[str, MappingRow] = {}
+    for row in _with_times(read_table(path, columns, encodings=encodings)).rows:
         file = row["file"].replace("\\", "/").removeprefix("./").rstrip("/")
-        if not file or file in labels:
+        if not file or file in rows:
             raise row.error(f"{file} is listed twice; keep one row" if file else "the file's name is missing")
         skip = row["student_id"].lower() in ("skip", "제외")
-        labels[file] = Label("" if skip else row.student_id(), _time(row), skip, f"{path}, row {row.number}")
-    return labels
+        student_id = "" if skip else row.student_id()
+        rows[file] = MappingRow(student_id, _time(row), skip, f"{path}, row {row.number}")
+    return rows
 
 
-def _student(row: Row) -> Student:
+def canvas_student_ids(row: Row) -> list[str]:
+    """What a row of Canvas's gradebook may go by, best first. Canvas's own number is marked as such."""
+    if not row["canvas_id"]:
+        return []
+    login = row["login"].partition("@")[0]
+    within = [ids[0] for text in (login, full_name(row)) if len(ids := IdFinder().ids_in(text)) == 1]
+    return list(filter(is_safe_id, [row.student_id(), *within, login, f"canvas-{row['canvas_id']}"]))
+
+
+def full_name(row: Row) -> str:
     parts = (row["first_name"], row["last_name"]) if row["first_name"] else (row["last_name"], row["name"])
-    name = row["name"] if row["name"] and row["first_name"] else " ".join(parts)
-    return Student(
-        row.student_id(),
-        " ".join(name.split()),
-        row["login"],
-        row["canvas_id"],
-        _time(row),
-        _extension(row),
+    return " ".join((row["name"] if row["name"] and row["first_name"] else " ".join(parts)).split())
+
+
+def name_spellings(name: str) -> list[str]:
+    """Canvas writes `lastfirst`, Moodle `First Last`, and a roster either."""
+    words = re.findall(r"[^\W_]+", name.casefold())[:10]
+    return ["".join(words[start:] + words[:start]) for start in range(len(words))]
+
+
+class Directory:
+    """Finds a student on the roster by what an LMS or a mail calls them. Each answer is one id or none."""
+
+    def __init__(self, roster: Mapping[str, RosterRow]) -> None:
+        self._ids: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for student in roster.values():
+            keys = [("canvas", student.canvas_id), ("login", student.login.partition("@")[0].casefold())]
+            keys += [("name", spelling) for spelling in name_spellings(student.name)]
+            for key in keys:
+                self._ids[key].add(student.student_id)
+
+    def by_canvas_id(self, number: str) -> list[str]:
+        return self._find("canvas", [number])
+
+    def by_login(self, *logins: str) -> list[str]:
+        return self._find("login", [login.partition("@")[0].casefold() for login in logins])
+
+    def by_name(self, name: str) -> list[str]:
+        return self._find("name", name_spellings(name))
+
+    def _find(self, kind: str, values: list[str]) -> list[str]:
+        matches = (self._ids.get((kind, value), ()) for value in values if value)
+        return next((list(ids) for ids in matches if len(ids) == 1), [])
+
+
+def _is_canvas_gradebook(table: Table) -> bool:
+    """Its `ID` is Canvas's own number, even when no other column holds an id."""
+    headings = list(map(heading_key, table.header))
+    names = headings[: headings.index("id")] if "id" in headings else []
+    named = names in (["student"], ["학생"], ["lastname", "firstname"])
+    own_id = table.header[table.columns["student_id"]]
+    if heading_key(own_id) not in ("id", *map(heading_key, CANVAS_COLUMNS["student_id"])):
+        return False
+    return named and any(each.startswith("sis") or each in ("section", "섹션") for each in headings)
+
+
+def _with_times(table: Table) -> Table:
+    """A column named just `Time` is the submission's only beside its date."""
+    if "submitted_on" in table.columns and "submitted_at" not in table.columns:
+        return table
+    return table.without("clock")
+
+
+def _student(row: Row, table: Table, student_id: str) -> RosterRow:
+    extension = _extension(row, table)
+    return RosterRow(
+        student_id, full_name(row), row["login"], row["canvas_id"], _time(row), extension, row["email"]
     )
 
 
-def _extension(row: Row) -> str:
+def _extension(row: Row, table: Table) -> str:
     text = unicodedata.normalize("NFKC", row["extension"])
+    if re.fullmatch(r"\+?[\d.,]+", text):
+        heading = table.header[table.columns["extension"]]
+        text += f" {unit}" if (unit := unit_in(heading)) not in (None, "days") else ""
     try:
         read_extension(text)
     except ValueError as error:
@@ -110,7 +211,13 @@ def _extension(row: Row) -> str:
 
 
 def _time(row: Row) -> datetime | None:
+    day, moment = (
+        "" if text in _NO_TIME else unicodedata.normalize("NFKC", text)
+        for text in (row["submitted_on"], row["submitted_at"] or row["clock"])
+    )
     try:
-        return None if row["submitted_at"] in ("", "-", "미제출") else read_time(row["submitted_at"])
+        if day and not re.search(r"\d{4}", re.sub(r"[.,+-]\d+$", "", moment)):
+            return read_submission_time(day, moment)
+        return read_submission_time(moment) if moment else None
     except ValueError as error:
         raise row.error(str(error)) from None

@@ -33,6 +33,8 @@ class Upload(msgspec.Struct, frozen=True, kw_only=True):
     members: tuple[tuple[str, str], ...] = ()
     name: str
     submitted_at: datetime | None = None  # from the LMS or a table, never the file's date
+    place: str = ""  # the end of its path, for messages
+    flags: tuple[Flag, ...] = ()  # about its name and its time
 
 
 class Parcel(msgspec.Struct, frozen=True, kw_only=True):

@@ -9,12 +9,18 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 
-from grader.formats import file_types, limits
-from grader.formats.file_names import is_archive_name, is_clutter, readable, suffix
-from grader.formats.file_types import Unreadable
+from grader.formats import limits
+from grader.formats.file_names import (
+    is_archive_name,
+    is_clutter,
+    readable,
+    suffix,
+)
+from grader.intake import unreadable
 from grader.intake.archives import read_zipped, worth_reading
-from grader.intake.dialects import SOURCE_SUFFIXES
 from grader.intake.submission import Parcel, Upload
+from grader.intake.unreadable import Unreadable
+from grader.languages.registry import SOURCE_SUFFIXES
 from grader.model.messages import msg
 
 # The first file that a batch writes in its output folder.
@@ -58,9 +64,9 @@ def is_output_folder(folder: Path) -> bool:
 def _alone(file: _File) -> bytes:
     _, size, read = file
     if read is None:
-        raise file_types.resend(msg("The upload is a link or a device, not a file."))
+        raise unreadable.resend(msg("The upload is a link or a device, not a file."))
     if size > limits.ARCHIVE_BYTES:
-        raise file_types.too_large()
+        raise unreadable.too_large()
     return read()
 
 
@@ -74,13 +80,13 @@ def _packed(files: Iterable[_File]) -> bytes:
             elif worth_reading(name, size):
                 data = read()
             elif is_archive_name(name):
-                raise file_types.too_large()
+                raise unreadable.too_large()
             elif suffix(name) in SOURCE_SUFFIXES:
                 data = bytes(limits.SOURCE_BYTES + 1)  # enough to be refused, if it is needed
             info.size = len(data)
             tar.addfile(info, io.BytesIO(data))
             if packed.tell() > limits.ARCHIVE_BYTES:
-                raise file_types.too_large()
+                raise unreadable.too_large()
     return packed.getvalue()
 
 
@@ -95,7 +101,7 @@ def _walk(root: Path) -> Iterator[_File]:
         folder, prefix = folders.pop()
         for name, path in sorted((readable(path.name), path) for path in folder.iterdir()):
             if (count := count + 1) > limits.MEMBERS:
-                raise file_types.too_many_files()
+                raise unreadable.too_many_files()
             if is_clutter(name):
                 continue
             if path.is_symlink() or not path.is_dir():
@@ -106,7 +112,7 @@ def _walk(root: Path) -> Iterator[_File]:
 
 def _members(upload: Upload) -> Iterator[_File]:
     if len(upload.members) > limits.MEMBERS:
-        raise file_types.too_many_files()
+        raise unreadable.too_many_files()
     for place, name in upload.members:
         if upload.path.is_dir():
             yield _on_disk(upload.path / place, name)
@@ -121,7 +127,7 @@ def _unzipped(archive: zipfile.ZipFile, place: str) -> bytes:
     except Unreadable:
         raise
     except Exception:  # zipfile has many ways to fail on damaged bytes
-        raise file_types.damaged() from None
+        raise unreadable.damaged() from None
 
 
 def outer_zip(path: Path) -> zipfile.ZipFile:
@@ -135,4 +141,4 @@ def _open_zip(path: Path, version: object) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(path)
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise file_types.damaged() from None
+        raise unreadable.damaged() from None

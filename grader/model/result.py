@@ -47,6 +47,13 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
     settings: tuple[str, ...] = ()  # the announced rulings that it depends on
 
 
+class Penalty(msgspec.Struct, frozen=True):
+    """Points that are taken off a result when it is shown. It is never stored."""
+
+    points: float
+    reason: Message
+
+
 class Result(msgspec.Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     tool_version: str

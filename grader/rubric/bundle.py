@@ -47,7 +47,7 @@ def pack(rubric: Rubric) -> Bundle:
         msgspec.json.encode(
             [
                 [rubric.assignment, rubric.rules, rubric.open_rules, rubric.build, rubric.limits],
-                [rubric.languages, rubric.seed],
+                [rubric.languages, rubric.seed, rubric.encodings],
                 digest_of([*code_files(rubric.assignment), *deck_files(rubric), *_files_in(ruled)]),
             ]
         )

@@ -3,13 +3,14 @@
 import math
 import re
 from datetime import datetime, timedelta
+from typing import Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
-from grader.formats.dates import read_extension, read_time
-from grader.gradebook.grade import Penalty
-from grader.model.messages import msg
+from grader.formats.dates import is_date_only, read_extension, read_time
+from grader.model.messages import nmsg
+from grader.model.result import Penalty
 
 DAY = timedelta(days=1)
 # Points, or a share of the points earned such as "10%".
@@ -22,6 +23,7 @@ class LatePolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     grace_minutes: int = 0
     penalty_a_day: Amount
     cap: Amount = "100%"
+    counts: Literal["last_on_time", "last", "best"] = "last_on_time"  # of a student's versions
 
     def __post_init__(self) -> None:
         try:
@@ -46,7 +48,9 @@ class LatePolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
         )
 
     def days_late(self, submitted_at: datetime, extension: str = "") -> int:
-        """Every day begun counts. The grace is granted on each of them."""
+        """Every day begun counts. The grace is granted on each of them, but not to a bare date."""
+        if is_date_only(submitted_at):
+            return max(0, (submitted_at.date() - self.due(extension).date()).days)
         overdue = self.local(submitted_at) - self.due(extension)  # on the wall clock, as both are in one zone
         return max(0, math.ceil((overdue - timedelta(minutes=self.grace_minutes)) / DAY))
 
@@ -55,13 +59,20 @@ class LatePolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
         if not days:
             return None
         points = min(days * _points(self.penalty_a_day, earned), _points(self.cap, earned))
-        reason = msg(
-            "Late (days: {days}): handed in {submitted}, due {due}.",
-            days=days,
-            submitted=f"{self.local(submitted_at):%Y-%m-%d %H:%M}",
-            due=f"{self.due(extension):%Y-%m-%d %H:%M %Z}",
+        reason = nmsg(
+            "{count} day late: handed in {submitted}, due {due}.",
+            "{count} days late: handed in {submitted}, due {due}.",
+            count=days,
+            submitted=self.shown(submitted_at),
+            due=self.shown_due(extension),
         )
         return Penalty(round(points, 2), reason)
+
+    def shown(self, time: datetime) -> str:
+        return f"{time:%Y-%m-%d}" if is_date_only(time) else f"{self.local(time):%Y-%m-%d %H:%M}"
+
+    def shown_due(self, extension: str = "") -> str:
+        return f"{self.due(extension):%Y-%m-%d %H:%M %Z}"
 
 
 def _points(amount: Amount, earned: float) -> float:

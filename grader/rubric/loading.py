@@ -1,5 +1,6 @@
 """Turns a rubric's name or file into a `Rubric`, or says which line is wrong and how to mend it."""
 
+import codecs
 import itertools
 import math
 import re
@@ -11,19 +12,18 @@ from typing import Any
 
 import msgspec
 
+from grader.formats.text import DEFAULT_ENCODINGS
 from grader.formats.yaml_files import Node, did_you_mean
-from grader.intake.opening import REPAIR_CODES
 from grader.judging.assignment import Assignment
 from grader.model.errors import UsageError
 from grader.model.result import BUILD_ITEM
 from grader.rubric.decks import decks_at
 from grader.rubric.discovery import assignment_class, is_path
 from grader.rubric.extending import built_in_rubrics, find_rubric, read_extended
-from grader.rubric.rubric import TOURNAMENT_ITEM, Hidden, Rubric, RubricItem, plain
+from grader.rubric.rubric import REPAIRS, TOURNAMENT_ITEM, Hidden, Rubric, RubricItem, plain
 from grader.rubric.schema import WrittenRubric
 
 MOST_READINGS = 32
-REPAIRS = (*REPAIR_CODES, "windows_code", "own_main")
 
 
 def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
@@ -67,6 +67,7 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
         hidden=Hidden(written.hidden.seed, tuple(map(str, written.hidden.decks))),
         late=written.late,
         penalties=written.penalties,
+        encodings=_encodings(written, root),
         id_pattern=written.id_pattern,
         locale=written.locale,
         model=str(model) if model else None,
@@ -145,6 +146,24 @@ def _languages(written: WrittenRubric, root: Node, assignment: Assignment[Any, A
             problem = f"the assignment has no kit in `{name}`; {did_you_mean(name, offered)}"
             raise root.at("languages", index).error(problem)
     return tuple(dict.fromkeys(written.languages or offered))
+
+
+def _encodings(written: WrittenRubric, root: Node) -> tuple[str, ...]:
+    if written.encodings == DEFAULT_ENCODINGS:
+        return written.encodings
+    from charset_normalizer.constant import IANA_SUPPORTED
+
+    names = []
+    for index, name in enumerate(written.encodings):
+        try:
+            names.append(codecs.lookup(name).name.replace("-", "_"))
+        except LookupError:
+            names.append(name)
+        if names[-1] not in IANA_SUPPORTED:
+            raise root.at("encodings", index).error(
+                f"`{name}` is not an encoding that can be detected; write one like cp949 or cp1251"
+            )
+    return tuple(dict.fromkeys(names))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from grader.formats.text import DEFAULT_ENCODINGS
 from grader.judging.assignment import Assignment
 from grader.languages.registry import BuildBlock
 from grader.model.messages import Locale
@@ -20,6 +21,14 @@ from grader.sandbox.base import Limits
 
 # A manual item, which `grade tournament` marks. It exists when the rubric gives the tournament points.
 TOURNAMENT_ITEM = "tournament.rank"
+# Repairs that `grade pack` makes needless, and that so are not held against a student's own folder.
+PACKAGING_REPAIRS = ("archive_format", "nested_archive", "enclosing_folder", "extra_files")
+# The codes of the flags that `penalties` may name.
+REPAIRS = (
+    *PACKAGING_REPAIRS,
+    *("archive_name", "unsafe_member", "file_name", "file_name_case", "missing_file", "include_name"),
+    *("encoding", "line_endings", "windows_code", "own_main"),
+)
 
 Points = Annotated[float, Meta(ge=0, le=1_000_000)]
 Reading = dict[str, object]  # one value for each open ruling
@@ -58,6 +67,7 @@ class Rubric(Struct, frozen=True, kw_only=True):
     hidden: Hidden = Hidden()
     late: LatePolicy | None = None
     penalties: dict[str, Points] = {}  # by the code of a repair's flag
+    encodings: tuple[str, ...] = DEFAULT_ENCODINGS
     id_pattern: str | None = None
     locale: Locale | None = None
     model: str | None = None

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from grader.formats.text import DEFAULT_ENCODINGS
 from grader.languages.registry import BuildBlock
 from grader.model.messages import Locale
 from grader.rubric.late_policy import LatePolicy
@@ -42,6 +43,9 @@ class WrittenRubric(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     ] = WrittenHidden()
     late: LatePolicy | None = None
     penalties: Annotated[dict[str, Points], Meta(description="Points off for a repair, by its code.")] = {}
+    encodings: Annotated[
+        tuple[str, ...], Meta(description="The code pages that the course's files use, besides Unicode.")
+    ] = DEFAULT_ENCODINGS
     id_pattern: Annotated[str | None, Meta(description="A regular expression for a student id.")] = None
     locale: Locale | None = None
     model: Annotated[Path | None, Meta(description="A solution that must get full marks.")] = None

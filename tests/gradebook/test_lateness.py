@@ -82,7 +82,7 @@ def test_times_as_people_write_them(text):
         "26-04-13",
         "April 3",
         "21:05",
-        "46115.88",
+        "115.88",
         "soon",
         "2026-04-03 21:05 XYZ",
         "9" * 30,

@@ -134,7 +134,7 @@ def test_findings_are_text_and_a_hidden_items_reach_only_the_staff(image):
 def test_lateness_comes_from_the_metadata(image):
     results = image.grade({"double.py": PYTHON}, created_at="2026-04-13T08:01:00.000000-07:00")
     assert results["score"] == sum(test["score"] for test in results["tests"]) == 8
-    assert "Late (days: 2)" in results["output"]
+    assert "2 days late" in results["output"]
     assert results["tests"][-1]["visibility"] == "after_published"
 
 

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.intake.ids import IdFinder, is_safe_id, stand_in_id
+from grader.formats.file_names import is_safe_id
+from grader.intake.ids import IdFinder, stand_in_id
 from grader.intake.inbox import find_uploads
-from grader.intake.roster import Student, read_mapping
+from grader.intake.roster import RosterRow, read_mapping
 from grader.model.errors import UsageError
 from grader.rubric.late_policy import LatePolicy
 from tests.intake.inboxes import blackboard, older, tar_gz, under, write, zipped
@@ -142,7 +143,7 @@ def test_a_mapping_row_that_matches_nothing(tmp_path):
 def test_the_last_on_time_version_counts(tmp_path, extension, day):
     for each in (10, 12, 13):
         write(tmp_path, blackboard(A, f"2016-04-{each}-23-30-00", CPP | {"poker.h": f"// {each}"}))
-    (entry,) = find_uploads([tmp_path], late=LATE, roster=roster(Student(A, extension=extension)))
+    (entry,) = find_uploads([tmp_path], late=LATE, roster=roster(RosterRow(A, extension=extension)))
     assert (entry.upload.submitted_at, len(entry.others)) == (datetime(2016, 4, day, 23, 30), 2)
     assert opened(entry.upload).sources["poker.h"] == f"// {day}"
 
@@ -155,7 +156,7 @@ def test_the_same_work_again_is_not_later(tmp_path):
 def test_a_time_from_the_roster_dates_an_upload_but_picks_no_version(tmp_path):
     when = datetime(2016, 4, 11)
     write(tmp_path, {f"{A}.tar.gz": WORK, f"{A}-1.tar.gz": tar_gz(older(CPP))})
-    (entry,) = find_uploads([tmp_path], roster=roster(Student(A, submitted_at=when)))
+    (entry,) = find_uploads([tmp_path], roster=roster(RosterRow(A, submitted_at=when)))
     assert entry.upload.submitted_at == when
     assert entry.doubt
 
@@ -163,22 +164,22 @@ def test_a_time_from_the_roster_dates_an_upload_but_picks_no_version(tmp_path):
 @pytest.mark.parametrize(
     ("name", "student"),
     [
-        ("whoever_1234567_7654321_poker.tar.gz", Student(A, canvas_id="1234567")),
-        ("onesample_1234567_7654321_poker.tar.gz", Student(A, name="Sample One")),
-        ("Sample One_1234567_assignsubmission_file_/poker.tar.gz", Student(A, name="One, Sample")),
-        ("길동 홍_1234567_assignsubmission_file/poker.tar.gz", Student(A, name="홍길동")),
-        ("HW_3_s_one_attempt_2016-04-10-09-00-00_poker.tar.gz", Student(A, login="s_one")),
+        ("whoever_1234567_7654321_poker.tar.gz", RosterRow(A, canvas_id="1234567")),
+        ("onesample_1234567_7654321_poker.tar.gz", RosterRow(A, name="Sample One")),
+        ("Sample One_1234567_assignsubmission_file_/poker.tar.gz", RosterRow(A, name="One, Sample")),
+        ("길동 홍_1234567_assignsubmission_file/poker.tar.gz", RosterRow(A, name="홍길동")),
+        ("HW_3_s_one_attempt_2016-04-10-09-00-00_poker.tar.gz", RosterRow(A, login="s_one")),
     ],
 )
 def test_an_lms_number_is_no_id_but_the_roster_knows_the_person(tmp_path, name, student):
     write(tmp_path, {name: WORK})
     assert ids(tmp_path) == [None]
-    assert ids(tmp_path, roster=roster(student, Student(B, "Sample Two"))) == [A]
+    assert ids(tmp_path, roster=roster(student, RosterRow(B, "Sample Two"))) == [A]
 
 
 def test_namesakes_and_a_classmates_id_are_not_guessed(tmp_path):
     write(tmp_path, {"sampleone_1_22_poker.tar.gz": WORK, f"sampletwo_3_44_{A}.tar.gz": WORK})
-    students = roster(Student(A, "Sample One"), Student(B, "Sample One"), Student("7", canvas_id="3"))
+    students = roster(RosterRow(A, "Sample One"), RosterRow(B, "Sample One"), RosterRow("7", canvas_id="3"))
     assert ids(tmp_path, roster=students) == [None, None]
 
 
@@ -186,7 +187,7 @@ def test_files_attached_one_by_one_are_one_upload(tmp_path):
     write(
         tmp_path, {"sampleone_1_22_poker-1.cpp": CPP["poker.cpp"], "sampleone_1_23_poker-1.h": CPP["poker.h"]}
     )
-    (entry,) = find_uploads([tmp_path], roster=roster(Student(A, canvas_id="1")))
+    (entry,) = find_uploads([tmp_path], roster=roster(RosterRow(A, canvas_id="1")))
     assert opened(entry.upload).sources == CPP
     assert "missing_file" not in codes(opened(entry.upload))
 

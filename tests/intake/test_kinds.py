@@ -1,7 +1,7 @@
 import pytest
 
 from grader.intake.inbox import find_uploads
-from grader.intake.opening import REPAIR_CODES
+from grader.rubric.rubric import REPAIRS
 from tests.intake.inboxes import KINDS, OTHER, build_inbox, kinds_for, write
 from tests.intake.opening import CPP, PYTHON, codes, opened
 
@@ -18,14 +18,14 @@ def check(entry, kind, sources):
     cause = entry.doubt or submission.cause
     assert ("needs_review" if entry.doubt else submission.status or "graded") == kind.status
     assert codes(entry, submission) >= set(kind.codes)
-    assert all(flag.code in REPAIR_CODES for flag in entry.flags + submission.flags if flag.kind == "repair")
+    assert all(flag.code in REPAIRS for flag in entry.flags + submission.flags if flag.kind == "repair")
     if kind.status == "graded":
         assert list(submission.sources) == list(sources)
         assert all(sources[name] in text for name, text in submission.sources.items())
         assert OTHER.decode() not in "".join(submission.sources.values())
     else:
         assert kind.says in cause.say()
-        assert kind.status != "unreadable" or "Ask for a new .tar.gz" in cause.say()
+        assert kind.status != "unreadable" or "Hand in a new .tar.gz" in cause.say()
 
 
 @pytest.mark.parametrize(("title", "sources"), CASES)

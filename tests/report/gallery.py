@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from grader.gradebook.grade import AppliedPatch, Award, Comment, Grade, Penalty
+from grader.gradebook.grade import AppliedPatch, Award, Comment, Grade
 from grader.gradebook.store import Batch, Store
 from grader.model.findings import Board, Cards, Comparison, Diff, Field, Finding, Flag, Listing, Place, Table
 from grader.model.messages import verbatim as say
-from grader.model.result import BuildLog, Diagnostic, Item, Result
+from grader.model.result import BuildLog, Diagnostic, Item, Penalty, Result
 from grader.rubric.rubric import Rubric, RubricItem
 
 TOY = Path(__file__).parents[1] / "engine" / "toy" / "high_card.py"

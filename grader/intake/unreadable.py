@@ -1,34 +1,8 @@
-"""What a file is, by its first bytes, and what to say when it can't be opened."""
-
-import re
+"""Why an upload can't be opened, and what the student should do about it."""
 
 from grader.formats import limits
+from grader.formats.file_names import ARCHIVES, format_of
 from grader.model.messages import Message, msg
-
-HEAD_BYTES = 512
-
-_SIGNATURES = {
-    "gzip": rb"\x1f\x8b",
-    "bzip2": rb"BZh[1-9]",
-    "xz": rb"\xfd7zXZ\0",
-    "zip": rb"PK(\x03\x04|\x05\x06|\x07\x08)",
-    "7z": rb"7z\xbc\xaf\x27\x1c",
-    "tar": rb".{257}ustar|.{148}[0-7 ]{6}\0 |\0{512}",
-    "RAR": rb"Rar!\x1a\x07",
-    "EGG": rb"EGGA",
-    "ALZ": rb"ALZ\x01",
-    "Zstandard": rb"\x28\xb5\x2f\xfd",
-    "PDF": rb"%PDF-",
-    "RTF": rb"\{\\rtf",
-    "HWP/Office": rb"\xd0\xcf\x11\xe0",
-    "PNG": rb"\x89PNG",
-    "JPEG": rb"\xff\xd8\xff",
-    "ELF": rb"\x7fELF",
-    "EXE": rb"MZ.\0",
-    "LNK": rb"L\0\0\0\x01\x14\x02\0",
-    "html": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|meta|script|!--|\?xml)",
-}
-ARCHIVES = ("gzip", "bzip2", "xz", "zip", "7z", "tar", "RAR", "EGG", "ALZ", "Zstandard")
 
 
 class Unreadable(Exception):
@@ -37,11 +11,6 @@ class Unreadable(Exception):
     def __init__(self, cause: Message) -> None:
         super().__init__(cause.say())
         self.cause = cause
-
-
-def format_of(data: bytes) -> str | None:
-    head = data[:HEAD_BYTES]
-    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, head, re.S)), None)
 
 
 def not_an_archive(head: bytes) -> Unreadable:
@@ -80,7 +49,7 @@ def too_many_files() -> Unreadable:
 def resend(problem: Message) -> Unreadable:
     return Unreadable(
         msg(
-            "{problem} Ask for a new .tar.gz of just the source files, as `grade pack` makes.",
+            "{problem} Hand in a new .tar.gz of just the source files, as `grade pack` makes.",
             problem=problem,
         )
     )
