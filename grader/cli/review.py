@@ -7,6 +7,7 @@ from grader.cli.options import DEFAULT_OUT, LocaleName, NoSandbox, Out
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
+    from grader.model.messages import Message
     from grader.review.session import Session
 
 By = Annotated[str | None, Option(metavar="NAME", help="Who is marking. [default: your login]")]
@@ -21,12 +22,16 @@ Imports = Annotated[
         help="Take in marks instead: a CSV or xlsx sheet, or another TA's .jsonl file or output folder.",
     ),
 ]
+Settle = Annotated[
+    bool, Option("--settle", help="With --import: where marks conflict, the sheet's cell replaces them all.")
+]
 
 
 def review(
     out: Out = DEFAULT_OUT,
     by: By = None,
     imports: Imports = None,
+    settle: Settle = False,
     port: Port = 0,
     no_sandbox: NoSandbox = False,
     locale: LocaleName = None,
@@ -36,20 +41,22 @@ def review(
     from grader.report.locales import choose_locale
     from grader.review.session import Session
 
+    if settle and not imports:
+        raise UsageError("--settle goes with --import")
     language = choose_locale(locale, Store(out).read_batch().rubric.locale)
     session = Session(out, _name(by), language, no_sandbox)
     if not session.grades():
         raise UsageError(f"{out} holds no results yet; run `grade batch`")
     try:
         if imports:
-            _import(session, imports)
+            _import(session, imports, settle)
         else:
             _serve(session, port)
     finally:
         session.publisher.finish()
-    if session.publisher.trouble:
+    if session.publisher.error:
         raise UsageError(
-            f"the marks are saved, but the reports are not up to date: {session.publisher.trouble}"
+            f"the marks are saved, but the reports are not up to date: {session.publisher.error}"
         )
     _sum_up(session)
 
@@ -67,15 +74,15 @@ def _name(given: str | None) -> str:
     return name
 
 
-def _import(session: "Session", paths: list[Path]) -> None:
+def _import(session: "Session", paths: list[Path], settle: bool) -> None:
     from grader.gradebook.importing import import_marks
-    from grader.report.text import visible
-    from grader.review.publisher import regrade
+    from grader.model.messages import msg
+    from grader.review.session import regrade
 
-    marks, warnings = import_marks(session.store.root, paths, session.by)
-    echo(f"New marks: {len(marks)}")
+    marks, warnings = import_marks(session.store.root, paths, session.by, settle)
+    _tell(session, msg("New marks: {count}", count=len(marks)))
     for warning in warnings:
-        echo(visible(warning), err=True)
+        _tell(session, warning, err=True)
     session.publisher.request()
     regrade(session.store, marks, session.locale, session.no_sandbox)
 
@@ -83,25 +90,35 @@ def _import(session: "Session", paths: list[Path]) -> None:
 def _serve(session: "Session", port: int) -> None:
     import signal
 
+    from grader.model.messages import msg
     from grader.review.server import listen
 
     server, address = listen(session, port)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     session.publisher.request()
-    echo(f"Marking as {session.by}. Open this address, and keep it to yourself:\n\n  {address}\n")
-    echo("Every mark is saved as you make it. Ctrl-C stops.")
+    _tell(session, msg("Marking as {who}. Open this address, and keep it to yourself:", who=session.by))
+    echo(f"\n  {address}\n")
+    _tell(session, msg("Every mark is saved as you make it. Ctrl-C stops."))
     server.serve_forever()
 
 
 def _sum_up(session: "Session") -> None:
-    from grader.gradebook.final_grade import CONFLICT, OUTDATED, UNFINISHED
-    from grader.report.text import visible
+    from grader.gradebook.final_grade import ABOUT_MARKS, CONFLICT
+    from grader.model.messages import joined, msg
     from grader.review.page import needs_work
 
     grades = session.grades()
-    for student_id, grade in grades.items():
-        for flag in grade.flags:
-            if flag.code in (CONFLICT, OUTDATED, UNFINISHED):
-                echo(visible(f"  {student_id}  {flag.message.say(session.locale)}"))
-    echo(f"Left to mark or settle: {sum(map(needs_work, grades.values()))} of {len(grades)}")
+    doubts = [(each, flag) for each in grades for flag in grades[each].flags if flag.code in ABOUT_MARKS]
+    for student_id, flag in doubts:
+        _tell(session, joined(("", student_id, flag.message), "  "))
+    if any(flag.code == CONFLICT for _, flag in doubts):
+        _tell(session, msg("Settle a conflict on the review page, or import a sheet with --settle."))
+    left = sum(map(needs_work, grades.values()))
+    _tell(session, msg("Left to mark or settle: {count} of {all}", count=left, all=len(grades)))
+
+
+def _tell(session: "Session", message: "Message", err: bool = False) -> None:
+    from grader.report.text import visible
+
+    echo(visible(message.say(session.locale)), err=err)

@@ -22,6 +22,7 @@ from grader.gradebook.marks import (
     Settings,
     Settled,
     automatic,
+    differ,
     in_conflict,
     maxima,
     text_digest,
@@ -123,7 +124,7 @@ def doubt_about(marks: list[Mark], result: Result) -> Flag | None:
     fields: dict[str, str | Message] = {"subject": subject, "who": _authors(marks)}
     if in_conflict(marks):
         return Flag("review", CONFLICT, msg("{subject}: the marks of {who} differ.", **fields))
-    if isinstance(mark.decision, Points) and len({each.why for each in marks}) > 1:
+    if differ(marks):
         return Flag(
             "review", CONFLICT, msg("{subject}: the points of {who} agree; the notes differ.", **fields)
         )

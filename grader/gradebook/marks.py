@@ -165,6 +165,12 @@ def in_conflict(marks: list[Mark]) -> bool:
     return any(mark.decision != marks[0].decision for mark in marks)
 
 
+def differ(marks: list[Mark]) -> bool:
+    """Whether a person must keep one of them: they conflict, or give equal points with other notes."""
+    notes = {mark.why for mark in marks if isinstance(mark.decision, Points)}
+    return in_conflict(marks) or len(notes) > 1
+
+
 def new_mark(
     student_id: str,
     subject: str,

@@ -18,8 +18,7 @@ from markupsafe import Markup, escape
 from grader.cache import built_once
 from grader.model.messages import Locale, Message, msg, nmsg, renamed, say
 from grader.report import scores
-from grader.report.cards import face_of
-from grader.report.diffs import side_by_side
+from grader.report.exhibits import face_of, side_by_side
 from grader.report.scores import replay_command
 from grader.report.source import highlighted
 from grader.report.text import lines_of, number, visible
@@ -73,8 +72,7 @@ def asset(name: str) -> Markup:
 def design_stamp() -> str:
     """Changes whenever a template, a translation or the code that draws pages does."""
     digest = sha256(VERSION.encode())
-    package = Path(__file__).parents[1]
-    files = [*TEMPLATES.rglob("*"), *package.glob("report/**/*.py")]
+    files = [*TEMPLATES.rglob("*"), *Path(__file__).parent.rglob("*.py")]
     for file in sorted(filter(Path.is_file, files)):
         digest.update(file.read_bytes())
     return digest.hexdigest()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from grader.gradebook.grade import Award, Grade
-from grader.model.findings import Finding
+from grader.model.findings import Finding, Flag
 from grader.model.messages import Message, msg
 from grader.model.result import Item
 
@@ -33,6 +33,7 @@ FLAG_KINDS: dict[str, Message] = {
     "warning": msg("Warning"),
     "review": msg("For a TA to check"),
 }
+HEADLINE_CODES = ("does_not_run", "late_version")
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,30 @@ def sections_of(grade: Grade) -> list[Section]:
     for item in grade.result.items:
         sections.setdefault(item.id.partition(".")[0], []).append(Line(item, grade.awards.get(item.id)))
     return [Section(name, tuple(lines)) for name, lines in sections.items()]
+
+
+def score_terms(grade: Grade) -> list[tuple[Message, float]]:
+    """What is added to the automatic score, in order. With a final score, they add up to it."""
+    awarded = [line for section in sections_of(grade) for line in section.lines if line.award]
+    changes = [
+        (line.points or 0) - (line.item.points or 0) for line in awarded if line.item.outcome != "manual"
+    ]
+    marked = total(line for line in awarded if line.item.outcome == "manual")
+    terms = [(msg("Changes by a TA"), sum(changes))] if changes else []
+    terms += [] if marked is None else [(msg("Marked by a TA"), marked)]
+    terms += [(penalty.reason, -penalty.points) for penalty in grade.penalties]
+    if grade.score is not None:
+        rest = round(grade.score - (grade.result.auto_score or 0) - sum(points for _, points in terms), 2)
+        if grade.total:
+            terms.append((msg("Adjusted by {who}", who=grade.total.by), rest))
+        elif grade.score == 0 and rest:
+            terms.append((msg("No score is below 0"), rest))
+    return terms
+
+
+def headlines(grade: Grade) -> list[Flag]:
+    """The flags to read before the score."""
+    return [flag for code in HEADLINE_CODES for flag in grade.flags if flag.code == code]
 
 
 def failures_of(grade: Grade) -> list[Line]:

@@ -1,7 +1,7 @@
 """Highlighted source, a line at a time."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from pathlib import PurePosixPath
 from time import thread_time
@@ -37,6 +37,7 @@ _STYLES = {
 }
 
 
+@lru_cache(maxsize=8)  # a similar pair asks once for each of its passages
 def highlighted(file: str, text: str) -> list[Markup]:
     """One piece of HTML for each line of the file, to be put inside an element of class `code`."""
     plain = [visible(line) for line in lines_of(text)]

@@ -5,17 +5,13 @@ from grader.gradebook.student_view import student_view
 from grader.model.findings import Place
 from grader.model.messages import Locale, Message, verbatim
 from grader.report.environment import environment
-from grader.report.scores import blocked_by_cause, failures_of, sections_of, total
+from grader.report.scores import blocked_by_cause, failures_of, headlines, score_terms, sections_of, total
 
 
 def student_page(grade: Grade, locale: Locale) -> str:
     grade = student_view(grade)
     sections = sections_of(grade)
     lines = [line for section in sections for line in section.lines]
-    awarded = [line for line in lines if line.award]
-    changes = [
-        (line.points or 0) - (line.item.points or 0) for line in awarded if line.item.outcome != "manual"
-    ]
     return (
         environment(locale)
         .get_template("student.html")
@@ -25,8 +21,8 @@ def student_page(grade: Grade, locale: Locale) -> str:
             sections=sections,
             earned=total(lines),
             pending=sum(line.item.max_points for line in lines if line.state == "pending"),
-            marked=total(line for line in awarded if line.item.outcome == "manual"),
-            overridden=sum(changes) if changes else None,
+            terms=score_terms(grade),
+            headlines=headlines(grade),
             failures=failures_of(grade) if grade.result.status == "graded" else [],
             blocked=blocked_by_cause(grade),
             notes=line_notes(grade),

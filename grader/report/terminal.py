@@ -14,9 +14,9 @@ from rich.text import Text
 from grader.gradebook.grade import Grade
 from grader.gradebook.student_view import student_view
 from grader.model.findings import Exhibit, Finding, Place
-from grader.model.messages import Locale, Message, msg
+from grader.model.messages import Locale, Message, msg, nmsg
 from grader.model.result import Item
-from grader.report import overview
+from grader.report import classroom
 from grader.report.scores import (
     FLAG_KINDS,
     STATES,
@@ -65,10 +65,10 @@ def show_batch(
     grades: Sequence[Grade], index: Path, locale: Locale, open_rules: Collection[str] = ()
 ) -> None:
     screen = _Screen(locale)
-    screen.say(msg("Students: {count}", count=len(grades)), "bold")
+    screen.say(nmsg("{count:,} student", "{count:,} students", count=len(grades)), "bold")
     statuses = Counter(grade.result.status for grade in grades)
     screen.counts([(STATUSES[status], count) for status, count in statuses.most_common()])
-    if scores := overview.automatic_scores(grades):
+    if scores := classroom.automatic_scores(grades):
         maximum = max(grade.result.auto_max for grade in grades)
         screen.say(
             msg(
@@ -79,16 +79,16 @@ def show_batch(
                 full=sum(score >= maximum for score in scores),
             )
         )
-    if mistakes := overview.shared_mistakes(grades):
+    if mistakes := classroom.shared_mistakes(grades):
         screen.heading(msg("Commonest mistakes"))
         screen.counts([(group.mistake, len(group.grades)) for group in mistakes[:MOST_LISTED]])
-    if waiting := [(grade, reasons[0]) for grade in grades if (reasons := overview.concerns(grade))]:
+    if waiting := [(grade, reasons[0]) for grade in grades if (reasons := classroom.concerns(grade))]:
         screen.heading(msg("Needs a person: {count}", count=len(waiting)), "bold yellow")
         for grade, reason in waiting[:MOST_LISTED]:
             screen.show(indented(said(f"{grade.result.student_id}  ", locale) + said(reason, locale, "dim")))
         if len(waiting) > MOST_LISTED:
             screen.say(msg("The class page lists the rest."), "dim", 2)
-    for rule in overview.disputed_rules(overview.tally_items(grades), open_rules):
+    for rule in classroom.disputed_rules(classroom.tally_items(grades), open_rules):
         screen.heading(rule.message, "yellow")
         screen.say(msg("To accept other readings, list them in the rubric:"), "", 2)
         screen.unbroken(f"  {rule.remedy}", "cyan")

@@ -9,9 +9,8 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from grader.model.findings import Board, Cards, Comparison, Diff, Exhibit, Listing, Table
-from grader.model.messages import Locale, Message, msg, say
-from grader.report.cards import face_of
-from grader.report.diffs import Words, side_by_side
+from grader.model.messages import Locale, Message, msg, nmsg, say
+from grader.report.exhibits import Words, face_of, side_by_side
 from grader.report.text import lines_of, visible
 
 MOST_LINES = 30
@@ -53,7 +52,7 @@ def excerpt(text: str, locale: Locale) -> Text:
 
 
 def _left_out(count: int, locale: Locale) -> Text:
-    return said(msg("Lines left out: {count}", count=count), locale, "dim italic")
+    return said(nmsg("{count} line left out", "{count} lines left out", count=count), locale, "dim italic")
 
 
 def _cards(exhibit: Cards, locale: Locale) -> Text:

@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import Literal
 
-from grader.gradebook.final_grade import doubt_about, subject_title
+from msgspec.structs import replace
+
+from grader.gradebook.final_grade import ABOUT_MARKS, CONFLICT, doubt_about, subject_title
 from grader.gradebook.grade import Grade
-from grader.gradebook.marks import PATCH, Mark, Marks, Patch, Remark, unified_diff
-from grader.model.findings import Place
+from grader.gradebook.marks import PATCH, Mark, Marks, Patch, Remark, text_digest, unified_diff
 from grader.model.result import Item
+from grader.report.classroom import awaits_marks, concerns
 from grader.report.environment import environment
-from grader.report.overview import awaits_marks, concerns
 from grader.report.scores import blocked_by_cause, failures_of
 from grader.report.student import line_notes
-from grader.review.questions import questions
+from grader.review.forms import questions
 from grader.review.session import Session
 from grader.rubric.rubric import TOURNAMENT_ITEM
 
@@ -21,7 +23,18 @@ MOST_REUSABLE = 200
 
 def needs_work(grade: Grade) -> bool:
     unmarked = any(item.id not in grade.awards for item in _to_mark(grade))
-    return bool(concerns(grade) or (unmarked and awaits_marks(grade)))
+    absent = grade.result.status == "missing" and grade.score is None
+    return bool(concerns(grade) or absent or (unmarked and awaits_marks(grade)))
+
+
+def outcome_of(mark: Mark, session: Session) -> Literal["saved", "conflict", "unused"]:
+    """What the page tells the TA of a mark that has just been stored."""
+    grade = session.grades()[mark.student_id]
+    in_force = session.marks().of(mark.student_id).get(mark.subject, [])
+    doubt = doubt_about(in_force, grade.result) if in_force else None
+    if (doubt and doubt.code == CONFLICT) or (mark.decision is None and in_force):
+        return "conflict"
+    return "unused" if grade.total and mark.decision and mark.subject.startswith("item:") else "saved"
 
 
 def review_page(session: Session, student_id: str) -> str:
@@ -31,8 +44,6 @@ def review_page(session: Session, student_id: str) -> str:
     at = ids.index(student_id)
     others = ids[at + 1 :] + ids[:at]
     to_do = {each for each in ids if needs_work(grades[each])}
-    remarks = [each[-1] for each in in_force.values() if isinstance(each[-1].decision, Remark)]
-    comments = [(mark, _place_of(mark, grade)) for mark in remarks]
     handed_in = session.unpatched_sources(result)
     return (
         environment(session.locale)
@@ -45,7 +56,8 @@ def review_page(session: Session, student_id: str) -> str:
             previous=others[-1] if others else None,
             following=others[0] if others else None,
             next_to_do=next((each for each in others if each in to_do), None),
-            grade=grade,
+            unscored=sum(each.score is None for each in grades.values()),
+            grade=replace(grade, checked_path=grade.file),  # a TA replays against the upload
             result=result,
             stranger=batch.roster and student_id not in batch.roster,
             manual=_to_mark(grade),
@@ -53,14 +65,17 @@ def review_page(session: Session, student_id: str) -> str:
             doubtful=[
                 (subject, doubt) for subject, each in in_force.items() if (doubt := doubt_about(each, result))
             ],
-            history=[mark for mark in reversed(marks.history) if mark.student_id == student_id],
+            history=marks.history_of(student_id)[::-1],
             subject_title=subject_title,
             questions=list(questions(session, result)),
-            trouble=session.publisher.trouble,
+            publish_error=session.publisher.error,
+            to_settle=[
+                flag for flag in grade.flags if flag.kind == "review" and flag.code not in ABOUT_MARKS
+            ],
             failures=failures_of(grade),
             blocked=blocked_by_cause(grade),
             notes=line_notes(grade),
-            comments=comments,
+            digests={file: text_digest(text) for file, text in result.sources.items()},
             reusable=list(_reusable(marks, grades))[:MOST_REUSABLE],
             changes=_changes(session.starter(result.language), handed_in),
             handed_in=handed_in,
@@ -72,13 +87,6 @@ def review_page(session: Session, student_id: str) -> str:
 def _to_mark(grade: Grade) -> list[Item]:
     """The tournament's points are not a TA's to give, only to override."""
     return [item for item in grade.result.items if item.outcome == "manual" and item.id != TOURNAMENT_ITEM]
-
-
-def _place_of(mark: Mark, grade: Grade) -> Place | None:
-    """A line of another version is no line of this one."""
-    place = mark.decision.place if isinstance(mark.decision, Remark) else None
-    current = mark.submission_sha256 == grade.result.submission_sha256
-    return place if place and current and place.file in grade.result.sources else None
 
 
 def _reusable(marks: Marks, grades: Mapping[str, Grade]) -> Iterator[tuple[str, int]]:

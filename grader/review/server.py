@@ -4,15 +4,15 @@ import secrets
 import socket
 from typing import Any
 
-from flask import Blueprint, Flask, Response, abort, redirect, request, url_for
+from flask import Blueprint, Flask, Response, abort, after_this_request, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from grader.gradebook.marks import Refusal
 from grader.model.errors import GraderError, UsageError
 from grader.report.student import student_page
-from grader.review.decisions import mark_from
-from grader.review.page import needs_work, review_page
+from grader.review.forms import mark_from
+from grader.review.page import needs_work, outcome_of, review_page
 from grader.review.session import Session
 
 LOOPBACK = "127.0.0.1"
@@ -93,9 +93,16 @@ def _routes(session: Session) -> Blueprint:
         return review_page(session, student_id)
 
     @routes.post("/students/<student_id>/")
-    def decide(student_id: str) -> str:
-        session.record(mark_from(request.form, session, student_id))
-        return review_page(session, student_id)
+    def decide(student_id: str) -> ResponseReturnValue:
+        mark = mark_from(request.form, session, student_id)
+
+        @after_this_request  # also when the mark is saved and its regrade fails
+        def name_the_mark(response: Response) -> Response:
+            response.headers["X-Mark"] = mark.id
+            return response
+
+        session.record(mark)
+        return review_page(session, student_id), {"X-Saved": outcome_of(mark, session)}
 
     @routes.get("/students/<student_id>/report.html")
     def report(student_id: str) -> str:

@@ -4,7 +4,7 @@ const one = (selector, root = document) => root.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const byId = (id) => document.getElementById(id);
 const [composer, toast] = [byId("composer"), byId("toast")];
-const view = { tab: `tab-${one("[role=tablist]").dataset.first}`, line: null, composingAt: null };
+const view = { tab: `tab-${one("[role=tablist]").dataset.first}`, line: null, composingAt: null, editing: null };
 
 // Tabs and the line cursor
 
@@ -48,7 +48,11 @@ function stepLine(by) {
 }
 
 const cursorLine = () => (view.tab === "tab-source" ? byId(view.line) : null);
-const placeOf = (line) => ({ file: line?.closest("details").dataset.file ?? "", line: line?.id.split("-L")[1] ?? "" });
+
+function placeOf(line) {
+  const { file = "", digest = "" } = line?.closest("details").dataset ?? {};
+  return { file, digest, line: line?.id.split("-L")[1] ?? "" };
+}
 
 // Saving
 
@@ -62,65 +66,82 @@ function tell(text, stay = false) {
   if (!stay) fading = setTimeout(() => (toast.textContent = ""), 1800);
 }
 
-const fields = () => all("#review form[id] :is(input:not([type=hidden], [type=radio]), textarea)");
-const keyOf = (field) => `${field.form?.id} ${field.name || field.id}`;
-const isUnsaved = (field) => field.value !== (field.sent ?? field.defaultValue);
+const forms = () => all("#review form[id]").filter((form) => form !== composer);
+const fieldsOf = (form) => all("input:not([type=hidden]), textarea", form);
+const valueOf = (field) => (field.type === "radio" ? field.checked : field.value);
+const savedValueOf = (field) => field.sent ?? (field.type === "radio" ? field.defaultChecked : field.defaultValue);
+const isUnsaved = (form) => fieldsOf(form).some((field) => valueOf(field) !== savedValueOf(field));
+
+// The ids of the marks made in this tab. Their author has seen them, even before the answer is drawn.
+const ownMarks = [];
+
+// Moving a field would cut a Korean syllable in two, so the page waits for it.
+let syllable = Promise.resolve();
+addEventListener("compositionstart", () => {
+  syllable = new Promise((done) => addEventListener("compositionend", () => setTimeout(done), { once: true }));
+});
+
+async function syllableEnded() {
+  for (let awaited; awaited !== syllable; ) await (awaited = syllable);
+}
 
 // Requests go one at a time and in order, so that keys can be typed ahead of the answers.
 function send(values, form = null) {
   const body = new URLSearchParams(values);
   body.set("version", byId("review").dataset.version);
-  for (const field of form?.elements ?? []) field.sent = field.value;
+  for (const field of form ? fieldsOf(form) : []) field.sent = valueOf(field);
   unanswered += 1;
   saving = saving.then(async (allSaved) => {
     all(".refusal").forEach((refusal) => refusal.remove());
     if (form && "regrades" in form.dataset) tell(toast.dataset.grading, true);
+    body.set("seen", [body.get("seen") ?? "", ...ownMarks].join(" "));
     const answer = await fetch(location.pathname, { method: "POST", body }).catch(() => null);
     const text = (await answer?.text().catch(() => null)) ?? null;
-    const saved = Boolean(answer?.ok && text);
-    if (saved) swapIn(text);
+    const outcome = text && answer.headers.get("X-Saved");
+    ownMarks.push(answer?.headers.get("X-Mark") ?? "");
+    await syllableEnded();
+    if (outcome) swapIn(text, outcome);
     else refuse(text ?? toast.dataset.offline, form, body);
-    return --unanswered ? allSaved && saved : ((saving = Promise.resolve(true)), allSaved && saved);
+    const saved = allSaved && outcome === "saved";
+    if (!--unanswered) saving = Promise.resolve(true);
+    return saved;
   });
 }
 
 function refuse(why, form, body) {
-  if (form === composer) compose(byId(view.composingAt), Object.fromEntries(body));
+  if (form === composer) compose(byId(body.get("at")), Object.fromEntries(body));
   const shown = form?.isConnected ? form : byId(form?.id);
   if (!shown) return tell(why, true);
   tell("");
-  for (const field of shown.elements) {
-    delete field.sent;
-    if (body.has(field.name) && field.matches("input:not([type=hidden], [type=radio])")) field.value = body.get(field.name);
-  }
-  shown.append(Object.assign(document.createElement("p"), { className: "refusal", role: "alert", textContent: why }));
+  // An earlier answer may have swapped the form out, along with what was typed and seen in it.
+  if (shown !== form) shown.replaceWith(form);
+  for (const field of fieldsOf(form)) delete field.sent;
+  form.append(Object.assign(document.createElement("p"), { className: "refusal", role: "alert", textContent: why }));
   one(".refusal").scrollIntoView({ block: "nearest" });
 }
 
-// What was typed elsewhere, the focus and the scroll positions all outlive the swap.
-function swapIn(html) {
-  const typed = new Map(fields().filter(isUnsaved).map((field) => [keyOf(field), field.value]));
-  const scrolled = all(".scroll").map((each) => [each.id, each.scrollTop]);
+// A form in use stays as it is, so it goes on naming only the marks that were seen when typing began.
+function swapIn(html, outcome) {
+  const focused = document.activeElement;
+  const inUse = forms().filter((form) => isUnsaved(form) || form.contains(focused));
+  const scrolled = all(".scroll, .editor textarea").map((each) => [each, each.scrollTop]);
   const folded = all("details[id]:not([open])").map((each) => each.id);
-  const [focused, search] = [document.activeElement, byId("find").value];
-  const [focusKey, selection] = [keyOf(focused), [focused.selectionStart, focused.selectionEnd]];
+  const search = byId("find");
   byId("review").replaceWith(new DOMParser().parseFromString(html, "text/html").getElementById("review"));
   for (const id of folded) byId(id)?.removeAttribute("open");
-  for (const field of fields()) field.value = typed.get(keyOf(field)) ?? field.value;
-  byId("find").value = search;
+  for (const kept of [...inUse, search]) byId(kept.id)?.replaceWith(kept);
   filterClass();
   draw();
   placeComposer();
-  for (const [id, top] of scrolled) byId(id).scrollTop = top;
-  const again = [...fields(), byId("find")].find((field) => keyOf(field) === focusKey);
-  (again ?? byId(view.tab)).focus({ preventScroll: true });
-  again?.setSelectionRange(...selection);
-  tell(toast.dataset.saved);
+  for (const [each, top] of scrolled) (byId(each.id) ?? each).scrollTop = top;
+  (focused.isConnected && focused.matches("input, textarea") ? focused : byId(view.tab)).focus({ preventScroll: true });
+  tell(toast.dataset[outcome], outcome !== "saved");
+  if (outcome === "conflict") one("[name=keep]")?.scrollIntoView({ block: "nearest" });
 }
 
-// A mark that was typed and left is saved. One that is refused keeps the TA on the page.
+// A mark that was typed and left is saved. One that is refused or conflicts keeps the TA on the page.
 function saveMark(form) {
-  if (all("input:not([type=hidden])", form).some(isUnsaved)) form.requestSubmit();
+  if (isUnsaved(form)) form.requestSubmit();
 }
 
 async function go(link) {
@@ -136,22 +157,30 @@ addEventListener("submit", (event) => {
   if (form.method === "dialog") return;
   event.preventDefault();
   // Emptying the points withdraws them, and their reason with them.
-  if (form.points?.defaultValue && !form.points.value.trim()) form.why.value = "";
-  send(new FormData(form, event.submitter), form);
+  if (form.points && savedValueOf(form.points) && !form.points.value.trim()) form.why.value = "";
+  const values = new FormData(form, event.submitter);
+  if (form === composer) values.set("at", view.composingAt ?? "");
+  send(values, form);
   if (form === composer) closeComposer();
   else if (form.contains(document.activeElement)) byId(view.tab).focus({ preventScroll: true });
 });
 
 addEventListener("beforeunload", (event) => {
-  const unsaved = fields().some((field) => field.form !== composer && isUnsaved(field));
-  if (unanswered || unsaved || (!composer.hidden && composer.text.value.trim())) event.preventDefault();
+  if (unanswered || forms().some(isUnsaved) || isTyping() || drafts.length) event.preventDefault();
 });
 
 // Comments
 
-function compose(line, values = {}) {
-  const start = { subject: "", seen: "", text: composer.hidden ? "" : composer.text.value, ...placeOf(line), ...values };
-  for (const name of ["subject", "seen", "text", "file", "line"]) composer[name].value = start[name];
+// Comments that were being typed when another was opened. Each comes back when that one is closed.
+const drafts = [];
+const isTyping = () => !composer.hidden && composer.text.value.trim() !== "" && composer.text.value !== view.editing;
+
+function compose(line, values = null) {
+  const moving = isTyping() && !values && !composer.subject.value; // a new comment goes along to another line
+  if (isTyping() && !moving) drafts.push([view.composingAt, Object.fromEntries(new FormData(composer))]);
+  const start = { subject: "", seen: "", text: moving ? composer.text.value : "", ...placeOf(line), ...values };
+  for (const name of ["subject", "seen", "text", "file", "line", "digest"]) composer[name].value = start[name];
+  view.editing = values?.stored;
   [view.composingAt, composer.hidden] = [line?.id, false];
   if (line) showLine(line);
   placeComposer();
@@ -167,6 +196,8 @@ function placeComposer() {
 function closeComposer() {
   composer.hidden = true;
   byId(view.tab).focus({ preventScroll: true });
+  const [at, values] = drafts.pop() ?? [];
+  if (values) compose(byId(at), values);
 }
 
 function suggest() {
@@ -186,7 +217,10 @@ function complete(suggestion) {
   suggest();
 }
 
-const edit = (form) => compose(byId(form.dataset.line), { subject: form.subject.value, seen: form.seen.value, text: form.dataset.text });
+function edit({ dataset: { line, text }, subject, seen }) {
+  compose(byId(line), { subject: subject.value, seen: seen.value, text, stored: text });
+}
+
 const reuse = (button) => button && send({ text: button.value, ...placeOf(cursorLine()) });
 const commentHere = () => all("form.comment").findLast((form) => form.dataset.line === cursorLine()?.id);
 
@@ -276,8 +310,19 @@ function actionInField({ target, key, shiftKey }) {
   };
 }
 
+// The key that ends a syllable is the input method's. Safari gives it only the code 229, and Chrome on a
+// Mac sends it a second time, as an ordinary key.
+let inputMethodKey = null;
+addEventListener("keyup", () => (inputMethodKey = null));
+
+function isForInputMethod({ isComposing, keyCode, code }) {
+  const repeated = code === inputMethodKey;
+  inputMethodKey = isComposing || keyCode === 229 ? code : null;
+  return repeated || inputMethodKey !== null;
+}
+
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || byId("help").open) return;
+  if (isForInputMethod(event) || event.ctrlKey || event.metaKey || event.altKey || byId("help").open) return;
   // A Latin layout's letters go by what they print, wherever they lie.
   const code = /^[a-z]$/i.test(event.key) ? `Key${event.key.toUpperCase()}` : event.code;
   const action = event.target.matches("input, textarea") ? actionInField(event) : KEYS[code];

@@ -40,18 +40,28 @@ function makeSortable(table) {
   const body = table.tBodies[0];
   const headers = all("thead th", table);
   const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
+  function sort([column, sign]) {
+    const compare = headers[column].classList.contains("numeric") ? (a, b) => a - b : collator.compare;
+    const keyOf = ({ dataset, textContent }) => dataset.key ?? textContent.trim();
+    const keyed = [...body.rows].map((row) => [keyOf(row.cells[column]), row]);
+    // Blanks go last in either direction.
+    keyed.sort(([a], [b]) => (a === "" || b === "" ? (a === "") - (b === "") : sign * compare(a, b)));
+    body.replaceChildren();
+    body.append(...keyed.map(([, row]) => row));
+    headers.forEach((other) => other.removeAttribute("aria-sort"));
+    headers[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  }
+  // The sorts lie in the history entry, so Back finds them. A link within the page makes a new entry.
+  let sorts = (history.state?.sorts ?? []).filter(([column]) => headers[column]);
+  const remember = () => history.replaceState({ sorts }, "");
+  sorts.forEach(sort);
+  addEventListener("hashchange", remember);
   headers.forEach((header, column) =>
     header.addEventListener("click", () => {
       const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-      const compare = header.classList.contains("numeric") ? (a, b) => a - b : collator.compare;
-      const keyOf = ({ dataset, textContent }) => dataset.key ?? textContent.trim();
-      const keyed = [...body.rows].map((row) => [keyOf(row.cells[column]), row]);
-      // Blanks go last in either direction.
-      keyed.sort(([a], [b]) => (a === "" || b === "" ? (a === "") - (b === "") : sign * compare(a, b)));
-      body.replaceChildren();
-      body.append(...keyed.map(([, row]) => row));
-      headers.forEach((other) => other.removeAttribute("aria-sort"));
-      header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      sorts = [...sorts.filter(([other]) => other !== column), [column, sign]];
+      sort([column, sign]);
+      remember();
     }),
   );
 }

@@ -7,7 +7,7 @@ from grader.gradebook.grade import Grade
 from grader.model.errors import UsageError
 from grader.model.findings import Flag
 from grader.model.messages import verbatim
-from grader.report import overview, publish
+from grader.report import classroom, publish
 from tests.report import gallery
 
 
@@ -56,7 +56,7 @@ def test_a_report_holds_nothing_of_a_classmate_even_a_copier(tmp_path):
     store = gallery.write_class(tmp_path, twins, {"20230001": "Sample 01", "20230002": "Sample 02"})
     for _ in ("compared", "remembered"):
         grades = publish.publish(tmp_path, "en")
-        assert "Similar pairs: 1" in store.index.read_text()
+        assert ">1 similar pair<" in store.index.read_text()
     assert [grade.result.auto_score for grade in grades] == [65.5, 65.5]
     page = store.report_file("20230001").read_text()
     assert "Sample 01" in page
@@ -85,15 +85,15 @@ def test_grade_report_without_a_batch_makes_no_folder(tmp_path):
 
 
 def test_the_histogram_keeps_full_marks_apart():
-    bins = overview.histogram([0, 9.9, 10, 89.5, 90, 90], 90)
+    bins = classroom.histogram([0, 9.9, 10, 89.5, 90, 90], 90)
     assert [(each.low, each.count) for each in bins if each.count] == [(0, 2), (10, 1), (80, 1), (90, 2)]
-    assert [(each.low, each.high) for each in overview.histogram([], 2.5)] == [
+    assert [(each.low, each.high) for each in classroom.histogram([], 2.5)] == [
         (0, 1),
         (1, 2),
         (2, 2.5),
         (2.5, 2.5),
     ]
-    assert [each.count for each in overview.histogram([0], 0)] == [1]
+    assert [each.count for each in classroom.histogram([0], 0)] == [1]
 
 
 @pytest.mark.parametrize(("failing", "passing", "warned"), [(3, 2, True), (3, 3, False), (2, 0, False)])
@@ -102,19 +102,19 @@ def test_a_rule_is_disputed_when_most_of_those_judged_fail_it(failing, passing, 
     outcomes = ["failed"] * failing + ["passed"] * passing
     results = [gallery.result(items=(replace(wheel, outcome=outcome),)) for outcome in outcomes]
     results += [gallery.not_graded("build_failed")] * 9
-    rules = overview.disputed_rules(overview.tally_items([Grade(result=result) for result in results]))
+    rules = classroom.disputed_rules(classroom.tally_items([Grade(result=result) for result in results]))
     assert [rule.remedy for rule in rules] == ["open_rules: {wheel: [...]}"] * warned
 
 
 def test_a_student_counts_once_under_a_mistake_that_fails_two_items():
     wheel = gallery.items()[4]
     grade = Grade(result=gallery.result(items=(wheel, replace(wheel, id="hand.straight_flush"))))
-    assert [len(group.grades) for group in overview.shared_mistakes([grade, grade])] == [2]
+    assert [len(group.grades) for group in classroom.shared_mistakes([grade, grade])] == [2]
 
 
 def test_the_queue_holds_doubts_until_they_are_settled():
     doubt, repair = (Flag(kind, "code", verbatim(kind)) for kind in ("review", "repair"))
-    assert overview.concerns(Grade(result=gallery.result(), flags=(doubt, repair))) == [doubt.message]
+    assert classroom.concerns(Grade(result=gallery.result(), flags=(doubt, repair))) == [doubt.message]
     waiting = Grade(result=gallery.not_graded("needs_review"))
-    assert overview.concerns(waiting) == [waiting.result.cause]
-    assert overview.concerns(replace(waiting, score=40)) == []
+    assert waiting.result.cause.say() in classroom.concerns(waiting)[0].say()
+    assert classroom.concerns(replace(waiting, score=40)) == []

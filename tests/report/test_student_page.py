@@ -11,8 +11,8 @@ from grader.model.errors import UsageError
 from grader.model.findings import Finding, Place
 from grader.model.messages import msg
 from grader.report import source
-from grader.report.diffs import MOST_LINES, side_by_side
 from grader.report.environment import environment
+from grader.report.exhibits import MOST_LINES, side_by_side
 from grader.report.locales import choose_locale
 from grader.report.scores import replay_command
 from grader.report.student import student_page

@@ -80,13 +80,16 @@ def test_burying_a_copy_in_other_code_does_not_hide_it_and_the_passage_is_locate
     buried = {"a.cpp": invented(1), "b.cpp": invented(2, functions=50) + invented(0), "notes.txt": "hello"}
     [pair] = similar_pairs([Work("source", {"a.cpp": invented(0)}), Work("copier", buried)], NO_STARTER)
     assert pair.right_share == 1 and pair.left_share < 0.3
-    assert pair.passages() == [(Span("b.cpp", 201, 279), Span("a.cpp", 1, 79))]
+    [passage] = pair.passages()
+    assert (passage.left, passage.right) == (Span("b.cpp", 201, 279), Span("a.cpp", 1, 79))
 
 
-def test_a_passage_runs_on_past_an_inserted_line():
+def test_a_passage_stays_aligned_past_an_inserted_line():
     padded = invented(0, functions=10) + "int spare;\n" + invented(0).split("\n", 40)[-1]
     [pair] = similar_pairs([Work("a", {"a.cpp": invented(0)}), Work("b", {"a.cpp": padded})], NO_STARTER)
-    assert pair.passages() == [(Span("a.cpp", 1, 80), Span("a.cpp", 1, 79))]
+    [passage] = pair.passages()
+    rows = [*((n, n) for n in range(1, 41)), (41, None), *((n + 1, n) for n in range(41, 80))]
+    assert list(passage.rows()) == rows
 
 
 def test_every_member_of_a_large_ring_is_listed_at_a_linear_cost(monkeypatch):

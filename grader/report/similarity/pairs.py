@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from grader.report.similarity.fingerprints import RUN, Prints, Starter, Work, prints_of
 
@@ -29,6 +30,28 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Passage:
+    left: Span
+    right: Span
+    matches: tuple[tuple[int, int], ...]  # a line of each side, wherever the two share a word
+
+    def joined_to(self, later: "Passage") -> "Passage":
+        left = Span(self.left.file, self.left.first, later.left.last)
+        right = Span(self.right.file, self.right.first, max(self.right.last, later.right.last))
+        return Passage(left, right, self.matches + later.matches)
+
+    def rows(self) -> Iterator[tuple[int | None, int | None]]:
+        """Every line of both spans, with those that match side by side. None is a gap."""
+        left, right = self.left.first, self.right.first
+        for ours, theirs in self.matches:
+            if ours >= left and theirs >= right:
+                yield from zip_longest(range(left, ours), range(right, theirs))
+                yield ours, theirs
+                left, right = ours + 1, theirs + 1
+        yield from zip_longest(range(left, self.left.last + 1), range(right, self.right.last + 1))
+
+
+@dataclass(frozen=True)
 class Pair:
     left: Prints  # always a student's
     right: Prints
@@ -40,17 +63,19 @@ class Pair:
     def share(self) -> float:
         return max(self.left_share, self.right_share)
 
-    def passages(self) -> list[tuple[Span, Span]]:
-        joined: list[tuple[Span, Span]] = []
-        for ours, theirs in self._matches():
-            if joined and joined[-1][0].leads_to(ours) and joined[-1][1].leads_to(theirs):
-                left, right = joined.pop()
-                ours = Span(left.file, left.first, ours.last)
-                theirs = Span(right.file, right.first, max(right.last, theirs.last))
-            joined.append((ours, theirs))
-        return joined
+    def passages(self) -> list[Passage]:
+        passages: list[Passage] = []
+        for match in self._matches():
+            if (
+                passages
+                and passages[-1].left.leads_to(match.left)
+                and passages[-1].right.leads_to(match.right)
+            ):
+                match = passages.pop().joined_to(match)
+            passages.append(match)
+        return passages
 
-    def _matches(self) -> Iterator[tuple[Span, Span]]:
+    def _matches(self) -> Iterator[Passage]:
         """Each stretch of the left program, with the longest stretch of the right that matches it."""
         ours, theirs = self.left.hashes, self.right.hashes
         places = defaultdict(list)
@@ -59,9 +84,11 @@ class Pair:
         start = 0
         while start < len(ours):
             matches = ((self._length(start, at), -at) for at in places.get(ours[start], ())[:FAN_OUT])
-            length, at = max(matches, default=(0, 0))
+            length, other = max(matches, default=(0, 0))
             if length:
-                yield _span(self.left, start, length), _span(self.right, -at, length)
+                lines = zip(self.left.lines[start : start + length], self.right.lines[-other:], strict=False)
+                spans = _span(self.left, start, length), _span(self.right, -other, length)
+                yield Passage(*spans, tuple(dict.fromkeys(lines)))
             start += length or 1
 
     def _length(self, start: int, other: int) -> int:

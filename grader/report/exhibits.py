@@ -1,4 +1,4 @@
-"""Two texts set side by side, with the words that differ marked."""
+"""Lays out exhibits for the page and the terminal alike: cards' faces, and texts side by side."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,30 @@ from itertools import groupby, zip_longest
 
 from grader.model.messages import Message, msg
 from grader.report.text import lines_of
+
+_SUITS = {
+    "S": ("♠", msg("spades")),
+    "D": ("♦", msg("diamonds")),
+    "H": ("♥", msg("hearts")),
+    "C": ("♣", msg("clubs")),
+}
+
+
+@dataclass(frozen=True)
+class Face:
+    rank: str
+    symbol: str
+    red: bool
+    name: Message
+
+
+def face_of(card: str) -> Face | None:
+    """None for anything but a suit letter and a rank, which is then shown as it is."""
+    if not re.fullmatch("[SDHC]([2-9JQKA]|10)", card):
+        return None
+    symbol, suit = _SUITS[card[0]]
+    return Face(card[1:], symbol, card[0] in "DH", msg("{rank} of {suit}", rank=card[1:], suit=suit))
+
 
 CONTEXT = 3
 # Matching is quadratic at worst, and a runaway program prints without end.
