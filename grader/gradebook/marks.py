@@ -167,7 +167,7 @@ def in_conflict(marks: list[Mark]) -> bool:
 
 def differ(marks: list[Mark]) -> bool:
     """Whether a person must keep one of them: they conflict, or give equal points with other notes."""
-    notes = {mark.why for mark in marks if isinstance(mark.decision, Points)}
+    notes = {mark.why for mark in marks if mark.why and isinstance(mark.decision, Points)}
     return in_conflict(marks) or len(notes) > 1
 
 

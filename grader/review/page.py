@@ -27,13 +27,15 @@ def needs_work(grade: Grade) -> bool:
     return bool(concerns(grade) or absent or (unmarked and awaits_marks(grade)))
 
 
-def outcome_of(mark: Mark, session: Session) -> Literal["saved", "conflict", "unused"]:
+def outcome_of(mark: Mark, session: Session) -> Literal["saved", "conflict", "agreed", "unused"]:
     """What the page tells the TA of a mark that has just been stored."""
     grade = session.grades()[mark.student_id]
     in_force = session.marks().of(mark.student_id).get(mark.subject, [])
     doubt = doubt_about(in_force, grade.result) if in_force else None
     if (doubt and doubt.code == CONFLICT) or (mark.decision is None and in_force):
         return "conflict"
+    if len(in_force) > 1:
+        return "agreed"
     return "unused" if grade.total and mark.decision and mark.subject.startswith("item:") else "saved"
 
 

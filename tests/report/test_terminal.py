@@ -78,13 +78,13 @@ def test_the_batch_summary(capsys):
     grades = [Grade(result=gallery.classmate(number)) for number in range(1, 41)]
     terminal.show_batch(grades, PAGE, "en")
     shown = words(capsys)
-    assert "Students: 40 36 Graded 2 Waiting for a TA" in shown
+    assert "40 students 36 Graded 2 Waiting for a TA" in shown
     assert "Needs a person: 2 20230010" in shown
     assert "open_rules: {wheel: [...]}" in shown
     terminal.show_batch(grades, PAGE, "en", open_rules={"wheel"})
     assert "open_rules" not in words(capsys)
     terminal.show_batch([], PAGE, "en")
-    assert words(capsys) == "Students: 0 Class page: graded/report.html"
+    assert words(capsys) == "0 students Class page: graded/report.html"
 
 
 def test_a_replay_shows_equal_lines_too(capsys):

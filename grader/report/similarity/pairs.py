@@ -33,7 +33,7 @@ class Span:
 class Passage:
     left: Span
     right: Span
-    matches: tuple[tuple[int, int], ...]  # a line of each side, wherever the two share a word
+    matches: tuple[tuple[int, int], ...]  # for each shared word, its line on each side
 
     def joined_to(self, later: "Passage") -> "Passage":
         left = Span(self.left.file, self.left.first, later.left.last)
@@ -41,10 +41,12 @@ class Passage:
         return Passage(left, right, self.matches + later.matches)
 
     def rows(self) -> Iterator[tuple[int | None, int | None]]:
-        """Every line of both spans, with those that match side by side. None is a gap."""
+        """Every line of both spans. Two that are each other's best match lie side by side; None is a gap."""
         left, right = self.left.first, self.right.first
-        for ours, theirs in self.matches:
-            if ours >= left and theirs >= right:
+        ranked = sorted(words := Counter(self.matches), key=words.__getitem__)
+        best_right, best_left = dict(ranked), {theirs: ours for ours, theirs in ranked}
+        for ours, theirs in sorted(best_right.items()):
+            if best_left[theirs] == ours and theirs >= right:
                 yield from zip_longest(range(left, ours), range(right, theirs))
                 yield ours, theirs
                 left, right = ours + 1, theirs + 1
@@ -88,7 +90,7 @@ class Pair:
             if length:
                 lines = zip(self.left.lines[start : start + length], self.right.lines[-other:], strict=False)
                 spans = _span(self.left, start, length), _span(self.right, -other, length)
-                yield Passage(*spans, tuple(dict.fromkeys(lines)))
+                yield Passage(*spans, tuple(lines))
             start += length or 1
 
     def _length(self, start: int, other: int) -> int:
