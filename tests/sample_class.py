@@ -1,5 +1,6 @@
-"""Writes the inbox that `make demo` grades: right, wrong and unbuildable samples, in C++ and Python."""
+"""Writes the inbox that `make demo` grades: right, wrong and unbuildable samples, and one copy."""
 
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,36 +10,41 @@ from tests import corpus
 
 ASSIGNMENT = "seven_poker"
 FIRST_ID = 2000000001
-WRONG_SECTIONS = ("shuffle", "deal", "hand", "showdown", "money")
+# Each rests on a solution of its own, so that only the planted copy is like a classmate's work.
+RIGHT = ("counting", "bit_masks", "grouping_py")
+WRONG = (
+    "run_of_six_missed",
+    "leader_then_seat_order",
+    "dying_is_refunded",
+    "ai_winner_not_paid",
+    "wheel_is_a_straight_py",
+    "straight_wraps",
+)
+UNBUILDABLE = "sorted_scan"
+COPIED = "straight_wraps"
 
 
 def sample_class() -> list[corpus.Sample]:
-    solutions = corpus.solutions(ASSIGNMENT)
-    mistakes = corpus.mistakes(ASSIGNMENT).values()
-    right = [solutions[name] for name in ("counting", "bit_masks", "counting_py")]
-    wrong = [
-        next(
-            each
-            for each in mistakes
-            if each.language == "cpp" and corpus.section_of(each.charged or "") == section
-        )
-        for section in WRONG_SECTIONS
+    solutions, mistakes = corpus.solutions(ASSIGNMENT), corpus.mistakes(ASSIGNMENT)
+    return [
+        *(solutions[name] for name in RIGHT),
+        *(mistakes[name] for name in WRONG),
+        _unbuildable(solutions[UNBUILDABLE]),
+        _copy_of(mistakes[COPIED]),
     ]
-    wrong.append(next(each for each in mistakes if each.language == "python" and each.charged))
-    return [*right, *wrong, _unbuildable(solutions["counting"]), _unbuildable(solutions["counting_py"])]
+
+
+def _copy_of(sample: corpus.Sample) -> corpus.Sample:
+    """With other names for two variables, and without the comments."""
+    code = re.sub(rb"(?m)^[ \t]*//.*\n", b"", sample.files["poker.cpp"])
+    code = re.sub(rb"\bbest\b", b"strongest", re.sub(rb"\bi\b", b"idx", code))
+    return replace(sample, name=f"copy_of_{sample.name}", files={**sample.files, "poker.cpp": code})
 
 
 def _unbuildable(sample: corpus.Sample) -> corpus.Sample:
-    file, tail = {
-        "cpp": (
-            "poker.cpp",
-            b"\nint total(vector<int> all) { int sum = 0; for (int n : all) sum += n; return sum; }\n",
-        ),
-        "python": ("poker.py", b"\ndef total(all)\n    return sum(all)\n"),
-    }[sample.language]
-    return replace(
-        sample, name=f"unbuildable_{sample.language}", files={**sample.files, file: sample.files[file] + tail}
-    )
+    tail = b"\nint total(std::vector<int> all) { int sum = 0; for (int n : all) sum += n; return sum; }\n"
+    files = {**sample.files, "poker.cpp": sample.files["poker.cpp"] + tail}
+    return replace(sample, name=f"unbuildable_{sample.name}", files=files)
 
 
 def write_inbox(inbox: Path) -> None:

@@ -12,6 +12,7 @@ from grader.model.messages import Locale, Message, joined, msg
 from grader.model.result import Item
 from grader.report.environment import environment
 from grader.report.scores import STATUSES
+from grader.report.similarity.pairs import Pair
 
 # Fewer failures than this say nothing about the handout, whatever their share.
 FEWEST_TO_WARN = 3
@@ -75,6 +76,17 @@ class Bin:
     low: float
     high: float
     count: int
+
+
+@dataclass(frozen=True)
+class Similar:
+    pairs: int  # of two students
+    like_known: int  # students whose work resembles a known solution
+
+    @classmethod
+    def among(cls, pairs: Sequence[Pair]) -> "Similar":
+        known = [pair.left.work.name for pair in pairs if pair.right.work.known]
+        return cls(len(pairs) - len(known), len(set(known)))
 
 
 def tally_items(grades: Sequence[Grade]) -> list[ItemTally]:
@@ -141,7 +153,7 @@ def awaits_marks(grade: Grade) -> bool:
 
 
 def class_page(
-    grades: Sequence[Grade], batch: Batch, similar_pairs: int, locale: Locale, tournament: bool = False
+    grades: Sequence[Grade], batch: Batch, similar: Similar, locale: Locale, tournament: bool = False
 ) -> str:
     rubric, scores = batch.rubric, automatic_scores(grades)
     tallies, mistakes = tally_items(grades), shared_mistakes(grades)
@@ -184,7 +196,7 @@ def class_page(
             unknown=unknown,
             groups=groups,
             memberships=memberships,
-            similar_pairs=similar_pairs,
+            similar=similar,
             tournament=tournament,
         )
     )

@@ -13,7 +13,7 @@ from grader.gradebook.grade import Grade
 from grader.gradebook.store import Store, write_atomically
 from grader.gradebook.student_view import student_view
 from grader.model.messages import Locale
-from grader.report.classroom import class_page
+from grader.report.classroom import Similar, class_page
 from grader.report.environment import design_stamp, environment
 from grader.report.locales import choose_locale
 from grader.report.similarity.fingerprints import Starter, Work
@@ -32,9 +32,9 @@ def publish(out: Path, locale: str | None = None) -> list[Grade]:
     write_grades_csv(grades, store.grades_csv)
     for grade in grades:
         publish_student(store.report_file(grade.result.student_id), grade, language)
-    pairs = _publish_similarity(out / "similarity.html", grades, batch.rubric, language)
+    similar = _publish_similarity(out / "similarity.html", grades, batch.rubric, language)
     tournament = (out / "tournament.html").is_file()
-    write_atomically(store.index, class_page(grades, batch, pairs, language, tournament))
+    write_atomically(store.index, class_page(grades, batch, similar, language, tournament))
     return grades
 
 
@@ -44,20 +44,20 @@ def publish_student(page: Path, grade: Grade, locale: Locale) -> None:
         write_atomically(page, f"{student_page(grade, locale)}\n<!-- {stamp} -->\n")
 
 
-def _publish_similarity(page: Path, grades: Sequence[Grade], rubric: Rubric, locale: Locale) -> int:
-    """Returns how many pairs are listed."""
+def _publish_similarity(page: Path, grades: Sequence[Grade], rubric: Rubric, locale: Locale) -> Similar:
     known, starter = known_works(rubric), starter_files(rubric)
     works = [Work(grade.result.student_id, grade.result.sources) for grade in grades] + known
     names = {grade.result.student_id: grade.name for grade in grades}
     stamp = _stamp([[_stamp(work, locale) for work in works], starter, names, rubric.title], locale)
     match _last_words(page):
-        case [written, count] if written == stamp and count.isdecimal():
-            return int(count)
+        case [written, count, copiers] if written == stamp and (count + copiers).isdecimal():
+            return Similar(int(count), int(copiers))
     pairs = similar_pairs(works, Starter(starter))
     template = environment(locale).get_template("similarity.html")
     html = template.render(title=rubric.title, pairs=pairs, names=names, known=known)
-    write_atomically(page, f"{html}\n<!-- {stamp} {len(pairs)} -->\n")
-    return len(pairs)
+    similar = Similar.among(pairs)
+    write_atomically(page, f"{html}\n<!-- {stamp} {similar.pairs} {similar.like_known} -->\n")
+    return similar
 
 
 def _stamp(content: object, locale: Locale) -> str:

@@ -36,7 +36,7 @@ addEventListener("beforeprint", () => {
   addEventListener("afterprint", () => folds.forEach((fold) => (fold.open = false)), { once: true });
 });
 
-function makeSortable(table) {
+function makeSortable(table, index) {
   const body = table.tBodies[0];
   const headers = all("thead th", table);
   const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
@@ -52,8 +52,8 @@ function makeSortable(table) {
     headers[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   }
   // The sorts lie in the history entry, so Back finds them. A link within the page makes a new entry.
-  let sorts = (history.state?.sorts ?? []).filter(([column]) => headers[column]);
-  const remember = () => history.replaceState({ sorts }, "");
+  let sorts = (history.state?.[index] ?? []).filter(([column]) => headers[column]);
+  const remember = () => history.replaceState({ ...history.state, [index]: sorts }, "");
   sorts.forEach(sort);
   addEventListener("hashchange", remember);
   headers.forEach((header, column) =>
