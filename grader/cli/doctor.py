@@ -5,13 +5,13 @@ from grader.cli.options import Compiler, LocaleName
 
 def doctor(compiler: Compiler = None, locale: LocaleName = None) -> None:
     """Say what works on this machine, and how to mend what does not."""
-    from grader.engine.doctor import checkup
+    from grader.engine.doctor import examine_machine
     from grader.model.messages import msg
     from grader.report.locales import choose_locale
 
     language = choose_locale(locale, None)
     states = set()
-    for check in checkup(compiler):
+    for check in examine_machine(compiler):
         states.add(check.state)
         print(f"{check.state:<6} {check.subject:<11} {check.found.say(language)}", flush=True)
         if check.remedy:

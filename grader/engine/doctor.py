@@ -13,15 +13,16 @@ from grader.languages.registry import LANGUAGES, BuildBlock
 from grader.model.errors import GraderError, UsageError
 from grader.model.messages import Message, msg, verbatim
 from grader.sandbox.base import Limits, Sandbox
-from grader.sandbox.choose import CONFINING, best_sandbox, obstacle
+from grader.sandbox.choose import CONFINING, best_sandbox, startup_error
 from grader.sandbox.limits import MB
 from grader.sandbox.scratch import scratch_folder
+from grader.sandbox.supervisor import LISTENER_TAKEN
 from grader.sandbox.unconfined import Unconfined
 
 ENOUGH_FREE_MB = 500
 
 
-def checkup(compiler: Path | None) -> Iterator[Health]:
+def examine_machine(compiler: Path | None) -> Iterator[Health]:
     folders = [_cache_check(), _temporary_check()]
     yield from folders
     if any(check.state == "FAILED" for check in folders):
@@ -69,11 +70,16 @@ def _folder_check(subject: str, folder: Path, remedy: Message) -> Health:
 
 
 def _sandbox_check(sandbox: Sandbox) -> Health:
-    cause = obstacle(sandbox)
+    cause = startup_error(sandbox)
     if cause is None:
         return Health("ok", sandbox.name, msg("It starts."))
     if sys.platform != "linux":
         remedy = msg("Grade a class on Linux; a virtual machine will do.")
+    elif LISTENER_TAKEN in cause:
+        remedy = msg(
+            "WSL2 with mirrored networking does this. Install the package bubblewrap, which needs no "
+            "listener, or set networkingMode=NAT in .wslconfig."
+        )
     elif sandbox.name == "landlock":
         remedy = msg(
             "Use Linux 5.13 or later with landlock in the boot option lsm=, and Docker 23 or later if any."

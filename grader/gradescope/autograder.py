@@ -25,7 +25,7 @@ from grader.intake.upload import upload_at
 from grader.languages.base import MissingToolchain
 from grader.model.errors import GraderError, UsageError, described
 from grader.model.messages import Message, msg
-from grader.sandbox.choose import best_sandbox, obstacle
+from grader.sandbox.choose import best_sandbox, startup_error
 from grader.tournament.playing import exclusion, play_entry
 
 STUDENT = "submission"
@@ -57,7 +57,7 @@ def _ready_grader(course: Course, root: Path) -> Grader:
     rubric = course.bundle.unpack()
     if sandbox := best_sandbox():
         sandbox = sandbox.hiding(root)
-    elif cause := obstacle(sandbox := OtherUser(workplace)):
+    elif cause := startup_error(sandbox := OtherUser(workplace)):
         raise GraderError(f"no sandbox starts here, and programs can't run as another user: {cause}")
     grader = Grader(rubric, sandbox)
     check_course(grader)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from grader.model.errors import GraderError
 from grader.sandbox.base import Command
-from grader.sandbox.launch import Launch
+from grader.sandbox.running import Launch
 from grader.sandbox.supervised import Supervised
-from grader.sandbox.warden import Order
+from grader.sandbox.supervisor import ExecRequest
 
 NOBODY = 65534  # where a container has too few ids for each run to get its own
 ROOT = 0
@@ -24,17 +24,19 @@ class OtherUser(Supervised):
     def __init__(self, workplace: Path) -> None:
         self.workplace = workplace
 
-    def launch(self, command: Command, order: Order, streams: Sequence[int], cleanup: ExitStack) -> Launch:
+    def launch(
+        self, command: Command, request: ExecRequest, streams: Sequence[int], cleanup: ExitStack
+    ) -> Launch:
         # Otherwise a compiler would fail to find its files, and that would look like the student's fault.
         if closed := [each for each in self.workplace.parents if not each.stat().st_mode & stat.S_IXOTH]:
             raise GraderError(f"other users may not enter {closed[0]}")
-        user = order.user or NOBODY
+        user = request.user or NOBODY
         for path in command.readable:
             self._share(path, ROOT)
         self._share(command.folder, user)
         # What one run has built, the next may read and not change.
         cleanup.callback(self._share, command.folder, ROOT)
-        return Launch(order._replace(user=user, obeys_file_modes=True))
+        return Launch(request._replace(user=user, obeys_file_modes=True))
 
     def _share(self, path: Path, owner: int) -> None:
         if self.workplace not in path.parents:

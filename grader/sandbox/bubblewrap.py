@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 from grader.model.errors import GraderError
-from grader.sandbox import syscalls
+from grader.sandbox import seccomp
 from grader.sandbox.base import Command
-from grader.sandbox.launch import Launch
-from grader.sandbox.pipes import open_pipe
+from grader.sandbox.filesystem_policy import DEVICES, FilesystemPolicy
+from grader.sandbox.running import Launch, open_pipe
 from grader.sandbox.seccomp import seccomp_filter
 from grader.sandbox.supervised import Supervised
-from grader.sandbox.view import DEVICES, View
-from grader.sandbox.warden import Order
+from grader.sandbox.supervisor import ExecRequest
 
 _SYSTEM_PATH = "/usr/bin:/bin"
 _STREAM_LINKS = {
@@ -28,8 +27,10 @@ _STREAM_LINKS = {
 class Bubblewrap(Supervised):
     name = "bubblewrap"
 
-    def launch(self, command: Command, order: Order, streams: Sequence[int], cleanup: ExitStack) -> Launch:
-        if not syscalls.SUPPORTED:
+    def launch(
+        self, command: Command, request: ExecRequest, streams: Sequence[int], cleanup: ExitStack
+    ) -> Launch:
+        if not seccomp.SUPPORTED:
             raise GraderError("it needs 64-bit Linux on x86 or Arm")
         bwrap = shutil.which("bwrap")
         if bwrap is None:
@@ -41,9 +42,9 @@ class Bubblewrap(Supervised):
             os.path.abspath(bwrap),
             *("--unshare-pid", "--unshare-net", "--unshare-ipc", "--die-with-parent"),
             *("--seccomp", "3", "--json-status-fd", "4"),
-            *_mounts(View(command, self.hidden)),
-            *_as_user(order.user),
-            *order.argv,
+            *_mounts(FilesystemPolicy(command, self.hidden)),
+            *_as_user(request.user),
+            *request.argv,
         )
 
         def exit_code(code: int) -> int | None:
@@ -53,26 +54,26 @@ class Bubblewrap(Supervised):
             # Like a shell, bubblewrap turns a death by signal into 128 plus its number.
             return 128 - code if 128 < code < 160 else code
 
-        return Launch(order._replace(argv=argv), (rules.fileno(), status_writer.fileno()), 2, exit_code)
+        return Launch(request._replace(argv=argv), (rules.fileno(), status_writer.fileno()), 2, exit_code)
 
 
-def _mounts(view: View) -> Iterator[str]:
-    covers = [path for path, visible in view.layers.items() if not visible and os.path.isdir(path)]
-    for path, visible in view.layers.items():
+def _mounts(policy: FilesystemPolicy) -> Iterator[str]:
+    covers = [path for path, visible in policy.layers.items() if not visible and os.path.isdir(path)]
+    for path, visible in policy.layers.items():
         yield from (
             ("--tmpfs", path) if path in covers else ("--ro-bind", path if visible else os.devnull, path)
         )
     for device in DEVICES:
         yield from ("--dev-bind-try", device, device)
-    yield from ("--proc", "/proc", "--bind", view.folder, view.folder, "--chdir", view.folder)
-    for link, target in {**view.links(), **_STREAM_LINKS}.items():
+    yield from ("--proc", "/proc", "--bind", policy.folder, policy.folder, "--chdir", policy.folder)
+    for link, target in {**policy.links(), **_STREAM_LINKS}.items():
         yield from ("--symlink", target, link)
     for path in (*covers, "/proc", "/"):
         yield from ("--remount-ro", path)
 
 
 def _as_user(user: int | None) -> Iterator[str]:
-    """The last options, and for root a command that does what the warden's `shed_privileges` does."""
+    """The last options, and for root a command that does what the supervisor's `drop_privileges` does."""
     yield from ("--cap-drop", "ALL")
     setpriv = shutil.which("setpriv", path=_SYSTEM_PATH)
     if user is None or setpriv is None:
@@ -83,6 +84,6 @@ def _as_user(user: int | None) -> Iterator[str]:
     yield from ("--", setpriv, f"--reuid={user}", f"--regid={user}", "--clear-groups")
     yield from ("--securebits=+noroot,+no_setuid_fixup", "--inh-caps=-setgid,-setuid,-setpcap,+dac_override")
     yield from ("--ambient-caps=+dac_override", "--")
-    # Starting setpriv as root has undone the warden's fixing of addresses.
+    # Starting setpriv as root has undone the supervisor's fixing of addresses.
     if setarch := shutil.which("setarch", path=_SYSTEM_PATH):
         yield from (setarch, platform.machine(), "--addr-no-randomize")

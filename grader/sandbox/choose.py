@@ -19,19 +19,19 @@ def best_sandbox() -> Sandbox | None:
     """The one that DECKGRADER_SANDBOX names, or else the best that starts. None if nothing confines."""
     if forced := os.environ.get("DECKGRADER_SANDBOX"):
         return None if forced == Unconfined.name else sandbox_named(forced)
-    return next((sandbox for sandbox in CONFINING if obstacle(sandbox) is None), None)
+    return next((sandbox for sandbox in CONFINING if startup_error(sandbox) is None), None)
 
 
 def sandbox_named(name: str) -> Sandbox:
     if name not in _BY_NAME:
         raise UsageError(f"there is no sandbox named {name!r}; choose from {', '.join(_BY_NAME)}")
-    if cause := obstacle(_BY_NAME[name]):
+    if cause := startup_error(_BY_NAME[name]):
         raise UsageError(f"the sandbox {name} does not work here ({cause}); `grade doctor` says what to do")
     return _BY_NAME[name]
 
 
 @cache
-def obstacle(sandbox: Sandbox) -> str | None:
+def startup_error(sandbox: Sandbox) -> str | None:
     """Why the sandbox can't run a program here, if it can't."""
     try:
         with tempfile.TemporaryDirectory(prefix="deckgrader-") as folder:

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 
 from grader.model.errors import GraderError
-from grader.sandbox import syscalls
+from grader.sandbox import seccomp
 from grader.sandbox.base import Command
-from grader.sandbox.launch import Launch
+from grader.sandbox.filesystem_policy import DEVICES, FilesystemPolicy, inside
+from grader.sandbox.running import Launch
 from grader.sandbox.seccomp import seccomp_filter
 from grader.sandbox.supervised import Supervised
-from grader.sandbox.view import DEVICES, View, inside
-from grader.sandbox.warden import Order, call, libc
+from grader.sandbox.supervisor import ExecRequest, call, libc
 
 _CREATE_RULESET, _ADD_RULE = 444, 445
 _ASK_VERSION = _PATH_BENEATH = 1
@@ -26,7 +26,7 @@ _SCOPES_SINCE, _SCOPE_SIGNALS = 6, 2
 
 
 def landlock_version() -> int:
-    if not syscalls.SUPPORTED:
+    if not seccomp.SUPPORTED:
         raise GraderError("it needs 64-bit Linux on x86 or Arm")
     try:
         return call(libc.syscall, _CREATE_RULESET, 0, 0, _ASK_VERSION)
@@ -37,33 +37,35 @@ def landlock_version() -> int:
 class Landlock(Supervised):
     name = "landlock"
 
-    def launch(self, command: Command, order: Order, streams: Sequence[int], cleanup: ExitStack) -> Launch:
+    def launch(
+        self, command: Command, request: ExecRequest, streams: Sequence[int], cleanup: ExitStack
+    ) -> Launch:
         version = landlock_version()
         handled = _RIGHTS_BY_VERSION[min(version, 3)]
-        vets_signals = version < _SCOPES_SINCE
-        attributes = struct.pack("3Q", handled, 0, 0 if vets_signals else _SCOPE_SIGNALS)
+        filters_signals = version < _SCOPES_SINCE
+        attributes = struct.pack("3Q", handled, 0, 0 if filters_signals else _SCOPE_SIGNALS)
         ruleset = call(libc.syscall, _CREATE_RULESET, attributes, len(attributes), 0)
         cleanup.callback(os.close, ruleset)
 
-        view = View(command, self.hidden)
-        _allow(ruleset, view.folder, handled)
+        policy = FilesystemPolicy(command, self.hidden)
+        _allow(ruleset, policy.folder, handled)
         terminal = [os.ttyname(streams[0])] if os.isatty(streams[0]) else []
-        for path, rights in (*_readable(view), *((path, _READ | _WRITE) for path in (*DEVICES, *terminal))):
+        for path, rights in (*_readable(policy), *((path, _READ | _WRITE) for path in (*DEVICES, *terminal))):
             with suppress(FileNotFoundError, PermissionError):
                 _allow(ruleset, path, rights)
-        confined = order._replace(
-            seccomp_filter=seccomp_filter(vets_signals=vets_signals),
-            seccomp_call=syscalls.SYSCALLS["seccomp"],
-            vets_signals=vets_signals,
+        confined = request._replace(
+            seccomp_filter=seccomp_filter(filters_signals=filters_signals),
+            seccomp_call=seccomp.SYSCALLS["seccomp"],
+            filters_signals=filters_signals,
         )
         return Launch(confined, (ruleset,))
 
 
-def _readable(view: View) -> Iterator[tuple[str, int]]:
+def _readable(policy: FilesystemPolicy) -> Iterator[tuple[str, int]]:
     # Sanitizers and the JVM read their own entries. Landlock itself guards what is private in the others.
     yield "/proc", _READ | _LIST
-    hidden = [path for path, visible in view.layers.items() if not visible]
-    for path, visible in view.layers.items():
+    hidden = [path for path, visible in policy.layers.items() if not visible]
+    for path, visible in policy.layers.items():
         if visible:
             yield from _around(path, hidden)
 

@@ -1,4 +1,4 @@
-"""What all the sandboxes share: a warden starts the program, and a meter holds it to its limits."""
+"""What all the sandboxes share: a supervisor starts the program, and a meter holds it to its limits."""
 
 import os
 import shutil
@@ -9,19 +9,19 @@ from dataclasses import replace
 
 from grader.model.errors import GraderError
 from grader.sandbox.base import Command, Outcome, Sandbox, Terminal
-from grader.sandbox.launch import Launch
 from grader.sandbox.limits import rlimits
-from grader.sandbox.pipes import exchange, open_pipe
-from grader.sandbox.running import Running
-from grader.sandbox.users import spare_user
-from grader.sandbox.warden import Order
-from grader.sandbox.wardens import borrowed_warden
+from grader.sandbox.procfs import spare_user
+from grader.sandbox.running import Launch, Running, exchange, open_pipe
+from grader.sandbox.supervisor import ExecRequest
+from grader.sandbox.supervisor_pool import borrowed_supervisor
 
 
 class Supervised(Sandbox):
     @abstractmethod
-    def launch(self, command: Command, order: Order, streams: Sequence[int], cleanup: ExitStack) -> Launch:
-        """Add confinement to `order`, which by itself only sets limits."""
+    def launch(
+        self, command: Command, request: ExecRequest, streams: Sequence[int], cleanup: ExitStack
+    ) -> Launch:
+        """Add confinement to `request`, which by itself only sets limits."""
 
     def run(self, command: Command, stdin: bytes = b"") -> Outcome:
         with ExitStack() as cleanup, _machine_faults(command):
@@ -31,13 +31,15 @@ class Supervised(Sandbox):
 
     @contextmanager
     def spawn(self, command: Command, *, echo: bool = True) -> Iterator[Terminal]:
-        from grader.sandbox.terminal import Conversation, PseudoTerminal
+        from grader.sandbox.terminal import PseudoTerminal, TerminalSession
 
         with ExitStack() as cleanup:
             with _machine_faults(command):
                 device = PseudoTerminal(cleanup, echo=echo)
                 command = replace(command, env={"TERM": "xterm", **command.env})
-                conversation = Conversation(self._start(command, [device.programs_end] * 3, cleanup), device)
+                conversation = TerminalSession(
+                    self._start(command, [device.programs_end] * 3, cleanup), device
+                )
             yield conversation
             conversation.stop()
 
@@ -53,10 +55,10 @@ class Supervised(Sandbox):
             **command.env,
         }
         command = replace(command, argv=(_locate(command.argv[0], folder, env["PATH"]), *command.argv[1:]))
-        warden = cleanup.enter_context(borrowed_warden())
-        user = spare_user(warden.process.pid)
-        order = Order(command.argv, env, folder, rlimits(command, own_user=user is not None), user)
-        return Running(command, self.launch(command, order, streams, cleanup), warden, streams)
+        supervisor = cleanup.enter_context(borrowed_supervisor())
+        user = spare_user(supervisor.process.pid)
+        request = ExecRequest(command.argv, env, folder, rlimits(command, own_user=user is not None), user)
+        return Running(command, self.launch(command, request, streams, cleanup), supervisor, streams)
 
 
 def _locate(program: str, folder: str, search_path: str) -> str:

@@ -13,10 +13,10 @@ from itertools import islice
 import pexpect
 from pexpect.fdpexpect import fdspawn
 
-from grader.sandbox import census, waiting
+from grader.sandbox import procfs, stdin_wait
 from grader.sandbox.base import Outcome
+from grader.sandbox.procfs import inspecting
 from grader.sandbox.running import Running
-from grader.sandbox.users import inspecting
 
 ROWS, COLUMNS = 50, 132
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.0002, 0.005
@@ -63,7 +63,7 @@ class PseudoTerminal:
         return False
 
 
-class Conversation:
+class TerminalSession:
     def __init__(self, running: Running, device: PseudoTerminal) -> None:
         self.outcome: Outcome | None = None
         self._running = running
@@ -86,12 +86,12 @@ class Conversation:
 
     def stop(self) -> Outcome:
         if self.outcome is None:
-            warden = self._running.warden
-            warden.kill()
+            supervisor = self._running.supervisor
+            supervisor.kill()
             # On macOS a process cannot end until its output has been taken.
-            while warden.busy and not self._await_event(_LONGEST_PAUSE):
+            while supervisor.busy and not self._await_event(_LONGEST_PAUSE):
                 self._collect()
-            report = warden.finish()
+            report = supervisor.finish()
             while self._collect():
                 pass
             self.outcome = self._running.outcome(report)
@@ -102,7 +102,7 @@ class Conversation:
         self._polling_since, self._last_activity = None, time.monotonic()
         running.meter.idle_seconds = 0
         pause = _FIRST_PAUSE
-        while not running.breach and not self._await_event(pause):
+        while not running.exceeded and not self._await_event(pause):
             self._type()
             if not self._collect():
                 if self._wants_input() and not self._collect():
@@ -113,7 +113,7 @@ class Conversation:
 
     def _await_event(self, seconds: float) -> bool:
         """Wait for output or for the program's end, and say whether it has ended."""
-        end, screen = self._running.warden.channel.fileno(), self._device.keyboard_and_screen.fileno()
+        end, screen = self._running.supervisor.channel.fileno(), self._device.keyboard_and_screen.fileno()
         return end in select.select([end, screen], [], [], seconds)[0]
 
     def _type(self) -> None:
@@ -127,10 +127,10 @@ class Conversation:
             self._last_activity = time.monotonic()
         return bool(data)
 
-    def _sleepers(self) -> list[census.Process]:
+    def _sleepers(self) -> list[procfs.Process]:
         """All the program's processes if none is awake, and otherwise none."""
         meter = self._running.meter
-        processes = list(islice(census.descendants(meter.warden), meter.most_processes))
+        processes = list(islice(procfs.descendants(meter.supervisor), meter.most_processes))
         return [] if any(each.awake for each in processes) else processes
 
     def _wants_input(self) -> bool:
@@ -140,18 +140,18 @@ class Conversation:
             return False
         if self._device.has_blocked_reader():
             return True
-        with inspecting(self._running.launch.order.user):
+        with inspecting(self._running.launch.request.user):
             return self._polls_input(sleepers)
 
-    def _polls_input(self, sleepers: list[census.Process]) -> bool:
-        if not waiting.can_inspect(sleepers[-1]):
+    def _polls_input(self, sleepers: list[procfs.Process]) -> bool:
+        if not stdin_wait.can_inspect(sleepers[-1]):
             return time.monotonic() - self._last_activity > _BLIND_PATIENCE
-        before = waiting.wakings(sleepers)
+        before = stdin_wait.scheduler_counters(sleepers)
         timeouts = [
-            each for process in sleepers for each in waiting.poll_timeouts(process, self._device.number)
+            each for process in sleepers for each in stdin_wait.poll_timeouts(process, self._device.number)
         ]
         # Threads are looked at one by one, and one may have woken another in between.
-        if not timeouts or waiting.wakings(self._sleepers()) != before:
+        if not timeouts or stdin_wait.scheduler_counters(self._sleepers()) != before:
             return False
         self._polling_since = self._polling_since or time.monotonic()
         return max(timeouts) >= _LONG_TIMEOUT or time.monotonic() - self._polling_since > _POLLING_PATIENCE

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from grader.sandbox.base import Command
-from grader.sandbox.launch import Launch
+from grader.sandbox.running import Launch
 from grader.sandbox.supervised import Supervised
-from grader.sandbox.warden import Order
+from grader.sandbox.supervisor import ExecRequest
 
 
 class Unconfined(Supervised):
     name = "none"
 
-    def launch(self, command: Command, order: Order, streams: Sequence[int], cleanup: ExitStack) -> Launch:
-        return Launch(order._replace(user=None))
+    def launch(
+        self, command: Command, request: ExecRequest, streams: Sequence[int], cleanup: ExitStack
+    ) -> Launch:
+        return Launch(request._replace(user=None))

@@ -12,7 +12,7 @@ import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.sandbox import census
+from grader.sandbox import procfs
 
 MEMORY = 768 << 20
 ON_TIME = "2026-04-12T07:00:00.000000-07:00"
@@ -59,9 +59,9 @@ class Container:
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY)),
             )
             while process.poll() is None:
-                pages = census.proc_file(f"{process.pid}/statm").split()[1:2]
+                pages = procfs.proc_file(f"{process.pid}/statm").split()[1:2]
                 resident = sum(int(each) * resource.getpagesize() for each in pages)
-                resident += sum(each.resident_bytes for each in census.descendants(process.pid))
+                resident += sum(each.resident_bytes for each in procfs.descendants(process.pid))
                 self.peak_bytes = max(self.peak_bytes, resident)
                 time.sleep(0.1)
             log.seek(0)

@@ -12,13 +12,13 @@ import pytest
 
 # Imported now, since an ordinary user may be unable to read root's Python later.
 import grader.sandbox.terminal  # noqa: F401
-from grader.sandbox import warden, wardens
+from grader.sandbox import supervisor, supervisor_pool
 from grader.sandbox.base import Command, Limits, Sandbox
-from grader.sandbox.users import inspecting
+from grader.sandbox.procfs import inspecting
 
 NOBODY = 65534
 SYSTEM_PYTHON = "/usr/bin/python3"
-_nobodys_wardens = []
+_nobodys_supervisors = []
 
 
 def need(program, package):
@@ -79,8 +79,8 @@ class Bench:
             return
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(sys, "executable", SYSTEM_PYTHON)
-            patch.setattr(warden, "__file__", str(self.programs / "warden.py"))
-            patch.setattr(wardens, "_idle", _nobodys_wardens)
+            patch.setattr(supervisor, "__file__", str(self.programs / "supervisor.py"))
+            patch.setattr(supervisor_pool, "_idle", _nobodys_supervisors)
             # The saved id is the way back. No program inherits it.
             os.setresgid(self.user, self.user, 0)
             os.setresuid(self.user, self.user, 0)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from grader.sandbox import landlock, warden
+from grader.sandbox import landlock, supervisor
 from grader.sandbox.bubblewrap import Bubblewrap
-from grader.sandbox.choose import obstacle
+from grader.sandbox.choose import startup_error
 from grader.sandbox.unconfined import Unconfined
 from tests.sandbox.bench import NOBODY, SYSTEM_PYTHON, Bench, need
 
@@ -24,7 +24,7 @@ def programs():
     with tempfile.TemporaryDirectory(prefix="sandbox-test-") as name:
         folder = Path(name).resolve()
         shutil.copytree(Path(__file__).parent / "programs", folder, dirs_exist_ok=True)
-        shutil.copy(warden.__file__, folder)
+        shutil.copy(supervisor.__file__, folder)
         for source in folder.glob("*.cpp"):
             subprocess.run([need("g++", "g++"), "-w", source, "-o", source.with_suffix("")], check=True)
         subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
@@ -42,9 +42,9 @@ def make_bench(programs, monkeypatch):
                 need(SYSTEM_PYTHON, "python3")
                 os.chown(bench.home, bench.user, bench.user)
             with bench.acting():
-                bench.folder.mkdir()
+                bench.folder.mkdir(exist_ok=True)
                 if kind not in _obstacles:
-                    _obstacles[kind] = obstacle.__wrapped__(bench.sandbox)
+                    _obstacles[kind] = startup_error.__wrapped__(bench.sandbox)
             if _obstacles[kind]:
                 pytest.skip(f"{sandbox}: {_obstacles[kind]}; `grade doctor` says what to install")
             if version:
@@ -84,6 +84,6 @@ def broken_bubblewrap(tmp_path, monkeypatch):
     bwrap.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     monkeypatch.delenv("DECKGRADER_SANDBOX", raising=False)
-    obstacle.cache_clear()
+    startup_error.cache_clear()
     yield
-    obstacle.cache_clear()
+    startup_error.cache_clear()

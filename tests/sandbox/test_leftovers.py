@@ -8,17 +8,17 @@ from pathlib import Path
 import pytest
 
 from grader.model.errors import GraderError
-from grader.sandbox import census
+from grader.sandbox import procfs
 from tests.sandbox.bench import eventually
 
 
 def alive(pid):
-    return census.proc_file(f"{pid}/stat").rpartition(b") ")[2][:1] not in (b"", b"Z")
+    return procfs.proc_file(f"{pid}/stat").rpartition(b") ")[2][:1] not in (b"", b"Z")
 
 
 @contextmanager
 def busy_grader(bench):
-    """A grader and its warden, amid a run of many sleeping processes. It exits 3 on a `GraderError`."""
+    """A grader and its supervisor, amid a run of many sleeping processes. It exits 3 on a `GraderError`."""
     grader = os.fork()
     if grader == 0:
         try:
@@ -41,21 +41,25 @@ def busy_grader(bench):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_the_grader_is_killed(limited, number):
-    with busy_grader(limited) as (grader, warden):
+    with busy_grader(limited) as (grader, supervisor):
         os.killpg(grader, number)
-        eventually(lambda: not limited.survivors() and not alive(warden))
+        eventually(lambda: not limited.survivors() and not alive(supervisor))
 
 
-def test_the_grader_and_its_warden_are_both_killed(limited):
-    with busy_grader(limited) as (grader, warden):
-        for pid, number in ((warden, signal.SIGSTOP), (grader, signal.SIGKILL), (warden, signal.SIGKILL)):
+def test_the_grader_and_its_supervisor_are_both_killed(limited):
+    with busy_grader(limited) as (grader, supervisor):
+        for pid, number in (
+            (supervisor, signal.SIGSTOP),
+            (grader, signal.SIGKILL),
+            (supervisor, signal.SIGKILL),
+        ):
             os.kill(pid, number)
         eventually(lambda: not limited.survivors())
 
 
-def test_a_dead_warden_is_the_graders_fault(limited):
-    with busy_grader(limited) as (grader, warden):
-        os.kill(warden, signal.SIGKILL)
+def test_a_dead_supervisor_is_the_graders_fault(limited):
+    with busy_grader(limited) as (grader, supervisor):
+        os.kill(supervisor, signal.SIGKILL)
         assert os.waitstatus_to_exitcode(os.waitpid(grader, 0)[1]) == 3
         eventually(lambda: not limited.survivors())
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from grader.sandbox import census, running
 from grader.sandbox import limits as limits_module
+from grader.sandbox import procfs, running
 from grader.sandbox.limits import MB
 from tests.sandbox.bench import need
 
@@ -40,7 +40,7 @@ def test_a_runaway_is_stopped_and_leaves_nothing(limited, language, deed, ending
 
 def test_the_kernel_caps_a_fork_bomb_that_outruns_the_meter(confined, monkeypatch):
     monkeypatch.setattr(limits_module, "SPARE_THREADS", 20)
-    monkeypatch.setattr(limits_module.Meter, "breach", lambda meter, _: time.sleep(0.01))
+    monkeypatch.setattr(limits_module.Meter, "exceeded", lambda meter, _: time.sleep(0.01))
     code = """
 import _thread, resource, time
 _thread.stack_size(1 << 16)
@@ -159,6 +159,6 @@ def test_runaways_leave_their_neighbours_alone(each_sandbox):
 @pytest.mark.parametrize(("deed", "ending", "limits"), [RUNAWAYS[2], RUNAWAYS[4], RUNAWAYS[5]])
 def test_limits_hold_by_ps_where_there_is_no_proc(make_bench, monkeypatch, deed, ending, limits):
     need("ps", "procps")
-    monkeypatch.setattr(census, "proc_lists_children", lambda: False)
-    monkeypatch.setattr(census, "proc_file", lambda path: b"")
+    monkeypatch.setattr(procfs, "proc_lists_children", lambda: False)
+    monkeypatch.setattr(procfs, "proc_file", lambda path: b"")
     assert make_bench("none-user").misbehave("cpp", deed, **limits).ending == ending

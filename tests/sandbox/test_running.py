@@ -1,5 +1,6 @@
 """Honest programs of every kind run as they would outside, and the sandbox's own faults are told apart."""
 
+import fcntl
 import multiprocessing
 import os
 import pickle
@@ -13,7 +14,7 @@ import msgspec
 import pytest
 
 from grader.model.errors import GraderError, UsageError
-from grader.sandbox import choose, syscalls
+from grader.sandbox import choose, seccomp
 from grader.sandbox.base import Limits
 from grader.sandbox.limits import MB
 from tests.sandbox.bench import need
@@ -134,9 +135,9 @@ def test_another_system_has_no_sandbox_but_runs_programs(tmp_path):
 import pathlib, selectors, subprocess, sys, sysconfig, pexpect, multiprocessing.util
 sysconfig.get_config_vars()
 sys.platform = "darwin"
-from grader.sandbox import base, census, choose
-census.proc_lists_children = lambda: False
-census.proc_file = lambda path: b""
+from grader.sandbox import base, procfs, choose
+procfs.proc_lists_children = lambda: False
+procfs.proc_file = lambda path: b""
 command = base.Command(("cat",), pathlib.Path(sys.argv[1]), base.Limits(idle_seconds=5))
 sandbox = choose.sandbox_named("none")
 with sandbox.spawn(command, echo=False) as terminal:
@@ -181,8 +182,35 @@ def test_system_call_numbers_match_the_kernels_headers():
     def numbers(*flags):
         listing = subprocess.check_output([need("g++", "g++"), "-E", "-dM", *flags, "-xc++", os.devnull])
         found = re.findall(r"#define __NR(?:3264)?_(\w+) (\d+)", listing.decode())
-        return {name: int(number) for name, number in found if name in syscalls.NUMBERS}
+        return {name: int(number) for name, number in found if name in seccomp.NUMBERS}
 
-    assert numbers("-include", "asm/unistd.h") == syscalls.SYSCALLS
-    on_arm = {name: number for name, (_, number) in syscalls.NUMBERS.items() if number is not None}
+    assert numbers("-include", "asm/unistd.h") == seccomp.SYSCALLS
+    on_arm = {name: number for name, (_, number) in seccomp.NUMBERS.items() if number is not None}
     assert numbers("-include", "asm-generic/unistd.h") == on_arm
+
+
+def test_a_python_without_the_pipe_size_constant_runs_programs(each_sandbox, monkeypatch):
+    monkeypatch.delattr(fcntl, "F_SETPIPE_SZ", raising=False)
+    assert each_sandbox.run("cat", stdin=b"dealt").stdout == b"dealt"
+
+
+def test_where_the_seccomp_listener_is_taken_bubblewrap_is_chosen_or_advised(make_bench):
+    """WSL2 with mirrored networking starts every process under a listener, on a kernel that needs ours."""
+    code = """
+import ctypes, os, struct
+from grader.engine import doctor
+from grader.sandbox import choose, landlock, seccomp, supervisor as kernel
+allow_all = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000))
+kernel.call(kernel.libc.prctl, kernel.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+program = struct.pack("HP", 1, ctypes.addressof(allow_all))
+kernel.call(kernel.libc.syscall, seccomp.SYSCALLS["seccomp"], 1, kernel.SECCOMP_NEW_LISTENER, program)
+landlock.landlock_version = lambda: 1
+print(choose.best_sandbox().name)
+print(next(line for line in doctor.examine_machine(None) if line.subject == "landlock").remedy.say())
+"""
+    for name in ("landlock", "bubblewrap"):
+        make_bench(f"{name}-{'root' if os.getuid() == 0 else 'user'}")
+    env = {**os.environ, "DECKGRADER_SANDBOX": ""}
+    chosen, remedy = subprocess.check_output([sys.executable, "-c", code], env=env, text=True).splitlines()
+    assert chosen == "bubblewrap"
+    assert "WSL2" in remedy

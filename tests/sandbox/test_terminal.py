@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from grader.sandbox import stdin_wait
 from grader.sandbox import terminal as terminal_module
-from grader.sandbox import waiting
 from tests.sandbox.bench import need
 
 PYTHON = """
@@ -103,7 +103,7 @@ def test_a_pause_or_a_pipe_is_not_a_read(each_sandbox):
 
 
 def test_silence_stands_for_a_read_where_proc_is_closed(each_sandbox, monkeypatch):
-    monkeypatch.setattr(waiting, "proc_file", lambda path: b"")
+    monkeypatch.setattr(stdin_wait, "proc_file", lambda path: b"")
     code = "import select; print('n?'); select.select([0], [], [], 20)"
     with each_sandbox.spawn(*each_sandbox.python(code)) as terminal:
         assert (terminal.read(), terminal.outcome) == (b"n?\r\n", None)

@@ -5,6 +5,7 @@ dies. It runs as a script and imports little, which keeps its forks cheap.
 """
 
 import ctypes
+import errno
 import fcntl
 import marshal
 import os
@@ -32,22 +33,23 @@ LANDLOCK_RESTRICT_SELF = 446
 SECCOMP_SET_MODE_FILTER, SECCOMP_NEW_LISTENER, SECCOMP_CONTINUE = 1, 8, 1
 SECCOMP_RECEIVE, SECCOMP_SEND = 0xC0502100, 0xC0182101
 RULESET = 3  # the descriptor after the standard streams
+LISTENER_TAKEN = "the kernel allows one seccomp listener, and this system has its own"
 
 
-class Order(NamedTuple):
+class ExecRequest(NamedTuple):
     argv: tuple[str, ...]
     env: dict[str, str]
     folder: str
     rlimits: dict[int, int]
     user: int | None = None
-    # With a filter comes a Landlock ruleset, and the warden confines the program itself.
+    # With a filter comes a Landlock ruleset, and the supervisor confines the program itself.
     seccomp_filter: bytes = b""
     seccomp_call: int = 0
-    vets_signals: bool = False
+    filters_signals: bool = False
     obeys_file_modes: bool = False  # with nothing else to confine it, `user` keeps no privilege at all
 
 
-class Report(NamedTuple):
+class ExecResult(NamedTuple):
     status: int  # as `wait` gives it
     cpu_seconds: float
     failure: str  # why the program never started
@@ -82,7 +84,7 @@ def call(function: Any, *arguments: int | bytes) -> int:
     return result
 
 
-def shed_privileges(user: int | None) -> None:
+def drop_privileges(user: int | None) -> None:
     """Root becomes `user`, but still passes file modes: its toolchain may lie in its private home."""
     kept = 0
     if user is not None:
@@ -97,19 +99,22 @@ def shed_privileges(user: int | None) -> None:
     call(libc.prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 
 
-def confine(order: Order, to_warden: socket.socket) -> None:
-    shed_privileges(order.user)
+def confine(request: ExecRequest, to_supervisor: socket.socket) -> None:
+    drop_privileges(request.user)
     call(libc.syscall, LANDLOCK_RESTRICT_SELF, RULESET, 0)
     os.close(RULESET)
-    code = ctypes.create_string_buffer(order.seccomp_filter)
-    program = struct.pack("HP", len(order.seccomp_filter) // 8, ctypes.addressof(code))
-    flags = SECCOMP_NEW_LISTENER if order.vets_signals else 0
-    listener = call(libc.syscall, order.seccomp_call, SECCOMP_SET_MODE_FILTER, flags, program)
-    if order.vets_signals:
-        send(to_warden, ("",), [listener])
+    code = ctypes.create_string_buffer(request.seccomp_filter)
+    program = struct.pack("HP", len(request.seccomp_filter) // 8, ctypes.addressof(code))
+    flags = SECCOMP_NEW_LISTENER if request.filters_signals else 0
+    try:
+        listener = call(libc.syscall, request.seccomp_call, SECCOMP_SET_MODE_FILTER, flags, program)
+    except OSError as error:
+        raise OSError(LISTENER_TAKEN) if error.errno == errno.EBUSY else error from None
+    if request.filters_signals:
+        send(to_supervisor, ("",), [listener])
 
 
-def become(order: Order, descriptors: list[int], to_warden: socket.socket) -> NoReturn:
+def exec_program(request: ExecRequest, descriptors: list[int], to_supervisor: socket.socket) -> NoReturn:
     """Turn this forked child into the program."""
     try:
         os.setsid()
@@ -118,26 +123,26 @@ def become(order: Order, descriptors: list[int], to_warden: socket.socket) -> No
             os.dup2(descriptor, number)
         if os.isatty(0):
             fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-        os.chdir(order.folder)
-        if order.seccomp_filter:
-            confine(order, to_warden)
-        elif order.obeys_file_modes and order.user:
+        os.chdir(request.folder)
+        if request.seccomp_filter:
+            confine(request, to_supervisor)
+        elif request.obeys_file_modes and request.user:
             os.setgroups([])
-            os.setgid(order.user)
-            os.setuid(order.user)
-            shed_privileges(None)
-        for kind, wanted in order.rlimits.items():
+            os.setgid(request.user)
+            os.setuid(request.user)
+            drop_privileges(None)
+        for kind, wanted in request.rlimits.items():
             ceiling = resource.getrlimit(kind)[1]
             value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
             resource.setrlimit(kind, (value, value))
-        os.execve(order.argv[0], order.argv, order.env)
+        os.execve(request.argv[0], request.argv, request.env)
     except Exception as error:
-        send(to_warden, (str(error),))
+        send(to_supervisor, (str(error),))
     finally:
         os._exit(127)
 
 
-def vet_signal(listener: int, group: int) -> None:
+def filter_signal(listener: int, group: int) -> None:
     """Let a signal go only to the program's own process group, where Landlock is too old to see to it."""
     notice = bytearray(80)
     with suppress(OSError):  # the sender has died
@@ -152,8 +157,8 @@ def vet_signal(listener: int, group: int) -> None:
         fcntl.ioctl(listener, SECCOMP_SEND, answer)
 
 
-def tripwire(group: int) -> tuple[int, ...]:
-    """A pipe whose closing makes the kernel kill `group`, in case the warden itself is killed."""
+def kill_on_close(group: int) -> tuple[int, ...]:
+    """A pipe whose closing makes the kernel kill `group`, in case the supervisor itself is killed."""
     ends = os.pipe()
     if sys.platform == "linux":
         for end in ends:
@@ -197,7 +202,7 @@ def await_end(leader: int, grader: socket.socket, deaths: int, listeners: list[i
                     if reaped[0] == leader:
                         return reaped[1]
             elif event & select.POLLIN:
-                vet_signal(source, leader)
+                filter_signal(source, leader)
 
 
 def children_cpu() -> float:
@@ -205,19 +210,19 @@ def children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def carry_out(order: Order, descriptors: list[int], grader: socket.socket, deaths: int) -> Report:
+def supervise(request: ExecRequest, descriptors: list[int], grader: socket.socket, deaths: int) -> ExecResult:
     cpu_before = children_cpu()
-    from_child, to_warden = socket.socketpair()
+    from_child, to_supervisor = socket.socketpair()
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
     leader = os.fork()
     if leader == 0:
-        become(order, descriptors, to_warden)
+        exec_program(request, descriptors, to_supervisor)
     failure = ""
     listeners: list[int] = []
     try:
-        descriptors += tripwire(leader)
-        to_warden.close()
+        descriptors += kill_on_close(leader)
+        to_supervisor.close()
         with from_child, suppress(EOFError):  # `execve` closes the other end
             while not failure:
                 (failure,), listeners = receive(from_child)
@@ -227,7 +232,7 @@ def carry_out(order: Order, descriptors: list[int], grader: socket.socket, death
         statuses = kill_all(leader)
         for descriptor in descriptors:
             os.close(descriptor)
-    return Report(statuses[leader] if status is None else status, children_cpu() - cpu_before, failure)
+    return ExecResult(statuses[leader] if status is None else status, children_cpu() - cpu_before, failure)
 
 
 def serve(grader: socket.socket) -> None:
@@ -241,15 +246,15 @@ def serve(grader: socket.socket) -> None:
     for number in signal.valid_signals():
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, signal.SIG_DFL)
-    deaths, bell = os.pipe()
-    os.set_blocking(bell, False)
+    deaths, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
-    signal.set_wakeup_fd(bell, warn_on_full_buffer=False)
+    signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
     with suppress(EOFError, ConnectionError):
         while True:
-            order, descriptors = receive(grader)
-            if order:  # an empty one asks to stop the program, which has been done by now
-                send(grader, carry_out(Order(*order), descriptors, grader, deaths))
+            request, descriptors = receive(grader)
+            if request:  # an empty one asks to stop the program, which has been done by now
+                send(grader, supervise(ExecRequest(*request), descriptors, grader, deaths))
 
 
 if __name__ == "__main__":

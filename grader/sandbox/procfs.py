@@ -1,17 +1,27 @@
-"""What the processes below a warden are doing and using at this moment."""
+"""Reads from /proc what a program's processes are doing and using, and as which user they run."""
 
+import ctypes
 import os
+import struct
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+
+from grader.sandbox.supervisor import CAPABILITY_VERSION, call, libc
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _TICKS = os.sysconf("SC_CLK_TCK")
 # Running, waiting for a core, or waiting for the disk. The last is U on macOS.
 _AWAKE = (b"R", b"D", b"U")
+# CAP_DAC_OVERRIDE, CAP_KILL, CAP_SETGID, CAP_SETUID and CAP_SETPCAP, all of which Docker grants.
+_TO_CHANGE_USER = sum(1 << number for number in (1, 5, 6, 7, 8))
+_TO_INSPECT_ANYONE = 1 << 19  # CAP_SYS_PTRACE, which it does not
+# Near the top of the range, far from the ids that people and containers are given.
+_FIRST_SPARE_USER = 0x7F000000
+_THIS_THREAD = struct.pack("Ii", CAPABILITY_VERSION, 0)
 
 
 @dataclass(frozen=True)
@@ -103,3 +113,41 @@ def _from_ps(root: int) -> Iterator[Process]:
     for process in family:
         family += children.pop(process.pid, [])
         yield process
+
+
+def spare_user(supervisor: int) -> int | None:
+    """A user id for one run alone, if this is root and may take one."""
+    if os.geteuid() != 0 or proc_file("self/uid_map").split() != [b"0", b"0", b"4294967295"]:
+        return None
+    return _FIRST_SPARE_USER + supervisor if _holds(_TO_CHANGE_USER) else None
+
+
+@contextmanager
+def inspecting(user: int | None) -> Iterator[None]:
+    """Open `user`'s processes in /proc to this thread. Root in a container must pass for that user."""
+    if user is None or _holds(_TO_INSPECT_ANYONE):
+        yield
+        return
+    capabilities = _capabilities()
+
+    def pass_for(uid: int, gid: int) -> None:
+        libc.setfsuid(uid)
+        libc.setfsgid(gid)
+        call(libc.capset, _THIS_THREAD, capabilities)  # which the change of user has altered
+
+    try:
+        pass_for(user, user)
+        yield
+    finally:
+        pass_for(os.geteuid(), os.getegid())
+
+
+def _capabilities() -> bytes:
+    sets = ctypes.create_string_buffer(24)
+    call(libc.capget, _THIS_THREAD, ctypes.addressof(sets))
+    return sets.raw
+
+
+def _holds(wanted: int) -> bool:
+    effective: int = struct.unpack_from("I", _capabilities())[0]
+    return effective & wanted == wanted

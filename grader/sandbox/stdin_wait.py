@@ -8,8 +8,8 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 
-from grader.sandbox.census import Process, proc_file
-from grader.sandbox.syscalls import SYSCALLS
+from grader.sandbox.procfs import Process, proc_file
+from grader.sandbox.seccomp import SYSCALLS
 
 _NAMES = {number: name for name, number in SYSCALLS.items()}
 _EPOLL_ENTRY = re.compile(rb"tfd:\s*(\d+) events:\s*([0-9a-f]+)")
@@ -20,7 +20,7 @@ def can_inspect(process: Process) -> bool:
     return bool(proc_file(f"{process.pid}/syscall"))
 
 
-def wakings(processes: list[Process]) -> list[bytes]:
+def scheduler_counters(processes: list[Process]) -> list[bytes]:
     """Something that changes whenever any of the threads runs."""
     return [proc_file(f"{each.pid}/task/{thread}/schedstat") for each in processes for thread in each.threads]
 

@@ -25,7 +25,7 @@ def inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
-class View:
+class FilesystemPolicy:
     def __init__(self, command: Command, hidden: Iterable[Path]) -> None:
         self.folder = os.path.realpath(command.folder)
         named = [os.path.abspath(path) for path in (*command.readable, Path(command.argv[0]))]
