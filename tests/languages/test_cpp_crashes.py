@@ -1,3 +1,5 @@
+from signal import SIGABRT, SIGSEGV
+
 import pytest
 
 SOURCE = """#include <cstdio>
@@ -38,3 +40,23 @@ def test_the_sanitizers_give_cause_and_line(build, standard):
         assert (crash.place.file, crash.place.line) == ("main.cpp", line), report
         assert "/" not in crash.report
     assert built.language.read_crash(built.run(b"9").stderr.decode(), built.sources) is None
+
+
+def test_what_was_printed_before_a_crash_is_kept(build):
+    source = """#include <cstdio>
+        #include <cstdlib>
+        #include <iostream>
+        int down(int n) { return down(n + 1) + 1; }
+        int main() {
+            int kind = getchar() - '0', *nowhere = 0;
+            if (kind == 4) std::ios::sync_with_stdio(false);
+            std::cout << "dealt\\n";
+            if (kind == 1) return *nowhere;
+            if (kind == 2) return down(0);
+            if (kind == 3) throw 1;
+            abort();
+        }"""
+    built = build("cpp", source)
+    for kind, number in enumerate((SIGABRT, SIGSEGV, SIGSEGV, SIGABRT, SIGABRT)):
+        outcome = built.run(b"%d" % kind)
+        assert (outcome.stdout, outcome.ending, outcome.code) == (b"dealt\n", "signal", number)

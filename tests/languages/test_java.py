@@ -67,3 +67,29 @@ def test_a_broken_driver_is_not_the_students_fault(build):
             {"Player.java": PLAYER},
             replace(DRIVER, bound={"Harness.java": "class Harness { Nothing n; }"}),
         )
+
+
+def test_two_packages_may_each_have_a_class_of_one_name(build):
+    util = "package NAME;\npublic class Util { public static int get(int n) { return 60 / (n - ZERO); } }"
+    sources = {
+        "a/Util.java": util.replace("NAME", "a").replace("ZERO", "0"),
+        "a/b/Util.java": util.replace("NAME", "a.b").replace("ZERO", "4"),
+        "Main.java": """import a.*; import a.b.Util;
+            public class Main { public static void main(String[] arguments) {
+                System.out.print(a.Util.get(6) + " " + Util.get(6));
+                Util.get(4);
+            } }""",
+    }
+    built = build("java", sources)
+    assert built.run().stdout == b"10 30"
+    assert built.crash().place.file == "a/b/Util.java"
+
+
+@pytest.mark.parametrize(
+    "method", ["static void Main(String[] a)", "void main(String[] a)", "static void main()"]
+)
+def test_a_main_that_java_would_not_start_is_pointed_out(build, method):
+    built = build("java", f"public class Main {{\n    public {method} {{}}\n}}")
+    assert built.refused
+    assert built.first_error == ("Main.java", 2)
+    assert "public static void main(String[] args)" in built.hints

@@ -1,5 +1,6 @@
 """Compiles and links with one set of flags, doing once whatever a class can share."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -130,10 +131,12 @@ class Builder:
 
         def build(folder: Path) -> None:
             write_files(folder, {"standard.h": text})
-            step = [self.compiler.path, *flags, "-xc++-header", "standard.h", "-o", "standard.h.gch"]
+            # Not from standard.h: clang would look for that file in this folder, which is about to move.
+            included = (word for header in sorted(headers) for word in ("-include", header))
+            step = [self.compiler.path, *flags, *included, "-xc++-header", os.devnull, "-o", "standard.h.gch"]
             self._run([step], folder).insist("the C++ standard library")
 
-        return built_once("cpp-headers", repr((self.compiler.identity, flags, text)), build)
+        return built_once("cpp-headers", repr((self.compiler.identity, flags, sorted(headers))), build)
 
     def _compiling(
         self,

@@ -20,6 +20,7 @@ AS_IN_GXX48 = (
     "-fno-extended-identifiers",
     "-fstrong-eval-order=none",
     "-fno-unreachable-traps",
+    "-fno-strict-return",
     "-fno-stack-protector",
     "-fno-pie",
     "-fdiagnostics-column-unit=byte",

@@ -10,7 +10,7 @@ from grader.cache import built_once
 from grader.languages import c_syntax
 from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program, shipped
 from grader.languages.hints import CHANGED_INTERFACE, LOOKS_LIKE_CODE, NO_MISTAKE_NAMED, UNCLOSED_BRACKET
-from grader.languages.java.sources import main_class, prepared
+from grader.languages.java.sources import classes_in, main_class, near_miss_of_main, package_of, prepared
 from grader.languages.scripts import MAX_FRAMES, NOTHING_TO_START, ending_of, own_files
 from grader.languages.syntax import Syntax
 from grader.languages.tools import (
@@ -64,6 +64,7 @@ class Java(Language):
         code_only=c_syntax.code_only,
         names_used=re.compile(r"\b[A-Z]\w*").findall,
         program_start=r"\bvoid\s+main\s*\(",
+        package_of=package_of,
     )
     main_file = "Main.java"
     empty_program = (
@@ -87,6 +88,12 @@ class Java(Language):
         if not run.succeeded:
             return self._failure(run, driver, shared)
         entry = driver.entry.removesuffix(".java") if driver.entry else main_class(own)
+        if entry is None and (near_miss := near_miss_of_main(own)):
+            hint = msg(
+                "Java starts a program at `public static void main(String[] args)`, written just so, "
+                "with a small m."
+            )
+            return Build(None, build_log("", [near_miss], [hint]))
         if entry is None:
             return NOTHING_TO_START
         path = f"{shared / CLASSES}:{folder / CLASSES}"
@@ -103,9 +110,9 @@ class Java(Language):
             return None
         # The last is the root cause, under any wrapping by reflection.
         cause = thrown[-1]["cause"][:300]
-        files = {PurePosixPath(name).name: name for name in sources}
-        frames = [frame for frame in _FRAME.finditer(thrown[-1]["frames"]) if frame["file"] in files]
-        place = Place(files[frames[0]["file"]], int(frames[0]["line"])) if frames else None
+        names = {PurePosixPath(name).name for name in sources}
+        frames = [frame for frame in _FRAME.finditer(thrown[-1]["frames"]) if frame["file"] in names]
+        place = _place(frames[0], sources) if frames else None
         lines = list(dict.fromkeys(frame[0] for frame in frames))
         return Crash(cause, "\n".join([cause, *lines[:MAX_FRAMES]]), place)
 
@@ -172,6 +179,15 @@ class Java(Language):
                     ),
                 )
         return Build(None, build_log(run.stderr, errors, hints))
+
+
+def _place(frame: re.Match[str], sources: Mapping[str, str]) -> Place:
+    """A frame gives no folder, so among files of one name its class decides."""
+    files = [name for name in sources if PurePosixPath(name).name == frame["file"]]
+    if len(files) > 1:
+        ready, owner = prepared(sources), re.split(r"[.$]", frame["method"])[0]
+        files.sort(key=lambda name: owner not in classes_in(ready[name]))
+    return Place(files[0], int(frame["line"]))
 
 
 def _hints(error: str) -> Iterator[Message]:

@@ -1,14 +1,18 @@
 """Fits Java sources, however an IDE arranged them, to one package and to the run time."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
+from itertools import product
 from pathlib import PurePosixPath
 
 from grader.languages.c_syntax import code_only, replace_code
+from grader.model.findings import Place
+from grader.model.result import Diagnostic
 
 _PACKAGE = r"^[ \t]*package\s+([\w.]+)\s*;"
 _TYPE = r"(?:class|interface|enum|record)\s+(\w+)"
-_MAIN = r"\bstatic\s+(?:(?:public|final)\s+)*void\s+main\s*\("
+_MAIN = r"\bstatic\s+(?:(?:public|final)\s+)*void\s+main\s*\((?!\s*\))"
 _TO_RUNTIME = {
     r"(?<![\w.])(?:java\.lang\.)?Math\s*\.(?=\s*random\s*\()": "DeckgraderRuntime.",
     r"(?<![\w.])(?:java\.lang\.)?Thread\s*\.(?=\s*sleep\s*\()": "DeckgraderRuntime.",
@@ -21,6 +25,7 @@ _NEW_RANDOM = r"\bnew\s+(?:java\.util\.)?Random(?=\s*\()"
 
 def prepared(sources: Mapping[str, str]) -> dict[str, str]:
     """Every line keeps its number, and every file its name."""
+    sources = _with_distinct_classes(sources)
     code = code_only("\n".join(sources.values()))
     packages = set(re.findall(_PACKAGE, code, re.MULTILINE))
     types = set(re.findall(rf"\b{_TYPE}", code))
@@ -36,6 +41,24 @@ def prepared(sources: Mapping[str, str]) -> dict[str, str]:
     return ready
 
 
+def package_of(text: str) -> str:
+    declared = re.search(_PACKAGE, code_only(text), re.MULTILINE)
+    return declared[1] if declared else ""
+
+
+def classes_in(text: str) -> list[str]:
+    return [match[1] for match in _top_level(code_only(text), rf"\b{_TYPE}")]
+
+
+def near_miss_of_main(sources: Mapping[str, str]) -> Diagnostic | None:
+    """A method that was meant to start the program, and that Java would not start."""
+    for name, text in sources.items():
+        if meant := re.search(r"\b(?:void|int)\s+((?i:main))\s*\(", code := code_only(text)):
+            place = Place(name, code.count("\n", 0, meant.start()) + 1)
+            return Diagnostic("error", f"{meant[1]} is not `public static void main(String[] args)`", place)
+    return None
+
+
 def main_class(sources: Mapping[str, str]) -> str | None:
     """The top-level class with a main method; `Main`, or else the largest file's, if there are several."""
     found = []
@@ -44,6 +67,33 @@ def main_class(sources: Mapping[str, str]) -> str | None:
         if main := re.search(_MAIN, code):
             found += [match[1] for match in _top_level(code[: main.start()], rf"\b{_TYPE}")][-1:]
     return "Main" if "Main" in found else next(iter(found), None)
+
+
+def _with_distinct_classes(sources: Mapping[str, str]) -> dict[str, str]:
+    """Where packages `a` and `b` each have a class `Util`, they become `Util_a` and `Util_b`."""
+    homes = defaultdict(set)
+    for text in sources.values():
+        for name in classes_in(text):
+            homes[name].add(package_of(text))
+    shared = {name: packages for name, packages in homes.items() if len(packages) > 1}
+    renamed = dict(sources)
+    for file, (name, packages) in product(sources, shared.items()):
+        renamed[file] = _with_package_in_name(renamed[file], name, packages)
+    return renamed
+
+
+def _with_package_in_name(text: str, name: str, packages: set[str]) -> str:
+    def distinct(package: str) -> str:
+        return "_".join([name, *filter(None, package.split("."))])
+
+    # In Java's own order: a class imported by name, the file's package, then whole packages imported.
+    imports = re.findall(r"\bimport\s+([\w.]+)\.(\w+|\*)\s*;", code_only(text))
+    by_name, whole = ([package for package, what in imports if what == wanted] for wanted in (name, "*"))
+    meant = next((each for each in (*by_name, package_of(text), *whole) if each in packages), "")
+    for package in filter(None, packages):
+        qualified = f"{package}.{distinct(package)}"
+        text = replace_code(text, rf"(?<![\w.]){re.escape(package)}\.{name}\b", qualified)
+    return replace_code(text, rf"(?<![\w.]){name}\b", distinct(meant))
 
 
 def _in_default_package(text: str, packages: set[str], types: set[str]) -> str:

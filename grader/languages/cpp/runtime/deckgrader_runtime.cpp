@@ -2,11 +2,14 @@
 // Every replacement is weak, so that a student's own function of the same name wins.
 #include "deckgrader_runtime.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
+
+#include <iostream>
 
 namespace {
 
@@ -49,6 +52,32 @@ int next_value() {
 }
 
 long long milliseconds() { return clock_readings++ * 1000LL / READINGS_PER_SECOND; }
+
+// Output to a pipe is buffered, so a crash would lose what a terminal had already shown.
+void flush_and_die(int number) {
+    fflush(stdout);
+    std::cout.flush();
+    raise(number);
+}
+
+struct FlushOnCrash {
+    FlushOnCrash() {
+        static char room[1 << 16];  // for when the stack has overflowed
+        stack_t stack = stack_t(), present;
+        stack.ss_sp = room;
+        stack.ss_size = sizeof room;
+        // A sanitizer has its own stack and handlers by now, and a driver sets its own later.
+        if (!sigaltstack(0, &present) && present.ss_flags & SS_DISABLE) sigaltstack(&stack, 0);
+        const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
+        for (unsigned i = 0; i < sizeof crashes / sizeof *crashes; i++) {
+            struct sigaction action;
+            if (sigaction(crashes[i], 0, &action) || action.sa_handler != SIG_DFL) continue;
+            action.sa_handler = flush_and_die;
+            action.sa_flags = SA_ONSTACK | SA_RESETHAND;
+            sigaction(crashes[i], &action, 0);
+        }
+    }
+} flush_on_crash;
 
 }  // namespace
 
