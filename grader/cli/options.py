@@ -16,7 +16,16 @@ Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder of results
 Jobs = Annotated[
     int | None, Option("--jobs", min=1, metavar="N", help="Workers. [default: the available cores]")
 ]
-Compiler = Annotated[Path | None, Option("--compiler", metavar="PATH", help="The C++ compiler to use.")]
+Compiler = Annotated[
+    Path | None,
+    Option(
+        "--compiler",
+        metavar="PATH",
+        help="The C++ compiler to use.",
+        # A `Path` alone drops the `./` of `./name`, which would then be looked for on the PATH.
+        parser=lambda text: Path(text).expanduser().absolute() if "/" in text else Path(text),
+    ),
+]
 NoSandbox = Annotated[bool, Option("--no-sandbox", help="Run students' code unconfined.")]
 LocaleName = Annotated[
     str | None, Option("--locale", metavar="en|ko", help="[default: the rubric's, then the system's]")

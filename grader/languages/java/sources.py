@@ -102,7 +102,8 @@ def _in_default_package(text: str, packages: set[str], types: set[str]) -> str:
     own = "|".join(map(re.escape, sorted(packages, key=len, reverse=True)))
     text = replace_code(text, rf"{_PACKAGE}|^[ \t]*import\s+(?:{own})\.(?:\w+|\*)\s*;", "")
     # Nothing can be imported from the default package, so such members are named in full instead.
-    for owner, member in re.findall(rf"import\s+(?:static\s+)?(?:{own})\.(\w+)\.(\w+)\s*;", code_only(text)):
+    members = rf"import\s+(?:static\s+)?(?:{own})\.({'|'.join(types)})\.(\w+)\s*;"
+    for owner, member in re.findall(members, code_only(text)):
         text = replace_code(text, rf"import\s+(?:static\s+)?(?:{own})\.{owner}\.{member}\s*;", "")
         text = replace_code(text, rf"(?<![\w.])(?<!case ){member}\b", f"{owner}.{member}")
     return replace_code(text, rf"(?<![\w.])(?:{own})\.(?=(?:{'|'.join(types)})\b)", "")
