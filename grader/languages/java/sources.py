@@ -100,7 +100,7 @@ def _in_default_package(text: str, packages: set[str], types: set[str]) -> str:
     if not packages:
         return text
     own = "|".join(map(re.escape, sorted(packages, key=len, reverse=True)))
-    text = replace_code(text, rf"{_PACKAGE}|^[ \t]*import\s+(?:{own})\.(?:\w+|\*)\s*;", "")
+    text = replace_code(text, rf"{_PACKAGE}|\bimport\s+(?:{own})\.(?:\w+|\*)\s*;", "")
     # Nothing can be imported from the default package, so such members are named in full instead.
     members = rf"import\s+(?:static\s+)?(?:{own})\.({'|'.join(types)})\.(\w+)\s*;"
     for owner, member in re.findall(members, code_only(text)):
