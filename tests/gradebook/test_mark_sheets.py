@@ -101,3 +101,12 @@ def test_one_bad_row_stores_nothing(out, row, complaint):
 def test_a_header_that_is_not_clear_is_refused(out, header, complaint):
     with pytest.raises(UsageError, match=complaint):
         take_in(out, f"{header}\n{HONEST},8,9\n")
+
+
+def test_a_lead_tas_sheet_settles_conflicts_and_nothing_else(out, run_grade):
+    give(out, HONEST, 6, by="ta1"), give(out, HONEST, 9, by="ta2", why="Clear."), give(out, WRONG, 5)
+    (out.parent / "lead.csv").write_text(f"student_id,style.readable\n{HONEST},9\n{WRONG},7\n")
+    done = run_grade("review", "--by", "lead", "--import", "lead.csv", "--settle", code=0)
+    assert scores(out, HONEST, WRONG) == [19, None]
+    assert load_grade(out, HONEST).flags == ()
+    assert all(replaced in done.stderr for replaced in ("6 by ta1", "9 (“Clear.”) by ta2"))

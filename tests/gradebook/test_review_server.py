@@ -6,14 +6,27 @@ import pytest
 from msgspec.structs import replace
 
 from grader.gradebook.final_grade import load_grade, load_grades
+from grader.gradebook.grade import Award
 from grader.gradebook.ledger import read_marks
+from grader.gradebook.marks import Patch, Points, Remark, text_digest
 from grader.gradebook.store import Store
 from grader.model.errors import UsageError
-from grader.model.findings import Flag
+from grader.model.findings import Flag, Place
 from grader.model.messages import verbatim
 from grader.review.server import application, listen
 from grader.review.session import Session
-from tests.gradebook.course import BROKEN, HONEST, MANUAL, UNBUILDABLE, UNREADABLE, give, read_csv
+from tests.gradebook.course import (
+    ABSENT,
+    BROKEN,
+    HONEST,
+    MANUAL,
+    RIGHT,
+    UNBUILDABLE,
+    UNREADABLE,
+    decide,
+    give,
+    read_csv,
+)
 
 HOST = "127.0.0.1:8000"
 OWN = {"Host": HOST, "Origin": f"http://{HOST}"}
@@ -135,3 +148,48 @@ def test_marking_goes_on_while_a_batch_holds_the_folder(post, session, out):
         assert post(HONEST, subject=MANUAL, points="8").status_code == 200
     session.publisher.finish()
     assert read_csv(out / "grades.csv")[HONEST]["score"] == "18"
+
+
+def test_equal_points_with_other_notes_count_and_are_flagged_until_one_is_kept(post, out):
+    first = give(out, HONEST, 8, by="ta2", why="Clear.")
+    answer = post(HONEST, subject=MANUAL, points="8", why="Short.")
+    grade = load_grade(out, HONEST)
+    assert (answer.headers["X-Saved"], grade.score) == ("conflict", 18)
+    assert grade.awards["style.readable"].why == "Clear. Short."
+    post(HONEST, subject=MANUAL, seen=f"{first.id} {answer.headers['X-Mark']}", keep=first.id)
+    grade = load_grade(out, HONEST)
+    assert (grade.awards["style.readable"], grade.flags) == (Award(8, "ta2", "Clear."), ())
+
+
+def test_withdrawing_leaves_a_mark_that_was_not_seen(post, out):
+    give(out, HONEST, 8)
+    assert post(HONEST, subject=MANUAL, withdraw="").headers["X-Saved"] == "conflict"
+    assert load_grade(out, HONEST).score == 18
+
+
+def test_a_comment_from_a_page_drawn_before_a_patch_finds_its_line(post, out):
+    patched = "# one\n# two\n" + RIGHT
+    decide(out, BROKEN, "patch", Patch({"hand.py": UNBUILDABLE}, {"hand.py": patched}, 0))
+    store = Store(out)
+    store.write_result(replace(store.read_result(BROKEN), sources={"hand.py": patched}))
+    post(BROKEN, text="Stale.", file="hand.py", line="4", digest=text_digest(UNBUILDABLE))
+    post(BROKEN, text="Fresh.", file="hand.py", line="4")
+    assert [each.place.line for each in load_grade(out, BROKEN).comments] == [6, 4]
+
+
+def test_comments_without_a_digest_go_by_the_patch_of_their_time(out):
+    patched = "# one\n" + RIGHT
+    decide(out, BROKEN, "comment:before", Remark("Before.", Place("hand.py", 5)))
+    decide(out, BROKEN, "patch", Patch({"hand.py": UNBUILDABLE}, {"hand.py": patched}, 0))
+    decide(out, BROKEN, "comment:after", Remark("After.", Place("hand.py", 6)))
+    store = Store(out)
+    assert [each.place.line for each in load_grade(out, BROKEN).comments] == [5, 5]
+    store.write_result(replace(store.read_result(BROKEN), sources={"hand.py": patched}))
+    assert [each.place.line for each in load_grade(out, BROKEN).comments] == [6, 6]
+
+
+def test_the_class_is_not_all_marked_while_an_absentee_has_no_score(client, post, out):
+    for student_id in set(Store(out).student_ids()) - {ABSENT}:
+        decide(out, student_id, "total", Points(10, 20), why="Set.")
+    assert "1 of 10 left" in client.get(f"/token/students/{HONEST}/", headers=OWN).text
+    assert "All marked" in post(ABSENT, subject="total", points="0", why="Nothing came.").text

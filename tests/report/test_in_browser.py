@@ -150,3 +150,34 @@ def test_the_table_narrows_by_search_and_by_link(visit, site):
     assert column(page, 1) == [ODD_ID]
     page.locator("#students").get_by_role("link", name=ODD_ID).click()
     page.get_by_role("heading", name=ODD_ID).wait_for()
+
+
+def test_back_keeps_the_sort_also_after_a_link_within_the_page(visit, site):
+    page = visit(site / "en" / "index.html")
+    page.get_by_role("button", name="Automatic").dblclick()
+    page.get_by_role("link", name="All students").click()
+    order = column(page, 1)
+    page.locator("#students").get_by_role("link", name="20230002").click()
+    page.get_by_role("heading", name="20230002").wait_for()
+    page.go_back()
+    assert column(page, 1) == order != sorted(order)
+    assert page.locator("[aria-sort=descending]").inner_text() == "Automatic"
+
+
+def test_similar_lines_stay_level_and_both_ids_stay_in_view(visit, tmp_path):
+    lines = [f"int f{n}(int a) {{ return a * {n}; }}" for n in range(80)]
+    copy = [*lines[:30], "// " + "a long remark " * 30, "", *lines[30:]]
+    works = (("20230001", lines), ("20230002", copy))
+    gallery.write_class(
+        tmp_path, [gallery.result(id, sources={"a.cpp": "\n".join(text)}) for id, text in works]
+    )
+    publish(tmp_path, "en")
+    page = visit(tmp_path / "similarity.html")
+    left, right = page.locator(".matched", has_text="f70(").all()
+    left.scroll_into_view_if_needed()
+    assert left.bounding_box()["y"] == right.bounding_box()["y"]
+    assert [side.locator("> span").inner_text() for side in (left, right)] == ["73", "71"]
+    header = page.locator(".passage header")
+    assert header.bounding_box()["y"] == 0
+    assert header.locator("b").all_inner_texts() == ["20230002", "20230001"]
+    assert page.locator(".matched", has_text="a long remark").count() == 0

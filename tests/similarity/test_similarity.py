@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from grader.languages.registry import syntax_of
 from grader.report.similarity import pairs
 from grader.report.similarity.fingerprints import Starter, Work
-from grader.report.similarity.known import SAMPLES, known_works, read_sources
+from grader.report.similarity.known import SAMPLES, known_works, read_sources, starter_files
 from grader.report.similarity.pairs import Span, similar_pairs
+from tests import sample_class
 from tests.report.gallery import RUBRIC
 from tests.similarity.disguises import DISGUISES, disguised
 
@@ -125,3 +126,13 @@ def test_the_model_may_be_an_archive_or_gone(tmp_path):
 def test_empty_absent_and_broken_sources_are_harmless():
     odd = [{}, {"a.cpp": ""}, {"a.py": '"""'}, {"a.js": "`\x00"}]
     assert listed([Work(str(n), sources) for n, sources in enumerate(odd * 2)]) == set()
+
+
+def test_the_demo_class_has_one_similar_pair():
+    rubric = replace(RUBRIC, assignment="seven_poker")
+    works = [
+        Work(each.name, {name: data.decode(errors="replace") for name, data in each.files.items()})
+        for each in sample_class.sample_class()
+    ]
+    pairs = listed(works, Starter(starter_files(rubric)))
+    assert pairs == {(f"copy_of_{sample_class.COPIED}", sample_class.COPIED)}
