@@ -48,8 +48,10 @@ def export(
 
     count, warnings = len(grades), list[str]()
     if template:
-        filled = (fill_canvas if canvas else fill_moodle)(template, grades, column)
-        content, count, warnings = filled.content, filled.count, filled.warnings
+        given = (template, grades, column, batch.rubric.encodings)
+        filled = fill_canvas(*given) if canvas else fill_moodle(*given, language)
+        content, count = filled.content, filled.count
+        warnings = [warning.say(language) for warning in filled.warnings]
     elif kind == ".zip":
         owned = [grade for grade in grades if is_safe_id(grade.result.student_id)]
         content, count = bundle(owned, language), len(owned)

@@ -6,6 +6,9 @@ from datetime import datetime, time, timedelta
 
 from dateutil import parser
 
+from grader.model.errors import ExplainedError
+from grader.model.messages import msg
+
 _START = datetime(1904, 1, 1)
 _END = datetime(1908, 12, 31, 23, 59, 59, 999999)
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
@@ -19,19 +22,26 @@ _UNITS = {
 _DURATION = re.compile(rf"\+?(\d{{1,4}}(?:[.,]\d+)?)\s*({'|'.join(_UNITS.values())})?", re.IGNORECASE)
 
 
+class UnclearTime(ExplainedError, ValueError):
+    """A `ValueError`, so that a record's own check may raise it."""
+
+
 def read_time(text: str, *, end: bool = False) -> datetime:
-    """Raises `ValueError` rather than guess. With `end`, a bare day or minute lasts to its last moment."""
-    plain, end_of_day = re.subn(r"(?<=[ T])24:00(:00)?", "23:59:59", _in_english(text.strip()))
+    """Raises `UnclearTime` rather than guess. With `end`, a bare day or minute lasts to its last moment."""
+    text = " ".join(text.split())
+    plain, end_of_day = re.subn(r"(?<=[ T])24:00(:00)?", "23:59:59", _in_english(text))
     day_first = not re.match(r"\d{4}", plain)
     try:
         first, last = _parse(plain, _START), _parse(plain, _END)
         swapped = _parse(plain, _START, day_first)
     except (ValueError, OverflowError, parser.UnknownTimezoneWarning):
-        raise ValueError(f"`{text}` is not a time; write it like 2026-04-12 23:59") from None
+        raise _not_a_time(text) from None
     if first.date() != last.date() or str(first.year) not in plain:
-        raise ValueError(f"`{text}` is not a whole date; write it like 2026-04-12 23:59")
+        raise UnclearTime(msg("`{text}` is not a whole date; write it like 2026-04-12 23:59", text=text))
     if swapped != first:
-        raise ValueError(f"`{text}` could be day or month first; write it like 2026-04-12 23:59")
+        raise UnclearTime(
+            msg("`{text}` could be day or month first; write it like 2026-04-12 23:59", text=text)
+        )
     if not end or end_of_day:
         return first
     # "5 PM" names a minute too, not the hour that follows.
@@ -43,9 +53,11 @@ def read_submission_time(text: str, clock: str = "") -> datetime:
     if clock:
         if fraction := re.fullmatch(r"0[.,](\d+)", clock):
             clock = f"{_EXCEL_DAY_ZERO + _part_of_day(fraction[1]):%T}"
-        return read_time(f"{read_time(text):%F} {clock}")
-    last = read_time(text, end=True)
-    return last if is_date_only(last) and last.hour != read_time(text).hour else read_time(text)
+        text = f"{read_time(text):%F} {clock}"
+        if clock.isdigit():  # dateutil would take it for an hour
+            raise _not_a_time(text)
+    first, last = read_time(text), read_time(text, end=True)
+    return last if first.hour != last.hour else first
 
 
 def is_date_only(moment: datetime) -> bool:
@@ -63,8 +75,13 @@ def read_extension(text: str) -> timedelta | datetime:
         return timedelta(**{unit_in(length[2] or "") or "days": float(length[1].replace(",", "."))})
     try:
         return read_time(text, end=True)
-    except ValueError as error:
-        raise ValueError(f"an extension is a number of days or hours, or a deadline, and {error}") from None
+    except UnclearTime as error:
+        raise UnclearTime(
+            msg(
+                "an extension is a number of days or hours, or a deadline, and {problem}",
+                problem=error.message,
+            )
+        ) from None
 
 
 def unit_in(text: str) -> str | None:
@@ -73,6 +90,10 @@ def unit_in(text: str) -> str | None:
         if re.search(rf"(?i)(?<![a-z])({spellings})[\W_]*$", text):
             return unit
     return None
+
+
+def _not_a_time(text: str) -> UnclearTime:
+    return UnclearTime(msg("`{text}` is not a time; write it like 2026-04-12 23:59", text=text))
 
 
 def _in_english(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from grader.formats.text import DEFAULT_ENCODINGS, decode_name
+from grader.formats.text import DEFAULT_ENCODINGS, decode
 
 _CLUTTER = {
     "__macosx",
@@ -52,8 +52,10 @@ def format_of(data: bytes) -> str | None:
 
 def readable(name: str | bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> str:
     """Whatever its encoding, in composed form (macOS splits Hangul), and with no control characters."""
-    data = name if isinstance(name, bytes) else name.encode("utf-8", "surrogateescape")
-    text = data.decode() if data.isascii() else decode_name(data, encodings)
+    # The system, tarfile and zipfile give a name that is not UTF-8 as bytes, or with those bytes escaped.
+    if isinstance(name, str) and re.search("[\udc80-\udcff]", name):
+        name = name.encode("utf-8", "surrogateescape")
+    text = name if isinstance(name, str) else decode(name, encodings).text
     return re.sub(r"[\0-\x1f\x7f-\x9f]", "\ufffd", unicodedata.normalize("NFC", text))
 
 

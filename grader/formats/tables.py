@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 
 from grader.formats import limits
 from grader.formats.file_names import format_of, is_safe_id, listed
-from grader.formats.text import DEFAULT_ENCODINGS, decode, read_users_file
+from grader.formats.text import DEFAULT_ENCODINGS, decode, is_unmarked_utf_16, read_users_file
 from grader.model.errors import UsageError
+from grader.model.messages import Message, msg, verbatim
 
 Columns = Mapping[str, Collection[str]]  # a key of the caller's, and the headings that it goes by, best first
 ID_HEADINGS = (
@@ -52,7 +53,10 @@ class Row:
         cell = self.cells[self.columns[key]] if key in self.columns else ""
         if isinstance(cell, _Formula):
             raise self.error(
-                f"the formula {cell[:80]} has no stored value; open the file in a spreadsheet and save it"
+                msg(
+                    "the formula {formula} has no stored value; open the file in a spreadsheet and save it",
+                    formula=" ".join(cell[:80].split()),
+                )
             )
         return unicodedata.normalize("NFC", cell).replace("\u200b", "").strip()
 
@@ -62,8 +66,8 @@ class Row:
         names = (first, self["name"], self["last_name"] + self["first_name"])
         return first.startswith("#") or bool(_NOT_STUDENTS & set(map(heading_key, names)))
 
-    def error(self, problem: str) -> UsageError:
-        return UsageError(f"{self.file}, row {self.number}: {' '.join(problem.split())}")
+    def error(self, problem: Message | str) -> UsageError:
+        return _row_error(self.file, self.number, problem)
 
     def student_id(self, key: str = "student_id") -> str:
         """Undoes what spreadsheets do to ids, or says that it can't be undone. Empty for an empty cell."""
@@ -72,14 +76,19 @@ class Row:
             number = Decimal(text.replace(",", "."))
             if number.as_tuple().exponent != 0:
                 raise self.error(
-                    f"a spreadsheet rounded the id to {text}; format the column as text and enter it again"
+                    msg(
+                        "a spreadsheet rounded the id to {id}; format the column as text and enter it again",
+                        id=text,
+                    )
                 )
             return str(number)
         if re.fullmatch(r"\d{1,3}([, .])\d{3}(\1\d{3})+([.,]00?)?", text):
             return re.sub(r"[.,]00?$|\D", "", text)
         text = re.sub(r"^(\d+)[.,]0+$", r"\1", text)
         if text and not is_safe_id(text.removeprefix("_")):
-            raise self.error(f"{text[:80]!r} is not a student id; use letters, digits and . _ - @ only")
+            raise self.error(
+                msg("{text} is not a student id; use letters, digits and . _ - @ only", text=repr(text[:80]))
+            )
         return text
 
 
@@ -140,10 +149,15 @@ def read_table(
     if best:
         return _table(str(path), best[1], best[2], columns)
     if not first:
-        raise UsageError(f"{path}: the table is empty")
-    wanted = " and ".join(f"`{next(iter(columns[key]))}`" for key in needed) or "its columns"
+        raise UsageError(msg("{file}: the table is empty", file=str(path)))
+    wanted = ", ".join(f"`{next(iter(columns[key]))}`" for key in needed or columns)
     raise UsageError(
-        f"{path}: no header row names {wanted}; add one, or rename a column in: {listed(map(repr, first))}"
+        msg(
+            "{file}: no header row names {wanted}; add one, or rename a column in: {cells}",
+            file=str(path),
+            wanted=wanted,
+            cells=listed(map(repr, first)),
+        )
     )
 
 
@@ -168,7 +182,7 @@ def _find_columns(cells: list[str], columns: Columns) -> dict[str, int]:
 
 def _table(file: str, grid: _Grid, start: int, wanted: Columns) -> Table:
     if grid.unclosed:
-        raise UsageError(f"{file}, row {len(grid.rows) + 1}: a quotation mark is never closed")
+        raise _row_error(file, len(grid.rows) + 1, msg("a quotation mark is never closed"))
     header, columns = tuple(grid.rows[start]), _find_columns(grid.rows[start], wanted)
     if len(header) * len(grid.rows) > limits.TABLE_CELLS:
         raise _too_many_cells(file)
@@ -187,12 +201,15 @@ def _grids(path: Path, encodings: Sequence[str]) -> Iterator[_Grid]:
         yield from map(_Grid, _sheets(path, data))
         return
     if format == "HWP/Office":
-        raise _not_a_table(path, "an old binary workbook (.xls), or one with a password")
+        raise _not_a_table(path, msg("an old binary workbook (.xls), or one with a password"))
     if format and format != "html":
-        raise _not_a_table(path, f"in {format} format")
-    text = decode(data, encodings).text.replace("\0", "")
+        raise _not_a_table(path, msg("in {format} format", format=format))
+    text = decode(data, encodings).text
+    if is_unmarked_utf_16(text):
+        raise _not_a_table(path, msg("UTF-16 with no byte order mark"))
+    text = text.replace("\0", "")
     if re.match(r"(?i)\s*(<[!?]|<(html|head|meta|body|style|script|table|div)\b|MIME-Version:)", text):
-        raise _not_a_table(path, "HTML or XML inside, whatever its name")
+        raise _not_a_table(path, msg("HTML or XML inside, whatever its name"))
     if hint := re.match(r'"?sep=([,;\t|])"?\n', text):
         delimiters, text = [hint[1]], text[hint.end() :]
     else:
@@ -204,8 +221,8 @@ def _grids(path: Path, encodings: Sequence[str]) -> Iterator[_Grid]:
         try:
             *rows, last = _bounded(path, reader)
         except csv.Error as error:
-            raise UsageError(
-                f"{path}, row {reader.line_num}: {error}; is a quotation mark left open?"
+            raise _row_error(
+                str(path), reader.line_num, msg("{error}; is a quotation mark left open?", error=str(error))
             ) from None
         yield _Grid(rows, delimiter, unclosed=last != [_END_MARK])
 
@@ -236,7 +253,9 @@ def _sheets(path: Path, data: bytes) -> list[list[list[str]]]:
     except (UsageError, MemoryError):
         raise
     except Exception:  # openpyxl has many ways to fail on other zips and damaged files
-        raise UsageError(f"{path}: not a readable xlsx workbook; save it again as xlsx or CSV") from None
+        raise UsageError(
+            msg("{file}: not a readable xlsx workbook; save it again as xlsx or CSV", file=str(path))
+        ) from None
 
 
 def _cell_text(cell: Any, written: Any) -> str:
@@ -267,9 +286,27 @@ def _bounded(path: Path, rows: Iterable[list[str]]) -> list[list[str]]:
     return grid
 
 
-def _not_a_table(path: Path, what: str) -> UsageError:
-    return UsageError(f"{path}: this is {what}; open it in a spreadsheet and save it as xlsx or CSV")
+def _row_error(file: str, row: int, problem: Message | str) -> UsageError:
+    if isinstance(problem, str):
+        problem = verbatim(" ".join(problem.split()))
+    return UsageError(msg("{file}, row {row}: {problem}", file=file, row=row, problem=problem))
+
+
+def _not_a_table(path: Path, what: Message) -> UsageError:
+    return UsageError(
+        msg(
+            "{file}: this is {what}; open it in a spreadsheet and save it as xlsx or CSV",
+            file=str(path),
+            what=what,
+        )
+    )
 
 
 def _too_many_cells(path: Path | str) -> UsageError:
-    return UsageError(f"{path}: more than the limit of {limits.TABLE_CELLS:,} cells; is it the right file?")
+    return UsageError(
+        msg(
+            "{file}: more than the limit of {limit:,} cells; is it the right file?",
+            file=str(path),
+            limit=limits.TABLE_CELLS,
+        )
+    )

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from grader.formats.limits import MB
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 
 # The code pages that are tried besides Unicode, unless the rubric's `encodings` names the course's own.
 DEFAULT_ENCODINGS = ("cp949", "cp932", "cp1251", "cp1252", "cp866")
-_UTF_8 = ("ascii", "utf_8")
-_WIDE = ("utf_16", "utf_16_le", "utf_16_be", "utf_32")
+_UNICODE = ("utf_8", "utf_16", "utf_32")  # the last two are tried only after a byte order mark
 
 
 class Decoded(NamedTuple):
@@ -21,26 +21,26 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Decoded:
-    encoding = _encoding_of(data, (*_UTF_8, *_WIDE, *encodings))
+    encoding = _encoding_of(data, encodings)
     # Old editors end a file with Ctrl-Z, and joining files leaves byte order marks inside.
     text = data.decode(encoding, "replace").replace("\ufeff", "").rstrip("\x1a\0")
     newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
     return Decoded(re.sub(r"\r\r?\n|\r", "\n", text), encoding, newline)
 
 
-def decode_name(data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> str:
-    """A file's name or a mail header, which is never in UTF-16."""
-    return data.decode(_encoding_of(data, (*_UTF_8, *encodings)), "replace")
+def is_unmarked_utf_16(text: str) -> bool:
+    """Without a byte order mark it is read a byte at a time, which leaves a NUL beside each ASCII letter."""
+    return text.count("\0") > len(text) / 4
 
 
-def _encoding_of(data: bytes, candidates: Sequence[str]) -> str:
+def _encoding_of(data: bytes, encodings: Sequence[str]) -> str:
     from charset_normalizer import from_bytes
 
     # A threshold over 1 turns off the guess at a language: code reads as English, which favours CP1252.
-    match = from_bytes(data, cp_isolation=list(candidates), language_threshold=1.1).best()
-    if match is None or match.encoding in _UTF_8:
-        return "utf_8_sig" if match is not None and match.bom else "utf_8"
-    return match.encoding
+    match = from_bytes(data, cp_isolation=[*_UNICODE, *encodings], language_threshold=1.1).best()
+    # What fits none of them is shown with marks where it can't be read, so that a stray byte costs nothing.
+    encoding = match.encoding if match else "utf_8"
+    return "utf_8_sig" if match and match.bom and encoding == "utf_8" else encoding
 
 
 def read_users_file(path: Path, limit: int) -> bytes:
@@ -49,7 +49,15 @@ def read_users_file(path: Path, limit: int) -> bytes:
         with path.open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
-        raise UsageError(f"{path}: can't be read ({error.strerror})") from None
+        raise UsageError(
+            msg("{file}: can't be read ({reason})", file=str(path), reason=str(error.strerror))
+        ) from None
     if len(data) > limit:
-        raise UsageError(f"{path}: larger than the limit of {limit // MB} MB; is it the right file?")
+        raise UsageError(
+            msg(
+                "{file}: larger than the limit of {limit} MB; is it the right file?",
+                file=str(path),
+                limit=limit // MB,
+            )
+        )
     return data

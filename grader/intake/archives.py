@@ -229,7 +229,8 @@ def split_path(path: str) -> tuple[str, ...]:
 
 def zip_name(info: zipfile.ZipInfo, encodings: Sequence[str]) -> str:
     """zipfile reads a name that is not marked as UTF-8 as CP437, which it hardly ever is."""
-    name = info.filename if info.flag_bits & 0x800 else info.orig_filename.encode("cp437")
+    known = info.flag_bits & 0x800 or info.orig_filename.isascii()
+    name = info.orig_filename if known else info.orig_filename.encode("cp437")
     return readable(name, encodings).replace("\\", "/")
 
 

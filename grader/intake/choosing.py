@@ -7,7 +7,7 @@ from typing import Literal
 
 from grader.formats import limits
 from grader.formats.file_names import format_of, listed, stem, suffix
-from grader.formats.text import Decoded, decode
+from grader.formats.text import Decoded, decode, is_unmarked_utf_16
 from grader.intake import unreadable
 from grader.intake.archives import Member, split_path
 from grader.judging.assignment import Files
@@ -133,8 +133,7 @@ class Choice:
                     copies = self.copies[other]
                     if other not in taken and (other == used or other not in programs):
                         taken.add(other)
-                        queue.append(self._own_name(copies[0]))
-                        self._take(queue[-1], copies)
+                        queue += self._take_own(copies)
 
     def _take_program(self) -> None:
         units = [
@@ -154,7 +153,28 @@ class Choice:
         rivals = set(starts) - set(self.chosen.values())
         for copies in self.copies.values():
             if (rest := [m for m in copies if m not in rivals]) and not (starts and main in copies):
-                self._take(self._own_name(rest[0]), rest)
+                self._take_own(rest)
+
+    def _take_own(self, copies: list[Member]) -> list[str]:
+        """Files of one name are copies of each other, unless they are in packages that the code uses."""
+        packages = defaultdict(list)
+        for member in copies:
+            packages[self.syntax.package_of(self._text(member))].append(member)
+        used = [each for each in packages if self._uses_package(each, copies)] if len(packages) > 1 else []
+        name = self._own_name(copies[0])
+        files = {"/".join([*filter(None, each.split(".")), name]): packages[each] for each in used}
+        files = files if len(files) > 1 else {name: copies}
+        for path, members in files.items():
+            self._take(path, members)
+        return list(files)
+
+    def _uses_package(self, package: str, besides: list[Member]) -> bool:
+        others = (m for copies in self.copies.values() for m in copies if m not in besides)
+        return any(
+            self.syntax.package_of(text) == package
+            or (package and re.search(rf"(?<![\w.]){re.escape(package)}\.", self.syntax.code_only(text)))
+            for text in map(self._text, others)
+        )
 
     def _nearest(self, copies: list[Member]) -> Member:
         return min(copies, key=lambda member: (self._distance(member), member.path))
@@ -196,7 +216,7 @@ class Choice:
             )
             self.flags.append(Flag("warning", "other_copies", note))
         self.chosen[name] = member
-        if member.name != name:
+        if member.name != name.rpartition("/")[2]:
             self._note_renaming(member.name, name)
         if refusal := self._refusal(member):
             self.problem = "unreadable", unreadable.resend(refusal).cause
@@ -220,6 +240,10 @@ class Choice:
             return msg("The source files together are larger than the limit of {limit} MB.", limit=limit)
         if format := format_of(member.data):
             return msg("{file} is in {format} format, not plain text.", file=member.path, format=format)
+        if is_unmarked_utf_16(self._text(member)):
+            return msg(
+                "{file} looks like UTF-16 with no byte order mark. Save it as UTF-8.", file=member.path
+            )
         return None
 
     def _convert(self, name: str, member: Member) -> None:

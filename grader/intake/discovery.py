@@ -26,6 +26,7 @@ from grader.intake.unreadable import Unreadable
 from grader.intake.upload import is_output_folder, outer_zip
 from grader.languages.registry import SOURCE_SUFFIXES
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 
 # What a TA keeps beside the uploads. With an id in its name, such a file is a student's all the same.
 _PAPERWORK = (
@@ -49,14 +50,13 @@ class Candidate(NamedTuple):
     """An upload, and what its surroundings say of it."""
 
     upload: Upload
-    where: str  # its whole path, for a mapping table to match and for messages
     own_names: tuple[str, ...]  # the names that the student chose
     lms: LmsName | None = None
 
     @property
     def owner(self) -> str:
         """The same for all that one LMS user handed in."""
-        return self.lms.user if self.lms else self.where
+        return self.lms.user if self.lms else self.upload.where
 
 
 @dataclass
@@ -69,10 +69,6 @@ class _Item:
     zipped: bool = False
     children: dict[str, _Item] | None = None
     where: str = ""
-
-    @property
-    def short_path(self) -> str:
-        return "/".join(self.where.split("/")[-2:])
 
     def below(self) -> list[_Item]:
         return list((self.children or {}).values())
@@ -92,17 +88,25 @@ class Discovery:
 
     def search(self, path: Path) -> Iterator[Candidate]:
         if not path.exists():
-            raise UsageError(f"{path}: no such file or folder")
+            raise UsageError(msg("{file}: no such file or folder", file=str(path)))
         try:
             real = path.resolve()
             item = self._from_disk(real.parent, real, 0)
             item.name = self._readable(path.name if path.is_file() else real.name)
             if item.children is not None and is_output_folder(real):
-                raise UsageError(f"{path}: this is a folder of results, not of submissions")
+                raise UsageError(
+                    msg("{file}: this is a folder of results, not of submissions", file=str(path))
+                )
             is_inbox = item.children is not None and not self._is_one_upload(item, named=True)
             yield from self._candidates(item.below() if is_inbox else [item], named=not is_inbox)
         except OSError as error:
-            raise UsageError(f"{error.filename or path}: can't be read ({error.strerror})") from None
+            raise UsageError(
+                msg(
+                    "{file}: can't be read ({reason})",
+                    file=str(error.filename or path),
+                    reason=str(error.strerror),
+                )
+            ) from None
 
     def _from_disk(self, root: Path, path: Path, depth: int) -> _Item:
         item = _Item(
@@ -244,12 +248,12 @@ def _whole(item: _Item, lms: LmsName | None = None) -> Candidate:
         upload = Upload(path=item.root, members=((item.place, item.name),), name=item.name)
     else:
         upload = Upload(path=item.root / item.place, name=item.name)
-    return Candidate(replace(upload, place=item.short_path), item.where, () if lms else (item.name,), lms)
+    return Candidate(replace(upload, where=item.where), () if lms else (item.name,), lms)
 
 
 def _together(first: _Item, members: list[tuple[str, str]], lms: LmsName | None = None) -> Candidate:
     time = lms.submitted_at if lms else None
     upload = Upload(
-        path=first.root, members=tuple(members), name=first.name, submitted_at=time, place=first.short_path
+        path=first.root, members=tuple(members), name=first.name, submitted_at=time, where=first.where
     )
-    return Candidate(upload, first.where, tuple(name.partition("/")[0] for _, name in members), lms)
+    return Candidate(upload, tuple(name.partition("/")[0] for _, name in members), lms)

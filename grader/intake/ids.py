@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from grader.formats.file_names import is_safe_id
 from grader.languages.registry import SOURCE_SUFFIXES
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 
 DEFAULT_ID_PATTERN = r"\d{7,10}"
 _DATE = re.compile(r"20[0-4]\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _SUFFIXES = "|".join(re.escape(each[1:]) for each in sorted(SOURCE_SUFFIXES))
-_ENDINGS = re.compile(rf"(?i)(\s*\(\d+\)|\.(tar(-\d+)?|t?gz|zip|7z|bz2|xz|rar|egg|alz|{_SUFFIXES}))+$")
+_ENDINGS = re.compile(rf"(?i)(\s*\(\d{{1,3}}\)|\.(tar(-\d+)?|t?gz|zip|7z|bz2|xz|rar|egg|alz|{_SUFFIXES}))+$")
 
 
 def is_date(digits: str) -> bool:
@@ -34,7 +35,13 @@ class IdFinder:
                 (pattern or DEFAULT_ID_PATTERN).removeprefix("^").removesuffix("$"), re.I
             )
         except re.error as error:
-            raise UsageError(f"id_pattern `{pattern}` is not a regular expression: {error}") from None
+            raise UsageError(
+                msg(
+                    "id_pattern `{pattern}` is not a regular expression: {error}",
+                    pattern=str(pattern),
+                    error=str(error),
+                )
+            ) from None
         self.known = {student_id.casefold(): student_id for student_id in known}
 
     def ids_in(self, name: str) -> list[str]:

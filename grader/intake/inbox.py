@@ -42,9 +42,13 @@ def read_inboxes(
     roster, mapping = roster or {}, mapping or {}
     finder, directory = IdFinder(id_pattern, roster), Directory(roster)
     discovery = Discovery(finder, encodings)
-    candidates = {each.where: each for path in paths for each in discovery.search(path)}
-    inbox = Inbox(unused_labels={file: row for file, row in mapping.items() if not row.skip})
-    mapped = list(_mapped(candidates.values(), mapping, inbox.unused_labels))
+    candidates = {each.upload.where: each for path in paths for each in discovery.search(path)}
+    named = {ending for where in candidates for ending in _endings(where)} if mapping else set()
+    inbox = Inbox(
+        unused_labels={file: row for file, row in mapping.items() if not (row.skip or file in named)}
+    )
+    rows = (mapping.get(mapping_key(where, mapping) or "", MappingRow()) for where in candidates)
+    mapped = [(each, row) for each, row in zip(candidates.values(), rows, strict=True) if not row.skip]
 
     # What any file of one LMS user says of their id holds for all their files.
     claims: dict[str, list[str]] = defaultdict(list)
@@ -70,18 +74,14 @@ def read_inboxes(
     return inbox
 
 
-def _mapped(
-    candidates: Iterable[Candidate], mapping: Mapping[str, MappingRow], unused: dict[str, MappingRow]
-) -> Iterator[tuple[Candidate, MappingRow]]:
-    """Each one that is not skipped, with the row that names the most of its path."""
-    for candidate in candidates:
-        parts = ["", *candidate.where.split("/")]
-        endings = ["/".join(parts[start:]) for start in range(len(parts))]
-        rows = [mapping[ending] for ending in endings if ending in mapping] or [MappingRow()]
-        for ending in endings:
-            unused.pop(ending, None)
-        if not rows[0].skip:
-            yield candidate, rows[0]
+def mapping_key(where: str, mapping: Mapping[str, MappingRow]) -> str | None:
+    """The file, as the mapping table writes it, that names the most of an upload's path."""
+    return next((ending for ending in _endings(where) if ending in mapping), None)
+
+
+def _endings(where: str) -> list[str]:
+    parts = ["", *where.split("/")]
+    return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def _claims(candidate: Candidate, finder: IdFinder, directory: Directory) -> list[str]:

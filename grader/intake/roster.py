@@ -9,12 +9,13 @@ from pathlib import Path
 
 import msgspec
 
-from grader.formats.dates import read_extension, read_submission_time, unit_in
+from grader.formats.dates import UnclearTime, read_extension, read_submission_time, unit_in
 from grader.formats.file_names import is_safe_id
 from grader.formats.tables import ID_HEADINGS, Row, Table, heading_key, read_table
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.intake.ids import IdFinder
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 
 NAME_COLUMNS = {
     "name": (
@@ -45,11 +46,11 @@ _COLUMNS = {
     "login": (*CANVAS_COLUMNS["login"], "username", "login", "user id", "아이디"),
     "email": ("email", "email address", "mail", "이메일", "이메일 주소", "메일", "메일 주소", "전자 우편"),
     "canvas_id": ("canvas id", "id"),
-    **_TIME_COLUMNS,
     "extension": (
         *("extension", "extension days", "extension hours", "extended deadline", "extension due date"),
         *("extension granted", "연장", "기한 연장", "연장 일수", "연장 시간", "연장 기한", "연장 기간"),
     ),
+    **_TIME_COLUMNS,
 }
 _NO_TIME = ("", "-", "미제출")
 
@@ -98,14 +99,22 @@ def read_roster(path: Path, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Ros
         )
         if not student.student_id:
             if student.name:
-                raise row.error(f"{student.name} has no student id; fill it in or delete the row")
+                raise row.error(
+                    msg("{name} has no student id; fill it in or delete the row", name=student.name)
+                )
             continue
         number, first = first_rows.setdefault(student.student_id.casefold(), (row.number, student))
         if first != student:
-            raise row.error(f"{student.student_id} is also in row {number}, with other details; keep one")
+            raise row.error(
+                msg(
+                    "{id} is also in row {row}, with other details; keep one",
+                    id=student.student_id,
+                    row=number,
+                )
+            )
         roster[student.student_id] = student
     if not roster:
-        raise UsageError(f"{path}: there are no students under the header")
+        raise UsageError(msg("{file}: there are no students under the header", file=str(path)))
     roster.unread_columns = table.unread_columns()
     return roster
 
@@ -120,8 +129,10 @@ def read_mapping(path: Path, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> di
     rows: dict[str, MappingRow] = {}
     for row in _with_times(read_table(path, columns, encodings=encodings)).rows:
         file = row["file"].replace("\\", "/").removeprefix("./").rstrip("/")
-        if not file or file in rows:
-            raise row.error(f"{file} is listed twice; keep one row" if file else "the file's name is missing")
+        if not file:
+            raise row.error(msg("the file's name is missing"))
+        if file in rows:
+            raise row.error(msg("{file} is listed twice; keep one row", file=" ".join(file.split())))
         skip = row["student_id"].lower() in ("skip", "제외")
         student_id = "" if skip else row.student_id()
         rows[file] = MappingRow(student_id, _time(row), skip, f"{path}, row {row.number}")
@@ -205,8 +216,8 @@ def _extension(row: Row, table: Table) -> str:
         text += f" {unit}" if (unit := unit_in(heading)) not in (None, "days") else ""
     try:
         read_extension(text)
-    except ValueError as error:
-        raise row.error(str(error)) from None
+    except UnclearTime as error:
+        raise row.error(error.message) from None
     return text
 
 
@@ -219,5 +230,5 @@ def _time(row: Row) -> datetime | None:
         if day and not re.search(r"\d{4}", re.sub(r"[.,+-]\d+$", "", moment)):
             return read_submission_time(day, moment)
         return read_submission_time(moment) if moment else None
-    except ValueError as error:
-        raise row.error(str(error)) from None
+    except UnclearTime as error:
+        raise row.error(error.message) from None

@@ -33,8 +33,13 @@ class Upload(msgspec.Struct, frozen=True, kw_only=True):
     members: tuple[tuple[str, str], ...] = ()
     name: str
     submitted_at: datetime | None = None  # from the LMS or a table, never the file's date
-    place: str = ""  # the end of its path, for messages
+    where: str = ""  # its whole path, also within a zip or a mailbox, for a mapping table to match
     flags: tuple[Flag, ...] = ()  # about its name and its time
+
+    @property
+    def place(self) -> str:
+        """The end of its path, for messages."""
+        return "/".join(self.where.split("/")[-2:])
 
 
 class Parcel(msgspec.Struct, frozen=True, kw_only=True):

@@ -35,6 +35,7 @@ V = TypeVar("V", bound=Version)
 @dataclass(frozen=True)
 class Selection(Generic[V]):
     chosen: V
+    versions: tuple[V, ...]  # the earliest copy of each content, the chosen one first
     flags: tuple[Flag, ...] = ()
     doubt: Message | None = None  # set when a person must choose: `needs_review`
 
@@ -63,7 +64,7 @@ def choose_version(
     """`earned` gives a version's automatic score, which only `counts: best` asks for."""
     history = _History(versions, late, extension)
     if len(history.distinct) == 1:
-        return Selection(history.distinct[0])
+        return Selection(history.distinct[0], (history.distinct[0],))
     if late and late.counts == "best" and earned and (best := _best(history, late, earned)):
         return best
     return _latest(history)
@@ -110,12 +111,12 @@ def _latest(history: _History[V]) -> Selection[V]:
             "Tell your TA which one counts.",
             files=_places([chosen, *others]),
         )
-        return Selection(chosen, doubt=doubt)
+        return Selection(chosen, (chosen, *others), doubt=doubt)
     flags = [_other_versions(chosen, others)]
     passed_over = [each for each in others if history.time(each) > history.time(last)]
     if late and passed_over:
         flags += _passed_over(passed_over[-1], late, history.extension)
-    return Selection(chosen, tuple(flags))
+    return Selection(chosen, (chosen, *others), tuple(flags))
 
 
 def _passed_over(version: Version, late: LatePolicy, extension: str) -> Iterator[Flag]:
@@ -165,7 +166,7 @@ def _best(history: _History[V], late: LatePolicy, earned: Callable[[V], float | 
             files=_places(ungraded),
         )
         flags.append(Flag("review", "version_not_compared", note))
-    return Selection(chosen, tuple(flags))
+    return Selection(chosen, (chosen, *history.besides(chosen)), tuple(flags))
 
 
 def _other_versions(chosen: Version, others: Sequence[Version]) -> Flag:

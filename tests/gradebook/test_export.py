@@ -72,7 +72,7 @@ def test_canvas_keeps_its_own_numbers_and_gets_one_column(marked):
         ["04, Sample", "504", EXTENDED, "s04", "A", "EX"],
         ["Student, Test", "999", "", "abc", "A", ""],
     ]
-    assert result.count == 2 and f"enter these by hand: {LATE}" in result.warnings[-1]
+    assert result.count == 2 and f"enter these by hand: {LATE}" in result.warnings[1].say()
 
 
 def test_the_canvas_column_is_never_guessed(marked):
@@ -80,7 +80,10 @@ def test_the_canvas_column_is_never_guessed(marked):
     with pytest.raises(UsageError, match=r"--column, one of: `Quiz \(70\)`, `HW3 \(71\)`"):
         filled(fill_canvas, marked, renamed)
     assert rows_of(filled(fill_canvas, marked, renamed, "hw3").content)[0][-1] == "HW3 (71)"
-    assert "out of 5.00 there, and out of 20 here" in filled(fill_canvas, marked, renamed, "70").warnings[-1]
+    assert (
+        "out of 5.00 there, and out of 20 here"
+        in filled(fill_canvas, marked, renamed, "70").warnings[2].say()
+    )
 
 
 @pytest.mark.parametrize(
@@ -100,7 +103,7 @@ def test_moodle_is_filled_by_id_or_name_and_warns_of_a_grade_that_it_would_drop(
     assert rows[0] == header.split(",") and rows[1][0] == "Participant 11" and rows[1][6] == "-"
     assert [row[4] for row in rows[1:]] == ["18,5", "12,5", "", ""]
     assert rows[1][7] == ("" if column else "<p>=use vector&lt;Card&gt;</p>")
-    assert [each for each in result.warnings if "drop" in each] == [
+    assert [each.say() for each in result.warnings if "drop" in each.text] == [
         f"{HONEST}: Moodle will drop 18,5, which is over its 15,00."
     ]
 

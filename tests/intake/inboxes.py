@@ -77,6 +77,20 @@ def seven_zipped(files, **options):
     return packed.getvalue()
 
 
+def workbook(*sheets, formats=()):
+    from openpyxl import Workbook
+
+    book, file = Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    for cell, number_format in formats:
+        sheet[cell].number_format = number_format
+    book.save(file)
+    return file.getvalue()
+
+
 def under(folder, files, separator="/"):
     return {folder + separator + name: data for name, data in files.items()}
 
@@ -297,7 +311,7 @@ KINDS = {
     "CP1251": holding(lambda s: saved_as(s, "cp1251", "Тасуем колоду"), "encoding"),
     "Shift-JIS ending in 0x5C": holding(lambda s: saved_as(s, "cp932", "役の表"), "encoding"),
     "UTF-16": holding(lambda s: saved_as(s, "utf-16", "카드 섞기", "\r\n"), "encoding"),
-    "UTF-16 with no BOM": holding(lambda s: saved_as(s, "utf-16-be", "카드 섞기"), "encoding"),
+    "UTF-16 with no BOM": unreadable(lambda s: tar_gz(saved_as(s, "utf-16-be", "카드 섞기")), "UTF-16"),
     "CRLF": holding(lambda s: saved_as(s, "utf-8", newline="\r\n"), "line_endings"),
     "CR": holding(lambda s: saved_as(s, "utf-8", newline="\r"), "line_endings"),
     "coding line": holding(

@@ -39,6 +39,7 @@ def mapping(folder, text):
         ("20160412.tar.gz", None, (), ["20160412"]),
         ("hw3_20160412.zip", None, ["20160412"], ["20160412"]),
         (f"{A}_{A}.zip", None, (), [A]),
+        (f"홍길동({A}).zip", None, (), [A]),
         ("007 (2).tar.gz", None, ["007", "2"], ["007"]),
         ("hw-JSmith.zip", None, ["jsmith"], ["jsmith"]),
         ("hw_S1234.zip", r"^s\d{4}$", (), ["S1234"]),

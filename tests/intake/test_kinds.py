@@ -61,7 +61,7 @@ def test_a_proper_upload_gets_no_note(tmp_path, title):
 @pytest.mark.parametrize(
     ("title", "text"),
     [
-        *((title, "카드 섞기") for title in ("UTF-8 with BOM", "CP949", "UTF-16", "UTF-16 with no BOM")),
+        *((title, "카드 섞기") for title in ("UTF-8 with BOM", "CP949", "UTF-16")),
         ("CP1251", "Тасуем колоду"),
         ("Shift-JIS ending in 0x5C", "役の表"),
     ],

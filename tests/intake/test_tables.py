@@ -1,5 +1,4 @@
 import csv
-import io
 from contextlib import suppress
 from datetime import datetime
 
@@ -10,6 +9,7 @@ from hypothesis import strategies as st
 from grader.formats.tables import read_table
 from grader.intake.roster import RosterRow, read_roster
 from grader.model.errors import UsageError
+from tests.intake.inboxes import workbook
 
 CLEAN = "Student ID,Name\n2016710580,홍길동\n007,Sample 01\n"
 STUDENTS = {"2016710580": RosterRow("2016710580", "홍길동"), "007": RosterRow("007", "Sample 01")}
@@ -22,20 +22,6 @@ def saved(tmp_path):
         return tmp_path / "roster.csv"
 
     return save
-
-
-def workbook(*sheets, formats=()):
-    from openpyxl import Workbook
-
-    book, file = Workbook(), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    for cell, number_format in formats:
-        sheet[cell].number_format = number_format
-    book.save(file)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
