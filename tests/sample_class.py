@@ -13,7 +13,7 @@ FIRST_ID = 2000000001
 # Each rests on a solution of its own, so that only the planted copy is like a classmate's work.
 RIGHT = ("counting", "bit_masks", "grouping_py")
 WRONG = (
-    "run_of_six_missed",
+    "crash_on_two_triples",
     "leader_then_seat_order",
     "dying_is_refunded",
     "ai_winner_not_paid",

@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, echo
 
-from grader.cli.options import DEFAULT_OUT, LocaleName, NoSandbox, Out
+from grader.cli.options import DEFAULT_OUT, LocaleName, NoSandbox, Out, Speaker
 from grader.model.errors import UsageError
+from grader.model.messages import joined, msg
 
 if TYPE_CHECKING:
-    from grader.model.messages import Message
     from grader.review.session import Session
 
 By = Annotated[str | None, Option(metavar="NAME", help="Who is marking. [default: your login]")]
@@ -38,27 +38,29 @@ def review(
 ) -> None:
     """Mark, comment, settle doubts and patch build failures, on a local web page."""
     from grader.gradebook.store import Store
-    from grader.report.locales import choose_locale
     from grader.review.session import Session
 
     if settle and not imports:
-        raise UsageError("--settle goes with --import")
-    language = choose_locale(locale, Store(out).read_batch().rubric.locale)
-    session = Session(out, _name(by), language, no_sandbox)
+        raise UsageError(msg("--settle goes with --import"))
+    speaker = Speaker(locale, Store(out).read_batch().rubric.locale)
+    session = Session(out, _name(by), speaker.locale, no_sandbox)
     if not session.grades():
-        raise UsageError(f"{out} holds no results yet; run `grade batch`")
+        raise UsageError(msg("{folder} holds no results yet; run `grade batch`", folder=str(out)))
     try:
         if imports:
-            _import(session, imports, settle)
+            _import(session, speaker, imports, settle)
         else:
-            _serve(session, port)
+            _serve(session, speaker, port)
     finally:
         session.publisher.finish()
     if session.publisher.error:
         raise UsageError(
-            f"the marks are saved, but the reports are not up to date: {session.publisher.error}"
+            msg(
+                "The marks are saved, but the reports are not up to date: {cause}",
+                cause=session.publisher.error,
+            )
         )
-    _sum_up(session)
+    _sum_up(session, speaker)
 
 
 def _name(given: str | None) -> str:
@@ -70,55 +72,46 @@ def _name(given: str | None) -> str:
     except (KeyError, OSError):
         name = ""
     if not (name and name.isprintable()):
-        raise UsageError("say who is marking, as in --by ta1")
+        raise UsageError(msg("say who is marking, as in --by ta1"))
     return name
 
 
-def _import(session: "Session", paths: list[Path], settle: bool) -> None:
+def _import(session: "Session", speaker: Speaker, paths: list[Path], settle: bool) -> None:
     from grader.gradebook.importing import import_marks
-    from grader.model.messages import msg
     from grader.review.session import regrade
 
     marks, warnings = import_marks(session.store.root, paths, session.by, settle)
-    _tell(session, msg("New marks: {count}", count=len(marks)))
+    speaker.say(msg("New marks: {count}", count=len(marks)))
     for warning in warnings:
-        _tell(session, warning, err=True)
+        speaker.warn(warning)
     session.publisher.request()
     regrade(session.store, marks, session.locale, session.no_sandbox)
 
 
-def _serve(session: "Session", port: int) -> None:
+def _serve(session: "Session", speaker: Speaker, port: int) -> None:
     import signal
 
-    from grader.model.messages import msg
     from grader.review.server import listen
 
     server, address = listen(session, port)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     session.publisher.request()
-    _tell(session, msg("Marking as {who}. Open this address, and keep it to yourself:", who=session.by))
+    speaker.say(msg("Marking as {who}. Open this address, and keep it to yourself:", who=session.by))
     echo(f"\n  {address}\n")
-    _tell(session, msg("Every mark is saved as you make it. Ctrl-C stops."))
+    speaker.say(msg("Every mark is saved as you make it. Ctrl-C stops."))
     server.serve_forever()
 
 
-def _sum_up(session: "Session") -> None:
+def _sum_up(session: "Session", speaker: Speaker) -> None:
     from grader.gradebook.final_grade import ABOUT_MARKS, CONFLICT
-    from grader.model.messages import joined, msg
     from grader.review.page import needs_work
 
     grades = session.grades()
     doubts = [(each, flag) for each in grades for flag in grades[each].flags if flag.code in ABOUT_MARKS]
     for student_id, flag in doubts:
-        _tell(session, joined(("", student_id, flag.message), "  "))
+        speaker.say(joined(("", student_id, flag.message), "  "))
     if any(flag.code == CONFLICT for _, flag in doubts):
-        _tell(session, msg("Settle a conflict on the review page, or import a sheet with --settle."))
+        speaker.say(msg("Settle a conflict on the review page, or import a sheet with --settle."))
     left = sum(map(needs_work, grades.values()))
-    _tell(session, msg("Left to mark or settle: {count} of {all}", count=left, all=len(grades)))
-
-
-def _tell(session: "Session", message: "Message", err: bool = False) -> None:
-    from grader.report.text import visible
-
-    echo(visible(message.say(session.locale)), err=err)
+    speaker.say(msg("Left to mark or settle: {count} of {all}", count=left, all=len(grades)))

@@ -24,7 +24,7 @@ from grader.gradebook.marks import (
     require_reason,
 )
 from grader.model.errors import UsageError
-from grader.model.messages import Message, msg
+from grader.model.messages import Message, joined, msg
 from grader.model.result import Result
 
 
@@ -39,11 +39,14 @@ def import_marks(
     marks, warnings = list[Mark](), list[Message]()
     for path in paths:
         if not path.exists():
-            raise UsageError(f"{path}: there is no such file or folder")
+            raise UsageError(msg("{path}: there is no such file or folder", path=str(path)))
         if path.is_dir() or path.suffix.lower() == ".jsonl":
             if not (found := list(read_ledgers(path / FOLDER if (path / FOLDER).is_dir() else path))):
                 raise UsageError(
-                    f"{path} holds no marks; name a TA's .jsonl file or output folder, or a sheet"
+                    msg(
+                        "{file} holds no marks; name a TA's .jsonl file or output folder, or a sheet",
+                        file=str(path),
+                    )
                 )
             marks += found
         else:
@@ -109,12 +112,22 @@ class MarkSheet:
         if not self.subjects and "feedback" not in self.table.columns:
             items = sorted(grades[0].result.items, key=lambda item: item.outcome != "manual")
             raise UsageError(
-                f"{path}: no column holds marks; name one after an item, such as `{items[0].id}`"
+                msg(
+                    "{file}: no column holds marks; name one after an item, such as `{item}`",
+                    file=str(path),
+                    item=items[0].id,
+                )
             )
         headings = [heading_key(heading) for heading in self.table.header]
         for index in self.table.columns.values():
             if headings.count(headings[index]) > 1:
-                raise UsageError(f"{path}: two columns are named `{self.table.header[index]}`; keep one")
+                raise UsageError(
+                    msg(
+                        "{file}: two columns are named `{name}`; keep one",
+                        file=str(path),
+                        name=self.table.header[index],
+                    )
+                )
 
     def unused_columns(self) -> list[str]:
         return [
@@ -131,12 +144,18 @@ class MarkSheet:
                 continue
             if any(cell.strip() for cell in row.cells[len(self.table.header) :]):
                 raise row.error(
-                    "there are more cells than headings; is a comma in a mark or a text unquoted?"
+                    msg("there are more cells than headings; is a comma in a mark or a text unquoted?")
                 )
             grade = self._student(row)
             result, author = grade.result, row["by"] or by
             if (first := first_rows.setdefault(result.student_id, row)).cells != row.cells:
-                raise row.error(f"{result.student_id} is also in row {first.number}; keep one")
+                raise row.error(
+                    msg(
+                        "{student} is also in row {row}; keep one",
+                        student=result.student_id,
+                        row=first.number,
+                    )
+                )
             by_subject = existing.of(result.student_id)
             to_settle = {subject for subject, each in by_subject.items() if settle and differ(each)}
             for subject, decision in self._decisions(row, grade, author, to_settle) if first is row else ():
@@ -158,13 +177,15 @@ class MarkSheet:
 
     def _student(self, row: Row) -> Grade:
         if not (student_id := row.student_id()):
-            raise row.error("the student id is missing")
+            raise row.error(msg("the student id is missing"))
         if student_id in self.grades:
             return self.grades[student_id]
         # A spreadsheet drops the zeros of 007.
         alike = [each for each in self.grades if each.lstrip("0").casefold() == student_id.casefold()]
         if len(alike) != 1:
-            raise row.error(f"{student_id} is not in this batch; correct the id or delete the row")
+            raise row.error(
+                msg("{student} is not in this batch; correct the id or delete the row", student=student_id)
+            )
         return self.grades[alike[0]]
 
     def _decisions(
@@ -184,8 +205,10 @@ class MarkSheet:
                     require_reason(result, subject, row["why"])
                     yield subject, points
             except Refusal as refusal:
-                hint = "" if refusal.message.values else " Put it in a column named `why`."
-                raise row.error(f"{self.table.header[row.columns[subject]]}: {refusal}{hint}") from None
+                problem = (
+                    refusal.message if refusal.message.values else msg("Say why, in a column named `why`.")
+                )
+                raise row.error(joined((self.table.header[row.columns[subject]], problem), ": ")) from None
         if row["feedback"]:
             yield f"comment:sheet-{author}", Remark(row["feedback"])
 

@@ -15,7 +15,7 @@ import msgspec
 from grader.intake.submission import Submission
 from grader.model.errors import UsageError
 from grader.model.findings import Place
-from grader.model.messages import Message, msg
+from grader.model.messages import msg
 from grader.model.result import Result
 
 # Subjects. The others are `item:<id>`, `comment:<any key>`, `flag:<code>` and `choice:<question>`.
@@ -199,10 +199,6 @@ def new_mark(
 
 class Refusal(UsageError):
     """A mark that can't be accepted as it was entered."""
-
-    def __init__(self, message: Message) -> None:
-        super().__init__(message.say())
-        self.message = message
 
 
 def maxima(result: Result) -> dict[str, float]:

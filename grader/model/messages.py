@@ -67,6 +67,11 @@ def verbatim(text: str) -> Message:
     return Message("{text}", {"text": text})
 
 
+def translatable(text: str) -> Message:
+    """A title from a rubric. The built-in ones have translations; a course's own is shown as written."""
+    return Message(text.replace("{", "{{").replace("}", "}}"))
+
+
 def joined(parts: Iterable[Text], separator: str = "\n") -> Message:
     """One message of many, such as the lines of a transcript. Each is translated by itself."""
     values: dict[str, str | int | float | Message] = {f"p{index}": part for index, part in enumerate(parts)}

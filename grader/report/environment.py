@@ -16,7 +16,7 @@ from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSyst
 from markupsafe import Markup, escape
 
 from grader.cache import built_once
-from grader.model.messages import Locale, Message, msg, nmsg, renamed, say
+from grader.model.messages import Locale, Message, msg, nmsg, renamed, say, translatable
 from grader.report import scores
 from grader.report.exhibits import face_of, side_by_side
 from grader.report.scores import replay_command
@@ -42,6 +42,7 @@ def environment(locale: Locale) -> Environment:
         bytecode_cache=_bytecode_cache(),
     )
     jinja.filters.update(number=number, say=partial(say, locale=locale), digest=_digest)
+    jinja.filters.update(translated=lambda title: translatable(title).say(locale))
     jinja.globals.update(
         locale=locale,
         version=VERSION,

@@ -7,7 +7,7 @@ from typing import Literal
 
 from grader.gradebook.grade import Award, Grade
 from grader.model.findings import Finding, Flag
-from grader.model.messages import Message, msg
+from grader.model.messages import Message, msg, translatable
 from grader.model.result import Item
 
 State = Literal["passed", "failed", "blocked", "pending", "marked", "ungraded"]
@@ -84,7 +84,7 @@ class Section:
 
 def section_title(section: str) -> Message:
     """The id in words. The catalog translates those of the built-in rubrics."""
-    return Message(section.replace("_", " ").capitalize().replace("{", "{{").replace("}", "}}"))
+    return translatable(section.replace("_", " ").capitalize())
 
 
 def total(lines: Iterable[Line]) -> float | None:

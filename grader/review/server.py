@@ -8,8 +8,8 @@ from flask import Blueprint, Flask, Response, abort, after_this_request, redirec
 from flask.typing import ResponseReturnValue
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from grader.gradebook.marks import Refusal
 from grader.model.errors import GraderError, UsageError
+from grader.model.messages import msg
 from grader.report.student import student_page
 from grader.review.forms import mark_from
 from grader.review.page import needs_work, outcome_of, review_page
@@ -36,7 +36,13 @@ def listen(session: Session, port: int) -> tuple[BaseWSGIServer, str]:
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
-        raise UsageError(f"can't listen on port {port} ({error.strerror}); choose another --port") from error
+        raise UsageError(
+            msg(
+                "can't listen on port {port} ({reason}); choose another --port",
+                port=port,
+                reason=str(error.strerror),
+            )
+        ) from error
     with listener:
         app = application(session, token)
         server = make_server(LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno())
@@ -59,7 +65,12 @@ def application(session: Session, token: str) -> Flask:
         known = secrets.compare_digest(request.path[1:].partition("/")[0].encode(), token.encode())
         if local and same_origin and known:
             return None
-        return _plain("Open the address that `grade review` printed. It changes with every run.", 403)
+        return _plain(
+            msg("Open the address that `grade review` printed. It changes with every run.").say(
+                session.locale
+            ),
+            403,
+        )
 
     @app.after_request
     def harden(response: Response) -> Response:
@@ -68,8 +79,8 @@ def application(session: Session, token: str) -> Flask:
 
     @app.errorhandler(UsageError)
     @app.errorhandler(GraderError)
-    def explain(error: Exception) -> Response:
-        return _plain(error.message.say(session.locale) if isinstance(error, Refusal) else str(error), 400)
+    def explain(error: UsageError | GraderError) -> Response:
+        return _plain(error.message.say(session.locale), 400)
 
     return app
 
@@ -80,7 +91,7 @@ def _routes(session: Session) -> Blueprint:
     @routes.url_value_preprocessor
     def known_student(endpoint: str | None, values: dict[str, Any] | None) -> None:
         if values and values["student_id"] not in session.store.student_ids():
-            abort(_plain("There is no such student in this batch.", 404))
+            abort(_plain(msg("There is no such student in this batch.").say(session.locale), 404))
 
     @routes.get("/")
     def start() -> ResponseReturnValue:

@@ -40,6 +40,7 @@ def template_messages(source):
 
 def rubric_messages(source):
     """Sections and titles become messages at run time."""
+    yield 1, yaml.safe_load(source)["title"], set()
     for name, item in (yaml.safe_load(source).get("items") or {}).items():
         yield 1, section_title(name.partition(".")[0]).text, set()
         if isinstance(item, dict) and item.get("title"):
