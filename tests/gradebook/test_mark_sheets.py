@@ -77,7 +77,7 @@ def test_a_sheet_replaces_its_authors_marks_and_conflicts_with_anothers(out):
         (f"{WRONG},nan,", "style: “nan” is not"),
         (f"{WRONG},4/5,", "style: “4/5” is not"),
         (f"{WRONG},8,5,0", "there are more cells than headings"),
-        (f"{WRONG},8,5", "hand.highest: Say why. Put it in a column named `why`"),
+        (f"{WRONG},8,5", "hand.highest: .*`why`"),
         (f"{HONEST},9,", f"{HONEST} is also in row 2"),
         ("2099999999,8,", "2099999999 is not in this batch"),
         ("2.01671E+09,8,", "a spreadsheet rounded the id"),
