@@ -60,8 +60,7 @@ def regress(
 ) -> None:
     """Replay every deck against its golden transcript, and check a course's rubric."""
     from grader.engine.machine import own_grader
-    from grader.rubric.extending import built_in_rubrics
-    from grader.rubric.loading import load_rubric
+    from grader.rubric.loading import built_in_rubrics, load_rubric
 
     holds = []
     for rubric in map(load_rubric, [rubric_name] if rubric_name else built_in_rubrics()):

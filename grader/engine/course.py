@@ -84,7 +84,9 @@ class RubricCheck:
 
 def replay(deck_file: Path, rubric: Rubric) -> Replay:
     deck, golden_file = read_deck(deck_file, rubric), deck_file.with_suffix(".txt")
-    golden = decode(read_users_file(golden_file, limits.YAML_BYTES)).text if golden_file.exists() else None
+    golden = None
+    if golden_file.exists():
+        golden = decode(read_users_file(golden_file, limits.YAML_BYTES), mostly_utf_8=True).text
     return Replay(golden_file, golden, rubric.load_assignment(deck.rules).transcript(deck))
 
 

@@ -55,7 +55,7 @@ def readable(name: str | bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) ->
     # The system, tarfile and zipfile give a name that is not UTF-8 as bytes, or with those bytes escaped.
     if isinstance(name, str) and re.search("[\udc80-\udcff]", name):
         name = name.encode("utf-8", "surrogateescape")
-    text = name if isinstance(name, str) else decode(name, encodings).text
+    text = name if isinstance(name, str) else decode(name, encodings, mostly_utf_8=True).text
     return re.sub(r"[\0-\x1f\x7f-\x9f]", "\ufffd", unicodedata.normalize("NFC", text))
 
 

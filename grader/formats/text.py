@@ -20,8 +20,11 @@ class Decoded(NamedTuple):
     newline: str
 
 
-def decode(data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Decoded:
-    encoding = _encoding_of(data, encodings)
+def decode(
+    data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS, *, mostly_utf_8: bool = False
+) -> Decoded:
+    """With `mostly_utf_8`, nothing is weighed: valid UTF-8 always wins, but CP1252 reads as CP1251."""
+    encoding = _encoding_of(data, encodings, mostly_utf_8)
     # Old editors end a file with Ctrl-Z, and joining files leaves byte order marks inside.
     text = data.decode(encoding, "replace").replace("\ufeff", "").rstrip("\x1a\0")
     newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
@@ -33,11 +36,14 @@ def is_unmarked_utf_16(text: str) -> bool:
     return text.count("\0") > len(text) / 4
 
 
-def _encoding_of(data: bytes, encodings: Sequence[str]) -> str:
+def _encoding_of(data: bytes, encodings: Sequence[str], mostly_utf_8: bool) -> str:
     from charset_normalizer import from_bytes
 
+    steps, sample_bytes = (1, 0) if mostly_utf_8 else (5, 512)
     # A threshold over 1 turns off the guess at a language: code reads as English, which favours CP1252.
-    match = from_bytes(data, cp_isolation=[*_UNICODE, *encodings], language_threshold=1.1).best()
+    match = from_bytes(
+        data, steps, sample_bytes, cp_isolation=[*_UNICODE, *encodings], language_threshold=1.1
+    ).best()
     # What fits none of them is shown with marks where it can't be read, so that a stray byte costs nothing.
     encoding = match.encoding if match else "utf_8"
     return "utf_8_sig" if match and match.bom and encoding == "utf_8" else encoding

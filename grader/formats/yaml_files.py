@@ -47,7 +47,7 @@ def load_yaml(path: Path, type: type[T]) -> T:
 
 
 def read_yaml(path: Path) -> Node:
-    return parse_yaml(decode(read_users_file(path, limits.YAML_BYTES)).text, str(path))
+    return parse_yaml(decode(read_users_file(path, limits.YAML_BYTES), mostly_utf_8=True).text, str(path))
 
 
 def parse_yaml(text: str, name: str) -> Node:

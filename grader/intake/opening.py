@@ -6,7 +6,7 @@ from grader.formats.file_names import format_of, listed, suffix
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.intake import unreadable
 from grader.intake.archives import Contents, Member
-from grader.intake.choosing import Choice
+from grader.intake.sources import SourceSet
 from grader.intake.submission import Parcel, Submission, Upload
 from grader.intake.unreadable import Unreadable
 from grader.intake.upload import read_upload
@@ -34,10 +34,10 @@ def open_upload(
     parcel = upload if isinstance(upload, Parcel) else read_upload(upload)
     contents, flags = Contents(encodings), list[Flag]()
 
-    def choose(stray: bool = False) -> list[Choice]:
+    def choose(stray: bool = False) -> list[SourceSet]:
         members = [member for member in contents.members.values() if stray or not member.stray]
         choices = [
-            Choice(name, files[name], members, starter(name), course_files, preferred, encodings)
+            SourceSet(name, files[name], members, starter(name), course_files, preferred, encodings)
             for name in files
         ]
         return sorted(choices, key=lambda choice: (not choice.found, choice.untouched, choice.guessed))
@@ -66,7 +66,7 @@ def open_upload(
     return _submission(parcel, contents, choices, kept)
 
 
-def _may_be_beside_the_work(choice: Choice) -> bool:
+def _may_be_beside_the_work(choice: SourceSet) -> bool:
     return choice.untouched or choice.guessed
 
 
@@ -86,7 +86,7 @@ def _unpack(parcel: Parcel, contents: Contents) -> list[Flag]:
     return [Flag("repair", "archive_format", note)]
 
 
-def _notes(contents: Contents, choices: list[Choice]) -> Iterator[Flag]:
+def _notes(contents: Contents, choices: list[SourceSet]) -> Iterator[Flag]:
     best = choices[0]
     if contents.unsafe:
         note = msg(
@@ -120,7 +120,7 @@ def _notes(contents: Contents, choices: list[Choice]) -> Iterator[Flag]:
 
 
 def _submission(
-    parcel: Parcel, contents: Contents, choices: list[Choice], flags: tuple[Flag, ...]
+    parcel: Parcel, contents: Contents, choices: list[SourceSet], flags: tuple[Flag, ...]
 ) -> Submission:
     best = choices[0]
     if best.found:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from grader.rubric.discovery import assignment_class, built_in_assignments
-from grader.rubric.extending import BUILT_IN_RUBRICS
+from grader.rubric.loading import BUILT_IN_RUBRICS
 from grader.rubric.schema import WrittenRubric
 
 SCHEMA_FILE = BUILT_IN_RUBRICS / "rubric.schema.json"

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from grader.formats.file_names import readable
 from grader.formats.text import decode
+from grader.formats.yaml_files import load_yaml
 from grader.intake.upload import upload_at
 from grader.model.errors import UsageError
 from tests.intake.inboxes import write
@@ -69,3 +70,11 @@ def test_a_rubric_names_its_code_pages(tmp_path, grader_for):
 @pytest.mark.parametrize("name", ["№1.zip", "÷", "aaa한.tar.gz"])
 def test_a_name_that_is_already_text_is_not_guessed_at(name):
     assert readable(name) == name
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1))
+def test_yaml_and_names_in_utf_8_come_back_exactly(tmp_path_factory, text):
+    file = tmp_path_factory.getbasetemp() / "any.yaml"
+    file.write_text("title: '" + text.replace("'", "''") + "'", "utf-8")
+    assert load_yaml(file, dict[str, str]) == {"title": text}
+    assert readable(text.encode()) == readable(text)

@@ -11,9 +11,8 @@ from grader.engine.course import replay
 from grader.engine.kits import kit_files
 from grader.resources import DATA
 from grader.rubric.decks import BUILT_IN_DECKS, built_in_deck_files
-from grader.rubric.extending import built_in_rubrics
 from grader.rubric.json_schema import SCHEMA_FILE, json_schema
-from grader.rubric.loading import load_rubric
+from grader.rubric.loading import built_in_rubrics, load_rubric
 from tests.engine.course import Course
 
 

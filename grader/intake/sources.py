@@ -21,7 +21,7 @@ _ENCODING_NAMES = {"utf_8_sig": "UTF-8 with BOM", "cp932": "Shift-JIS"}
 _COPY_NUMBER = re.compile(r"(-\d{1,2}|\s*\(\d{1,2}\))(?=\.[\w+]+$)")
 
 
-class Choice:
+class SourceSet:
     def __init__(
         self,
         language: str,
@@ -68,7 +68,7 @@ class Choice:
             self._take_expected()
         self.found = bool(self.chosen) and not self.missing
         self.untouched = all(self._is_starter(name, member) for name, member in self.chosen.items())
-        self._mend_includes()
+        self._fix_includes()
 
     def _drop_copy_numbers(self) -> None:
         """`avg-1.h` is `avg.h` where the code names that file, and there is none."""
@@ -257,7 +257,7 @@ class Choice:
         if newline != "\n":
             self._repair("line_endings", msg("The line endings of {file} were converted.", file=name))
 
-    def _mend_includes(self) -> None:
+    def _fix_includes(self) -> None:
         """Windows and macOS ignore case, and every file is built in one folder."""
         names = self.course | {m.name.lower(): name for name, m in self.chosen.items()}
         names |= {name.lower(): name for name in self.sources}
