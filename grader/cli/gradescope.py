@@ -27,6 +27,9 @@ def gradescope(
     games: Annotated[
         int, Option("--games", min=0, max=100_000, metavar="N", help="For the leaderboard; 0 for none.")
     ] = 2000,
+    minutes: Annotated[
+        float, Option("--minutes", min=0.1, metavar="N", help="The assignment's timeout on Gradescope.")
+    ] = 10,
     requirements: Annotated[
         list[str] | None,
         Option("--require", metavar="PACKAGE", help="A Python package that your own assignment imports."),
@@ -56,7 +59,12 @@ def gradescope(
         raise UsageError("--seed is empty; give it text that students can't guess")
     rubric = load_rubric(rubric_name)
     rubric = rubric.with_seed(seed) if seed else rubric
-    stated = {"visibility": visibility, "hidden_visibility": hidden_visibility, "games": games}
+    stated = {
+        "visibility": visibility,
+        "hidden_visibility": hidden_visibility,
+        "games": games,
+        "minutes": minutes,
+    }
     settings = msgspec.convert({**stated, "locale": choose_locale(locale, rubric.locale)}, Settings)
     grader = own_grader(rubric, compiler=None)
     check_course(grader)

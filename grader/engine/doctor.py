@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.cache import cache_folder
+from grader.engine.grading import Grader
 from grader.languages.base import Driver, Health, Language, MissingToolchain
 from grader.languages.registry import LANGUAGES, BuildBlock
 from grader.model.errors import GraderError, UsageError
 from grader.model.messages import Message, msg, verbatim
+from grader.rubric.loading import load_rubric
 from grader.sandbox.base import Limits, Sandbox
 from grader.sandbox.choose import CONFINING, best_sandbox, startup_error
 from grader.sandbox.limits import MB
@@ -20,6 +22,7 @@ from grader.sandbox.supervisor import LISTENER_TAKEN
 from grader.sandbox.unconfined import Unconfined
 
 ENOUGH_FREE_MB = 500
+BUILT_IN_WITH_DRIVERS = ("seven_poker", "card_judge", "draw_poker")
 
 
 def examine_machine(compiler: Path | None) -> Iterator[Health]:
@@ -97,7 +100,7 @@ def _sandbox_check(sandbox: Sandbox) -> Health:
 def _language_check(language: Language) -> Health:
     try:
         toolchain = language.toolchain()
-        fault = _greeting_fault(language)
+        fault = _greeting_fault(language) or _starter_fault(language)
     except MissingToolchain as missing:
         return Health("note", language.name, missing.message)
     except UsageError as error:
@@ -106,7 +109,9 @@ def _language_check(language: Language) -> Health:
         fault = str(error)
     if fault is None:
         return Health("ok", language.name, verbatim(toolchain))
-    found = msg("A small program does not build and run: {cause}", cause=" ".join(fault.split())[:400])
+    found = msg(
+        "A small program or a starter does not build and run: {cause}", cause=" ".join(fault.split())[:400]
+    )
     remedy = msg(
         "Try again with DECKGRADER_SANDBOX=none. If that works, the toolchain needs files outside its "
         "own folders: use the real program, not a wrapper. If not, reinstall it."
@@ -124,3 +129,16 @@ def _greeting_fault(language: Language) -> str | None:
     if outcome.stdout == b"hello\n":
         return None
     return f"{outcome.ending} {outcome.code} {outcome.stderr.decode(errors='replace')}"
+
+
+def _starter_fault(language: Language) -> str | None:
+    """A driver, its cache and a precompiled header can each fail where a lone file builds."""
+    rubrics = map(load_rubric, BUILT_IN_WITH_DRIVERS)
+    if not (rubric := next((each for each in rubrics if language.name in each.languages), None)):
+        return None
+    grader = Grader(rubric, language.sandbox, language.compiler)
+    with grader.built(grader.assignment, language.name, grader.assignment.starter(language.name)) as (
+        build,
+        _,
+    ):
+        return None if build.program else build.log.first_error()

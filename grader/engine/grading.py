@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.engine.evidence import Evidence
-from grader.engine.load_monitor import Timekeeper
+from grader.engine.load_monitor import LoadMonitor
 from grader.engine.scoring import score
 from grader.intake.opening import open_upload
 from grader.intake.submission import Parcel, Submission, Upload
@@ -43,7 +43,7 @@ class Grader:
         self, rubric: Rubric, sandbox: Sandbox, compiler: Path | None = None, thorough: bool = False
     ) -> None:
         self.rubric = rubric
-        self.sandbox = Timekeeper(inner=sandbox)
+        self.sandbox = LoadMonitor(inner=sandbox)
         self.compiler = compiler
         self.thorough = thorough
         self.assignment = rubric.load_assignment()

@@ -4,27 +4,18 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from grader.engine.cores import available_cores
-from grader.sandbox.base import Command, Outcome, Sandbox, Terminal
+from grader.sandbox.base import Command, Outcome, SandboxWrapper, Terminal
 
 # A program that took this many times its CPU time was sharing its core, and so its caches.
 SHARED_CORE = 1.5
 
 
 @dataclass(frozen=True, kw_only=True)
-class Timekeeper(Sandbox):
-    inner: Sandbox
+class LoadMonitor(SandboxWrapper):
     rushed: list[Command] = field(default_factory=list, compare=False)
-
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        return self.inner.name
-
-    def hiding(self, *paths: Path) -> Sandbox:
-        return replace(self, inner=self.inner.hiding(*paths))
 
     def run(self, command: Command, stdin: bytes = b"") -> Outcome:
         started = time.monotonic()

@@ -6,7 +6,9 @@ What is printed here only the staff see.
 import os
 import sys
 import tempfile
+import time
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
@@ -17,51 +19,55 @@ from grader.engine.work import attempt
 from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
 from grader.gradebook.store import Batch, read_json, write_json
-from grader.gradescope.course import COURSE_FILE, Course
-from grader.gradescope.metadata import read_student
-from grader.gradescope.other_user import OtherUser
-from grader.gradescope.results import Unscored, as_text, explanation, results_of, unscored
+from grader.gradescope.course import COURSE_FILE, Course, read_student
+from grader.gradescope.results import Results, as_text, explanation, results_of, unscored
+from grader.gradescope.sandboxes import Deadline, OtherUser
 from grader.intake.upload import upload_at
 from grader.languages.base import MissingToolchain
 from grader.model.errors import GraderError, UsageError, described
 from grader.model.messages import Message, msg
+from grader.sandbox.base import Sandbox
 from grader.sandbox.choose import best_sandbox, startup_error
 from grader.tournament.playing import exclusion, play_entry
 
 STUDENT = "submission"
 METADATA = "submission_metadata.json"
+SHARE_FOR_RUNS = 0.85  # of Gradescope's time limit
 
 
 def main(step: str, root: Path) -> int:
+    started = time.monotonic()
     course = read_json(root / "source" / COURSE_FILE, Course)
+    file = root / "results" / "results.json"
     try:
-        grader = _ready_grader(course, root)
+        sandbox = _sandbox(root)
+        rubric = course.bundle.unpack()
+        # What passes here in `setup.sh` is remembered, along with all that it built.
+        check_course(grader := Grader(rubric, sandbox))
         if step == "setup":
             _describe(grader)
             return 0
-        results, code = _graded(grader, course, root), 0
+        deadline = Deadline(inner=sandbox, end=started + course.settings.minutes * 60 * SHARE_FOR_RUNS)
+        for results in _graded(Grader(rubric, deadline), deadline, course, root):
+            write_json(file, results)
     except Exception as error:
         print(f"grade: {described(error)}")
         if not isinstance(error, UsageError | GraderError):
             traceback.print_exc()
-        # The cause may quote a hidden case, so the student is not told it.
-        results, code = unscored(msg("The autograder failed."), course.settings), 3
-    if step == "run":
-        write_json(root / "results" / "results.json", results)
-    return code
+        if step == "run":
+            # The cause may quote a hidden case, so the student is not told it.
+            write_json(file, unscored(msg("The autograder failed."), course.settings))
+        return 3
+    return 0
 
 
-def _ready_grader(course: Course, root: Path) -> Grader:
-    """The checks of the course that pass in `setup.sh` are remembered, along with all that they built."""
+def _sandbox(root: Path) -> Sandbox:
     workplace = _lock_up(root)
-    rubric = course.bundle.unpack()
     if sandbox := best_sandbox():
-        sandbox = sandbox.hiding(root)
-    elif cause := startup_error(sandbox := OtherUser(workplace)):
+        return sandbox.hiding(root)
+    if cause := startup_error(sandbox := OtherUser(workplace)):
         raise GraderError(f"no sandbox starts here, and programs can't run as another user: {cause}")
-    grader = Grader(rubric, sandbox)
-    check_course(grader)
-    return grader
+    return sandbox
 
 
 def _lock_up(root: Path) -> Path:
@@ -90,7 +96,8 @@ def _describe(grader: Grader) -> None:
             print(f"Warning: a submission in {name} will get no score. {missing}")
 
 
-def _graded(grader: Grader, course: Course, root: Path) -> Unscored:
+def _graded(grader: Grader, deadline: Deadline, course: Course, root: Path) -> Iterator[Results]:
+    """The score first, so that it stands if the leaderboard's games use up the time."""
     rubric, settings = grader.rubric, course.settings
     students = {STUDENT: read_student(root / METADATA)} if rubric.late else {}
     # Gradescope unpacks some uploads itself, so their packaging is not held against them.
@@ -102,7 +109,13 @@ def _graded(grader: Grader, course: Course, root: Path) -> Unscored:
             print(f"Hidden item {item.id}", as_text(explanation(grade, item), settings.locale), sep="\n")
     if evidence.status == "grader_error":
         raise GraderError(evidence.cause.say() if evidence.cause else evidence.status)
-    return results_of(grade, settings, _gain(grader, grade, settings.games))
+    short_of_time = msg(
+        "Time ran short, so slow cases were stopped sooner than the rubric says. "
+        "If your program is only slow, tell the course staff."
+    )
+    notes = [short_of_time] if deadline.cut_short else []
+    yield results_of(grade, settings, notes)
+    yield results_of(grade, settings, notes, _gain(grader, grade, settings.games))
 
 
 def _gain(grader: Grader, grade: Grade, games: int) -> float | Message | None:

@@ -25,7 +25,8 @@ from grader.rubric.rubric import Rubric
 
 # As the wheel has them, so the sample solutions stay out.
 DATA_PATHS = ("rubrics", "reports", "fixtures/decks", "pyproject.toml", "requirements.lock")
-TOOLS = {"cpp": "g++:g++", "javascript": "node:nodejs", "java": "javac:default-jdk-headless"}
+# Of Gradescope's time limit. The rest is for starting the container and collecting the results.
+SHARE_OF_TIME = 0.95
 SCRIPTS = ("setup.sh", "run_autograder")
 PACKED_AT = (2000, 1, 1, 0, 0, 0)
 
@@ -34,7 +35,8 @@ def autograder_zip(rubric: Rubric, settings: Settings, requirements: Iterable[st
     unfinished = unscored(msg("The autograder was stopped before it finished."), settings)
     bundle = _with_model(pack(rubric))
     fields = {
-        "@TOOLS@": " ".join(TOOLS[name] for name in _languages(bundle) if name in TOOLS),
+        "@TOOLCHAINS@": "".join(LANGUAGES[name].install_script() for name in _languages(bundle)),
+        "@SECONDS@": f"{settings.minutes * 60 * SHARE_OF_TIME:.1f}",
         "@UNFINISHED@": msgspec.json.encode(unfinished).decode(),
     }
     files = {

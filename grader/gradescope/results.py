@@ -32,48 +32,59 @@ class Test(Struct, frozen=True, kw_only=True):
     visibility: Visibility
 
 
-class Standing(Struct, frozen=True):
+class LeaderboardEntry(Struct, frozen=True):
     name: str
     value: float
 
 
-class Unscored(Struct, frozen=True, kw_only=True):
-    """With neither a score nor tests, Gradescope has nothing that it could record as a zero."""
-
+class Results(Struct, frozen=True, kw_only=True):
+    score: float
+    tests: list[Test]
+    leaderboard: list[LeaderboardEntry] = []
     output: str
     output_format: str = "text"
     visibility: Visibility = "visible"
     stdout_visibility: Visibility = "hidden"
+    extra_data: dict[str, bool]
 
 
-class Scored(Unscored, frozen=True, kw_only=True):
-    score: float
-    tests: list[Test]
-    leaderboard: list[Standing]
-
-
-def unscored(cause: Message, settings: Settings, details: Iterable[Part] = ()) -> Unscored:
+def unscored(cause: Message, settings: Settings, details: Iterable[Part] = ()) -> Results:
+    """Gradescope requires a score, so this 0 says in every way that it is no grade."""
     notice = msg(
-        "This submission has no score yet, which is not a zero. If it stays so, tell the course staff."
+        "This submission has not been graded: the 0 only holds its place. "
+        "If it stays so, tell the course staff."
     )
-    return Unscored(output=as_text([notice, cause, *details], settings.locale))
+    marker = Test(
+        name=msg("Not graded yet").say(settings.locale),
+        number="0",
+        score=0,
+        max_score=0,
+        status="failed",
+        output=as_text([notice], settings.locale),
+        visibility="visible",
+    )
+    output = as_text([notice, cause, *details], settings.locale)
+    return Results(score=0, tests=[marker], output=output, extra_data={"graded": False})
 
 
-def results_of(grade: Grade, settings: Settings, gain: float | Message | None = None) -> Unscored:
+def results_of(
+    grade: Grade, settings: Settings, notes: Iterable[Message] = (), gain: float | Message | None = None
+) -> Results:
     """`gain` is the strategy's average in the tournament's games, or why it is not ranked."""
     grade, locale = student_view(grade), settings.locale
-    result, remarks = grade.result, list(_remarks(grade))
+    result, remarks = grade.result, [*notes, *_remarks(grade)]
     if result.auto_score is None:
         return unscored(result.cause or verbatim(result.status), settings, remarks)
     if isinstance(gain, Message):
         remarks.append(msg("Not on the leaderboard: {reason}", reason=gain))
-    return Scored(
+    return Results(
         output=as_text([*([result.cause] if result.cause else []), *remarks], locale),
         score=round(max(0.0, result.auto_score - sum(each.points for each in grade.penalties)), 2),
         tests=list(_tests(grade, settings)),
-        leaderboard=[Standing(msg("Average gain a game").say(locale), round(gain, 2))]
+        leaderboard=[LeaderboardEntry(msg("Average gain a game").say(locale), round(gain, 2))]
         if isinstance(gain, float)
         else [],
+        extra_data={"graded": True},
     )
 
 

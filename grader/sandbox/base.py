@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal, Protocol
 
@@ -81,3 +81,23 @@ class Sandbox(ABC):
     @abstractmethod
     def spawn(self, command: Command, *, echo: bool = True) -> AbstractContextManager[Terminal]:
         """Start on a pseudo-terminal. Leaving the block kills whatever still runs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SandboxWrapper(Sandbox):
+    """Passes every run on to `inner`. A subclass watches or adjusts them."""
+
+    inner: Sandbox
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.inner.name
+
+    def hiding(self, *paths: Path) -> Sandbox:
+        return replace(self, inner=self.inner.hiding(*paths))
+
+    def run(self, command: Command, stdin: bytes = b"") -> Outcome:
+        return self.inner.run(command, stdin)
+
+    def spawn(self, command: Command, *, echo: bool = True) -> AbstractContextManager[Terminal]:
+        return self.inner.spawn(command, echo=echo)

@@ -45,7 +45,9 @@ class Container:
         file.unlink(missing_ok=True)
         file.write_text(json.dumps({"id": 1, "created_at": created_at, **metadata}))
         self._run("./run_autograder")
-        return json.loads((self.root / "results" / "results.json").read_bytes())
+        results = json.loads((self.root / "results" / "results.json").read_bytes())
+        assert isinstance(results["score"], int | float) and results["tests"], "Gradescope requires these"
+        return results
 
     def _run(self, *command):
         """The kernel caps each process, and their sum is watched."""
@@ -81,5 +83,5 @@ def by_item(results):
     return {test["name"].rpartition("(")[2].rstrip(")"): test for test in results["tests"]}
 
 
-def has_no_score(results):
-    return not {"score", "tests"} & results.keys() and "not a zero" in results["output"]
+def is_ungraded(results):
+    return results["extra_data"] == {"graded": False} and list(by_item(results)) == ["Not graded yet"]

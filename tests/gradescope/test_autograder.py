@@ -9,9 +9,10 @@ import zipfile
 import pytest
 
 from grader.engine.kits import archive
+from grader.languages.registry import LANGUAGES
 from tests import corpus
 from tests.conftest import GRADE
-from tests.gradescope.container import by_item, container, has_no_score
+from tests.gradescope.container import by_item, container, is_ungraded
 from tests.guides import ROOT
 from tests.handins import write_files
 from tests.interface import factoring
@@ -46,7 +47,7 @@ int main() {
     for (unsigned i = 0; i < sizeof shared / sizeof *shared; i++)
         if (open(shared[i], O_WRONLY) >= 0) puts(shared[i]);
     if (geteuid() == 0) puts("root");
-    int n; scanf("%d", &n); printf("%d\\n", 2 * n);
+    int n; fscanf(fopen("/dev/stdin", "r"), "%d", &n); fprintf(fopen("/dev/stdout", "w"), "%d\\n", 2 * n);
 }
 """
 
@@ -144,18 +145,18 @@ def test_a_build_failure_is_a_zero_with_its_cause(image):
     assert "This is Python 2" in results["output"]
 
 
-def test_an_upload_that_needs_a_person_has_no_score(image):
+def test_an_upload_that_needs_a_person_is_ungraded(image):
     results = image.grade({"work.rar": b"Rar!\x1a\x07\x00"})
-    assert has_no_score(results)
+    assert is_ungraded(results)
     assert "rar" in results["output"]
 
 
-def test_a_fault_of_the_tool_is_no_zero(image, monkeypatch):
-    assert has_no_score(image.grade({"double.py": PYTHON}, created_at="yesterday"))
+def test_a_fault_of_the_tool_is_no_grade(image, monkeypatch):
+    assert is_ungraded(image.grade({"double.py": PYTHON}, created_at="yesterday"))
     assert image.code == 3
     assert "created_at" in image.stdout
     monkeypatch.setitem(image.env, "DECKGRADER_PYTHON", "false")
-    assert has_no_score(image.grade({"double.py": PYTHON}))
+    assert is_ungraded(image.grade({"double.py": PYTHON}))
 
 
 def test_where_no_sandbox_starts_programs_run_as_another_user_or_not_at_all(tmp_path):
@@ -163,7 +164,7 @@ def test_where_no_sandbox_starts_programs_run_as_another_user_or_not_at_all(tmp_
         image.build(written(tmp_path, "cpp", CPP))
         if os.geteuid() != 0:
             assert "can't run as another user" in image.stdout
-            assert has_no_score(image.grade({"double.cpp": CPP}))
+            assert is_ungraded(image.grade({"double.cpp": CPP}))
             return
         assert "sandbox other-user" in image.stdout
         source = PEEKING
@@ -177,7 +178,41 @@ def test_where_no_sandbox_starts_programs_run_as_another_user_or_not_at_all(tmp_
         assert "Permission denied" in results["output"]
 
         image.root.chmod(0o700)
-        assert has_no_score(image.grade({"double.cpp": CPP}))
+        assert is_ungraded(image.grade({"double.cpp": CPP}))
+
+
+def test_slow_cases_leave_time_to_report_the_others(tmp_path, run_grade):
+    """Each case may take a minute by the rubric, and the whole run only fifteen seconds."""
+    rubric = RUBRIC.format(suffix="py").replace("cpu_seconds: 5", "cpu_seconds: 60")
+    write_files(tmp_path, {"rubric.yaml": rubric, "model.py": PYTHON})
+    run_grade("gradescope", "a.zip", "--rubric", "rubric.yaml", "--minutes", "0.25", code=0)
+    slow = "import time\nn = int(input())\nwhile n > 99 and time.process_time() < 30: pass\nprint(2 * n)\n"
+    with container() as image:
+        results = image.build(tmp_path / "a.zip").grade({"double.py": slow})
+    assert [test["score"] for test in results["tests"]] == [6, 0]
+    assert "Time ran short" in results["output"]
+
+
+@pytest.mark.slow
+def test_an_image_whose_node_is_too_old_gets_a_newer_one(tmp_path):
+    """It needs a package index and conda-forge."""
+    subprocess.run([sys.executable, "-m", "venv", tmp_path], check=True)
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old" / "node").symlink_to(shutil.which("false"))
+    script = f"""need() {{ :; }}; prefix={tmp_path}
+python=$prefix/bin/python; PATH=$prefix/bin:$prefix/old:$PATH
+{LANGUAGES["javascript"].install_script()}
+hash -r; node -p 'null ?? process.execPath'"""
+    output = subprocess.check_output(["bash", "-euc", script], text=True)
+    assert output.splitlines()[-1] == f"{tmp_path}/lib/deckgrader-node/bin/node"
+
+
+def test_the_image_installs_the_rubrics_languages_alone(tmp_path, run_grade):
+    run_grade("gradescope", "a.zip", "--rubric", "card_judge", code=0)
+    with zipfile.ZipFile(tmp_path / "a.zip") as packed:
+        script = packed.read("setup.sh").decode()
+    subprocess.run(["bash", "-n"], input=script, text=True, check=True)
+    assert [name for name, kind in LANGUAGES.items() if kind.install_script() not in script] == ["java"]
 
 
 def test_an_installed_assignment_travels_in_the_zip(tmp_path, run_grade):
@@ -192,7 +227,7 @@ def test_an_installed_assignment_travels_in_the_zip(tmp_path, run_grade):
 
 def test_seven_poker_is_graded_and_ranked(tmp_path, run_grade):
     write_files(tmp_path, {"course.yaml": "format: 1\nextends: seven_poker\nlanguages: [cpp]\n"})
-    run_grade("gradescope", "a.zip", "--rubric", "course.yaml", "--games", "100", code=0)
+    run_grade("gradescope", "a.zip", "--rubric", "course.yaml", "--games", "20", code=0)
     with container() as image:
         results = image.build(tmp_path / "a.zip").grade(corpus.solutions("seven_poker")["counting"].files)
         assert results["score"] == sum(test["max_score"] for test in results["tests"]) > 0

@@ -234,7 +234,7 @@ def test_a_rubric_can_require_gxx48(sandbox):
         language.toolchain()
 
 
-@pytest.mark.parametrize("path", ["/no/such/g++", "/bin/true", "/bin"])
+@pytest.mark.parametrize("path", ["/no/such/g++", "/bin/true", "/bin", "/usr/bin/gcc"])
 def test_naming_something_that_is_no_compiler_is_misuse(sandbox, path):
     with pytest.raises(UsageError, match=path.replace("+", r"\+")):
         LANGUAGES["cpp"](sandbox, BuildBlock(), Path(path)).toolchain()

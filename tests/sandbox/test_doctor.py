@@ -79,3 +79,14 @@ def test_a_compiler_that_is_none_or_fails_in_the_sandbox(make_bench, monkeypatch
     code, states, output = run_doctor("--compiler", str(wrapper))
     assert (code, states["cpp"]) == (1, "FAILED")
     assert "not a wrapper" in output
+
+
+def test_a_compiler_that_builds_a_lone_file_but_no_starter(monkeypatch, tmp_path):
+    monkeypatch.setattr(doctor, "LANGUAGES", {"cpp": Cpp})
+    wrapper = tmp_path / "g++"
+    wrapper.write_text(
+        f'#!/bin/sh\ncase "$*" in *shared-1.o*) exit 1;; esac\nexec {need("g++", "g++")} "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    code, states, _ = run_doctor("--compiler", str(wrapper))
+    assert (code, states["cpp"]) == (1, "FAILED")

@@ -16,6 +16,7 @@ _ABOUT_THE_INTERFACE = re.compile(
     "|member function declared in|was not declared|has not been declared|does not name a type|is not a member"
     "|cannot convert|invalid conversion|invalid initialization|cannot bind|too (?:few|many) arguments"
     "|incomplete type|void value not ignored"
+    "|no member named|no matching member function|is a private member|undeclared identifier|unknown type name"
 )
 
 

@@ -10,7 +10,7 @@ from grader.cache import built_once
 from grader.languages.base import Driver, shipped
 from grader.languages.c_syntax import words
 from grader.languages.cpp.collisions import collisions, read_symbols
-from grader.languages.cpp.compiler import ENVIRONMENT, Compiler
+from grader.languages.cpp.compiler import Compiler
 from grader.languages.cpp.includes import UNIT_SUFFIXES, precompilable, proven_by, units_of
 from grader.languages.tools import Step, ToolRun, Tools, as_argument, write_files
 from grader.sandbox.base import Sandbox
@@ -180,7 +180,9 @@ class Builder:
         return collisions(read_symbols(listing), driver, words("\n".join(_headers(sources).values())))
 
     def _run(self, steps: Sequence[Step], folder: Path, readable: Iterable[Path] = ()) -> ToolRun:
-        tools = Tools(self.sandbox, (*self.compiler.readable, *self.header_folders), ENVIRONMENT)
+        tools = Tools(
+            self.sandbox, (*self.compiler.readable, *self.header_folders), self.compiler.environment
+        )
         return tools.run(steps, folder, readable)
 
 

@@ -27,6 +27,7 @@ AS_IN_GXX48 = (
     "-fmax-errors=50",
 )
 QUICK_LINKING = ("-fuse-ld=gold", "-fno-use-linker-plugin", "-no-pie")
+_SYSTEM_LIBRARY = ("-Wl,--no-as-needed", "-l:libstdc++.so.6")
 ENVIRONMENT = {"LC_ALL": "C", "CCACHE_DISABLE": "1"}
 
 
@@ -41,6 +42,7 @@ class Compiler(msgspec.Struct, frozen=True):
     link_flags: tuple[str, ...]
     readelf: str | None
     objcopy: str | None
+    environment: dict[str, str]
 
     @property
     def is_gxx48(self) -> bool:
@@ -80,30 +82,42 @@ def inspect(path: str) -> Compiler:
 def _probe(path: str, identity: str, scratch: Path) -> Compiler:
     """This runs outside the sandbox, on no student's code, to learn what the sandbox must let in."""
 
+    environment = dict(ENVIRONMENT)
+    complaints: list[str] = []
+
     def ask(*arguments: str, source: str = "") -> str | None:
-        environment = {**ENVIRONMENT, "PATH": os.environ.get("PATH", os.defpath)}
         try:
             run = subprocess.run(
                 [path, *arguments],
                 input=source.encode(),
                 capture_output=True,
                 cwd=scratch,
-                env=environment,
+                env={**environment, "PATH": os.environ.get("PATH", os.defpath)},
                 timeout=120,
             )
         except (OSError, subprocess.TimeoutExpired):
             return None
+        complaints[:] = run.stderr.decode(errors="replace").splitlines()
         return None if run.returncode else run.stdout.decode(errors="replace").strip()
 
     def links(*flags: str) -> bool:
-        return ask(*flags, "-xc++", "-", "-o", "probe", source="int main() {}") is not None
+        return ask(*flags, "-xc++", "-", "-o", "probe", source="int main() { delete new int; }") is not None
 
     def program(name: str) -> str | None:
         return shutil.which(ask(f"-print-prog-name={name}") or name)
 
-    macros = dict(re.findall(r"#define (\w+) (.*)", ask("-xc++", "-E", "-dM", "-") or ""))
+    def predefined() -> dict[str, str]:
+        return dict(re.findall(r"#define (\w+) (.*)", ask("-xc++", "-E", "-dM", "-") or ""))
+
+    own_libraries = []
+    if not (macros := predefined()):
+        # Unpacked from a distribution's packages, it looks for its shared libraries in the system's folders.
+        own_libraries = _library_folders(Path(path).resolve().parent.parent)
+        environment["LD_LIBRARY_PATH"] = os.pathsep.join(own_libraries)
+        macros = predefined()
     if "__GNUG__" not in macros:
-        raise UsageError(f"{path} is not a working C++ compiler; name a g++ with --compiler")
+        cause = f" ({complaints[0][-300:]})" if complaints else ""
+        raise UsageError(f"{path} is not a working C++ compiler{cause}; see docs/compilers.md")
     family = "clang++" if "__clang__" in macros else "g++"
     parts = ("__clang_major__", "__clang_minor__", "__clang_patchlevel__")
     if family == "g++":
@@ -114,13 +128,18 @@ def _probe(path: str, identity: str, scratch: Path) -> Compiler:
     )
     link_flags = QUICK_LINKING if links(*QUICK_LINKING) else tuple(filter(links, QUICK_LINKING))
     if not link_flags and not links():
-        raise UsageError(f"{path} cannot link a program; install binutils and the C library's headers")
-    (scratch / "probe").unlink(missing_ok=True)
+        raise UsageError(
+            f"{path} cannot link C++; name g++ rather than gcc, and install binutils and the C library's headers"
+        )
 
     library = Path(ask("-print-file-name=libstdc++.so") or "")
     library_folder = str(library.resolve().parent) if library.is_absolute() else None
+    # Unpacked without its libstdc++.so.6, it would link a static copy, whose functions we can't replace.
+    if not library_folder and links(*link_flags, *_SYSTEM_LIBRARY):
+        link_flags += _SYSTEM_LIBRARY
+    (scratch / "probe").unlink(missing_ok=True)
     installed = re.match(r"install: (.*)", ask("-print-search-dirs") or "")
-    folders = [path, os.path.realpath(path), library_folder, ask("-print-sysroot")]
+    folders = [path, os.path.realpath(path), library_folder, ask("-print-sysroot"), *own_libraries]
     if installed and len(parents := Path(installed[1]).resolve().parents) > 3:
         # It is PREFIX/lib/gcc/TARGET/VERSION. The prefix itself may be somebody's home, so it stays shut.
         parts_of_prefix = ("bin", "include", "lib", "lib64", "libexec", parents[0].name)
@@ -137,4 +156,12 @@ def _probe(path: str, identity: str, scratch: Path) -> Compiler:
         link_flags=link_flags,
         readelf=program("readelf"),
         objcopy=program("objcopy"),
+        environment=environment,
     )
+
+
+def _library_folders(prefix: Path) -> list[str]:
+    """Where Debian's and Red Hat's packages put shared libraries, under the `usr` that is `prefix`."""
+    return [
+        str(folder) for pattern in ("lib64", "lib/*-linux-gnu*") for folder in sorted(prefix.glob(pattern))
+    ]

@@ -40,6 +40,8 @@ _UNKNOWN_NAME = re.compile(
     r"'(?:std::)?(\w+)'(?: in namespace 'std')? (?:was not declared|has not been declared"
     r"|is not a member of 'std'|does not name a (?:template )?type)"
     r"|'std::(\w+) \w+' has (?:initializer but )?incomplete type"
+    r"|(?:undeclared identifier|unknown type name|no template named) '(\w+)'"
+    r"|no \w+ named '(\w+)' in namespace 'std'"
 )
 _CXX11_ERROR = re.compile(
     r"(?i)c\+\+(?:11|98|0x| 2011)|is not a class or namespace|uses local type|should be '> >'"
@@ -69,14 +71,14 @@ def hints(errors: Sequence[Diagnostic], sources: Mapping[str, str], standard: st
 
 def _hints(error: str, line: str, source: str, standard: str) -> Iterator[Message]:
     unknown = _UNKNOWN_NAME.search(error)
-    name = (unknown[1] or unknown[2]) if unknown else ""
-    if header := re.match(r"(.*): (?:No such file|Permission denied)", error):
+    name = unknown[unknown.lastindex or 0] if unknown else ""
+    if header := re.match(r"'?(.*?)(?:: No such file|: Permission denied|' file not found)", error):
         if header[1].lower() in windows.HEADERS:
             yield _windows_only(header[1])
         yield msg("{file} is neither a standard header nor one of the files handed in.", file=header[1])
     if windows.NAMES.fullmatch(name):
         yield _windows_only(name)
-    if "'::main' must return 'int'" in error:
+    if "main' must return 'int'" in error:
         yield msg("Only Visual Studio accepts `void main`. Write `int main`.")
     if standard == "gnu++98" and (_CXX11_ERROR.search(error) or _CXX11_CODE.search(line)):
         yield msg(

@@ -93,7 +93,10 @@ class Cpp(Language):
         if self.chosen.is_gxx48:
             yield Health("ok", "g++ 4.8", verbatim(self.chosen.path))
         else:
-            remedy = msg("To use the real one, get it as docs/compilers.md says and name it with --compiler.")
+            remedy = msg(
+                "To use the real one, unpack its packages as docs/compilers.md says under `Getting g++ 4.8`, "
+                "and name it with --compiler. That needs no root."
+            )
             yield Health("note", "g++ 4.8", msg("{path} stands in for it.", path=self.chosen.path), remedy)
         yield crashes.health(self)
         if "-fuse-ld=gold" in self.chosen.link_flags:

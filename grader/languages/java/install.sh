@@ -1,0 +1,1 @@
+need javac default-jdk-headless
