@@ -73,12 +73,27 @@ def _merit(items: list[Item]) -> tuple[float, int]:
 def _items(
     evidence: Evidence, examination: Examination, rubric: Rubric, rules: Mapping[str, Rule]
 ) -> list[Item]:
-    verdicts = {**examination.verdicts, BUILD_ITEM: _build_verdict(evidence)}
+    verdicts = {**_charged_once(examination.verdicts, rubric, rules), BUILD_ITEM: _build_verdict(evidence)}
     unreached = Verdict("blocked", cause=evidence.cause)
     return [
         _item(name, stated, rules.get(name), verdicts.get(name, unreached), _has_score(evidence))
         for name, stated in rubric.items.items()
     ]
+
+
+def _charged_once(
+    verdicts: Mapping[str, Verdict], rubric: Rubric, rules: Mapping[str, Rule]
+) -> dict[str, Verdict]:
+    """Of the items that fail by one cause, the dearest is lost and the others point to it."""
+    settled = dict(verdicts)
+    dearest: dict[str, str] = {}
+    automatic = [name for name, stated in rubric.items.items() if name in verdicts and not stated.manual]
+    for name in sorted(automatic, key=lambda name: -rubric.items[name].points):
+        verdict = verdicts[name]
+        if verdict.shared_cause and (lost := dearest.setdefault(verdict.shared_cause, name)) != name:
+            cause = msg("The mistake here is the one charged under “{item}”.", item=rules[lost].title)
+            settled[name] = Verdict("passed", cause=cause, checked=verdict.checked)
+    return settled
 
 
 def _build_verdict(evidence: Evidence) -> Verdict:
@@ -104,7 +119,15 @@ def _item(name: str, stated: RubricItem, rule: Rule | None, verdict: Verdict, ha
     if stated.manual:
         return item
     earned = stated.points if verdict.outcome == "passed" else 0.0
-    return replace(item, points=earned if has_score else None, **msgspec.structs.asdict(verdict))
+    return replace(
+        item,
+        points=earned if has_score else None,
+        outcome=verdict.outcome,
+        findings=verdict.findings,
+        cause=verdict.cause,
+        checked=verdict.checked,
+        wrong=verdict.wrong,
+    )
 
 
 def _translatable(text: str) -> Message:

@@ -1,8 +1,9 @@
 """What grading finds, as data. Reports draw these and know nothing of any game."""
 
-from typing import Literal
+from typing import Literal, cast
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from grader.model.messages import Message, Text
 
@@ -83,6 +84,13 @@ class Finding(Record, frozen=True):
     # A whole deck file on one line, for `grade play --case`. It never holds a seed.
     replay: str | None = None
 
+    def __post_init__(self) -> None:
+        # The last two may be given in either order.
+        replay, place = cast(tuple[object, object], (self.replay, self.place))
+        if isinstance(replay, Place) or isinstance(place, str):
+            force_setattr(self, "replay", place)
+            force_setattr(self, "place", replay)
+
 
 class Verdict(Record, frozen=True):
     """How one rubric item went, before any points."""
@@ -92,6 +100,8 @@ class Verdict(Record, frozen=True):
     cause: Message | None = None  # why it is blocked
     checked: int = 0
     wrong: int = 0
+    share: float = 0.0  # of a failed item's situations, those that passed
+    shared_cause: str | None = None  # of the failed items that have the same one, only the dearest is lost
 
 
 class Flag(Record, frozen=True):

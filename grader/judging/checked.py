@@ -1,0 +1,134 @@
+"""An assignment whose verdicts, findings, replays and kit all come from the framework."""
+
+import inspect
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, get_args
+
+from msgspec.structs import replace
+
+from grader.judging.assignment import Assignment, DeckT, Handout, Job, RulesT
+from grader.judging.checks import Check, wrong_in
+from grader.judging.examiner import Examiner
+from grader.judging.kits import KitWriter, handout_sections
+from grader.judging.misconceptions import Mistake, charged_to, fit
+from grader.judging.shrinker import shrink
+from grader.judging.verdicts import Tally
+from grader.model.findings import Diff, Examination, Finding, Listing
+from grader.model.messages import Locale, joined, msg
+
+
+class CheckedAssignment(Assignment[RulesT, DeckT]):
+    """A subclass gives `files`, `items` and `examiner`, and may have a `kit/` folder beside its module."""
+
+    rubric_name: ClassVar[str] = ""  # the built-in rubric, for a handout that is given none
+
+    @abstractmethod
+    def examiner(self, job: Job[DeckT]) -> Examiner[RulesT, Any]:
+        """A new one for each submission."""
+
+    def examine(self, job: Job[DeckT]) -> Examination:
+        examiner = self.examiner(job)
+        if unplayable := examiner.calibrate():
+            return unplayable
+        cases = examiner.cases()
+        tally = _tally(examiner, cases)
+        if tally.blocked:
+            tally.retry(examiner.retry(tally.blocked))
+        count = examiner.count_cases(cases)
+        findings = _findings(examiner, tally)
+        verdicts = {item: tally.verdict(item, tuple(findings[item])) for item in examiner.items}
+        flags = (*examiner.flags(verdicts), *tally.doubts())
+        return Examination(count, verdicts, flags, tuple(examiner.exhibits()))
+
+    def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
+        return self.replay_all([deck], job)[0]
+
+    def replay_all(self, decks: Sequence[DeckT], job: Job[DeckT]) -> list[Diff]:
+        """All the cases run first, so that a deck's wrong answers are charged as they are in grading."""
+        examiner = self.examiner(job)
+        tally = None if examiner.calibrate() else _tally(examiner, examiner.cases())
+        return [_replayed(examiner, deck, tally) for deck in decks]
+
+    def template_values(self) -> Mapping[str, object]:
+        """What the kit's templates need beyond `rules`."""
+        return {}
+
+    def starter(self, language: str) -> Mapping[str, str]:
+        files = self.files()[language]
+        return self.kit_writer.files(language, (*files.required, *files.optional))
+
+    def kit(self, language: str, handout: Handout) -> Mapping[str, str | bytes]:
+        handouts = {
+            f"HANDOUT.{locale}.md": self.handout_page(language, handout, locale)
+            for locale in get_args(Locale)
+        }
+        files = self.kit_writer.files(language, **self._handout_values(language, handout))
+        return {**handouts, **files, **self.starter(language)}
+
+    def handout_page(self, language: str, handout: Handout, locale: Locale) -> str:
+        sections = handout_sections(self, handout, locale)
+        values = self._handout_values(language, handout)
+        return self.kit_writer.render(f"handout.{locale}.md", locale=locale, sections=sections, **values)
+
+    @cached_property
+    def kit_writer(self) -> KitWriter:
+        """Over the `kit/` folder of each class, the nearest first, so that a course can subclass a game."""
+        kinds = (kind for kind in type(self).__mro__ if issubclass(kind, CheckedAssignment))
+        folders = dict.fromkeys(Path(inspect.getfile(kind)).parent / "kit" for kind in kinds)
+        values = {"rules": self.rules, "rubric": self.rubric_name, **self.template_values()}
+        return KitWriter(tuple(folder for folder in folders if folder.is_dir()), values)
+
+    def _handout_values(self, language: str, handout: Handout) -> dict[str, object]:
+        handed_in = list(self.starter(language))
+        return {"language": language, "handout": handout, "handed_in": handed_in, "items": self.items()}
+
+
+def _tally(examiner: Examiner[Any, Any], cases: Sequence[Any]) -> Tally:
+    evidence = list(examiner.attribute(list(examiner.judge(cases))))
+    wrong = wrong_in(evidence)
+    return Tally(evidence, examiner.items, list(examiner.misconceptions(wrong)) if wrong else ())
+
+
+def _findings(examiner: Examiner[Any, Any], tally: Tally) -> dict[str, list[Finding]]:
+    named = tally.diagnosis.named(tally.charged, tally.known)
+
+    def stands(check: Check) -> bool:
+        mistake = named.get(check.item)
+        return not (check.doubt or tally.excuses(check)) and (not mistake or bool(fit(mistake, check)))
+
+    findings: dict[str, list[Finding]] = defaultdict(list)
+    for check in shrink([each for item in tally.charged for each in tally.examples(item)], examiner, stands):
+        mistake = None if findings[check.item] else named.get(check.item)
+        findings[check.item].append(_finding(examiner, check, mistake))
+    return findings
+
+
+def _finding(examiner: Examiner[Any, Any], check: Check, mistake: Mistake | None) -> Finding:
+    finding = examiner.explain(check)
+    if mistake:
+        finding = replace(finding, mistake=mistake.message)
+    if crash := examiner.crash(check):
+        where = Listing(msg("Where it stopped"), crash.report)
+        finding = replace(finding, exhibits=(*finding.exhibits, where), place=crash.place)
+    if not finding.replay and (deck := examiner.deck(check)):
+        finding = replace(finding, replay=deck.on_one_line())
+    return finding
+
+
+def _replayed(examiner: Examiner[Any, Any], deck: Any, tally: Tally | None) -> Diff:
+    """The examiner's account of the deck, and then a line for each item that it fails."""
+    diff, wrong = examiner.replay(deck)
+    if tally:
+        moved = wrong_in(charged_to(tally.spreading, wrong, tally.items))
+        wrong = [check for check in moved if not tally.excuses(check)]
+    failed = {check.item for check in wrong}
+    lines = [
+        msg("Fails `{item}`: {title}", item=item, title=rule.title)
+        for item, rule in examiner.items.items()
+        if item in failed
+    ]
+    return replace(diff, observed=joined([diff.observed, *lines])) if lines else diff

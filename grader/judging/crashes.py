@@ -1,0 +1,29 @@
+"""Finds the line at which a program crashed, from its own report or from a debugging build."""
+
+from collections.abc import Callable
+from typing import Any
+
+from grader.judging.assignment import Job
+from grader.languages.base import Crash, Program
+
+MOST_DEBUG_RUNS = 4
+
+
+class CrashLocator:
+    """A debugging build informs, and never changes a score."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        self._job = job
+        self._debug_runs = 0
+
+    def locate(self, report: str, rerun: Callable[[Program], str]) -> Crash | None:
+        """`rerun` repeats the crash with another build and gives its report, or "" if that can't help."""
+        crash = self._read(report)
+        if (crash and crash.place) or self._debug_runs >= MOST_DEBUG_RUNS:
+            return crash
+        self._debug_runs += 1
+        program = self._job.debug_build()
+        return (self._read(rerun(program)) if program else None) or crash
+
+    def _read(self, report: str) -> Crash | None:
+        return self._job.language.read_crash(report, self._job.sources)

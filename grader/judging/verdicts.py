@@ -1,0 +1,181 @@
+"""The verdict policy: a mistake is charged once, and a point needs evidence."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from grader.judging.assignment import Rule
+from grader.judging.checks import Blocked, Check, Evidence, Passes
+from grader.judging.misconceptions import Diagnosis, Mistake, charged_to
+from grader.model.findings import Finding, Flag, Verdict
+from grader.model.messages import Message, msg
+
+MOST_FINDINGS = 2
+ITEMS_OF_REAL_WORK = 6  # must pass before an item that doing nothing satisfies can
+
+
+@dataclass
+class _Record:
+    """One item's evidence."""
+
+    right: list[Check | Passes] = field(default_factory=list)
+    wrong: list[Check] = field(default_factory=list)
+    count: int = 0  # of right answers
+    answers: dict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))  # by function
+    conclusive: bool = False
+    blocked: Blocked | None = None
+
+    def add(self, each: Evidence) -> None:
+        if isinstance(each, Blocked):
+            self.blocked = each
+        elif isinstance(each, Passes):
+            self.right.append(each)
+            self.count += each.count
+            self.answers[each.function].update(each.expected)
+            self.conclusive |= each.conclusive
+        elif each.right:
+            self.right.append(each)
+            self.count += 1
+            self.answers[each.function].add(each.expected)
+        else:
+            self.wrong.append(each)
+
+
+class Tally:
+    """Sorts one submission's wrong answers into charged and excused, and gives each item its outcome."""
+
+    def __init__(
+        self, evidence: Iterable[Evidence], items: Mapping[str, Rule], known: Sequence[Mistake] = ()
+    ) -> None:
+        evidence = list(evidence)
+        self.items, self.known = items, known
+        self.diagnosis = Diagnosis(evidence)
+        self.spreading = self.diagnosis.spreading(known)
+        self._records = {name: _Record() for name in items}
+        for each in charged_to(self.spreading, evidence, items):
+            self._records[each.item].add(each)
+        self._answers: dict[str, set[Hashable]] = defaultdict(set)  # given rightly, by function
+        for record in self._records.values():
+            for function, answers in record.answers.items():
+                self._answers[function] |= answers
+        self.charged = self._charged()
+        self.passed = self._passed()
+
+    @property
+    def blocked(self) -> list[str]:
+        return [name for name in self.items if name not in self.charged and name not in self.passed]
+
+    def excuses(self, check: Check) -> bool:
+        """Whether a wrong answer follows from a mistake that is charged to another item."""
+        return bool(check.follows_from) or any(
+            name != check.item and name in self.charged for name in check.depends_on
+        )
+
+    def retry(self, evidence: Iterable[Evidence]) -> None:
+        """Take in answers from states that were laid out for the blocked items.
+
+        They can pass an item but never fail it, since such a state lacks whatever the program keeps.
+        """
+        blocked = self.blocked
+        settled = [
+            each
+            for name, record in self._records.items()
+            for each in (*record.right, *self.charged.get(name, ()))
+        ]
+        second = Tally([*settled, *evidence], self.items, self.known)
+        for name in second.passed.intersection(blocked):
+            self._records[name] = second._records[name]
+            self.passed.add(name)
+
+    def examples(self, item: str) -> list[Check]:
+        """The smallest wrong answer of each kind, for a failed item."""
+        smallest: dict[Hashable, Check] = {}
+        for check in sorted(self.charged[item], key=lambda check: (bool(check.doubt), check.size)):
+            smallest.setdefault((check.function, check.kind), check)
+        return list(smallest.values())[:MOST_FINDINGS]
+
+    def doubts(self) -> tuple[Flag, ...]:
+        raised = (check.doubt for wrong in self.charged.values() for check in wrong)
+        return tuple({flag.code: flag for flag in raised if flag}.values())
+
+    def verdict(self, item: str, findings: tuple[Finding, ...] = ()) -> Verdict:
+        wrong = self.charged.get(item, [])
+        checked = self._records[item].count + len(wrong)
+        if item in self.passed:
+            return Verdict("passed", checked=checked)
+        if not wrong:
+            return Verdict("blocked", cause=self._waits_on(item), checked=checked)
+        if all(check.doubt for check in wrong):
+            cause = msg("The grader could not be sure of this, so a person will look at it.")
+            return Verdict("blocked", findings, cause, checked, len(wrong))
+        causes = {check.cause for check in wrong}
+        shared = causes.pop() if len(causes) == 1 else None
+        return Verdict("failed", findings, None, checked, len(wrong), self._share(item), shared)
+
+    def _charged(self) -> dict[str, list[Check]]:
+        found: dict[str, list[Check]] = {}
+
+        def charged(item: str) -> list[Check]:
+            if item not in found:
+                found[item] = []  # meanwhile, so that it excuses none of those that it depends on
+                found[item] = [
+                    check
+                    for check in self._records[item].wrong
+                    if not check.follows_from and not any(map(charged, check.depends_on))
+                ]
+            return found[item]
+
+        # From the last, so that of two items which depend on each other the earlier is charged.
+        for item in reversed(list(self.items)):
+            charged(item)
+        return {item: found[item] for item in self.items if found[item]}
+
+    def _passed(self) -> set[str]:
+        shown = {name for name in self.items if name not in self.charged and self._is_shown_to_work(name)}
+        real_work = {name for name in shown if self.items[name].proof != "restraint"}
+        possible = sum(rule.proof != "restraint" for rule in self.items.values())
+        return shown if len(real_work) >= min(ITEMS_OF_REAL_WORK, (possible + 1) // 2) else real_work
+
+    def _is_shown_to_work(self, item: str) -> bool:
+        """No constant can pass. A rule with one answer needs a function that also gives others rightly."""
+        record = self._records[item]
+        if record.blocked or record.conclusive:
+            return not record.blocked
+        if self.items[item].proof != "differing":
+            return record.count > 0
+        if any(len(answers) > 1 for answers in record.answers.values()):
+            return True
+        return record.count > len(record.wrong) and any(
+            len(self._answers[function]) > 1 for function in record.answers
+        )
+
+    def _share(self, item: str) -> float:
+        """Of a failed item's situations, those with right answers alone."""
+        if self.items[item].proof == "restraint" or not self._is_shown_to_work(item):
+            return 0.0
+        failed = {check.situation for check in self.charged[item]}
+        passed = {each.situation for each in self._records[item].right} - failed
+        return round(len(passed) / (len(passed) + len(failed)), 4)
+
+    def _waits_on(self, item: str) -> Message:
+        record = self._records[item]
+        if record.blocked and record.blocked.cause:
+            return record.blocked.cause
+        if self.items[item].proof == "restraint" and self._is_shown_to_work(item):
+            return msg("Too little of the program works yet for this rule to be put to the test.")
+        if obstacle := next(self._obstacles(item), None):
+            return msg("This cannot be judged until “{item}” works.", item=self.items[obstacle].title)
+        return msg("Too few cases ran to show that this rule works.")
+
+    def _obstacles(self, item: str) -> Iterator[str]:
+        """The failed items that may be what blocks this one, the likeliest first."""
+        record = self._records[item]
+        beneath = {name for check in record.wrong for name in (*check.depends_on, *check.follows_from)}
+        yield from (name for name in self.charged if name in beneath)
+        for prefix in self.items[item].needs:
+            yield from (name for name in self.charged if name.startswith(prefix))
+        for name, wrong in self.charged.items():
+            if any(check.function in record.answers for check in wrong):
+                yield name
+        yield from (name for name, wrong in self.charged.items() if any(check.derails for check in wrong))
+        yield from self.charged
