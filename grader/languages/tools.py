@@ -1,4 +1,4 @@
-"""What every language needs for running its build tools inside the sandbox."""
+"""What every language needs for running its build tools inside the sandbox, and for their failures."""
 
 import re
 import shlex
@@ -10,7 +10,6 @@ from pathlib import Path
 
 from grader.cache import built_once
 from grader.languages.base import Build
-from grader.languages.hints import TOO_COSTLY
 from grader.model.errors import GraderError
 from grader.model.messages import Message, msg
 from grader.model.result import BuildLog, Diagnostic
@@ -22,6 +21,20 @@ MAX_DIAGNOSTICS = 50
 _NEARLY_FULL_BYTES = 32 << 20
 
 Step = Sequence[str | Path]
+CHANGED_INTERFACE = msg(
+    "Your files compile, but the course's code cannot use them. "
+    "Keep every class, member and signature of the starter as it was given."
+)
+LOOKS_LIKE_CODE = msg(
+    "The line holds a character that only looks like code, such as a curly quote or a full-width space. "
+    "Type the line again."
+)
+NO_MISTAKE_NAMED = msg("The compiler failed without naming a mistake in the submission.")
+TOO_COSTLY = msg(
+    "The build ran into a limit on time, memory or size. "
+    "Look for an include, a macro or a template that never ends, or for a huge array."
+)
+UNCLOSED_BRACKET = msg("A bracket or a brace is opened and never closed.")
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ def _probe(path: str, identity: str, scratch: Path) -> Compiler:
     link_flags = QUICK_LINKING if links(*QUICK_LINKING) else tuple(filter(links, QUICK_LINKING))
     if not link_flags and not links():
         raise UsageError(
-            f"{path} cannot link C++; name g++ rather than gcc, and install binutils and the C library's headers"
+            f"{path} cannot link C++; name g++, not gcc, and install binutils and the C library's headers"
         )
 
     library = Path(ask("-print-file-name=libstdc++.so") or "")

@@ -17,7 +17,7 @@ _LINKER = re.compile(r"(undefined reference to|multiple definition of) [`'](.*?)
 
 
 @dataclass(frozen=True)
-class Remark:
+class CompilerMessage:
     diagnostic: Diagnostic
     column: int = 0  # in bytes, from 1
 
@@ -26,7 +26,7 @@ class Remark:
         return self.diagnostic.severity == "error"
 
 
-def read_remarks(output: str) -> list[Remark]:
+def read_remarks(output: str) -> list[CompilerMessage]:
     """A message from inside a standard header is placed at the line that led there."""
     remarks = []
     led_from = None
@@ -40,7 +40,7 @@ def read_remarks(output: str) -> list[Remark]:
             diagnostic = Diagnostic(
                 "warning" if match["kind"] == "warning" else "error", match["text"], place
             )
-            remarks.append(Remark(diagnostic, 0 if outside else int(match["column"] or 0)))
+            remarks.append(CompilerMessage(diagnostic, 0 if outside else int(match["column"] or 0)))
         elif match := _LINKER.search(line):
-            remarks.append(Remark(Diagnostic("error", f"{match[1]} '{match[2]}'")))
+            remarks.append(CompilerMessage(Diagnostic("error", f"{match[1]} '{match[2]}'")))
     return remarks

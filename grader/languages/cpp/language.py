@@ -23,15 +23,14 @@ from grader.languages.base import (
     MissingToolchain,
     Program,
 )
-from grader.languages.cpp import blame, crashes, literals, stand_in, windows
+from grader.languages.cpp import crashes, stand_in, windows
 from grader.languages.cpp.building import PROGRAM, Attempt, Builder
 from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
-from grader.languages.cpp.diagnostics import Remark, read_remarks
-from grader.languages.cpp.hints import hints
+from grader.languages.cpp.diagnostics import CompilerMessage, read_remarks
+from grader.languages.cpp.hints import doubt_about_the_course, hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
-from grader.languages.hints import CHANGED_INTERFACE, TOO_COSTLY
 from grader.languages.syntax import Syntax
-from grader.languages.tools import build_log, stopped_build
+from grader.languages.tools import CHANGED_INTERFACE, TOO_COSTLY, build_log, stopped_build
 from grader.model.errors import GraderError, UsageError
 from grader.model.findings import Flag
 from grader.model.messages import msg, verbatim
@@ -149,7 +148,7 @@ class Cpp(Language):
         if _OUT_OF_ROOM.search(output):
             advice = [TOO_COSTLY]
         elif not refused:
-            doubt = blame.doubt_about_the_course(attempt, errors, driver)
+            doubt = doubt_about_the_course(attempt, errors, driver)
             doubt = doubt or (stand_in.doubt(sources, errors) if standing_in else None)
         if attempt.failed_at == "driver":
             in_header = any(e.diagnostic.place and e.diagnostic.place.file in sources for e in errors)
@@ -194,8 +193,8 @@ class Cpp(Language):
         variant = Variant(sources)
         if self.options.allow_windows_code and windows.is_written_for_windows(sources):
             variant = _for_windows(variant)
-        if literals.has_wide_character(sources):
-            variant = _in_code_page(variant, literals.SINGLE_BYTE)
+        if windows.has_wide_character(sources):
+            variant = _in_code_page(variant, windows.SINGLE_BYTE)
         for _ in range(MAX_ATTEMPTS):
             tried, attempt = variant, _adjusted(builder, variant).build(variant.sources, driver, folder)
             if (
@@ -216,8 +215,8 @@ class Cpp(Language):
         # A header given early can make a name ambiguous that was not so where the student used it.
         if any("ambiguous" in error.diagnostic.text for error in errors):
             yield replace(variant, precompile=False)
-        if variant.encoding == "utf-8" and literals.TOO_LONG.search(attempt.run.stderr):
-            yield _in_code_page(variant, literals.ANY_WIDTH)
+        if variant.encoding == "utf-8" and windows.TOO_LONG.search(attempt.run.stderr):
+            yield _in_code_page(variant, windows.ANY_WIDTH)
         if not builder.compiler.is_gxx48:
             yield replace(variant, sources=stand_in.rewritten(variant.sources, errors))
             yield replace(variant, flags=tuple(dict.fromkeys((*variant.flags, *stand_in.flags_for(errors)))))
@@ -238,7 +237,7 @@ def _for_windows(variant: Variant) -> Variant:
 
 
 def _in_code_page(variant: Variant, candidates: Sequence[str]) -> Variant:
-    found = literals.in_code_page(variant.sources, candidates)
+    found = windows.in_code_page(variant.sources, candidates)
     return replace(variant, sources=found[0], encoding=found[1]) if found else variant
 
 
@@ -266,7 +265,7 @@ def _insist_on_starter(builder: Builder, driver: Driver) -> None:
     built_once("cpp-starter", repr((builder.compiler.identity, builder.flags, driver)), build)
 
 
-def _flags(variant: Variant, attempt: Attempt, remarks: Sequence[Remark]) -> Iterator[Flag]:
+def _flags(variant: Variant, attempt: Attempt, remarks: Sequence[CompilerMessage]) -> Iterator[Flag]:
     if variant.for_windows:
         yield Flag("repair", "windows_code", msg("Built with replacements for what only Windows has."))
     if "main" in attempt.renamed:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from grader.languages.base import shipped
 from grader.languages.c_syntax import code_only
 from grader.languages.cpp.building import Builder
-from grader.languages.cpp.diagnostics import Remark
+from grader.languages.cpp.diagnostics import CompilerMessage
 from grader.languages.cpp.includes import INCLUDE
 from grader.languages.tools import cached_files
 from grader.model.findings import Flag, Place
@@ -34,7 +34,7 @@ def builder_like_gxx48(builder: Builder, standard: str) -> Builder:
     )
 
 
-def is_bait(remark: Remark) -> bool:
+def is_bait(remark: CompilerMessage) -> bool:
     """A warning that was asked for only so that `refusals` could read it."""
     return remark.diagnostic.text.endswith("[-Wvla]")
 
@@ -96,7 +96,7 @@ _NEWLY_AMBIGUOUS = re.compile(
 )
 
 
-def rewritten(sources: Mapping[str, str], errors: Sequence[Remark]) -> dict[str, str]:
+def rewritten(sources: Mapping[str, str], errors: Sequence[CompilerMessage]) -> dict[str, str]:
     """The sources, with each construct that only 4.8 takes put in a way that both do."""
     lines = {name: text.split("\n") for name, text in sources.items()}
     # From the right, so that a rewrite does not move the next one's column.
@@ -119,12 +119,12 @@ def rewritten(sources: Mapping[str, str], errors: Sequence[Remark]) -> dict[str,
     return {name: "\n".join(text) for name, text in lines.items()}
 
 
-def flags_for(errors: Sequence[Remark]) -> tuple[str, ...]:
+def flags_for(errors: Sequence[CompilerMessage]) -> tuple[str, ...]:
     texts = [error.diagnostic.text for error in errors]
     return tuple(flag for sign, flag in _LENIENT_FLAGS.items() if any(re.search(sign, t) for t in texts))
 
 
-def doubt(sources: Mapping[str, str], errors: Sequence[Remark]) -> Message | None:
+def doubt(sources: Mapping[str, str], errors: Sequence[CompilerMessage]) -> Message | None:
     """Later errors often follow from the first, so the first decides."""
     first = errors[0].diagnostic.text if errors else ""
     if _DOUBTFUL.search(first) or (_NEWLY_AMBIGUOUS.match(first) and "algorithm" not in _included(sources)):
@@ -135,7 +135,7 @@ def doubt(sources: Mapping[str, str], errors: Sequence[Remark]) -> Message | Non
 _CONDITIONAL = re.compile(r"#\s*(?:if|ifdef|else)\b")
 
 
-def refusals(sources: Mapping[str, str], remarks: Sequence[Remark]) -> Iterator[Diagnostic]:
+def refusals(sources: Mapping[str, str], remarks: Sequence[CompilerMessage]) -> Iterator[Diagnostic]:
     """The errors that 4.8 is certain to give, where the newer compiler gave none."""
     lines = {}
     for name, source in sources.items():

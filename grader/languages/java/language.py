@@ -9,11 +9,14 @@ from pathlib import Path, PurePosixPath
 from grader.cache import built_once
 from grader.languages import c_syntax
 from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program, shipped
-from grader.languages.hints import CHANGED_INTERFACE, LOOKS_LIKE_CODE, NO_MISTAKE_NAMED, UNCLOSED_BRACKET
 from grader.languages.java.sources import classes_in, main_class, near_miss_of_main, package_of, prepared
 from grader.languages.scripts import MAX_FRAMES, NOTHING_TO_START, ending_of, own_files
 from grader.languages.syntax import Syntax
 from grader.languages.tools import (
+    CHANGED_INTERFACE,
+    LOOKS_LIKE_CODE,
+    NO_MISTAKE_NAMED,
+    UNCLOSED_BRACKET,
     ToolRun,
     Tools,
     as_argument,

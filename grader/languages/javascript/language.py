@@ -9,7 +9,6 @@ from pathlib import Path
 
 from grader.languages import c_syntax
 from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program, shipped
-from grader.languages.hints import LOOKS_LIKE_CODE, UNCLOSED_BRACKET
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
@@ -21,7 +20,15 @@ from grader.languages.scripts import (
     syntax_failure,
 )
 from grader.languages.syntax import Syntax
-from grader.languages.tools import Tools, cached_files, stopped_build, version_of, write_files
+from grader.languages.tools import (
+    LOOKS_LIKE_CODE,
+    UNCLOSED_BRACKET,
+    Tools,
+    cached_files,
+    stopped_build,
+    version_of,
+    write_files,
+)
 from grader.model.findings import Place
 from grader.model.messages import Message, msg
 from grader.model.result import BuildLog

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from grader.cache import built_once
 from grader.languages.base import Build, Crash, Driver, Language, Program, shipped
-from grader.languages.hints import LOOKS_LIKE_CODE, UNCLOSED_BRACKET
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
@@ -25,7 +24,15 @@ from grader.languages.scripts import (
     syntax_failure,
 )
 from grader.languages.syntax import QUOTED, Lexer, Syntax
-from grader.languages.tools import Tools, build_log, shortened, stopped_build, write_files
+from grader.languages.tools import (
+    LOOKS_LIKE_CODE,
+    UNCLOSED_BRACKET,
+    Tools,
+    build_log,
+    shortened,
+    stopped_build,
+    write_files,
+)
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message, msg
 
