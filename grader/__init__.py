@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from grader.judging.assignment import Assignment, Deck, Files, Job, Rule
+    from grader.judging.checked import CheckedAssignment
+    from grader.judging.checks import Check, Passes
+    from grader.judging.examiner import Examiner
+    from grader.judging.misconceptions import Misconception
     from grader.languages.base import Driver
     from grader.model.errors import UsageError
     from grader.model.findings import Diff, Examination, Finding, Listing, Verdict
@@ -16,20 +20,35 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Assignment",
+    "Check",
+    "CheckedAssignment",
     "Deck",
     "Diff",
     "Driver",
     "Examination",
+    "Examiner",
     "Files",
     "Finding",
     "Job",
     "Listing",
+    "Misconception",
+    "Passes",
     "Rule",
     "UsageError",
     "Verdict",
     "verbatim",
 ]
-_HOMES = ("model.errors", "model.messages", "model.findings", "languages.base", "judging.assignment")
+_HOMES = (
+    "model.errors",
+    "model.messages",
+    "model.findings",
+    "languages.base",
+    "judging.assignment",
+    "judging.checks",
+    "judging.misconceptions",
+    "judging.examiner",
+    "judging.checked",
+)
 
 
 def __getattr__(name: str) -> object:

@@ -32,17 +32,8 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
 
     def examine(self, job: Job[DeckT]) -> Examination:
         examiner = self.examiner(job)
-        if unplayable := examiner.calibrate():
-            return unplayable
-        cases = examiner.cases()
-        tally = _tally(examiner, cases)
-        if tally.blocked:
-            tally.retry(examiner.retry(tally.blocked))
-        count = examiner.count_cases(cases)
-        findings = _findings(examiner, tally)
-        verdicts = {item: tally.verdict(item, tuple(findings[item])) for item in examiner.items}
-        flags = (*examiner.flags(verdicts), *tally.doubts())
-        return Examination(count, verdicts, flags, tuple(examiner.exhibits()))
+        with examiner.cleanup:
+            return examiner.calibrate() or _examination(examiner)
 
     def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
         return self.replay_all([deck], job)[0]
@@ -50,8 +41,9 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
     def replay_all(self, decks: Sequence[DeckT], job: Job[DeckT]) -> list[Diff]:
         """All the cases run first, so that a deck's wrong answers are charged as they are in grading."""
         examiner = self.examiner(job)
-        tally = None if examiner.calibrate() else _tally(examiner, examiner.cases())
-        return [_replayed(examiner, deck, tally) for deck in decks]
+        with examiner.cleanup:
+            tally = None if examiner.calibrate() else _tally(examiner, examiner.cases())
+            return [_replayed(examiner, deck, tally) for deck in decks]
 
     def template_values(self) -> Mapping[str, object]:
         """What the kit's templates need beyond `rules`."""
@@ -66,7 +58,7 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
             f"HANDOUT.{locale}.md": self.handout_page(language, handout, locale)
             for locale in get_args(Locale)
         }
-        files = self.kit_writer.files(language, **self._handout_values(language, handout))
+        files = self.kit_writer.files(language, None, **self._handout_values(language, handout))
         return {**handouts, **files, **self.starter(language)}
 
     def handout_page(self, language: str, handout: Handout, locale: Locale) -> str:
@@ -85,6 +77,18 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
     def _handout_values(self, language: str, handout: Handout) -> dict[str, object]:
         handed_in = list(self.starter(language))
         return {"language": language, "handout": handout, "handed_in": handed_in, "items": self.items()}
+
+
+def _examination(examiner: Examiner[Any, Any]) -> Examination:
+    cases = examiner.cases()
+    tally = _tally(examiner, cases)
+    if tally.blocked:
+        tally.retry(examiner.retry(tally.blocked))
+    count = examiner.count_cases(cases)
+    findings = _findings(examiner, tally)
+    verdicts = {item: tally.verdict(item, tuple(findings[item])) for item in examiner.items}
+    flags = (*examiner.flags(verdicts), *tally.doubts())
+    return Examination(count, verdicts, flags, tuple(examiner.exhibits()))
 
 
 def _tally(examiner: Examiner[Any, Any], cases: Sequence[Any]) -> Tally:

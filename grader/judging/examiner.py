@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from copy import copy
 from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -31,6 +32,7 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
     def __init__(self, assignment: Assignment[RulesT, Any], job: Job[Any]) -> None:
         self.rules, self.job = assignment.rules, job
         self.items: Mapping[str, Rule] = assignment.items()
+        self.cleanup = ExitStack()  # closed when the examination ends
         self._locator = CrashLocator(job)
         self._crashes: dict[Check, Crash | None] = {}
 

@@ -154,7 +154,8 @@ class Tally:
         if self.items[item].proof == "restraint" or not self._is_shown_to_work(item):
             return 0.0
         failed = {check.situation for check in self.charged[item]}
-        passed = {each.situation for each in self._records[item].right} - failed
+        right = (each for each in self._records[item].right if isinstance(each, Check) or each.count)
+        passed = {each.situation for each in right} - failed
         return round(len(passed) / (len(passed) + len(failed)), 4)
 
     def _waits_on(self, item: str) -> Message:
