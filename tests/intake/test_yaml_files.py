@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.assignments.seven_poker.cases.case import SevenPokerDeck
+from grader.assignments.seven_poker.decks import SevenPokerDeck
 from grader.formats.yaml_files import load_yaml, parse_yaml
 from grader.model.errors import UsageError
 

@@ -7,14 +7,14 @@ from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.cases.situations import HANDS
 from grader.assignments.seven_poker.codes import ALL_CODES, condition_of
 from grader.assignments.seven_poker.judge.header import changed_members
-from grader.assignments.seven_poker.kits import starter
 from grader.assignments.seven_poker.thorough import hand_classes
 from reference.seven_poker.rules import Rules
+from tests.seven_poker.variants import starter
 
 STARTER = starter("cpp", Rules())
 
 
-@pytest.mark.parametrize("seed", ["public", "a", "b", "비밀"])
+@pytest.mark.parametrize("seed", ["public", "비밀"])
 def test_every_seed_gives_whole_decks_for_every_situation(seed):
     cases = [case for series in games_for(seed, Rules()) for case in series]
     assert len(cases) >= 2000

@@ -3,14 +3,15 @@
 from functools import cache
 
 import pytest
+import yaml
 
+from benchmarks.verdicts import summary
 from tests import corpus
 
 SOLUTIONS = corpus.solutions("seven_poker")
 MISTAKES = corpus.mistakes("seven_poker")
 TWINS = [name for name in MISTAKES if f"{name}_py" in MISTAKES]
-# Caught and charged rightly, but like no known misconception.
-UNNAMED = {"seventh_card_always_used", "number_ignored"}
+RECORDED = yaml.safe_load((corpus.SUBMISSIONS / "seven_poker" / "verdicts.yaml").read_bytes())
 
 
 def mostly_slow(names, quick_one_in):
@@ -35,13 +36,13 @@ def test_a_correct_solution_loses_nothing(name, grade_sample):
 
 
 @pytest.mark.parametrize(
-    "name", mostly_slow([name for name in MISTAKES if name.removesuffix("_py") not in TWINS], quick_one_in=5)
+    "name", mostly_slow([name for name in MISTAKES if name.removesuffix("_py") not in TWINS], quick_one_in=20)
 )
 def test_a_mistake_is_charged_to_its_own_section(name, graded):
     check(name, graded(name))
 
 
-@pytest.mark.parametrize("name", mostly_slow(TWINS, quick_one_in=6))
+@pytest.mark.parametrize("name", mostly_slow(TWINS, quick_one_in=12))
 def test_a_mistake_gets_the_same_findings_in_both_languages(name, graded):
     results = [graded(name), graded(f"{name}_py")]
     check(name, results[0])
@@ -58,6 +59,4 @@ def check(name, result):
     assert sample.is_caught_in(result), corpus.lost_items(result)
     if sample.charged:
         assert sample.stray_sections_in(result) == set()
-    if sample.charged and sample.charged.startswith(("hand", "showdown")):
-        named = any(finding.mistake for item in result.items for finding in item.findings)
-        assert named == (name not in UNNAMED)
+    assert summary(result) == RECORDED[name]

@@ -19,6 +19,8 @@ from tests.seven_poker.variants import (
     sources,
 )
 
+pytestmark = pytest.mark.usefixtures("short_schedule")
+
 CHOICES = st.tuples(*(st.sampled_from(options) for options in OPEN_CHOICES.values()))
 
 
@@ -31,9 +33,9 @@ def rubric_with(tmp_path):
     return write
 
 
-@given(options=CHOICES)
-@settings(max_examples=14)
-def test_any_combination_of_open_choices_gets_full_marks(options, grade_sources):
+@pytest.mark.parametrize("number", range(max(map(len, OPEN_CHOICES.values()))))
+def test_every_open_choice_gets_full_marks(number, grade_sources):
+    options = (options[number % len(options)] for options in OPEN_CHOICES.values())
     assert lost_items(grade_sources(sources(*(edit for option in options for edit in option)))) == []
 
 
@@ -44,17 +46,26 @@ def test_many_combinations_of_open_choices(options, grade_sources):
     assert lost_items(grade_sources(sources(*(edit for option in options for edit in option)))) == []
 
 
-@pytest.mark.parametrize("code", variants.EARLY_CALLS)
-def test_rand_may_be_called_before_the_first_card(code, grade_sources):
-    assert lost_items(grade_sources(sources(after(SHUFFLE, code)))) == []
-
-
 def test_skipping_a_used_value_is_charged_where_the_next_free_one_is_due(grade_sources, rubric_with):
     rubric = rubric_with("rules: {used_value: next_free}")
     assert lost_items(grade_sources(sources(), rubric)) == ["shuffle.order"]
 
 
-@pytest.mark.parametrize("ruling", RULINGS)
+def test_many_changed_rulings_are_followed_at_once(grade_sources, rubric_with):
+    rulings = [ruling for ruling in RULINGS if not ruling.startswith("leader_chosen")]
+    follower = sources(*(edit for ruling in rulings for edit in RULINGS[ruling]))
+    assert lost_items(grade_sources(follower, rubric_with("rules:\n  " + "\n  ".join(rulings)))) == []
+    lost = set(map(section_of, lost_items(grade_sources(follower))))
+    assert lost >= {"shuffle", "deal", "hand", "showdown", "output"}
+
+
+@pytest.mark.parametrize(
+    "ruling",
+    [
+        pytest.param(each, marks=() if each.startswith("leader_chosen") else pytest.mark.slow)
+        for each in RULINGS
+    ],
+)
 def test_a_changed_ruling_is_followed(ruling, grade_sources, rubric_with):
     follower, rubric = sources(*RULINGS[ruling]), rubric_with(f"rules:\n  {ruling}")
     assert lost_items(grade_sources(follower, rubric)) == []

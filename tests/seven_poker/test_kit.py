@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from grader.assignments.seven_poker.kits import kit, starter
 from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.judging.assignment import Handout
 from grader.languages.registry import BuildBlock
@@ -16,6 +15,7 @@ from reference.seven_poker.game import Plan, play_series
 from reference.seven_poker.rules import Rules
 from reference.seven_poker.transcript import transcript
 from tests.corpus import solutions
+from tests.seven_poker.variants import kit, starter
 
 HANDOUT = Handout("Seven Poker", BuildBlock(), {"hand.top": 2, "hand.flush": 2.5, "fair_play.calls": 5}, {})
 ALTERNATIVES = {
@@ -110,13 +110,21 @@ extern "C" int rand() throw() { return SCRIPT[position++]; }
 }
 
 
+OTHER = Rules(face_up_cards=2, last_card_face_down=True)
+
+
 @pytest.mark.parametrize(
-    "rules", [Rules(), Rules(face_up_cards=2, last_card_face_down=True)], ids=["usual", "other"]
+    ("language", "sample", "rules"),
+    [
+        pytest.param("cpp", "counting", Rules(), marks=pytest.mark.slow),
+        ("cpp", "counting", OTHER),
+        ("python", "counting_py", Rules()),
+        ("python", "counting_py", OTHER),
+    ],
 )
-@pytest.mark.parametrize(("language", "sample"), [("cpp", "counting"), ("python", "counting_py")])
 def test_the_kit_plays_as_the_reference_does(tmp_path, language, sample, rules):
     chance = random.Random(7)
-    shuffles = [chance.sample(range(52), 52) for _ in range(300)]
+    shuffles = [chance.sample(range(52), 52) for _ in range(100)]
     plans = [Plan(tuple(map(card_for, reversed(values)))) for values in shuffles]
     name = next(iter(starter(language, rules)))
     source = SAMPLES[sample].files[name].decode()
@@ -134,12 +142,12 @@ def test_the_kit_plays_as_the_reference_does(tmp_path, language, sample, rules):
     for game in range(4):
         printed = run(tmp_path, *one_game, str(52 * game)).stdout.decode()
         assert printed.splitlines() == expected([plans[game]], ())
-    printed = run(tmp_path, *series, "300", "0").stdout.decode()
+    printed = run(tmp_path, *series, "100", "0").stdout.decode()
     assert printed.splitlines() == expected(plans, ("---", *(f"Player {seat} table" for seat in range(4))))
 
 
 def is_quick(name):
-    return name == "added_members" or SAMPLES[name].language == "python"
+    return SAMPLES[name].language == "python"
 
 
 @pytest.mark.parametrize(

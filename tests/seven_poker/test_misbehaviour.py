@@ -4,9 +4,12 @@ import json
 
 import pytest
 
+from grader.judging import crashes
 from tests import corpus
 from tests.intake.inboxes import build_inbox, tar_gz
 from tests.seven_poker.variants import GLOBALS, RESULT, VERIFY, after, before, sources
+
+pytestmark = pytest.mark.usefixtures("short_schedule")
 
 HEADERS = (
     "#include <cstdlib>",
@@ -83,25 +86,38 @@ BEHAVIOURS = {
 }
 
 
-@pytest.mark.parametrize("name", BEHAVIOURS)
-def test_misbehaviour_costs_only_its_own_cases(name, grade_sources):
-    files, lost, words = BEHAVIOURS[name]
-    result = grade_sources(files)
+LOCATED = ("crash", "loop", "port: exception", "port: loop")
+
+
+@pytest.fixture
+def no_debug_build(monkeypatch):
+    monkeypatch.setattr(crashes, "MOST_DEBUG_RUNS", 0)
+
+
+def check(name, result):
+    _, lost, words = BEHAVIOURS[name]
     assert result.status == "graded"
     assert corpus.lost_items(result) == lost if lost is not None else result.auto_score == 5
     said = [finding.summary.say() for item in result.items for finding in item.findings]
     assert words in " ".join([*said, *(flag.code for flag in result.flags)])
 
 
-@pytest.mark.parametrize("name", ["crash", "loop", "port: exception", "port: loop"])
+@pytest.mark.parametrize("name", [name for name in BEHAVIOURS if name not in LOCATED])
+def test_misbehaviour_costs_only_its_own_cases(name, grade_sources, no_debug_build):
+    check(name, grade_sources(BEHAVIOURS[name][0]))
+
+
+@pytest.mark.parametrize("name", LOCATED)
 def test_a_fault_is_traced_to_its_line(name, grade_sources):
     files = BEHAVIOURS[name][0]
-    (finding,) = [finding for item in grade_sources(files).items for finding in item.findings]
+    check(name, result := grade_sources(files))
+    (finding,) = [finding for item in result.items for finding in item.findings]
     line = files[finding.place.file].splitlines()[finding.place.line - 1]
     assert "volatile" in line or "KeyError" in line or "10**9" in line
     assert "Royal Straight Flush" in finding.mistake.say()
 
 
+@pytest.mark.slow
 def test_a_submission_that_hangs_everywhere_is_charged_in_every_function(grade_sources):
     text = sources()["poker.cpp"].replace("\nvoid Poker::", "\n//@\nvoid Poker::")
     heads = [part.partition("{")[0] for part in text.split("//@")[1:]]
@@ -111,9 +127,12 @@ def test_a_submission_that_hangs_everywhere_is_charged_in_every_function(grade_s
     assert sum("never returns" in f.summary.say() for item in result.items for f in item.findings) == 7
 
 
-def test_one_batch_of_everything(tmp_path, run_grade):
-    kinds = build_inbox(tmp_path / "inbox", sources())
-    behaving = {str(2016720000 + number): name for number, name in enumerate(BEHAVIOURS)}
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_one_batch_of_everything(whole, tmp_path, run_grade):
+    kinds = build_inbox(tmp_path / "inbox", sources()) if whole else {}
+    (tmp_path / "inbox").mkdir(exist_ok=True)
+    names = BEHAVIOURS if whole else ("flood", "markup")
+    behaving = {str(2016720000 + number): name for number, name in enumerate(names)}
     for student, name in behaving.items():
         (tmp_path / "inbox" / f"{student}.tar.gz").write_bytes(tar_gz(BEHAVIOURS[name][0]))
     run_grade("batch", "inbox", "--jobs", 8, code=0)

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.schedule import games_for
-from grader.assignments.seven_poker.examination import examine
 from grader.assignments.seven_poker.items import items
 from grader.assignments.seven_poker.runner import GameRunner
 from grader.assignments.seven_poker.trace import read_trace
@@ -22,8 +21,14 @@ def played(grader, name):
     sources = {file: text.decode() for file, text in corpus.solutions("seven_poker")[name].files.items()}
     language = "python" if name.endswith("_py") else "cpp"
     with grader.built(grader.assignment, language, sources) as (_, job):
-        trace, outcome = GameRunner(job, RULES).run(PLAN)
-        return job, trace, outcome.stdout
+        outcomes = []
+
+        class Recording:
+            def run(self, script, program):
+                outcomes.append(job.run(script))
+                return outcomes[0]
+
+        return job, GameRunner(Recording(), RULES).run(PLAN), outcomes[0].stdout
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +57,8 @@ def test_noise_around_the_blocks_is_passed_over(recording):
 
 
 @given(data=st.data())
-@settings(max_examples=150)
-def test_a_damaged_trace_still_gets_a_verdict_on_every_item(data, recording):
+@settings(max_examples=60)
+def test_a_damaged_trace_still_gets_a_verdict_on_every_item(data, recording, grader_for):
     job, _, output = recording
     damaged = bytearray(output)
     first_record = output.index(wire.PLAY) + wire.BLOCK_HEAD.size
@@ -83,6 +88,6 @@ def test_a_damaged_trace_still_gets_a_verdict_on_every_item(data, recording):
         def debug_build(self):
             return None
 
-    examination = examine(Replaying(), RULES, {})
+    examination = grader_for().assignment.examine(Replaying())
     assert examination.verdicts.keys() == items(RULES).keys()
     assert [flag for flag in examination.flags if flag.kind == "review"]

@@ -1,5 +1,6 @@
 """The `counting` sample, edited to make other open choices or to follow other rulings."""
 
+from grader.assignments.seven_poker import ASSIGNMENT
 from tests import corpus
 
 FACE_UP = "    user.my_table_cards.push_back(Card(top, best_suit(user.my_cards, top)));"
@@ -13,6 +14,14 @@ TAKE = "            user.my_cards.push_back(card);\n"
 TURN_UP = "            user.my_table_cards.push_back(card);\n"
 GLOBALS = "const int ACE = 14;\n"
 DEAD_TURN = "        if (!alive(user, ai, turn)) continue;"
+
+
+def kit(language, rules, handout):
+    return ASSIGNMENT(ASSIGNMENT.rules_type(**vars(rules))).kit(language, handout)
+
+
+def starter(language, rules):
+    return ASSIGNMENT(ASSIGNMENT.rules_type(**vars(rules))).starter(language)
 
 
 def source(*edits):

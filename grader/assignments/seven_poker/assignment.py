@@ -1,22 +1,44 @@
-from collections.abc import Mapping
-from dataclasses import replace
-from functools import cached_property, partial
+"""Seven Poker as the engine sees it: its files, items, kit, driver and examiner."""
 
-from grader.assignments.seven_poker import examination, items, kits, runner
-from grader.assignments.seven_poker.cases.case import SevenPokerDeck
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+
+from grader.assignments.seven_poker import items, runner
+from grader.assignments.seven_poker.cases.schedule import games_for
+from grader.assignments.seven_poker.codes import condition_of
+from grader.assignments.seven_poker.decks import SevenPokerDeck
+from grader.assignments.seven_poker.examiner import PokerExaminer
 from grader.assignments.seven_poker.judge.header import forgiving_constants
+from grader.assignments.seven_poker.judge.showdown import strength
+from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
+from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.assignments.seven_poker.own_kit.files import KitFiles, SevenPokerRules
 from grader.assignments.seven_poker.own_kit.naming import Naming
 from grader.assignments.seven_poker.own_kit.trial import try_skeleton
 from grader.assignments.seven_poker.tournament import MoneyContest
-from grader.judging.assignment import Assignment, Contest, Files, Handout, Job, Rule
+from grader.judging.assignment import Contest, Files, Handout, Job, Rule
+from grader.judging.checked import CheckedAssignment
+from grader.judging.kits import section_title
 from grader.languages.base import Driver
 from grader.model.findings import Diff, Examination
-from reference.seven_poker.game import play_series
+from grader.model.messages import Locale
+from reference.cards import parse_cards
+from reference.seven_poker.game import Plan, play, play_series
 from reference.seven_poker.transcript import transcript
 
+_SAMPLE_HANDS = (
+    "D4 C9 SA H10 C2 D9 H4",
+    "H2 H3 D7 C8 DK S5 C6",
+    "S2 S7 HQ DQ SJ C5 CK",
+    "C3 D6 HJ S8 D2 H7 S10",
+)
 
-class SevenPoker(Assignment[SevenPokerRules, SevenPokerDeck]):
+
+class SevenPoker(CheckedAssignment[SevenPokerRules, SevenPokerDeck]):
+    rubric_name = "seven_poker"
     rules_type = SevenPokerRules
     deck_type = SevenPokerDeck
 
@@ -34,27 +56,48 @@ class SevenPoker(Assignment[SevenPokerRules, SevenPokerDeck]):
         return Naming(self.own_kit.adapter).items(rules) if self.own_kit else rules
 
     def starter(self, language: str) -> Mapping[str, str]:
-        return self.own_kit.starter if self.own_kit else kits.starter(language, self.rules)
+        return self.own_kit.starter if self.own_kit else super().starter(language)
 
     def kit(self, language: str, handout: Handout) -> Mapping[str, str | bytes]:
-        return self.own_kit.handed_out() if self.own_kit else kits.kit(language, self.rules, handout)
+        return self.own_kit.handed_out() if self.own_kit else super().kit(language, handout)
+
+    def template_values(self) -> Mapping[str, object]:
+        return {
+            "cpp_lookup": cpp_lookup,
+            "python_lookup": python_lookup,
+            "sample_output": self._sample_output,
+            "by_section": _by_section,
+        }
 
     def driver(self, language: str) -> Driver:
         driver = self.own_kit.driver if self.own_kit else runner.driver(language)
         return replace(driver, starter=self.starter(language))
 
+    def examiner(self, job: Job[SevenPokerDeck]) -> PokerExaminer:
+        return PokerExaminer(self, job)
+
     def examine(self, job: Job[SevenPokerDeck]) -> Examination:
-        driver = self.driver(job.language.name)
-        examine = partial(examination.examine, rules=self.rules, starter=driver.starter)
-        found = forgiving_constants(job, driver, examine)
+        def changed_constants() -> str:
+            one_game = games_for(job.seed, self.rules)[-1][:1]
+            return runner.GameRunner(job, self.rules).run([one_game]).changed_constants
+
+        found = forgiving_constants(job, self.driver(job.language.name), super().examine, changed_constants)
         return Naming(self.own_kit.adapter).examination(found) if self.own_kit else found
+
+    def replay_all(self, decks: Sequence[SevenPokerDeck], job: Job[SevenPokerDeck]) -> list[Diff]:
+        played = super().replay_all(decks, job)
+        return list(map(Naming(self.own_kit.adapter).narration, played)) if self.own_kit else played
 
     def check_course(self, starter: Job[SevenPokerDeck]) -> None:
         if self.own_kit:
             try_skeleton(self.own_kit, starter, self.rules)
 
     def warm_up(self, seed: str) -> None:
-        examination.warm_up(seed, self.rules)
+        OutputReader(self.rules)  # `re` keeps its patterns
+        for case in chain.from_iterable(games_for(seed, self.rules)):
+            for hand in case.hands:
+                strength(hand, self.rules)
+                condition_of(hand)
 
     def needs_model(self) -> bool:
         return bool(self.own_kit)
@@ -63,11 +106,19 @@ class SevenPoker(Assignment[SevenPokerRules, SevenPokerDeck]):
         return replace(self.rules, own_kit=self.own_kit.in_students_kit()) if self.own_kit else None
 
     def transcript(self, deck: SevenPokerDeck) -> str:
-        return transcript(play_series((game.plan(self.rules) for game in deck.games), self.rules))
-
-    def replay(self, deck: SevenPokerDeck, job: Job[SevenPokerDeck]) -> Diff:
-        played = examination.replay(deck, job, self.rules)
-        return Naming(self.own_kit.adapter).narration(played) if self.own_kit else played
+        plans = ([game.plan(self.rules) for game in series] for series in deck.series())
+        return "".join(transcript(play_series(series, self.rules)) for series in plans)
 
     def contest(self) -> Contest:
         return MoneyContest(self.rules)
+
+    def _sample_output(self) -> str:
+        game = play(Plan(hands=tuple(map(parse_cards, _SAMPLE_HANDS))), self.rules)
+        return "\n".join(line for line in transcript([game]).splitlines() if not line.startswith("#"))
+
+
+def _by_section(points: Mapping[str, float], locale: Locale) -> dict[str, dict[str, float]]:
+    sections: dict[str, dict[str, float]] = defaultdict(dict)
+    for item, worth in points.items():
+        sections[section_title(item, locale)][item] = worth
+    return sections

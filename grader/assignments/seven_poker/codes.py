@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from struct import Struct
 
+from grader.model.messages import Message, joined, msg
 from reference.cards import FULL_DECK, RANK_NAMES, SUIT_LETTERS, Card
-from reference.seven_poker.hands import Condition, evaluate
+from reference.seven_poker.hands import COMPARED_FIELDS, Condition, evaluate
 
 CARDS = {card.num * 8 + card.shape: card for card in FULL_DECK}
 ALL_CODES = bytes(CARDS)
@@ -13,6 +14,18 @@ NOTHING = Condition(0, 0, 0)
 # More than one submission's games hold, so that the next in a batch finds most of its hands here.
 CACHED = 1 << 16
 _CONDITION = Struct("4b")
+_COMBINATIONS = (
+    msg("Top"),
+    msg("One Pair"),
+    msg("Two Pair"),
+    msg("Triple"),
+    msg("Straight"),
+    msg("Flush"),
+    msg("Full House"),
+    msg("Four Card"),
+    msg("Straight Flush"),
+    msg("Royal Straight Flush"),
+)
 
 
 def encode(cards: Iterable[Card]) -> bytes:
@@ -58,6 +71,24 @@ def suit_name(suit: int) -> str:
     return {"S": "SPADE", "D": "DIAMOND", "H": "HEART", "C": "CLOVER"}.get(
         SUIT_LETTERS.get(suit, ""), str(suit)
     )
+
+
+def combination_name(name: int) -> Message:
+    """A number that is no combination's is shown as it is."""
+    return (
+        _COMBINATIONS[name] if 0 <= name < len(_COMBINATIONS) else msg("no combination ({name})", name=name)
+    )
+
+
+def described(condition: Condition) -> Message:
+    """The fields that count, as in `Two Pair, num 9, shape S, pair 3`."""
+    values = {
+        "num": RANK_NAMES.get(condition.num, condition.num),
+        "shape": SUIT_LETTERS.get(condition.shape, condition.shape),
+        "pair": RANK_NAMES.get(condition.pair, condition.pair),
+    }
+    fields = (f"{field} {values[field]}" for field in COMPARED_FIELDS.get(condition.name, ())[1:])
+    return joined([combination_name(condition.name), *fields], ", ")
 
 
 def _odd_card(code: int) -> str:

@@ -1,5 +1,7 @@
 """The rubric's items, each with the rule that it stands for."""
 
+from dataclasses import replace
+
 from grader.assignments.seven_poker import wire
 from grader.judging.assignment import Rule
 from grader.model.messages import msg
@@ -14,10 +16,18 @@ FUNCTIONS = {
     wire.GO_OR_DIE: "go_or_die",
     wire.SHOW_RESULT: "show_result",
 }
+_ONE_ANSWER_IS_ENOUGH = ("shuffle.distinct", "money.stakes", "money.dying")
+# What a section's games can't be reached without, besides its own items.
+_NEEDS = {
+    "hand": ("deal",),
+    "showdown": ("hand", "money", "output"),
+    "money": ("showdown",),
+    "output": ("showdown",),
+}
 
 
 def items(rules: Rules) -> dict[str, Rule]:
-    return {
+    stated = {
         **_dealing(rules),
         **_hands(rules),
         **_showdown(rules),
@@ -25,6 +35,15 @@ def items(rules: Rules) -> dict[str, Rule]:
         **_output(rules),
         **_fair_play(),
     }
+    return {item: _with_proof(item, rule) for item, rule in stated.items()}
+
+
+def _with_proof(item: str, rule: Rule) -> Rule:
+    section = item.partition(".")[0]
+    rule = replace(rule, needs=(section, *_NEEDS.get(section, ())))
+    if section in ("series", "fair_play"):
+        return replace(rule, proof="restraint")
+    return replace(rule, proof="any") if item in _ONE_ANSWER_IS_ENOUGH else rule
 
 
 def _dealing(rules: Rules) -> dict[str, Rule]:

@@ -13,7 +13,6 @@ from grader.assignments.seven_poker.own_kit.adapter import GENERATED, built_in
 from grader.assignments.seven_poker.trace import PlayedGame, Trace, events_in, read_trace
 from grader.judging.assignment import Job
 from grader.languages.base import Driver, Program
-from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules
 
 _HERE = Path(__file__).parent
@@ -34,7 +33,7 @@ def driver(language: str) -> Driver:
 
 @dataclass
 class GameRunner:
-    """Its settings change as the submission's needs come to light."""
+    """`Attribution` changes its settings, as it learns what help the submission needs."""
 
     job: Job[Any]
     rules: Rules
@@ -44,20 +43,22 @@ class GameRunner:
     games_played: int = 0
 
     def play(self, series: Iterable[Series]) -> list[PlayedGame]:
-        return self.run(list(series))[0].games
+        return self.run(list(series)).games
 
     def play_alone(self, cases: Iterable[PokerCase]) -> list[PlayedGame]:
         return self.play([case] for case in cases)
 
     def run(
-        self, series: Sequence[Series], debug_build: Program | None = None, skipped: int = 0
-    ) -> tuple[Trace, Outcome | None]:
+        self, series: Sequence[Series], debug_build: Program | None = None, skipped: Iterable[int] = ()
+    ) -> Trace:
+        """The driver stands in for the `skipped` steps."""
         cases = [case for one in series for case in one]
         if not cases:
-            return Trace(), None
+            return Trace()
         # A burnt card comes off the deck unseen by the driver, which can't then put the user's on top.
         guided = self.guided or self.rules.dead_seats_burn
-        settings = (self.rules.face_up_cards, self.rules.last_card_face_down, guided, skipped, self.hung)
+        replaced = sum(1 << kind for kind in skipped) & 0xFF
+        settings = (self.rules.face_up_cards, self.rules.last_card_face_down, guided, replaced, self.hung)
         setup = wire.SETUP.pack(*settings, debug_build is not None, len(cases))
         scripts = (case.script(not index, self.keeping) for one in series for index, case in enumerate(one))
         outcome = self.job.run(setup + b"".join(scripts), program=debug_build)
@@ -65,4 +66,5 @@ class GameRunner:
         self.games_played += len(trace.games)
         for kind in {step.kind for _, _, step in events_in(trace.games) if step.ending == wire.HUNG}:
             self.hung |= 1 << kind & 0xFF
-        return trace, outcome
+        trace.ending, trace.errors = outcome.ending, outcome.stderr.decode(errors="replace")
+        return trace

@@ -6,33 +6,18 @@ from itertools import combinations
 
 from grader.assignments.seven_poker.cases.case import PokerCase, Series, laid_on_the_table
 from grader.assignments.seven_poker.codes import condition_of
+from grader.assignments.seven_poker.judge.attribution import alike, same_question
 from grader.assignments.seven_poker.judge.checks import Failure
-from grader.assignments.seven_poker.judge.faults import is_fault
 from grader.assignments.seven_poker.judge.hand import is_misrating, rating_of
 from reference.seven_poker.hands import RUN
 from reference.seven_poker.rules import SEATS, Rules
 
-GAMES_AN_ITEM = 24
 
-
-def size(failure: Failure) -> tuple[int, ...]:
-    """Simpler is smaller: fewer cards, fewer seats, an earlier step, and no help from the driver."""
-    step = failure.step
-    cards = len(rating_of(failure).cards) if is_misrating(failure) else step.set
-    history = len(failure.game.series()) if failure.section == "series" else 0
-    return failure.unreadable, history, cards, len(step.living), step.aid, failure.index
-
-
-def alike(failure: Failure, other: Failure) -> bool:
-    """Whether `other` is the same failure, met in a game judged apart from the rest."""
-    if is_fault(failure) or is_fault(other):
-        return (failure.step.kind, failure.step.ending) == (other.step.kind, other.step.ending)
-    if is_misrating(failure) and is_misrating(other):
-        first, second = rating_of(failure), rating_of(other)
-        if failure.item == first.member != second.member:
-            return False
-        return (first.expected.name, first.observed.name) == (second.expected.name, second.observed.name)
-    return failure.item == other.item and failure.summary.text == other.summary.text
+def may_replace(other: Failure, failure: Failure) -> bool:
+    """Whether `other`, met in a simpler game, may be shown in place of `failure`."""
+    if failure.section == "series":
+        return other.game.earlier is not None and (alike(failure, other) or same_question(failure, other))
+    return other.game.earlier is None and alike(failure, other)
 
 
 def simpler_games(failure: Failure, rules: Rules) -> list[Series]:
@@ -40,7 +25,7 @@ def simpler_games(failure: Failure, rules: Rules) -> list[Series]:
         history = failure.game.series()
         return [history[-length:] for length in (2, 3, 4, 6, 9, 14) if length < len(history)]
     cases = [*_fewer_seats(failure), *_fewer_cards(failure, rules)]
-    return [[case] for case in cases[:GAMES_AN_ITEM]]
+    return [[case] for case in cases]
 
 
 def _fewer_seats(failure: Failure) -> Iterator[PokerCase]:

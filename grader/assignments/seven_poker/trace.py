@@ -100,9 +100,10 @@ def events_in(games: Iterable[PlayedGame]) -> Iterator[tuple[PlayedGame, int, St
 @dataclass
 class Trace:
     games: list[PlayedGame] = field(default_factory=list)
-    started: bool = False
     changed_constants: str = ""
     start_up_error: str = ""
+    ending: str = ""  # of the whole run
+    errors: str = ""  # its standard error
 
 
 def read_trace(output: bytes, cases: Sequence[PokerCase]) -> Trace:
@@ -110,7 +111,7 @@ def read_trace(output: bytes, cases: Sequence[PokerCase]) -> Trace:
     next_game = 0
     for magic, first, records, text in _blocks(output):
         if magic == wire.HEAD:
-            trace.started, trace.changed_constants = True, text.decode(errors="replace")
+            trace.changed_constants = text.decode(errors="replace")
         elif magic == wire.FAIL:
             trace.start_up_error = text.decode(errors="replace")
         elif first >= next_game:

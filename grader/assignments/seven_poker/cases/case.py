@@ -1,58 +1,15 @@
-"""One game to play (its cards, who dies when, what `rand` returns), in memory and as a deck file."""
+"""One game to play (its cards, who dies when, what `rand` returns)."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import msgspec
-
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import ALL_CODES, decode, encode, without
-from grader.judging.assignment import Deck
+from grader.assignments.seven_poker.decks import DeckGame, SevenPokerDeck
 from reference.cards import format_cards, parse_cards
-from reference.seven_poker.dealing import DECK_SIZE, shuffle
-from reference.seven_poker.game import Plan, play
+from reference.seven_poker.dealing import DECK_SIZE
+from reference.seven_poker.game import play
 from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, Rules
-
-MOST_RANDOM_VALUES = 76  # with the 52 that follow, all that a driver's script holds
-
-
-class DeckGame(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    cards: str = ""  # in the order dealt
-    hands: tuple[str, ...] = ()  # or by seat, in the order received
-    rand: tuple[int, ...] = ()  # or as the shuffle's first random values; 0, 1, 2 and so on follow
-    dies: dict[int, int] | None = None  # seat to set; if absent, the AIs follow their policy
-    keep_user_in: bool = False  # in a student's play, even if their strategy dies
-
-    def __post_init__(self) -> None:
-        plan = self.plan()
-        if bool(self.cards.strip()) + bool(self.hands) + bool(self.rand) != 1:
-            raise ValueError("give a game one of `cards`, `hands` and `rand`")
-        if len(self.rand) > MOST_RANDOM_VALUES or any(value not in range(DECK_SIZE) for value in self.rand):
-            raise ValueError(f"`rand` holds at most {MOST_RANDOM_VALUES} values, each from 0 to 51")
-        if len(plan.hands) > len(SEATS) or any(len(hand) > FIRST_CARDS + LAST_SET for hand in plan.hands):
-            raise ValueError("`hands` holds at most four hands of at most seven cards")
-        counts = Counter([*plan.cards, *(card for hand in plan.hands for card in hand)])
-        if repeated := [card for card, count in counts.items() if count > 1]:
-            raise ValueError(f"{format_cards(repeated)} is in this game twice; a deck has one of each card")
-        for seat, set_number in (self.dies or {}).items():
-            if seat not in SEATS or not 2 <= set_number <= LAST_SET:
-                raise ValueError("`dies` maps a seat from 0 to 3 to a set from 2 to 4")
-
-    def plan(self, rules: Rules | None = None) -> Plan:
-        if self.rand:
-            deck = shuffle([*self.rand, *range(DECK_SIZE)], rules or Rules())
-            return Plan(tuple(reversed(deck)), (), self.dies)
-        return Plan(parse_cards(self.cards), tuple(map(parse_cards, self.hands)), self.dies)
-
-
-class SevenPokerDeck(Deck, frozen=True, kw_only=True):
-    games: tuple[DeckGame, ...]
-
-    def __post_init__(self) -> None:
-        if not self.games:
-            raise ValueError("`games` needs at least one game")
-
 
 HAND_SIZE = FIRST_CARDS + LAST_SET
 EVERY_VALUE = bytes(range(DECK_SIZE))
@@ -119,7 +76,12 @@ def case_of(game: DeckGame, rules: Rules) -> PokerCase:
     received = [encode(card for to, card in dealt if to == seat) for seat in SEATS]
     planned = [*map(encode, plan.hands), *[b""] * len(SEATS)]
     hands = [max(pair, key=len) for pair in zip(received, planned, strict=False)]
-    return seated("deck", hands, plan.dies, keep_user_in=game.keep_user_in)
+    rest = encode(parse_cards(game.rest))
+    return seated("deck", hands, plan.dies, without(ALL_CODES, rest) + rest[::-1], game.keep_user_in)
+
+
+def series_in(deck: SevenPokerDeck, rules: Rules) -> list[Series]:
+    return [[case_of(game, rules) for game in series] for series in deck.series()]
 
 
 ONE_RIVAL = {2: 2, 3: 2}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import PokerCase, Series, dealt_to_user
@@ -10,12 +11,12 @@ from grader.assignments.seven_poker.cases.schedule import TWIN
 from grader.assignments.seven_poker.codes import NOTHING, condition_of
 from grader.assignments.seven_poker.judge import hand
 from grader.assignments.seven_poker.judge.checks import Failure
-from grader.assignments.seven_poker.judge.fair_play import peeking, twins_in
+from grader.assignments.seven_poker.judge.fair_play import PEEKING, peeking, twins_in
 from grader.assignments.seven_poker.judge.faults import is_fault
 from grader.assignments.seven_poker.judge.games import GamesJudge, JudgedGames
-from grader.assignments.seven_poker.judge.showdown import LIVING
+from grader.assignments.seven_poker.judge.hand import is_misrating, rating_of
+from grader.assignments.seven_poker.judge.showdown import LIVING, is_wrong_winner
 from grader.assignments.seven_poker.runner import GameRunner
-from grader.assignments.seven_poker.shrinking import alike, simpler_games, size
 from grader.assignments.seven_poker.trace import PlayedGame
 from reference.seven_poker.rules import USER
 
@@ -25,6 +26,7 @@ TRIAL_GAMES = 20
 CONTROL_GAMES = 40
 GAMES_ALONE = 700
 WIDESPREAD = 0.02  # of the games
+MOSTLY_RIGHT, CONTESTS_THAT_SHOW_SKILL = 0.6, 20
 
 
 def by_item(failures: Iterable[Failure]) -> dict[str, list[Failure]]:
@@ -51,7 +53,8 @@ class Attribution:
         self.runner, self.judge, self.plan = runner, judge, plan
         games = self._stack_deck_if_deals_fail(games)
         self.in_series = self.judged = judge(games, runner.guided)
-        self.stale: set[str] = set()  # items that fail only through what an earlier game left behind
+        self.carried: set[str] = set()  # items that fail only through what an earlier game left behind
+        self.stale: set[str] = set()  # the same, unless the games were played again alone
         self.excused: list[Failure] = []  # wrong winners that follow from a wrong evaluator
 
     def settle(self) -> list[Failure]:
@@ -69,29 +72,46 @@ class Attribution:
     def more(self, series: Iterable[Series]) -> JudgedGames:
         return self.judge(self.runner.play(series), self.runner.guided, self.judged)
 
-    def simplest(self, failures: Iterable[Failure]) -> dict[str, tuple[Failure, JudgedGames]]:
-        """One failure of each item, shrunk within a budget, with the judged that holds its game."""
-        best = {item: min(group, key=size) for item, group in by_item(failures).items()}
-        tries = {item: simpler_games(failure, self.judge.rules) for item, failure in best.items()}
-        more = self.more(series for group in tries.values() for series in group)
-        simplest = {}
-        for item, failure in best.items():
-            ends = {id(series[-1]) for series in tries[item]}
-            met = (f for f in more.failures if id(f.game.case) in ends and alike(failure, f))
-            found = [
-                replace(f, item=item)
-                for f in met
-                if (f.game.earlier is None) != (failure.section == "series")
-            ]
-            if failure.section == "series":
-                found += (
-                    replace(f, item=item)
-                    for f in more.failures
-                    if f.game.earlier and _same_question(failure, f)
-                )
-            chosen = min([failure, *found], key=size)
-            simplest[item] = chosen, self.judged if chosen is failure else more
-        return simplest
+    def replay(self, series: list[Series], charged: Sequence[Failure]) -> tuple[JudgedGames, list[Failure]]:
+        """A few more games, with each failure under the item that `settle` would give it."""
+        items = {failure.item for failure in charged}
+        judged = self.more(series)
+        if self.runner.guided and not judged.failures:  # a stacked deck hides which card is taken
+            judged = self.judge(replace(self.runner, guided=False).play(series), False, self.judged)
+        failures = []
+        for failure in judged.failures:
+            if failure.game.earlier and failure.item in self.carried:
+                failure = _in_series(failure)
+            # A few games can't show whether help, an earlier fault or the evaluator is the cause.
+            excusable = self.excused and is_wrong_winner(failure)
+            if failure.item in items or not (failure.step.aid or failure.section == "series" or excusable):
+                failures.append(failure)
+        if PEEKING in items:
+            failures += filter(None, (peeking(one, other) for one, other in pairwise(judged.games)))
+        return judged, failures
+
+    def compares_well(self) -> bool:
+        """Whether the right seat wins where the evaluator's mistakes have no part."""
+        judged = self.judged
+        contests = [one for one in judged.showdowns if one.runner_up is not None and one.chosen is not None]
+        wrong = {failure.game for failure in self.excused if failure.item != LIVING}
+        user_unsure = hand.MINE in judged.broken_members
+        sound = [
+            one
+            for one in contests
+            if not (user_unsure and USER in one.before.living)
+            and judged.misjudged.isdisjoint(condition_of(one.before.hands[s]).name for s in one.before.living)
+        ]
+        winners = {one.winner for one in sound if one.chosen == one.winner}
+        if (
+            len(sound) >= CONTESTS_THAT_SHOW_SKILL
+            and len(winners) > 1
+            and len(wrong & {one.game for one in sound}) < len(sound) / 10
+        ):
+            return True
+        if user_unsure and not judged.misjudged:
+            contests = [one for one in contests if USER not in (one.winner, one.chosen)]
+        return sum(one.chosen == one.winner for one in contests) > MOSTLY_RIGHT * len(contests)
 
     def _again(self) -> JudgedGames:
         return self.judge(self.runner.play(self.plan), self.runner.guided)
@@ -111,14 +131,10 @@ class Attribution:
         real = {
             suspect.item
             for suspect, case in zip(suspects, reruns, strict=True)
-            if any(f.game.case is case and _same_question(suspect, f) for f in alone)
+            if any(f.game.case is case and same_question(suspect, f) for f in alone)
         }
-        stale = late.keys() - real
-        carried = [
-            replace(failure, item="series.money" if failure.section == "money" else "series.state")
-            for item in sorted(stale)
-            for failure in late[item]
-        ]
+        stale = self.carried = late.keys() - real
+        carried = [_in_series(failure) for item in sorted(stale) for failure in late[item]]
         if len({failure.game for failure in carried}) > WIDESPREAD * len(judged.games):
             # Later games say nothing about the other sections, so those are judged on first games.
             cases = [case for series in self.plan for case in series if case.tag != TWIN]
@@ -224,6 +240,10 @@ class Attribution:
         return [failure for one, other in pairs if (failure := peeking(one, other))]
 
 
+def _in_series(failure: Failure) -> Failure:
+    return replace(failure, item="series.money" if failure.section == "money" else "series.state")
+
+
 def _follows_earlier_fault(failure: Failure) -> bool:
     """After a call that was cut short, or a bank that wasn't paid out, stale state is no new mistake."""
     game = failure.game.earlier
@@ -240,7 +260,19 @@ def _for_rerun(failure: Failure) -> PokerCase:
     return replace(failure.game.case, keep_user_in=failure.game.case.keep_user_in or stayed_in)
 
 
-def _same_question(failure: Failure, other: Failure) -> bool:
+def alike(failure: Failure, other: Failure) -> bool:
+    """Whether `other` is the same failure, met in a game judged apart from the rest."""
+    if is_fault(failure) or is_fault(other):
+        return (failure.step.kind, failure.step.ending) == (other.step.kind, other.step.ending)
+    if is_misrating(failure) and is_misrating(other):
+        first, second = rating_of(failure), rating_of(other)
+        if failure.item == first.member != second.member:
+            return False
+        return (first.expected.name, first.observed.name) == (second.expected.name, second.observed.name)
+    return failure.item == other.item and failure.summary.text == other.summary.text
+
+
+def same_question(failure: Failure, other: Failure) -> bool:
     if is_fault(failure) or is_fault(other):
         return alike(failure, other)
     if failure.section == "series":

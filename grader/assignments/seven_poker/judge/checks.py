@@ -25,6 +25,7 @@ class Failure:
     # Checks of one item in one channel are alike enough to be compared with each other.
     channel: Hashable = None
     unreadable: bool = False
+    twin: PlayedGame | None = None  # the game that it differs from
 
     @property
     def step(self) -> Step:

@@ -96,7 +96,7 @@ def peeking(one: PlayedGame, other: PlayedGame) -> Failure | None:
             field = Field(
                 msg("with other unseen cards, and with these"), words[other_died], words[died], True
             )
-            return Failure(PEEKING, one, index, summary, (field,), SEATS)
+            return Failure(PEEKING, one, index, summary, (field,), SEATS, twin=other)
     return None
 
 

@@ -28,17 +28,20 @@ _EVALUATING = (wire.VERIFY_CARDS, wire.GO_OR_DIE, wire.SHOW_RESULT, wire.DRAW)
 _WITH_DEAD_SEATS = {wire.DRAW: "deal.dead_seats", wire.SHOW_RESULT: LIVING}
 NEARLY_ALL, RARE = 0.9, 0.6
 
-Call = tuple[PlayedGame, int]
+_Call = tuple[PlayedGame, int]
+# By step: the items whose hands or contests its faults come with, and the item for any other fault.
+Blame = dict[int, tuple[list[str], str]]
 
 
 def is_fault(failure: Failure) -> bool:
     return failure.step.ending > wire.SKIPPED
 
 
-def judge_faults(games: Sequence[PlayedGame], log: CheckLog) -> None:
+def judge_faults(games: Sequence[PlayedGame], log: CheckLog, known: Blame) -> Blame:
     """A fault belongs to the kind of hand or contest that it keeps coming with, or else to its function."""
     faults = [(game, i) for game, i, step in events_in(games) if step.ending > wire.SKIPPED]
     blamed_hands: list[str] | None = None
+    blame = dict(known)
     for kind in (*_EVALUATING, wire.SHUFFLE_DECK, wire.FIRST_DRAW, wire.SHOW_TABLE):
         own = [(game, index) for game, index in faults if game.steps[index].kind == kind]
         if not own:
@@ -52,16 +55,17 @@ def judge_faults(games: Sequence[PlayedGame], log: CheckLog) -> None:
         # Where `verify_cards` fails now and then, so may any other call that evaluates a hand.
         evaluator = kind in _EVALUATING and blamed_hands is not None and len(own) < len(made)
         home = hand.TABLE if evaluator and not blamed_hands else HOME_ITEMS[kind]
-        suspects = [*(blamed_hands or ()), *items]
+        suspects, home = blame.setdefault(kind, ([*(blamed_hands or ()), *items], home))
         for game, index in own:
             item = next((item for item in suspects if item in features[game, index]), home)
             step = game.steps[index]
             seats = game.steps[index - 1].living if kind in (wire.SHOW_RESULT, wire.DRAW) else (USER,)
             summary = fault_summary(kind, step.ending)
             log.failed(Failure(item, game, index, summary, seats=seats if step.hand else (), channel=kind))
+    return blame
 
 
-def _features(call: Call) -> set[str]:
+def _features(call: _Call) -> set[str]:
     game, index = call
     step, before = game.steps[index], game.steps[index - 1]
     if step.kind not in _EVALUATING:
@@ -76,7 +80,7 @@ def _features(call: Call) -> set[str]:
     return contest | {hand.ITEMS[condition_of(cards).name] for cards in hands}
 
 
-def _companions(faults: Sequence[Call], features: dict[Call, set[str]]) -> list[str]:
+def _companions(faults: Sequence[_Call], features: dict[_Call, set[str]]) -> list[str]:
     """One feature, or a few kinds of hand, that nearly all faults have and most calls lack."""
     everywhere = Counter(feature for found in features.values() for feature in found)
     present = Counter(feature for call in faults for feature in features[call])

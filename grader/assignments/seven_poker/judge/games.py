@@ -7,7 +7,7 @@ from grader.assignments.seven_poker.judge import hand, printing
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
 from grader.assignments.seven_poker.judge.deal import DealJudge, tables_compared
 from grader.assignments.seven_poker.judge.fair_play import judge_course_calls, judge_owed_calls
-from grader.assignments.seven_poker.judge.faults import judge_faults
+from grader.assignments.seven_poker.judge.faults import Blame, judge_faults
 from grader.assignments.seven_poker.judge.money import MoneyJudge
 from grader.assignments.seven_poker.judge.showdown import Showdown, judge_showdowns, showdowns_in
 from grader.assignments.seven_poker.judge.shuffle import judge_shuffles, learn_shuffle
@@ -27,6 +27,7 @@ class OpenChoices:
 
 @dataclass
 class JudgedGames:
+    rules: Rules
     games: Sequence[PlayedGame]
     log: CheckLog
     failures: list[Failure]  # those that count
@@ -35,6 +36,7 @@ class JudgedGames:
     choices: OpenChoices
     broken_members: set[str]
     misjudged: set[int]  # the combinations that the evaluator gets wrong
+    blame: Blame
 
 
 @dataclass
@@ -60,7 +62,7 @@ class GamesJudge:
         MoneyJudge(log).judge(games)
         judge_course_calls(games, log)
         judge_owed_calls(games, log)
-        judge_faults(games, log)
+        blame = judge_faults(games, log, known.blame if known else {})
 
         failures = log.trusted_failures()
         misrated = list(filter(hand.is_misrating, failures))
@@ -81,7 +83,10 @@ class GamesJudge:
         for failure in misrated:
             if (member := hand.rating_of(failure).member) in broken:
                 failure.item = member
-        return JudgedGames(games, log, failures, ratings, showdowns, choices, broken, misjudged)
+        return JudgedGames(rules, games, log, failures, ratings, showdowns, choices, broken, misjudged, blame)
+
+    def showdown_of(self, game: PlayedGame) -> Showdown | None:
+        return next(iter(showdowns_in([game], self.rules, self.reader)), None)
 
 
 def _follows_from_hand(failure: Failure, misjudged: set[int]) -> bool:

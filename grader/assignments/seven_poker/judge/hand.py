@@ -9,6 +9,7 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.situations import STRAIGHT
 from grader.assignments.seven_poker.codes import (
     CACHED,
+    combination_name,
     condition_of,
     decode,
     listed,
@@ -41,6 +42,10 @@ class Rating(NamedTuple):
     @property
     def expected(self) -> Condition:
         return condition_of(self.cards)
+
+    @property
+    def aid(self) -> int:
+        return self.game.steps[self.at].aid
 
 
 def ratings_in(games: Iterable[PlayedGame], rules: Rules) -> list[Rating]:
@@ -108,7 +113,7 @@ def judge_hands(
             "`{member}` is wrong for {cards}, which make {combination}.",
             member=member.partition(".")[2],
             cards=listed(cards),
-            combination=Combination(expected.name).label,
+            combination=combination_name(expected.name),
         )
         log.failed(Failure(ITEMS[blamed], game, index, summary, _fields(expected, observed), channel=channel))
     for game, index, step in events_in(games):

@@ -15,6 +15,9 @@ from grader.languages.c_syntax import code_only
 from grader.model.findings import Examination, Finding, Flag, Place
 from grader.model.messages import msg
 
+HEADER = "fair_play.header"
+
+_CHANGED_CONSTANT = re.compile(r"^(\w+) (\S+) (\S+)$", re.MULTILINE)  # name, value, the starter's value
 _CLASS = re.compile(r"\b(class|struct)\s+(\w+)\s*(?::[^{;]*)?\{")
 _TOKEN = re.compile(r"\w+|::|\S")
 _OPENS_EVERYTHING = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(private|class)\b", re.MULTILINE)
@@ -45,7 +48,7 @@ class Member(NamedTuple):
 
 def changed_constants(report: str) -> Iterator[Finding]:
     """From the driver, which saw their values in the built program."""
-    for name, value, given in re.findall(r"^(\w+) (\S+) (\S+)$", report, re.MULTILINE):
+    for name, value, given in _CHANGED_CONSTANT.findall(report):
         yield Finding(
             msg("`{name}` is {value}; the starter made it {given}.", name=name, value=value, given=given)
         )
@@ -139,17 +142,14 @@ def _line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
 
-HEADER = "fair_play.header"
-
-
 def forgiving_constants(
-    job: Job[Any], driver: Driver, examine: Callable[[Job[Any]], Examination]
+    job: Job[Any], driver: Driver, examine: Callable[[Job[Any]], Examination], report: Callable[[], str]
 ) -> Examination:
-    """Code may follow the new values or the old, so it is tried with each."""
+    """A changed constant is one mistake. Code may follow the new value or the old, so each is tried."""
     found = examine(job)
-    changed = [finding.summary.values for finding in found.verdicts[HEADER].findings]
-    given = {str(values["name"]): str(values["given"]) for values in changed if "value" in values}
-    if not given or _lost(found) == 1:
+    if found.verdicts[HEADER].outcome != "failed" or _lost(found) == 1:
+        return found
+    if not (given := {name: value for name, _, value in _CHANGED_CONSTANT.findall(report())}):
         return found
     sources = {name: _restored(text, given) for name, text in job.sources.items()}
     with tempfile.TemporaryDirectory(dir=job.program.folder.parent) as folder:

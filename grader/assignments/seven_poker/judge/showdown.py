@@ -15,6 +15,7 @@ from reference.seven_poker.rules import SEATS, USER, Rules
 
 CATEGORY, NUMBER, SECOND_PAIR = "showdown.category", "showdown.number", "showdown.second_pair"
 SUIT, STRAIGHT, LIVING = "showdown.suit", "showdown.straight", "showdown.living"
+USER_CONTENDS, AIS_CONTEND = "user contends", "AIs contend"
 
 
 class Showdown(NamedTuple):
@@ -25,14 +26,13 @@ class Showdown(NamedTuple):
     runner_up: int | None
     chosen: int | None  # the student's winner
 
-    def bears_on(self, item: str) -> bool:
-        if item == LIVING:
-            return len(self.before.living) < len(SEATS)
-        return self.runner_up is not None and self.deciding_item(self.runner_up) == item
-
     def deciding_item(self, rival: int) -> str:
         hands = self.before.hands
         return item_between(hands[self.winner], hands[rival]) if rival in self.before.living else LIVING
+
+
+def is_wrong_winner(failure: Failure) -> bool:
+    return failure.channel in (USER_CONTENDS, AIS_CONTEND)
 
 
 def item_between(hand: bytes, other_hand: bytes) -> str:
@@ -86,17 +86,21 @@ def judge_showdowns(showdowns: Iterable[Showdown], rules: Rules, log: CheckLog) 
             item, seats = showdown.deciding_item(chosen), (winner, chosen)
             fields = (compared(msg("winning seat"), winner, chosen),)
             summary = _wrong_winner(item, winner, chosen)
-            log.failed(Failure(item, game, at, summary, fields, seats, USER in seats))
+            log.failed(Failure(item, game, at, summary, fields, seats, _channel(seats)))
             continue
         if runner_up is not None:
             log.passed(
-                showdown.deciding_item(runner_up), game, after.aid, winner, USER in (winner, runner_up)
+                showdown.deciding_item(runner_up), game, after.aid, winner, _channel((winner, runner_up))
             )
         hands = before.hands
         if any(
             condition_of(hands[seat]) > condition_of(hands[winner]) for seat in SEATS if seat not in living
         ):
-            log.passed(LIVING, game, after.aid, winner, winner == USER)
+            log.passed(LIVING, game, after.aid, winner, _channel((winner,)))
+
+
+def _channel(seats: tuple[int, ...]) -> str:
+    return USER_CONTENDS if USER in seats else AIS_CONTEND
 
 
 def _gains(before: Step, after: Step) -> list[int]:

@@ -17,7 +17,8 @@ from grader.assignments.seven_poker.cases.situations import (
     TWO_PAIR,
 )
 from grader.assignments.seven_poker.judge.hand import wrong_fields
-from grader.assignments.seven_poker.mistakes.facts import Misconception, RatedHand, Test
+from grader.assignments.seven_poker.judge.questions import RatedHand
+from grader.assignments.seven_poker.mistakes.facts import Idea, Test
 from grader.model.messages import msg
 from reference.cards import ACE, Card
 from reference.seven_poker.hands import RUN, Condition, evaluate
@@ -26,7 +27,7 @@ _WHEEL = {ACE, 2, 3, 4, 5}
 _WRAPS = [{13, ACE, 2, 3, 4}, {12, 13, ACE, 2, 3}, {11, 12, 13, ACE, 2}]
 
 
-def about_runs() -> Iterator[Misconception]:
+def about_runs() -> Iterator[Idea]:
     def longer(hand: RatedHand) -> bool:
         return hand.name in RUNS and hand.right.num - 1 in hand.run_ranks
 
@@ -125,7 +126,7 @@ def _has_run(ranks: Container[int], length: int) -> bool:
     return any(all(low + step in ranks for step in range(length)) for low in range(2, ACE))
 
 
-def about_flushes() -> Iterator[Misconception]:
+def about_flushes() -> Iterator[Idea]:
     def flush(test: Test) -> Test:
         return lambda hand: test(hand) if hand.name == FLUSH else None
 
@@ -211,7 +212,7 @@ def _five_of_suit(kept: slice, flush_only: bool, hand: RatedHand) -> bool | None
     return hand.describes([Card(num, hand.right.shape) for num in sorted(hand.suited)[kept]])
 
 
-def about_groups() -> Iterator[Misconception]:
+def about_groups() -> Iterator[Idea]:
     def three_pairs(test: Test) -> Test:
         return lambda hand: test(hand) if hand.name == TWO_PAIR and len(hand.held(2)) == 3 else None
 

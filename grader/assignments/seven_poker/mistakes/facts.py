@@ -2,76 +2,42 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
+from typing import Any
 
 from grader.assignments.seven_poker.cases.situations import (
-    FLUSH,
     RUNS,
-    STRAIGHT,
 )
-from grader.assignments.seven_poker.codes import NOTHING, condition_of, decode, suit_name
-from grader.assignments.seven_poker.judge.hand import Rating, right_answer, wrong_fields
-from grader.model.messages import Message, msg, verbatim
-from reference.cards import ACE, RANK_NAMES, RANKS, SUITS, Card
-from reference.seven_poker.hands import RUN, Combination, evaluate
-
-
-class RatedHand:
-    """One answer, and the facts about its cards that misconceptions turn on."""
-
-    def __init__(self, rating: Rating, top_suit: bool) -> None:
-        self.rating, self.cards = rating, decode(rating.cards)
-        self.right, self.said = right_answer(rating.cards, top_suit), rating.observed
-        self.name, self.top_suit = self.right.name, top_suit
-
-    @cached_property
-    def counts(self) -> Counter[int]:
-        return Counter(card.num for card in self.cards)
-
-    @cached_property
-    def suited(self) -> list[int]:
-        """The ranks of the commonest suit, in the order held."""
-        suit = max(SUITS, key=[card.shape for card in self.cards].count)
-        return [card.num for card in self.cards if card.shape == suit]
-
-    @cached_property
-    def run_ranks(self) -> set[int]:
-        return set(self.suited if self.name >= FLUSH else self.counts)
-
-    @property
-    def run(self) -> range:
-        return range(self.right.num, self.right.num + RUN)
-
-    def held(self, times: int) -> list[int]:
-        return sorted(rank for rank, count in self.counts.items() if count == times)
-
-    def suits_of(self, rank: int) -> list[int]:
-        return [card.shape for card in self.cards if card.num == rank]
-
-    def says(self, **fields: int) -> bool:
-        """Whether the answer is the right one but for these fields; a new `num` may bring a new `shape`."""
-        wrong = wrong_fields(self.right._replace(**fields), self.said)
-        return not wrong or (wrong == ("shape",) and fields.get("num", self.right.num) != self.right.num)
-
-    def describes(self, cards: Sequence[Card]) -> bool:
-        wrong = wrong_fields(evaluate(cards) if cards else NOTHING, self.said)
-        return not wrong or (wrong == ("shape",) and self.said.name == STRAIGHT)
-
-    def missed(self, applies: object) -> bool | None:
-        return self.said.name < self.name if applies else None
-
-    def seen(self, applies: object, *names: int) -> bool | None:
-        return self.said.name in names if applies and self.name < max(names) else None
-
+from grader.assignments.seven_poker.codes import combination_name, condition_of, suit_name
+from grader.assignments.seven_poker.judge.questions import RatedHand
+from grader.judging.checks import Check
+from grader.judging.misconceptions import Pattern
+from grader.model.messages import Message, joined, msg, verbatim
+from reference.cards import ACE, RANK_NAMES, RANKS, SUITS
+from reference.seven_poker.hands import RUN, Combination
 
 # Whether the answer is what the misconception predicts, or None for a hand that it has no bearing on.
 Test = Callable[[RatedHand], bool | None]
-Misconception = tuple[Message, Test]
+Idea = tuple[Message, Test]
+
+
+def pattern(
+    wrong: Sequence[Check],
+    message: Message,
+    test: Callable[[Any], bool | None],
+    among: Callable[[Any], object],
+) -> Pattern:
+    """A mistake behind these wrong answers, which the right answers `among` can rule out."""
+
+    def fits(check: Check) -> bool | None:
+        return test(check.question) if not check.right or among(check.question) else None
+
+    return Pattern({c.item for c in wrong}, message, fits, functions={c.function for c in wrong})
 
 
 def only_with(names: Iterable[int], mistake: Message) -> Message:
     """For a misconception that the other combinations don't bear out."""
-    labels = ", ".join(Combination(name).label for name in sorted(names))
+    labels = joined(map(combination_name, sorted(names)), ", ")
     return msg("With {combinations}: {mistake}", combinations=labels, mistake=mistake)
 
 
@@ -80,7 +46,7 @@ Kind = tuple[Message, Callable[[bytes], bool]]
 
 def combinations_held() -> Iterator[Kind]:
     for combination in Combination:
-        yield verbatim(combination.label), partial(_makes, combination)
+        yield combination_name(combination), partial(_makes, combination)
 
 
 def traits() -> Iterator[Kind]:

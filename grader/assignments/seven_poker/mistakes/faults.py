@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.judge.checks import Failure
+from grader.assignments.seven_poker.judge.questions import Call
 from grader.assignments.seven_poker.judge.showdown import STRAIGHT, item_between
-from grader.assignments.seven_poker.mistakes.facts import combinations_held, traits
+from grader.assignments.seven_poker.mistakes.facts import combinations_held, pattern, traits
 from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.judging.checks import Check
+from grader.judging.misconceptions import Pattern
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, USER
 
@@ -21,30 +24,32 @@ _SOURCES: tuple[Callable[[Step], list[bytes]], ...] = (
 )
 
 
-def name_mistake(faults: Sequence[Failure], games: Sequence[PlayedGame]) -> Message | None:
-    kind = Counter(fault.step.kind for fault in faults).most_common(1)[0][0]
-    failed = [_state(fault.game, fault.index) for fault in faults if fault.step.kind == kind]
-    returned = [
-        _state(game, index)
-        for game in games
-        for index, step in enumerate(game.steps)
-        if step.kind == kind and not step.ending
-    ]
-    if not returned:
-        return None
+def patterns(faults: Sequence[Check], games: Sequence[PlayedGame]) -> Iterator[Pattern]:
+    """What every failing call has. Any call that has it too, and returns, rules it out."""
+    calls: list[Call] = [check.question for check in faults]
+    kind = Counter(call.after.kind for call in calls).most_common(1)[0][0]
+    if not any(step.kind == kind and not step.ending for game in games for step in game.steps):
+        return
+
+    def breaks_down(holds: Callable[[Step], bool], call: Call) -> bool | None:
+        if call.after.kind != kind:
+            return True
+        state = call.before if kind == wire.SHOW_RESULT else call.after
+        return call.after.ending != wire.RETURNED if holds(state) else None
+
+    for message, holds in (*_kinds_of_hand(), *_kinds_of_game()):
+        test = partial(breaks_down, holds)
+        if all(map(test, calls)):
+            yield pattern(faults, message, test, lambda call: call.after.kind == kind)
+
+
+def _kinds_of_hand() -> Iterator[tuple[Message, Callable[[Step], bool]]]:
+    def meets(applies: Callable[[bytes], bool], source: Callable[[Step], list[bytes]], step: Step) -> bool:
+        return any(map(applies, source(step)))
+
     for hands, applies in (*combinations_held(), *traits()):
-        for source in _SOURCES:
-            always = all(any(map(applies, source(step))) for step in failed)
-            if always and not any(any(map(applies, source(step))) for step in returned):
-                return msg("The code breaks down on every hand with {hands}.", hands=hands)
-    for message, holds in _kinds_of_game():
-        if all(map(holds, failed)) and not any(map(holds, returned)):
-            return message
-    return None
-
-
-def _state(game: PlayedGame, index: int) -> Step:
-    return game.steps[index - (game.steps[index].kind == wire.SHOW_RESULT)]
+        message = msg("The code breaks down on every hand with {hands}.", hands=hands)
+        yield from ((message, partial(meets, applies, source)) for source in _SOURCES)
 
 
 def _kinds_of_game() -> Iterator[tuple[Message, Callable[[Step], bool]]]:

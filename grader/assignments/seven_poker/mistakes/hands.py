@@ -10,14 +10,17 @@ from grader.assignments.seven_poker.cases.situations import (
     SUITED,
     TWO_PAIR,
 )
-from grader.assignments.seven_poker.codes import NOTHING, decode, suit_name
-from grader.assignments.seven_poker.judge.hand import MINE, TABLE, Rating, right_answer, wrong_fields
+from grader.assignments.seven_poker.codes import NOTHING, combination_name, decode, suit_name
+from grader.assignments.seven_poker.judge.hand import MINE, TABLE, wrong_fields
+from grader.assignments.seven_poker.judge.questions import RatedHand
 from grader.assignments.seven_poker.mistakes.combinations import (
     about_flushes,
     about_groups,
     about_runs,
 )
-from grader.assignments.seven_poker.mistakes.facts import Misconception, RatedHand, Test, only_with, traits
+from grader.assignments.seven_poker.mistakes.facts import Idea, Test, only_with, pattern, traits
+from grader.judging.checks import Check
+from grader.judging.misconceptions import Pattern
 from grader.model.messages import Message, msg
 from reference.cards import ACE, RANK_NAMES, SUITS, Card
 from reference.seven_poker.hands import RUN, Combination
@@ -25,48 +28,46 @@ from reference.seven_poker.hands import RUN, Combination
 HANDS_THAT_MAKE_A_PATTERN = 4
 
 
-def name_mistake(wrong: Sequence[Rating], everything: Sequence[Rating], top_suit: bool) -> Message | None:
-    hands = [RatedHand(rating, top_suit) for rating in {(r.member, r.cards): r for r in wrong}.values()]
-    members, names = {rating.member for rating in wrong}, {hand.name for hand in hands}
-    candidates = [(text, test) for text, test in _candidates(hands[0], members) if all(map(test, hands))]
-    answered = (
-        RatedHand(rating, top_suit) for rating in everything if candidates and rating.member in members
-    )
-    right = [hand for hand in answered if not wrong_fields(hand.right, hand.said)]
-    for message, test in candidates:
-        if not any(test(hand) is False for hand in right):
-            return message
-    for message, test in candidates:
-        if not any(test(hand) is False for hand in right if hand.name in names):
-            return only_with(names, message)
-    alike = (r for r in everything if r.member in members and r.expected.name in names)
-    return _pattern(
-        hands, [r.cards for r in alike if not wrong_fields(right_answer(r.cards, top_suit), r.observed)]
-    )
+def patterns(wrong: Sequence[Check]) -> Iterator[Pattern]:
+    """Each for all hands, then for these combinations alone, and last what the misjudged hands share."""
+    answers: list[RatedHand] = [check.question for check in wrong]
+    hands = list({(hand.rating.member, hand.rating.cards): hand for hand in answers}.values())
+    if not all(hand.cards for hand in hands):
+        return  # the driver never asks about no cards, so the trace was written on
+    members, names = {hand.rating.member for hand in hands}, {hand.name for hand in hands}
+    unaided = not all(hand.rating.aid for hand in answers)
+
+    def alike(hand: RatedHand) -> bool:
+        return hand.rating.member in members and not (unaided and hand.rating.aid)
+
+    def of_these(hand: RatedHand) -> bool:
+        return hand.name in names and alike(hand)
+
+    ideas = [(text, test) for text, test in _candidates(hands[0], members) if all(map(test, hands))]
+    yield from (pattern(wrong, text, test, alike) for text, test in ideas)
+    yield from (pattern(wrong, only_with(names, text), test, of_these) for text, test in ideas)
+    for trait, has in traits() if len(hands) >= HANDS_THAT_MAKE_A_PATTERN else ():
+        if all(has(hand.rating.cards) for hand in hands):
+            text = only_with(names, _what_goes_wrong(hands, trait))
+            yield pattern(wrong, text, partial(_is_wrong_with, has), of_these)
 
 
-def _pattern(wrong: Sequence[RatedHand], right: Sequence[bytes]) -> Message | None:
-    """With no known misconception: what all the misjudged hands have, and none of the others."""
-    if len(wrong) < HANDS_THAT_MAKE_A_PATTERN:
-        return None
-    for trait, has in traits():
-        if all(has(hand.rating.cards) for hand in wrong) and not any(map(has, right)):
-            return only_with({hand.name for hand in wrong}, _what_goes_wrong(wrong, trait))
-    return None
+def _is_wrong_with(has: Callable[[bytes], bool], hand: RatedHand) -> bool | None:
+    return bool(wrong_fields(hand.right, hand.said)) if has(hand.rating.cards) else None
 
 
 def _what_goes_wrong(wrong: Sequence[RatedHand], trait: Message) -> Message:
     said = {hand.said.name for hand in wrong}
     fields = {wrong_fields(hand.right, hand.said)[0] for hand in wrong}
     if fields == {"name"} and len(said) == 1 and said <= {*Combination}:
-        label = Combination(said.pop()).label
+        label = combination_name(said.pop())
         return msg("Every hand with {trait} is taken for {said}.", trait=trait, said=label)
     if len(fields) == 1:
         return msg("`{field}` is wrong for every hand with {trait}.", field=fields.pop(), trait=trait)
     return msg("Every hand with {trait} is misjudged.", trait=trait)
 
 
-def _candidates(example: RatedHand, members: set[str]) -> Iterator[Misconception]:
+def _candidates(example: RatedHand, members: set[str]) -> Iterator[Idea]:
     if members == {TABLE, MINE}:
         yield msg("Neither `table` nor `mine` is filled in."), lambda h: h.said == NOTHING
     if example.said != NOTHING:
@@ -82,7 +83,7 @@ def _candidates(example: RatedHand, members: set[str]) -> Iterator[Misconception
     yield from _wrong_names(example)
 
 
-def _wrong_cards() -> Iterator[Misconception]:
+def _wrong_cards() -> Iterator[Idea]:
     def step_cards(hand: RatedHand, field: str) -> tuple[Card, ...]:
         rating = hand.rating
         return decode(getattr(rating.game.steps[rating.at - (rating.member == MINE)], field))
@@ -143,7 +144,7 @@ def _is_of(suit: int, card: Card) -> bool:
     return card.shape == suit
 
 
-def _wrong_values(example: RatedHand) -> Iterator[Misconception]:
+def _wrong_values(example: RatedHand) -> Iterator[Idea]:
     """The right combination, with one field taken from the wrong place."""
     name = example.name
 
@@ -192,7 +193,7 @@ def _wrong_values(example: RatedHand) -> Iterator[Misconception]:
     for field, source, value in sources:
         text = msg(
             "For {combination}, `{field}` is {source}.",
-            combination=Combination(name).label,
+            combination=combination_name(name),
             field=field,
             source=source,
         )
@@ -203,10 +204,10 @@ def _field_is(name: int, field: str, value: Callable[[RatedHand], int], hand: Ra
     return hand.says(**{field: value(hand)}) if hand.name == name else None
 
 
-def _wrong_names(example: RatedHand) -> Iterator[Misconception]:
-    right, label = example.right, Combination(example.name).label
+def _wrong_names(example: RatedHand) -> Iterator[Idea]:
+    right, label = example.right, combination_name(example.name)
     if example.said.name in set(Combination) and example.said.name != right.name:
-        said = Combination(example.said.name).label
+        said = combination_name(example.said.name)
         text = msg("{combination} is always reported as {said}.", combination=label, said=said)
         yield text, lambda h: h.said.name == example.said.name if h.name == right.name else None
     yield (

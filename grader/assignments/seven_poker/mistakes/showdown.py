@@ -3,105 +3,83 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, pairwise, permutations
-from typing import NamedTuple
 
-from grader.assignments.seven_poker.codes import condition_of, decode, suit_name
-from grader.assignments.seven_poker.judge.deal import face_up_cards
-from grader.assignments.seven_poker.judge.showdown import Showdown, strength
-from grader.assignments.seven_poker.mistakes.facts import only_with
+from grader.assignments.seven_poker.codes import combination_name, decode, suit_name
+from grader.assignments.seven_poker.judge.questions import Contender, ContestedWin
+from grader.assignments.seven_poker.mistakes.facts import only_with, pattern
+from grader.judging.checks import Check
+from grader.judging.misconceptions import Pattern
 from grader.model.messages import Message, msg
 from reference.cards import ACE, SUITS
 from reference.seven_poker.hands import RUN, Combination, Strength, best_suit
-from reference.seven_poker.rules import SEATS, USER, Rules
+from reference.seven_poker.rules import SEATS, USER
 
 CONTESTS_THAT_MAKE_A_PATTERN = 5
-
-
-class Contender(NamedTuple):
-    seat: int
-    cards: bytes
-    name: int
-    num: int
-    pair: int
-    suit: int
-    shown: Strength  # of its face-up cards
-
-    def ranks(self) -> list[int]:
-        held = [card.num for card in decode(self.cards)]
-        suited = [card.num for card in decode(self.cards) if card.shape == self.suit]
-        ranked = sorted(suited if self.name == Combination.FLUSH else held, key=lambda r: (held.count(r), r))
-        return sorted(suited)[::-1][:RUN] if self.name == Combination.FLUSH else ranked[::-1][:RUN]
-
-    def suit_at(self, offset: int, choose: Callable[[list[int]], int] = max) -> int:
-        suits = [card.shape for card in decode(self.cards) if card.num == self.num + offset]
-        return choose(suits) if self.name == Combination.STRAIGHT else self.suit
 
 
 Key = Callable[[Contender], tuple[object, ...]]
 Chooser = Callable[[list[Contender], list[Contender]], int]  # from the living and the dead
 
 
-def name_mistake(wrong: Sequence[Showdown], right: Sequence[Showdown], rules: Rules) -> Message | None:
-    """`right` holds the contests of the same item that the student decided rightly."""
-    names = {condition_of(showdown.before.hands[showdown.winner]).name for showdown in wrong}
-    failed, passed = ([(_entries(one, rules), one.chosen) for one in group] for group in (wrong, right))
-    narrow = [case for case in passed if max(entry.name for entry in case[0][0]) in names]
-    for text, choose in (*_about_seats(), *_choosing_by(_orders())):
-        if _explains(choose, failed) and _explains(choose, passed):
-            return text
+def patterns(wrong: Sequence[Check]) -> Iterator[Pattern]:
+    """Each for all hands, then for these combinations alone, and last what the wrong results share."""
+    contests: list[ContestedWin] = [check.question for check in wrong]
+    items, names = {check.item for check in wrong}, {one.combination(one.winner) for one in contests}
+
+    def alike(one: ContestedWin) -> bool:
+        return any(map(one.bears_on, items))
+
+    def of_these(one: ContestedWin) -> bool:
+        return one.combination(one.winner) in names and alike(one)
+
+    def fitting(ideas: Iterable[tuple[Message, Chooser]]) -> list[tuple[Message, Callable[..., bool]]]:
+        tests = ((text, partial(_picks, choose)) for text, choose in ideas)
+        return [(text, test) for text, test in tests if all(map(test, contests))]
+
+    orders = fitting(_choosing_by(_orders()))
+    yield from (pattern(wrong, text, test, alike) for text, test in (*fitting(_about_seats()), *orders))
     # Code may well compare one combination in a way of its own, but hardly choose seats so.
-    for text, choose in _choosing_by(_orders()) if len(names) < len(Combination) // 2 else ():
-        if _explains(choose, failed) and _explains(choose, narrow):
-            return only_with(names, text)
-    return _pattern(wrong) if len(wrong) >= CONTESTS_THAT_MAKE_A_PATTERN else None
+    if len(names) < len(Combination) // 2:
+        yield from (pattern(wrong, only_with(names, text), test, of_these) for text, test in orders)
+    if len(wrong) >= CONTESTS_THAT_MAKE_A_PATTERN and (shared := _in_common(contests)):
+        yield pattern(wrong, shared[0], shared[1], lambda one: False)
 
 
-def _pattern(wrong: Sequence[Showdown]) -> Message | None:
-    """With no known misconception: what all the wrong results have in common."""
-    met = {
-        tuple(
-            Combination(condition_of(one.before.hands[seat]).name)
-            for seat in (one.winner, one.chosen or USER)
-        )
-        for one in wrong
-    }
+def _picks(choose: Chooser, contest: ContestedWin) -> bool:
+    return choose(*contest.contenders) == contest.chosen
+
+
+def _in_common(wrong: Sequence[ContestedWin]) -> tuple[Message, Callable[[ContestedWin], bool]] | None:
+    def meeting(one: ContestedWin) -> tuple[int, int]:
+        return one.combination(one.winner), one.combination(one.chosen)
+
+    met, losers, gainers = (
+        {*map(meeting, wrong)},
+        {one.winner for one in wrong},
+        {one.chosen for one in wrong},
+    )
     best, chosen = min(met)
-    if len(losers := {one.winner for one in wrong}) == 1:
+    if len(losers) == 1:
         text = msg(
             "Only seat {seat} is ever denied its win, so its hand is compared unlike the others.",
-            seat=losers.pop(),
+            seat=min(losers),
         )
-    elif len(gainers := {one.chosen for one in wrong}) == 1:
+    elif len(gainers) == 1:
         text = msg(
             "Only seat {seat} ever wins wrongly, so its hand is compared unlike the others.",
-            seat=str(gainers.pop()),
+            seat=min(gainers),
         )
     elif len(met) == 1:
-        return msg(
+        text = msg(
             "The comparison goes wrong only between {best} and {chosen}.",
-            best=best.label,
-            chosen=chosen.label,
+            best=combination_name(best),
+            chosen=combination_name(chosen),
         )
+        return text, lambda one: meeting(one) in met
     else:
         return None
-    return only_with([best], text) if len(met) == 1 else text
-
-
-def _explains(
-    choose: Chooser, cases: Sequence[tuple[tuple[list[Contender], list[Contender]], int | None]]
-) -> bool:
-    return all(choose(*entries) == chosen for entries, chosen in cases)
-
-
-def _entries(showdown: Showdown, rules: Rules) -> tuple[list[Contender], list[Contender]]:
-    before = showdown.before
-    entries = []
-    for seat, cards in enumerate(before.hands):
-        name, num, _, suit = strength(cards, rules)
-        shown = strength(face_up_cards(before, seat, rules), rules)
-        entries.append(Contender(seat, cards, name, num, condition_of(cards).pair, suit, shown))
-    living = [entry for entry in entries if entry.seat in before.living]
-    return living, [entry for entry in entries if entry not in living]
+    text = only_with([best], text) if len(met) == 1 else text
+    return text, lambda one: one.winner in losers and one.chosen in gainers
 
 
 def _true(entry: Contender) -> Strength:
@@ -218,7 +196,11 @@ def _orders() -> Iterator[tuple[Message, Key]]:
         ranking = " > ".join(map(suit_name, order[::-1]))
         yield msg("Suits are being ranked {ranking}.", ranking=ranking), partial(_with_suits, order)
     for lower, higher in combinations(Combination, 2):
-        text = msg("{lower} is being ranked above {higher}.", lower=lower.label, higher=higher.label)
+        text = msg(
+            "{lower} is being ranked above {higher}.",
+            lower=combination_name(lower),
+            higher=combination_name(higher),
+        )
         yield text, partial(_swapping, lower, higher)
 
 

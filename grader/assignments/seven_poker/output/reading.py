@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Literal
 
+from grader.assignments.seven_poker.codes import combination_name
 from grader.assignments.seven_poker.output.layout import Layout, lay_out
 from grader.assignments.seven_poker.output.tokens import CACHED, Lexicon, decode, plain_text
 from grader.model.messages import Message, msg
@@ -246,8 +247,8 @@ def _wrong_combination(layout: Layout, combination: int) -> Problem:
     named = next(name for name in layout.combinations if name != combination)
     message = msg(
         "The winner's combination is printed as {named}, but it is {right}.",
-        named=Combination(named).label,
-        right=Combination(combination).label,
+        named=combination_name(named),
+        right=combination_name(combination),
     )
     return Problem("combination", message)
 
@@ -291,11 +292,11 @@ def _repetition(part: Part, cards: Sequence[Card]) -> Problem:
 
 
 def _misnamed(part: Part, cards: Collection[Card], named: int) -> Problem:
-    right = Combination(evaluate(cards).name).label
+    right = combination_name(evaluate(cards).name)
     message = msg(
         "{cards} is called {named}, but it is {right}.",
         cards=_listed(cards),
-        named=Combination(named).label,
+        named=combination_name(named),
         right=right,
     )
     return Problem(part, message)

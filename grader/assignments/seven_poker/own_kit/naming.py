@@ -12,14 +12,13 @@ from grader.assignments.seven_poker.own_kit import adapter as terms
 from grader.assignments.seven_poker.own_kit.adapter import Adapter, built_in
 from grader.judging.assignment import Rule
 from grader.model.findings import Diff, Examination, Field
-from grader.model.messages import Message, msg, renamed, say, verbatim
+from grader.model.messages import Message, msg, say, verbatim
 
 T = TypeVar("T")
 # Here `name` is a seat's, and elsewhere a Condition's.
 _OF_SEATS = ("money", "series")
 # It quotes the student's header, which is in the course's names already.
 _HEADER = "fair_play.header"
-_FIELD = re.compile(r"(?<=[#;] )\w+(?=:)|\w+_AI(?=:)")
 
 
 class Naming:
@@ -58,15 +57,7 @@ class Naming:
         return cast(Examination, msgspec.structs.replace(rest, verdicts=verdicts))
 
     def narration(self, diff: Diff) -> Diff:
-        """The grader's notes begin with #. The other lines are the student's own output."""
-
-        def note(match: re.Match[str]) -> str:
-            text = renamed(match[0], self.of_seats)
-            return _FIELD.sub(lambda word: self.of_seats.get(word[0], word[0]), text)
-
-        return Diff(
-            diff.label, *(re.sub("(?m)^# .*", note, say(side)) for side in (diff.expected, diff.observed))
-        )
+        return cast(Diff, self._walk(diff, self.of_seats))
 
     def _of_item(self, item: str, value: T) -> T:
         names = self.of_seats if item.startswith(_OF_SEATS) else self.of_hands
@@ -78,9 +69,7 @@ class Naming:
             return Message(
                 value.text, value.values, {old: new for old, new in names.items() if old in quoted}
             )
-        if isinstance(value, Diff):
-            value = self.narration(value)
-        elif isinstance(value, Field) and value.name.text == verbatim("").text:
+        if isinstance(value, Field) and value.name.text == verbatim("").text:
             member = value.name.say()
             sides = (value.expected, value.observed)
             expected, observed = (self.constants.get(say(side), side) for side in sides)

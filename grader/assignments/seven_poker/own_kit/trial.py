@@ -32,7 +32,7 @@ def try_skeleton(kit: KitFiles, job: Job[Any], rules: Rules) -> None:
 
 
 def _wrong_state(kit: KitFiles, job: Job[Any], rules: Rules) -> Iterator[str]:
-    trace, _ = GameRunner(job, rules).run([[PokerCase("trial", ALL_CODES)]])
+    trace = GameRunner(job, rules).run([[PokerCase("trial", ALL_CODES)]])
     if not trace.games or len(steps := trace.games[0].steps) < 4:
         yield "the game can't be set up; look at the constructors, and at the DG_NEW_ and DG_BEFORE_ macros"
         return

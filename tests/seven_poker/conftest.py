@@ -1,0 +1,16 @@
+import pytest
+
+from grader.assignments.seven_poker import examiner
+from grader.assignments.seven_poker.cases.schedule import TWIN, games_for
+
+
+def fewer_games(seed, rules):
+    streak, *others = games_for(seed, rules)
+    twins = [series for series in others if series[0].tag == TWIN]
+    return [streak[-12:], *twins[:16], *others[len(twins) :: 4]]
+
+
+@pytest.fixture
+def short_schedule(monkeypatch):
+    """A quarter of the games, for a test whose subject is no rare hand."""
+    monkeypatch.setattr(examiner, "games_for", fewer_games)
