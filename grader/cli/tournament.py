@@ -42,7 +42,11 @@ def tournament(
         batch, grades = store.read_batch(), load_grades(out)
         # Ranks and points depend on every entry.
         if ungraded := batch.students.keys() - {grade.result.student_id for grade in grades}:
-            raise UsageError(f"{min(ungraded)} has no result yet; run `grade batch` again to finish it")
+            raise UsageError(
+                msg(
+                    "{student} has no result yet; run `grade batch` again to finish it", student=min(ungraded)
+                )
+            )
         compiler = Path(batch.compiler) if batch.compiler else None
         secrets = [out, *map(Path, batch.given.inboxes)]
         grader = class_grader(batch.rubric, compiler, no_sandbox, thorough=False, secrets=secrets)

@@ -10,7 +10,7 @@ from grader.gradebook.grade import Grade
 from grader.judging.assignment import Contest
 from grader.languages.base import MissingToolchain
 from grader.model.errors import GraderError, UsageError
-from grader.model.messages import Message, msg
+from grader.model.messages import Message, msg, translatable
 from grader.report.scores import STATUSES
 from grader.rubric.rubric import Rubric
 from grader.tournament.standings import Baseline, Gains, SetApart, Standings, estimate, ranked
@@ -29,7 +29,7 @@ class _Task:
 def contest_of(rubric: Rubric) -> Contest:
     if contest := rubric.load_assignment().contest():
         return contest
-    raise UsageError(f"{rubric.title} has no strategies to rank")
+    raise UsageError(msg("{title} has no strategies to rank", title=translatable(rubric.title)))
 
 
 def run_tournament(
@@ -49,7 +49,12 @@ def run_tournament(
     for done, (task, answer) in enumerate(workers.map(_work, tasks), 1):
         # Ranks and points depend on every entry, so none may drop out by the tool's fault.
         if isinstance(answer, Lost):
-            raise GraderError(f"every worker died playing {task.student_id}; the standings are unchanged")
+            raise GraderError(
+                msg(
+                    "every worker died playing {student}; the standings are unchanged",
+                    student=task.student_id,
+                )
+            )
         if isinstance(answer, Message):
             set_apart.append(SetApart(task.student_id, answer))
         else:
@@ -73,7 +78,7 @@ def play_entry(
     """One entry's gain in each game, or why it could not finish."""
     with grader.built(grader.assignment, language, sources) as (_, job):
         if job is None:
-            raise UsageError("it was graded, but does not build now; run `grade batch` again first")
+            raise UsageError(msg("it was graded, but does not build now; run `grade batch` again first"))
         return contest_of(grader.rubric).play(replace(job, seed=seed), games)
 
 
@@ -81,7 +86,9 @@ def _work(task: _Task) -> Gains | Message:
     try:
         return play_entry(grader_of(task.setup), task.language, task.sources, task.seed, task.games)
     except (UsageError, MissingToolchain) as error:
-        raise UsageError(f"can't play {task.student_id}: {error}") from error
+        raise UsageError(
+            msg("can't play {student}: {error}", student=task.student_id, error=error.message)
+        ) from error
 
 
 def exclusion(grade: Grade, contest: Contest) -> SetApart | None:

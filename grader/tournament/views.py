@@ -6,7 +6,7 @@ from math import ceil, floor, log10
 from pathlib import Path
 
 from grader.gradebook.store import write_atomically
-from grader.model.messages import Locale, msg
+from grader.model.messages import Locale, msg, translatable
 from grader.report.environment import environment
 from grader.report.text import visible
 from grader.tournament.standings import Estimate, Standings
@@ -37,7 +37,9 @@ def draw(out: Path, standings: Standings, title: str, names: Mapping[str, str], 
     axis = axis_over([each.gain for each in standings.entries] + [each.gain for each in standings.baselines])
     for file, template in ((PLOT, "tournament/plot.svg"), (PAGE, "tournament/page.html")):
         drawn = environment(locale).get_template(template)
-        write_atomically(out / file, drawn.render(standings=standings, axis=axis, title=title, names=names))
+        write_atomically(
+            out / file, drawn.render(standings=standings, axis=axis, title=translatable(title), names=names)
+        )
 
 
 def summary(out: Path, standings: Standings, names: Mapping[str, str], locale: Locale) -> Iterator[str]:

@@ -1,3 +1,4 @@
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -15,6 +16,7 @@ from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from grader.tournament.playing import contest_of, play_entry
 from grader.tournament.standings import award, read_standings
+from grader.tournament.views import PAGE, PLOT, draw
 from reference.seven_poker.rules import Rules
 from tests.corpus import solutions
 from tests.engine.course import TOY
@@ -174,3 +176,11 @@ def test_an_entry_that_cannot_start_says_so(grader_for):
 def test_an_assignment_without_strategies_is_refused():
     with pytest.raises(UsageError, match="no strategies to rank"):
         contest_of(load_rubric(str(TOY / "rubric.yaml")))
+
+
+def test_the_korean_page_and_plot_hold_no_english(out):
+    draw(out, read_standings(out), load_rubric("seven_poker").title, {}, "ko")
+    for name in (PAGE, PLOT):
+        text = re.sub(r"(?s)<(style|script|code).*?</\1>|<[^>]*>", " ", (out / name).read_text("utf-8"))
+        # What is left are the names of files, of an item and of the tool.
+        assert set(re.findall(r"(?<![\w.])[A-Za-z]{3,}(?![\w.])", text)) <= {"deckgrader"}
