@@ -15,8 +15,9 @@ from time import process_time
 
 from msgspec.structs import replace
 
+from grader.gradebook.batch import Batch
 from grader.gradebook.grade import Grade
-from grader.gradebook.store import Batch, Store
+from grader.gradebook.store import Store
 from grader.report.similarity.known import SAMPLES, read_sources
 from grader.report.source import highlighted
 from grader.report.student import student_page

@@ -12,9 +12,10 @@ from time import thread_time
 
 from msgspec.structs import replace
 
+from grader.gradebook.batch import Batch
 from grader.gradebook.ledger import record
 from grader.gradebook.marks import Remark, new_mark
-from grader.gradebook.store import Batch, Store
+from grader.gradebook.store import Store
 from grader.report.similarity.known import SAMPLES, read_sources
 from grader.review.server import application
 from grader.review.session import Session

@@ -88,7 +88,7 @@ def test_report_redraws_it(stored, run_grade, tmp_path):
 
 
 def test_export_writes_it(stored, run_grade, tmp_path):
-    run_grade("export", "all.csv", code=0)
+    assert "Uploads" not in run_grade("export", "all.csv", code=0).stderr
     assert differences(stored, tmp_path / "all.csv") == {}
     run_grade("export", "reports.zip", code=0)
     with zipfile.ZipFile(tmp_path / "reports.zip") as reports:
@@ -112,3 +112,24 @@ def test_batch_regrades_it_to_the_same_grades(stored, run_grade, tmp_path):
     run_grade("batch", "--jobs", 1, code=0)
     assert differences(stored, tmp_path / "graded/grades.csv") == {}
     assert len(marks) == 2 and all(file.read_bytes() == content for file, content in marks.items())
+
+
+def test_it_opens_elsewhere_and_says_what_to_name_again(run_grade, tmp_path):
+    stored = unpack(tmp_path)
+    batch = tmp_path / "graded/batch.json"
+    batch.write_bytes(batch.read_bytes().replace(MADE_IN.encode(), bytes(tmp_path / "gone")))
+    run_grade("export", "all.csv", code=0)
+    assert differences(stored, tmp_path / "all.csv") == {}
+    shutil.rmtree(tmp_path / "ta2")
+    output = run_grade("batch", "ta1", "--rubric", "hw.yaml", "--jobs", 1, code=0).stdout
+    assert differences(stored, tmp_path / "graded/grades.csv") == {}
+    assert [name for name in ("ta1", "ta2", "roster.csv") if f"gone/{name}" in output] == [
+        "ta2",
+        "roster.csv",
+    ]
+
+
+def test_a_regrade_that_was_cut_short_is_noticed(stored, run_grade, tmp_path):
+    result = tmp_path / "graded/students/2016710501/result.json"
+    result.write_bytes(result.read_bytes().replace(b'"rubric_sha256": "', b'"rubric_sha256": "other'))
+    assert "2016710501" in run_grade("export", "all.csv", code=2).stderr

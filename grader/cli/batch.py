@@ -1,3 +1,7 @@
+"""`grade batch` and `grade report`: grade a class, and draw its pages."""
+
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,12 +15,16 @@ from grader.cli.options import (
     LocaleName,
     NoSandbox,
     Out,
+    Speaker,
     Thorough,
 )
+from grader.model.messages import Message, joined, msg
 
 if TYPE_CHECKING:
     from grader.engine.batch import ClassGrading
-    from grader.model.messages import Locale
+    from grader.gradebook.batch import Batch
+    from grader.gradebook.grade import Grade
+    from grader.gradebook.store import Store
 
 
 def batch(
@@ -50,6 +58,16 @@ def batch(
         list[str] | None,
         Option("--student", metavar="ID", help="Regrade this student afresh, and nobody else."),
     ] = None,
+    # For the review page, whose regrade of one student must apply nobody's unfinished edits.
+    as_stored: Annotated[bool, Option("--as-stored", hidden=True)] = False,
+    withdraw: Annotated[
+        list[str] | None,
+        Option("--withdraw", metavar="PATH", help="Stop counting this upload, or all of this inbox."),
+    ] = None,
+    restore: Annotated[
+        list[str] | None,
+        Option("--restore", metavar="PATH", help="Count an upload again that was withdrawn or replaced."),
+    ] = None,
     thorough: Thorough = None,
     compiler: Compiler = None,
     no_sandbox: NoSandbox = False,
@@ -57,25 +75,21 @@ def batch(
 ) -> None:
     """Grade a class, and write a report for each student.
 
-    The output folder remembers its inboxes, rubric, roster, mapping, seed, compiler and --thorough.
+    The output folder remembers its uploads, inboxes, rubric, roster, mapping, seed, compiler and --thorough.
     Run the command again to add an inbox, apply a changed rubric, or pick up after an interruption.
     """
-    import sys
     from contextlib import nullcontext
 
     from grader.cluster.connection import cluster_at
     from grader.engine.batch import ClassGrading
     from grader.engine.cores import available_cores
-    from grader.engine.ingest import enrol
     from grader.engine.planning import Request, earlier_batch, make_plan
     from grader.engine.workers import Workers
     from grader.gradebook.final_grade import roll_call
     from grader.gradebook.ledger import read_marks
     from grader.gradebook.store import Store
-    from grader.model.messages import msg
-    from grader.report.locales import choose_locale
     from grader.report.publish import publish
-    from grader.report.terminal import progress, show_batch
+    from grader.report.terminal import progress
     from grader.sandbox.scratch import sweep
 
     request = Request(
@@ -88,65 +102,80 @@ def batch(
         compiler=compiler,
         thorough=thorough,
         no_sandbox=no_sandbox,
+        withdraw=tuple(withdraw or ()),
+        restore=tuple(restore or ()),
         students=tuple(students or ()),
+        as_stored=as_stored,
     )
     store = Store(out)
     sweep()
     plan = make_plan(request, store)
-    language = choose_locale(locale, plan.grader.rubric.locale)
-    waiting = msg("Waiting for another command that is writing to {folder}.", folder=str(out)).say(language)
+    speaker = Speaker(locale, plan.batch.rubric.locale)
     with (
-        nullcontext() if scheduler is None else cluster_at(scheduler, language) as cluster,
-        store.lock(lambda: print(waiting, file=sys.stderr)),
+        nullcontext() if scheduler is None else cluster_at(scheduler, speaker.locale) as cluster,
+        store.lock(speaker.waiting_for(out)),
         Workers(jobs or available_cores()) as workers,
     ):
         if earlier_batch(store) != plan.earlier:
             plan = make_plan(request, store)
         store.remove_drafts()
-        marks = read_marks(out)
-        grading = ClassGrading(plan, enrol(plan, store, marks), store, marks)
+        grading = ClassGrading(plan, store, read_marks(out))
         try:
-            with progress(msg("Grading"), language) as update:
+            with progress(msg("Grading"), speaker.locale) as update:
                 grading.grade(cluster or workers, update)
         except KeyboardInterrupt:
-            print(msg("Stopped. Run the same command to go on from here.").say(language), file=sys.stderr)
+            speaker.warn(msg("Stopped. Run the same command to go on from here."))
             raise
-        grading.draw_pages(workers, language)
-        grades = publish(out, language)
-    _show_changes(grading, language)
-    if stale := sum(grade.result.rubric_sha256 != plan.grader.rubric.sha256 for grade in grades):
-        note = msg(
-            "Still graded under an earlier rubric: {count}. Run without --student for them.", count=stale
-        )
-        print(note.say(language))
-    for remark in roll_call(grading.batch):
-        print(remark.say(language))
-    show_batch(grades, store.index, language, plan.grader.rubric.open_rules)
+        grades = publish(out, speaker.locale, workers.map)
+    for line in (*_changes(grading), *plan.inputs.notices, *plan.inputs.remarks, *roll_call(grading.batch)):
+        speaker.say(line)
+    _sum_up(grades, store, grading.batch, speaker)
     raise Exit(3 if any(grade.result.status == "grader_error" for grade in grades) else 0)
-
-
-def _show_changes(grading: "ClassGrading", locale: "Locale") -> None:
-    from grader.model.messages import msg
-
-    print(msg("Submissions run this time: {count}", count=len(grading.ran)).say(locale))
-    if grading.moves:
-        print(msg("Automatic scores that moved: {count}", count=len(grading.moves)).say(locale))
-    for move in sorted(grading.moves, key=lambda move: move.student_id):
-        before, after = ("-" if score is None else f"{score:g}" for score in (move.before, move.after))
-        change = "" if move.before is None or move.after is None else f" ({move.after - move.before:+g})"
-        print(f"  {move.student_id}  {before} -> {after}{change}  {', '.join(move.items)}".rstrip())
 
 
 def report(out: Out = DEFAULT_OUT, locale: LocaleName = None) -> None:
     """Redraw the pages and grades.csv from the stored results and marks. No student code runs."""
+    from grader.engine.planning import changes_since
     from grader.gradebook.store import Store
-    from grader.report.locales import choose_locale
     from grader.report.publish import publish
-    from grader.report.terminal import show_batch
 
     store = Store(out)
-    rubric = store.read_batch().rubric
-    language = choose_locale(locale, rubric.locale)
-    with store.lock():
-        grades = publish(out, language)
-    show_batch(grades, store.index, language, rubric.open_rules)
+    batch = store.read_batch()
+    speaker = Speaker(locale, batch.rubric.locale)
+    with store.lock(speaker.waiting_for(out)):
+        grades = publish(out, speaker.locale)
+    _sum_up(grades, store, batch, speaker)
+    for warning in changes_since(batch, store):
+        speaker.warn(warning)
+
+
+def _sum_up(grades: "list[Grade]", store: "Store", batch: "Batch", speaker: Speaker) -> None:
+    from grader.gradebook.final_grade import left_behind
+    from grader.report.terminal import show_batch
+
+    show_batch(grades, store.index, speaker.locale, batch.rubric.open_rules)
+    if warning := left_behind(grades):
+        speaker.warn(warning)
+
+
+def _changes(grading: "ClassGrading") -> Iterator[Message]:
+    from grader.formats.file_names import listed, readable
+
+    batch = grading.batch
+    if grading.plan.earlier:
+        files = [Path(batch.rubric.source), *batch.options.table_paths(), *batch.options.inbox_paths()]
+        found = [readable(os.path.relpath(file)) for file in files if file.is_absolute() and file.exists()]
+        yield from [msg("Read: {files}", files=", ".join(found))] if found else []
+    yield msg("Submissions run this time: {count}", count=grading.ran)
+    if grading.moves:
+        yield msg("Automatic scores that moved: {count}", count=len(grading.moves))
+    for move in sorted(grading.moves, key=lambda move: move.student_id):
+        before, after = ("-" if score is None else f"{score:g}" for score in (move.before, move.after))
+        change = "" if move.before is None or move.after is None else f" ({move.after - move.before:+g})"
+        file = [msg("now graded from {file}", file=move.file)] if move.file else []
+        items = [", ".join(move.items)] if move.items else []
+        yield joined([f"  {move.student_id}  {before} -> {after}{change}", *items, *file], "  ")
+    if removed := grading.removed:
+        yield msg(
+            "No longer in the class ({count}): {students}", count=len(removed), students=listed(removed)
+        )

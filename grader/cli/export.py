@@ -1,15 +1,25 @@
+"""`grade export`: the grades for a gradebook, and the reports to hand back."""
+
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
 
-from grader.cli.options import DEFAULT_OUT, LocaleName, Out
+from grader.cli.options import DEFAULT_OUT, LocaleName, Out, Speaker
 from grader.model.errors import UsageError
+from grader.model.messages import Message, msg
+
+if TYPE_CHECKING:
+    from grader.gradebook.grade import Grade
 
 File = Annotated[Path, Argument(help="grades.csv, grades.xlsx, or reports.zip for each student's report.")]
 Canvas = Annotated[Path | None, Option(metavar="FILE", help="Fill in this gradebook, exported from Canvas.")]
 Moodle = Annotated[Path | None, Option(metavar="FILE", help="Fill in this Moodle grading worksheet.")]
 Column = Annotated[str | None, Option(metavar="NAME", help="The column to fill in, if it is not clear.")]
+Partial = Annotated[
+    bool, Option("--partial", help="Go on after an unfinished batch, without the grades that it lacks.")
+]
 
 
 def export(
@@ -18,58 +28,95 @@ def export(
     canvas: Canvas = None,
     moodle: Moodle = None,
     column: Column = None,
+    partial: Partial = False,
     locale: LocaleName = None,
 ) -> None:
     """Write the grades for a spreadsheet, Canvas or Moodle, or the reports to hand back."""
-    from grader.formats.file_names import is_safe_id, listed
+    from grader.engine.planning import changes_since
+    from grader.formats.file_names import is_safe_id, readable
     from grader.formats.spreadsheets import as_csv, as_xlsx
-    from grader.gradebook.export import grade_rows
-    from grader.gradebook.final_grade import load_grades
+    from grader.gradebook.export import grade_rows, log_export
+    from grader.gradebook.final_grade import is_left_behind
     from grader.gradebook.lms import fill_canvas, fill_moodle
     from grader.gradebook.store import Store, write_atomically
-    from grader.report.locales import choose_locale
-    from grader.report.text import visible
-    from grader.report.zip_export import bundle
+    from grader.report.publish import zipped_reports
 
-    template, kind = canvas or moodle, file.suffix.lower()
+    worksheet, suffix, name = canvas or moodle, file.suffix.lower(), readable(str(file))
     if canvas and moodle:
-        raise UsageError("give --canvas or --moodle, not both")
-    if column and not template:
-        raise UsageError("--column goes with --canvas or --moodle")
-    if kind not in (kinds := (".csv",) if template else (".csv", ".xlsx", ".zip")):
-        raise UsageError(f"can't tell what to write to {file}; end its name in {' or '.join(kinds)}")
-    batch = Store(out).read_batch()
-    inputs = (template, batch.given.roster_file, batch.given.mapping_file)
-    if file.resolve() in (Path(each).resolve() for each in inputs if each):
-        raise UsageError(f"{file} is a table that is read, not one to write; name a new one")
-    language = choose_locale(locale, batch.rubric.locale)
-    if not (grades := load_grades(out)):
-        raise UsageError(f"{out} holds no results yet; run `grade batch`")
+        raise UsageError(msg("give --canvas or --moodle, not both"))
+    if column and not worksheet:
+        raise UsageError(msg("--column goes with --canvas or --moodle"))
+    if suffix not in (suffixes := (".csv",) if worksheet else (".csv", ".xlsx", ".zip")):
+        raise UsageError(
+            msg(
+                "can't tell what to write to {file}; end its name in {endings}",
+                file=name,
+                endings=" / ".join(suffixes),
+            )
+        )
+    store = Store(out)
+    batch = store.read_batch()
+    if file.resolve() in (each.resolve() for each in (worksheet, *batch.options.table_paths()) if each):
+        raise UsageError(msg("{file} is a table that is read, not one to write; name a new one", file=name))
+    speaker = Speaker(locale, batch.rubric.locale)
+    grades = _grades(out, partial)
+    warnings = [*changes_since(batch, store), *_gaps(grades)]
 
-    count, warnings = len(grades), list[str]()
-    if template:
-        given = (template, grades, column, batch.rubric.encodings)
-        filled = fill_canvas(*given) if canvas else fill_moodle(*given, language)
-        content, count = filled.content, filled.count
-        warnings = [warning.say(language) for warning in filled.warnings]
-    elif kind == ".zip":
+    count = len(grades)
+    if worksheet:
+        given = (worksheet, grades, column, batch.rubric.encodings)
+        filled = fill_canvas(*given) if canvas else fill_moodle(*given, speaker.locale)
+        kind, content, count = "canvas" if canvas else "moodle", filled.content, filled.count
+        warnings[:0] = filled.warnings
+    elif suffix == ".zip":
         owned = [grade for grade in grades if is_safe_id(grade.result.student_id)]
-        content, count = bundle(owned, language), len(owned)
-        if count < len(grades):
-            warnings.append(f"Left out until a mapping table says whose they are: {len(grades) - count}.")
+        ready = [grade for grade in owned if not is_left_behind(grade)]
+        kind, content, count = "reports", zipped_reports(ready, speaker.locale), len(ready)
+        if nameless := len(grades) - len(owned):
+            warnings.append(
+                msg("Left out until a mapping table says whose they are: {count}.", count=nameless)
+            )
     else:
-        content = (as_csv if kind == ".csv" else as_xlsx)(grade_rows(grades))
+        kind, content = "table", (as_csv if suffix == ".csv" else as_xlsx)(grade_rows(grades))
+        count -= sum(map(is_left_behind, grades))
     write_atomically(file, content)
 
-    echo(f"Wrote {file}: {count} of {len(grades)} students.")
+    speaker.say(msg("Wrote {file}: {count} of {total} students.", file=name, count=count, total=len(grades)))
+    try:
+        for line in log_export(out, kind, readable(file.name), grades):
+            speaker.say(line)
+    except UsageError as error:  # such as in a folder that can only be read
+        warnings.append(
+            msg("Can't tell what has changed since the last export: {cause}", cause=error.message)
+        )
+    for warning in warnings:
+        speaker.warn(warning)
+
+
+def _grades(out: Path, partial: bool) -> "list[Grade]":
+    from grader.gradebook.final_grade import left_behind, load_grades
+
+    if not (grades := load_grades(out)):
+        raise UsageError(msg("{folder} holds no results yet; run `grade batch`", folder=str(out)))
+    if (unfinished := left_behind(grades)) and not partial:
+        raise UsageError(msg("{problem} To go on without them, add --partial.", problem=unfinished))
+    return grades
+
+
+def _gaps(grades: "list[Grade]") -> Iterator[Message]:
+    from grader.formats.file_names import listed
+    from grader.gradebook.final_grade import is_left_behind, left_behind
+
+    if unfinished := left_behind(grades):
+        yield unfinished
+    grades = [grade for grade in grades if not is_left_behind(grade)]
     blank = [grade.result for grade in grades if grade.score is None]
     doubted = [grade.result for grade in grades if any(flag.kind == "review" for flag in grade.flags)]
     for label, results in (
-        ("Not handed in, and so without a score", [each for each in blank if each.status == "missing"]),
-        ("Still pending, and so without a score", [each for each in blank if each.status != "missing"]),
-        ("Flagged for a TA to check", doubted),
+        (msg("Not handed in, and so without a score"), [each for each in blank if each.status == "missing"]),
+        (msg("Still pending, and so without a score"), [each for each in blank if each.status != "missing"]),
+        (msg("Flagged for a TA to check"), doubted),
     ):
         if results:
-            warnings.append(f"{label} ({len(results)}): {listed(each.student_id for each in results)}.")
-    for warning in warnings:
-        echo(visible(warning), err=True)
+            students = listed(each.student_id for each in results)
+            yield msg("{label} ({count}): {students}.", label=label, count=len(results), students=students)

@@ -1,12 +1,13 @@
 """What the commands share: flags that mean the same in each, and printing in the user's language."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from grader.model.messages import Message
+from grader.model.messages import Message, msg
 
 DEFAULT_RUBRIC = "seven_poker"
 DEFAULT_OUT = Path("graded")
@@ -48,6 +49,11 @@ class Speaker:
 
     def warn(self, message: Message) -> None:
         print(self._text(message), file=sys.stderr)
+
+    def waiting_for(self, out: Path) -> Callable[[], None]:
+        return lambda: self.warn(
+            msg("Waiting for another command that is writing to {folder}.", folder=str(out))
+        )
 
     def _text(self, message: Message) -> str:
         from grader.report.text import visible

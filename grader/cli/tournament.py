@@ -25,7 +25,7 @@ def tournament(
     from grader.engine.cores import available_cores
     from grader.engine.machine import class_grader
     from grader.engine.workers import Workers
-    from grader.gradebook.final_grade import load_grades
+    from grader.gradebook.final_grade import left_behind, load_grades
     from grader.gradebook.store import Store
     from grader.model.messages import msg
     from grader.report.locales import choose_locale
@@ -41,14 +41,10 @@ def tournament(
     with store.lock(lambda: print(waiting, file=sys.stderr)), Workers(jobs or available_cores()) as workers:
         batch, grades = store.read_batch(), load_grades(out)
         # Ranks and points depend on every entry.
-        if ungraded := batch.students.keys() - {grade.result.student_id for grade in grades}:
-            raise UsageError(
-                msg(
-                    "{student} has no result yet; run `grade batch` again to finish it", student=min(ungraded)
-                )
-            )
+        if unfinished := left_behind(grades):
+            raise UsageError(unfinished)
         compiler = Path(batch.compiler) if batch.compiler else None
-        secrets = [out, *map(Path, batch.given.inboxes)]
+        secrets = [out, *batch.options.inbox_paths()]
         grader = class_grader(batch.rubric, compiler, no_sandbox, thorough=False, secrets=secrets)
         with progress(msg("Playing"), language) as update:
             standings = run_tournament(grader, grades, seed or batch.rubric.seed, games, workers, update)

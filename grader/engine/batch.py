@@ -7,26 +7,24 @@ from pathlib import Path
 from typing import Protocol
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.digests import fingerprint
 from grader.engine.evidence import Evidence
 from grader.engine.grading import Progress
 from grader.engine.planning import Plan
 from grader.engine.scoring import score
+from grader.engine.selection import Selector
 from grader.engine.work import Setup, Task, work
-from grader.engine.workers import Lost, Workers
-from grader.gradebook.final_grade import grade_of
-from grader.gradebook.grade import Grade
+from grader.engine.workers import Lost
+from grader.gradebook.batch import Batch, Handin, Student
+from grader.gradebook.ledger import marks_key
 from grader.gradebook.marks import PATCH, Marks
-from grader.gradebook.store import Batch, Handin, Store, write_atomically
+from grader.gradebook.store import Store, write_atomically
 from grader.model.errors import UsageError
-from grader.model.messages import Locale, msg
+from grader.model.messages import Message, msg
 from grader.model.result import Result
-from grader.report.publish import publish_student
 from grader.sandbox.scratch import sweep
-
-# Fewer pages than this are drawn sooner than a worker starts.
-PAGES_WORTH_WORKERS = 16
 
 
 class Pool(Protocol):
@@ -39,138 +37,195 @@ class Pool(Protocol):
 
 @dataclass(frozen=True)
 class Move:
-    """The same submission has another automatic score than it had."""
+    """A student has another automatic score than before, or another version is graded."""
 
     student_id: str
     before: float | None
     after: float | None
     items: tuple[str, ...]
+    file: str | None  # the version that is graded now, if it is another
 
 
 class ClassGrading:
-    """One run. Each result is stored as it comes, so a run that is cut short loses only work in hand."""
+    """One run. Each result is stored as it comes, so a run that is cut short loses only work in hand.
 
-    def __init__(self, plan: Plan, batch: Batch, store: Store, marks: Marks) -> None:
-        self.grader, self.only = plan.grader, plan.only
-        self.batch, self.store, self.marks = batch, store, marks
+    The batch is stored first, with the key that each result must have. So every reader can tell what is left.
+    """
+
+    def __init__(self, plan: Plan, store: Store, marks: Marks) -> None:
+        self.plan, self.store, self.marks = plan, store, marks
         self.setup = Setup.of(plan.grader)
-        self.ran: list[str] = []  # whose submissions were opened and run
-        self.changed: list[str] = []
+        self.only = plan.request.students
+        self.students = dict(self._class())
+        self.ran = 0  # how many submissions were opened and run
         self.moves: list[Move] = []
+        self.removed = sorted(
+            (plan.earlier.students.keys() if plan.earlier else set()) - self.students.keys()
+        )
+        self._evidence: dict[str, dict[str, Evidence]] = {}  # of students with a version still to run
+
+    @property
+    def batch(self) -> Batch:
+        return replace(self.plan.batch, students=self.students)
 
     def grade(self, workers: Pool, progress: Progress) -> None:
-        names = [name for name in self.batch.students if not self.only or name in self.only]
-        due = []
-        for name in names:
-            if evidence := self._known(name):
-                self._record(name, evidence)
-            else:
-                due.append(name)
+        self._begin()
+        due: list[tuple[str, Handin]] = []
+        for name, student in self.students.items():
+            if self.only and name not in self.only:
+                continue
+            if not (versions := self._to_grade(name)):
+                self._record(name, _without_running(student))
+            for version in versions:
+                if evidence := self._cached(name, version):
+                    self._add(name, evidence)
+                else:
+                    due.append((name, version))
         progress(0, len(due))
         rushed = []
-        for name, evidence in self._run(workers, due):
+        for name, version, evidence in self._run(workers, due):
             if evidence.rushed:
-                rushed.append(name)
+                rushed.append((name, version))
             else:
-                self._finish(name, evidence)
-                progress(len(self.ran), len(due))
+                self._finish(name, version, evidence)
+                progress(self.ran, len(due))
         # One at a time, now that the machine is as quiet as the batch can make it.
-        for name in rushed:
-            self._finish(*next(self._run(workers, [name])))
-            progress(len(self.ran), len(due))
+        for each in rushed:
+            self._finish(*next(self._run(workers, [each])))
+            progress(self.ran, len(due))
+        self.store.write_batch(self.batch)  # with the versions that scored best
         sweep()  # after any worker that was killed
 
-    def draw_pages(self, workers: Workers, locale: Locale) -> None:
-        """Ahead of publishing, which draws in this process whatever page is then out of date."""
-        if len(self.changed) >= PAGES_WORTH_WORKERS:
-            pages = (
-                (
-                    self.store.report_file(name),
-                    grade_of(self.store.read_result(name), self.batch, self.marks),
-                    locale,
-                )
-                for name in self.changed
-            )
-            for _ in workers.map(_draw, pages):
-                pass
+    def _begin(self) -> None:
+        if ingest := self.plan.inputs.ingest:
+            ingest.keep_copies()
+        if not self.plan.earlier or self.plan.earlier.students != self.students:
+            self.store.remove_summaries()
+        self.store.remove_results_except(self.students)
+        self.store.write_batch(self.batch)
 
-    def _run(self, workers: Pool, names: list[str]) -> Iterator[tuple[str, Evidence]]:
-        tasks = (
-            Task(
-                self.setup,
-                name,
-                self.store.read_upload(handin),
-                self.marks.agreed(name, PATCH),
-                self.marks.chosen_files(name),
-                self.marks.settings(name, handin.sha256),
-            )
-            for name in names
-            if (handin := self.batch.students[name].handin)
-        )
-        for task, answer in workers.map(work, tasks):
+    def _class(self) -> Iterator[tuple[str, Student]]:
+        batch, before = self.plan.batch, self.plan.earlier.students if self.plan.earlier else {}
+        for name in sorted({*batch.received, *batch.options.roster}):
+            selector, old = self._selector(name), before.get(name)
+            student = selector.student()
+            left_alone = self.plan.request.as_stored and name not in self.only
+            # Which version scores best is known from last time, if nothing has changed.
+            if old and (left_alone or (selector.needs_scores and old.batch_key == student.batch_key)):
+                student = old
+            if student.handin or name in batch.options.roster:
+                yield name, student
+
+    def _selector(self, name: str) -> Selector:
+        return Selector(self.plan.batch, name, self.marks)
+
+    def _to_grade(self, name: str) -> tuple[Handin, ...]:
+        student = self.students[name]
+        if len(student.versions) > 1 and self._selector(name).needs_scores:
+            return student.versions
+        return (student.handin,) if student.handin and not student.doubt else ()
+
+    def _run(self, workers: Pool, due: list[tuple[str, Handin]]) -> Iterator[tuple[str, Handin, Evidence]]:
+        versions = {(name, version.sha256): version for name, version in due}
+        damaged: list[tuple[str, Handin, Evidence]] = []
+
+        def tasks() -> Iterator[Task]:
+            for name, version in due:
+                try:
+                    parcel = self.store.read_upload(version)
+                except UsageError as error:
+                    damaged.append((name, version, _failure(error.message, version)))
+                    continue
+                patch, files = self.marks.agreed(name, PATCH), self.marks.chosen_files(name)
+                yield Task(self.setup, name, parcel, patch, files, self.marks.settings(name, version.sha256))
+
+        for task, answer in workers.map(work, tasks()):
+            version = versions[task.student_id, task.parcel.sha256]
             if isinstance(answer, Lost):
                 cause = msg("The worker died each time (exit code {code}).", code=answer.exit_code or "?")
-                answer = Evidence(status="grader_error", cause=cause, submission_sha256=task.parcel.sha256)
-            yield task.student_id, answer
+                answer = _failure(cause, version)
+            yield task.student_id, version, answer
+        yield from damaged
 
-    def _known(self, name: str) -> Evidence | None:
-        student = self.batch.students[name]
-        if student.handin is None:
-            return Evidence(status="missing", cause=msg("Nothing was handed in."))
-        if student.doubt:
-            return Evidence(
-                status="needs_review", cause=student.doubt, submission_sha256=student.handin.sha256
-            )
+    def _cached(self, name: str, version: Handin) -> Evidence | None:
         if self.only:
             return None
         with suppress(OSError, msgspec.DecodeError):
-            evidence = msgspec.json.decode(self._cache_file(name).read_bytes(), type=Evidence)
-            if evidence.compiler is None or evidence.compiler == self.grader.toolchain(
-                evidence.language or ""
-            ):
+            evidence = msgspec.json.decode(self._cache_file(name, version).read_bytes(), type=Evidence)
+            toolchain = evidence.compiler and self.plan.grader.toolchain(evidence.language or "")
+            if toolchain == evidence.compiler:
                 return evidence
         return None
 
-    def _finish(self, name: str, evidence: Evidence) -> None:
+    def _finish(self, name: str, version: Handin, evidence: Evidence) -> None:
         if evidence.status != "grader_error":
-            write_atomically(self._cache_file(name), msgspec.json.encode(evidence))
-        self._record(name, evidence)
-        self.ran.append(name)
+            write_atomically(self._cache_file(name, version), msgspec.json.encode(evidence))
+        self._add(name, evidence)
+        self.ran += 1
+
+    def _add(self, name: str, evidence: Evidence) -> None:
+        """Records the student's result once every version that competes has been run."""
+        if (count := len(self._to_grade(name))) == 1:
+            return self._record(name, evidence)
+        found = self._evidence.setdefault(name, {})
+        found[evidence.submission_sha256 or ""] = evidence
+        if len(found) < count:
+            return None
+        del self._evidence[name]
+        scores = {
+            sha256: score(each, self.plan.batch.rubric, name).auto_score for sha256, each in found.items()
+        }
+        self.students[name] = student = self._selector(name).student(scores)
+        assert student.handin
+        best = _without_running(student) if student.doubt else found[student.handin.sha256]
+        # The version that the tool failed on may be the best.
+        failed = next((each for each in found.values() if each.status == "grader_error"), None)
+        return self._record(name, _failure(failed.cause, student.handin) if failed else best)
 
     def _record(self, name: str, evidence: Evidence) -> None:
-        flags = self.batch.students[name].flags
-        result = score(evidence, self.batch.rubric, name, flags, self._key(name))
+        student = self.students[name]
+        key = self._key(name, student.handin) if student.handin else ""
+        result = score(evidence, self.plan.batch.rubric, name, student.flags, key)
+        result = replace(result, batch_key=student.batch_key, marks_key=marks_key(self.marks, name))
         before = None
         with suppress(UsageError):
             before = self.store.read_result(name)
         if result == before:
             return
+        self.store.remove_summaries()
         self.store.write_result(result)
-        self.changed.append(name)
-        if before and before.submission_sha256 == result.submission_sha256:
-            self.moves += _moved(before, result)
+        if before and before.submission_sha256:
+            self.moves += _moved(before, result, student.handin)
 
-    def _cache_file(self, name: str) -> Path:
-        return self.store.cache / f"{self._key(name)}.json"
+    def _cache_file(self, name: str, version: Handin) -> Path:
+        return self.store.cache / f"{self._key(name, version)}.json"
 
-    def _key(self, name: str) -> str:
-        handin: Handin | None = self.batch.students[name].handin
-        if handin is None:
-            return ""
+    def _key(self, name: str, version: Handin) -> str:
         patch = self.marks.agreed(name, PATCH)
-        mend = patch and [patch.submission_sha256, patch.decision]
-        chosen = [*sorted(self.marks.chosen_files(name)), *self.marks.settings(name, handin.sha256).items()]
-        return fingerprint([self.setup.key, handin.sha256, handin.own_name, handin.loose, mend, chosen])
+        decided = [
+            patch and [patch.submission_sha256, patch.decision],
+            sorted(self.marks.chosen_files(name)),
+            self.marks.settings(name, version.sha256),
+        ]
+        return fingerprint([self.setup.key, version.sha256, version.own_name, version.loose, decided])
 
 
-def _moved(before: Result, after: Result) -> list[Move]:
-    if before.auto_score == after.auto_score:
+def _without_running(student: Student) -> Evidence:
+    if student.handin is None:
+        return Evidence(status="missing", cause=msg("Nothing was handed in."))
+    return Evidence(status="needs_review", cause=student.doubt, submission_sha256=student.handin.sha256)
+
+
+def _failure(cause: Message | None, version: Handin) -> Evidence:
+    return Evidence(status="grader_error", cause=cause, submission_sha256=version.sha256)
+
+
+def _moved(before: Result, after: Result, handin: Handin | None) -> list[Move]:
+    same_version = before.submission_sha256 == after.submission_sha256
+    if same_version and before.auto_score == after.auto_score:
         return []
     old, new = ({item.id: item.points for item in each.items} for each in (before, after))
     both_graded = before.status == after.status == "graded"
     items = tuple(name for name in {**old, **new} if both_graded and old.get(name) != new.get(name))
-    return [Move(after.student_id, before.auto_score, after.auto_score, items)]
-
-
-def _draw(page: tuple[Path, Grade, Locale]) -> None:
-    publish_student(*page)
+    file = handin.place if handin and not same_version and after.status != "needs_review" else None
+    return [Move(after.student_id, before.auto_score, after.auto_score, items, file)]

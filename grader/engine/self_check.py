@@ -11,9 +11,9 @@ from grader.engine.course import check_starters
 from grader.engine.grading import Grader, Progress
 from grader.engine.scoring import score
 from grader.engine.work import attempt
+from grader.gradebook.batch import Batch
 from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
-from grader.gradebook.store import Batch
 from grader.intake.ids import IdFinder
 from grader.intake.submission import Submission, Upload
 from grader.intake.upload import upload_at

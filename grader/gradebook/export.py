@@ -1,11 +1,18 @@
-"""The class's grades as one table."""
+"""The class's grades as one table, and what has changed in them since the last export."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime, timezone
 from pathlib import Path
+from typing import Literal
 
+import msgspec
+
+from grader.digests import fingerprint
 from grader.formats.spreadsheets import Cell, as_csv
 from grader.gradebook.grade import Grade
-from grader.gradebook.store import write_atomically
+from grader.gradebook.store import read_json, write_atomically, write_json
+from grader.gradebook.student_view import feedback
+from grader.model.messages import Message, msg, verbatim
 
 COLUMNS = (
     "student_id",
@@ -64,3 +71,66 @@ def _summary(grade: Grade) -> Sequence[Cell]:
         grade.submitted_at.isoformat(" ", "seconds") if grade.submitted_at else "",
         " ".join(notes),
     )
+
+
+class Standing(msgspec.Struct, frozen=True, array_like=True):
+    """One student's grade, as far as is needed to tell that it changed."""
+
+    score: float | None
+    details: str  # a digest of the version graded, each item's points and all that people wrote
+
+    @classmethod
+    def of(cls, grade: Grade) -> "Standing":
+        result = grade.result
+        points = [(item.id, item.points, item.max_points) for item in result.items]
+        awards = sorted((item, award.points) for item, award in grade.awards.items())
+        # Without the reasons for penalties, which a later version of the tool may word otherwise.
+        written = [line.say() for line in feedback(msgspec.structs.replace(grade, penalties=()))]
+        penalties = [penalty.points for penalty in grade.penalties]
+        details = [result.submission_sha256, result.status, points, awards, penalties, written]
+        return cls(grade.score, fingerprint(details)[:16])
+
+
+class _Export(msgspec.Struct, frozen=True):
+    file: str
+    at: datetime
+    students: dict[str, Standing]
+
+
+class _Exports(msgspec.Struct, frozen=True):
+    format: Literal[1] = 1
+    latest: dict[str, _Export] = {}  # by kind, since what went to Canvas is not what went to the students
+
+
+def log_export(out: Path, kind: str, file: str, grades: Sequence[Grade]) -> list[Message]:
+    """Returns who has changed since the last export of this kind, or of any if this is its first."""
+    log = out / "exports.json"
+    latest = read_json(log, _Exports).latest if log.exists() else {}
+    last = latest.get(kind) or max(latest.values(), key=lambda export: export.at, default=None)
+    now = {grade.result.student_id: Standing.of(grade) for grade in grades}
+    write_json(log, _Exports(latest={**latest, kind: _Export(file, datetime.now(timezone.utc), now)}))
+    return list(_changes(last, now)) if last else []
+
+
+def _changes(last: _Export, now: dict[str, Standing]) -> Iterator[Message]:
+    def shown(standing: Standing | None) -> str:
+        return "-" if standing is None or standing.score is None else f"{standing.score:g}"
+
+    before, since = last.students, {"file": last.file, "time": f"{last.at.astimezone():%Y-%m-%d %H:%M}"}
+    changed = [name for name in sorted({*before, *now}) if before.get(name) != now.get(name)]
+    if not changed:
+        yield msg("No grade has changed since {file} was written, at {time}.", **since)
+        return
+    yield msg("Grades changed since {file} was written, at {time}: {count}", count=len(changed), **since)
+    for name in changed:
+        old, new = before.get(name), now.get(name)
+        if old is None:
+            yield msg("  {student}  {score}  new in the class", student=name, score=shown(new))
+        elif new is None:
+            yield msg("  {student}  {score}  no longer in the class", student=name, score=shown(old))
+        elif old.score == new.score:
+            yield msg(
+                "  {student}  {score}  the same score, with other details", student=name, score=shown(new)
+            )
+        else:
+            yield verbatim(f"  {name}  {shown(old)} -> {shown(new)}")

@@ -1,12 +1,13 @@
 """Puts results, marks and the rubric's penalties together. Nothing here is stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from grader.formats.file_names import listed
+from grader.gradebook.batch import Batch, Student
 from grader.gradebook.grade import AppliedPatch, AppliedSettings, Award, Comment, Grade
-from grader.gradebook.ledger import read_marks
+from grader.gradebook.ledger import marks_key, read_marks
 from grader.gradebook.marks import (
     LATE,
     PATCH,
@@ -27,7 +28,7 @@ from grader.gradebook.marks import (
     maxima,
     text_digest,
 )
-from grader.gradebook.store import Batch, Store, Student
+from grader.gradebook.store import Store
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message, joined, msg, verbatim
 from grader.model.result import Penalty, Result
@@ -36,14 +37,15 @@ from grader.model.result import Penalty, Result
 CONFLICT = "marks.conflict"
 OUTDATED = "marks.outdated"
 UNFINISHED = "marks.unfinished"
-ABOUT_MARKS = (CONFLICT, OUTDATED, UNFINISHED)
+LEFT_BEHIND = "batch.unfinished"  # likewise, until `grade batch` has run to its end
+ABOUT_MARKS = (CONFLICT, OUTDATED, UNFINISHED, LEFT_BEHIND)
 OFFER = "settings_offered"
 
 
 def load_grades(out: Path) -> list[Grade]:
     store = Store(out)
     batch, marks = store.read_batch(), read_marks(out)
-    return [grade_of(result, batch, marks) for result in store.results()]
+    return [grade_of(result, batch, marks) for result in store.class_results(batch)]
 
 
 def load_grade(out: Path, student_id: str) -> Grade:
@@ -54,7 +56,8 @@ def load_grade(out: Path, student_id: str) -> Grade:
 def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
     """For a lone result, as in a self-check, pass `Batch(rubric=rubric)`."""
     student = batch.students.get(result.student_id, Student())
-    marked = _StudentMarks(result, marks or Marks())
+    marks = marks or Marks()
+    marked = _StudentMarks(result, marks)
     awards, total, patch, settings = marked.awards(), marked.total(), marked.patch(), marked.settings()
     points = [awards[item.id].points if item.id in awards else item.points for item in result.items]
     earned = sum(each or 0 for each in points)
@@ -64,8 +67,14 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
     penalties = list(_penalties(result, batch, patch, settings))
     penalties += [lateness] if lateness and not excused else []
     unfinished = tuple(marked.unfinished(student))
+    if not (current := student.is_current(result)):
+        note = msg("The batch has not brought this result up to date. Run `grade batch`.")
+        unfinished = (Flag("review", LEFT_BEHIND, note),)
+    elif not unfinished and result.batch_key and result.marks_key != marks_key(marks, result.student_id):
+        note = msg("A patch, choice or setting has changed since this was graded. Run `grade batch`.")
+        unfinished = (Flag("review", UNFINISHED, note),)
     score: float | None = round(max(0.0, earned - sum(penalty.points for penalty in penalties)), 2)
-    if total:
+    if total and current:
         score = total.points
     elif None in points or unfinished or marked.disputed():
         score = None
@@ -87,6 +96,21 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
         score=score,
         max_score=maxima(result)[TOTAL],
     )
+
+
+def is_left_behind(grade: Grade) -> bool:
+    return any(flag.code == LEFT_BEHIND for flag in grade.flags)
+
+
+def left_behind(grades: Iterable[Grade]) -> Message | None:
+    """Says so if the batch is unfinished, or mixes two rubrics."""
+    if students := [grade.result.student_id for grade in grades if is_left_behind(grade)]:
+        return msg(
+            "The batch is unfinished; run `grade batch`. Not graded, or out of date ({count}): {students}.",
+            count=len(students),
+            students=listed(students),
+        )
+    return None
 
 
 def roll_call(batch: Batch) -> Iterator[Message]:

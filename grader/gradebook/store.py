@@ -1,77 +1,26 @@
 """The output folder: where everything lies, and how it is written so that nothing is lost."""
 
 import fcntl
+import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from pathlib import Path
-from typing import Literal, TypeVar
-from urllib.parse import quote, unquote_to_bytes
+from typing import IO, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from grader.intake.roster import Label
-from grader.intake.roster import Student as RosterRow
+from grader.gradebook.batch import NO_BATCH, Batch, Handin, Student, storable
 from grader.intake.submission import Parcel
 from grader.intake.upload import LOCK_FILE
 from grader.model.errors import UsageError
-from grader.model.findings import Flag
-from grader.model.messages import Message
-from grader.model.result import Result
-from grader.rubric.rubric import Rubric
+from grader.model.messages import msg, verbatim
+from grader.model.result import Item, Result
+from grader.version import VERSION
 
 T = TypeVar("T")
 DRAFT_SUFFIX = ".draft"
-
-
-class Handin(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One version of a student's work. Its bytes are kept under `uploads/`."""
-
-    name: str
-    sha256: str
-    submitted_at: datetime | None = None
-    # The rest of its `Parcel`, and of its `Upload`.
-    own_name: str = ""
-    loose: bool = False
-    refusal: Message | None = None
-    path: str = ""
-    members: tuple[tuple[str, str], ...] = ()
-
-
-class Student(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    handin: Handin | None = None  # the version that is graded; None for an absent student
-    versions: tuple[Handin, ...] = ()  # all of them, from every inbox so far
-    flags: tuple[Flag, ...] = ()  # about the id and the versions; they are in the result too
-    doubt: Message | None = None  # set while a person must choose among the versions
-    extension: str = ""  # from the roster, as `LatePolicy.due` takes it
-
-
-class Given(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What the TA told `grade batch`, which holds until it is told otherwise. Paths are `storable`."""
-
-    inboxes: tuple[str, ...] = ()
-    seed: str | None = None
-    # A table is read again while its file is there. Its rows serve once the file is gone.
-    roster_file: str | None = None
-    roster: dict[str, RosterRow] = {}
-    mapping_file: str | None = None
-    mapping: dict[str, Label] = {}
-
-
-class Batch(msgspec.Struct, frozen=True, kw_only=True):
-    """`batch.json`: what `grade batch` was given, so that every later command needs only `--out`.
-
-    It holds the hidden seed, so it is never released.
-    """
-
-    format: Literal[1] = 1
-    rubric: Rubric
-    roster: dict[str, str] | None = None  # student id to name
-    students: dict[str, Student] = {}
-    given: Given = Given()
-    compiler: str | None = None
-    thorough: bool = False
 
 
 class Store:
@@ -93,25 +42,40 @@ class Store:
         return self.student_folder(student_id) / "report.html"
 
     def read_batch(self) -> Batch:
+        """With its paths leading from where the folder is now."""
         if not self.batch_file.is_file():
             raise UsageError(
-                f"{self.root} holds no graded batch; run `grade batch`, or name its folder with --out"
+                msg(
+                    "{folder} holds no graded batch; run `grade batch`, or name its folder with --out",
+                    folder=str(self.root),
+                )
             )
-        return read_json(self.batch_file, Batch)
+        return read_json(self.batch_file, Batch).upgraded().seen_from(self.root)
 
     def write_batch(self, batch: Batch) -> None:
-        write_json(self.batch_file, batch)
+        write_json(self.batch_file, replace(batch, folder=storable(os.path.abspath(self.root))))
 
     def keep_upload(self, parcel: Parcel) -> None:
         write_atomically(self.uploads / parcel.sha256, parcel.data)
 
+    def has_upload(self, handin: Handin) -> bool:
+        with suppress(UsageError):
+            return bool(self.read_upload(handin))
+        return False
+
     def read_upload(self, handin: Handin) -> Parcel:
-        try:
-            data = (self.uploads / handin.sha256).read_bytes()
-        except OSError as error:
+        file, data = self.uploads / handin.sha256, b""
+        with suppress(OSError):
+            data = file.read_bytes()
+        # One that was refused has no bytes.
+        if not handin.refusal and hashlib.sha256(data).hexdigest() != handin.sha256:
             raise UsageError(
-                f"{self.uploads} has lost its copy of {handin.name}; name its inbox again"
-            ) from error
+                msg(
+                    "{file}, the copy of {name}, is lost or damaged; put that upload in an inbox again",
+                    file=str(file),
+                    name=handin.name,
+                )
+            )
         return Parcel(
             name=handin.own_name, data=data, sha256=handin.sha256, loose=handin.loose, refusal=handin.refusal
         )
@@ -120,33 +84,54 @@ class Store:
         """Of those who have a result."""
         return sorted(file.parent.name for file in self.root.glob("students/*/result.json"))
 
+    def class_ids(self, batch: Batch) -> list[str]:
+        """Of those who have a result, or should have one."""
+        return sorted({*batch.students, *self.student_ids()})
+
     def read_result(self, student_id: str) -> Result:
         return read_json(self.result_file(student_id), Result)
+
+    def result_of(self, student_id: str, batch: Batch) -> Result:
+        """A student whom the batch has not reached gets a stand-in, so that no table lacks their row."""
+        if os.path.exists(self.result_file(student_id)):
+            return self.read_result(student_id)
+        return _not_graded(student_id, batch)
 
     def results(self) -> Iterator[Result]:
         return map(self.read_result, self.student_ids())
 
+    def class_results(self, batch: Batch) -> list[Result]:
+        results = [self.result_of(student_id, batch) for student_id in self.class_ids(batch)]
+        # Results of 0.1.0 have no key, and show a regrade that was cut short only by disagreeing.
+        if len({result.rubric_sha256 for result in results if not result.batch_key}) > 1:
+            return [replace(result, batch_key=result.batch_key or NO_BATCH) for result in results]
+        return results
+
     def write_result(self, result: Result) -> None:
         write_json(self.result_file(result.student_id), result)
 
-    def remove_result(self, student_id: str) -> None:
-        self.report_file(student_id).unlink(missing_ok=True)
-        self.result_file(student_id).unlink()
-        with suppress(OSError):
-            self.student_folder(student_id).rmdir()
+    def remove_results_except(self, student_ids: Collection[str]) -> None:
+        for folder in self.root.glob("students/*/"):
+            if folder.is_dir() and folder.name not in student_ids:
+                self._remove(self.report_file(folder.name), self.result_file(folder.name))
+                with suppress(OSError):
+                    folder.rmdir()
+
+    def remove_summaries(self) -> None:
+        """Before results change, so that a batch that is killed leaves no table that looks whole."""
+        self._remove(self.grades_csv, self.index)
+
+    def _remove(self, *files: Path) -> None:
+        for file in files:
+            with _writing(file):
+                file.unlink(missing_ok=True)
 
     @contextmanager
     def lock(self, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """Be the only one to rewrite results and pages. The kernel frees the lock of a killed holder."""
+        """Be the only one to rewrite results and pages."""
         with _writing(self.root):
             self.root.mkdir(parents=True, exist_ok=True)
-            file = (self.root / LOCK_FILE).open("a")
-        with file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                waiting()
-                fcntl.flock(file, fcntl.LOCK_EX)
+        with locked(self.root / LOCK_FILE, waiting):
             yield
 
     def remove_drafts(self) -> None:
@@ -155,6 +140,66 @@ class Store:
             with suppress(OSError), draft.open("rb") as file:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 draft.unlink()
+
+
+def _not_graded(student_id: str, batch: Batch) -> Result:
+    rubric, handin = batch.rubric, batch.students.get(student_id, Student()).handin
+    cause = msg("This work has not been graded yet.")
+    items = tuple(
+        Item(
+            id=name,
+            points=None,
+            max_points=item.points,
+            outcome="manual" if item.manual else "blocked",
+            title=verbatim(item.title or name),
+            cause=None if item.manual else cause,
+            hidden=item.hidden,
+        )
+        for name, item in rubric.items.items()
+    )
+    return Result(
+        tool_version=VERSION,
+        student_id=student_id,
+        status="needs_review",
+        cause=cause,
+        auto_score=None,
+        auto_max=rubric.auto_max,
+        language=None,
+        compiler=None,
+        sandbox=None,
+        seed="",
+        public_cases=False,
+        cases=0,
+        submission_sha256=handin.sha256 if handin else None,
+        rubric_sha256="",
+        title=rubric.title,
+        items=items,
+        batch_key=NO_BATCH,
+    )
+
+
+@contextmanager
+def locked(path: Path, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """The kernel frees the lock of a holder that is killed."""
+    with _open_lock(path) as file:
+        with _writing(path):
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                waiting()
+                fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def _open_lock(path: Path) -> IO[bytes]:
+    with _writing(path):
+        try:
+            return path.open("ab")
+        except PermissionError:
+            if not path.exists():
+                raise
+            # It is another user's. Only NFS needs a locked file to be open for writing.
+            return path.open("rb")
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -181,15 +226,6 @@ def write_json(path: Path, value: object) -> None:
     write_atomically(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
 
 
-def storable(path: Path | str) -> str:
-    """JSON is UTF-8, and a path need not be."""
-    return quote(os.fsencode(path))
-
-
-def restored(text: str) -> str:
-    return os.fsdecode(unquote_to_bytes(text))
-
-
 class _Stamp(msgspec.Struct):
     format: int = 1
 
@@ -198,12 +234,26 @@ def read_json(path: Path, kind: type[T]) -> T:
     try:
         data = path.read_bytes()
         if (written := msgspec.json.decode(data, type=_Stamp).format) > 1:
-            raise UsageError(f"{path} has format {written}, which is newer than this deckgrader; upgrade it")
+            raise UsageError(
+                msg(
+                    "{file} has format {format}, which is newer than this deckgrader; upgrade it",
+                    file=str(path),
+                    format=written,
+                )
+            )
         return msgspec.json.decode(data, type=kind)
     except OSError as error:
-        raise UsageError(f"can't read {path}: {error.strerror}") from error
+        raise UsageError(
+            msg("can't read {file}: {reason}", file=str(path), reason=str(error.strerror))
+        ) from error
     except msgspec.DecodeError as error:
-        raise UsageError(f"{path} is damaged ({error}); delete it and run `grade batch` again") from error
+        raise UsageError(
+            msg(
+                "{file} is damaged ({error}); delete it and run `grade batch` again",
+                file=str(path),
+                error=str(error),
+            )
+        ) from error
 
 
 @contextmanager
@@ -212,5 +262,9 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise UsageError(
-            f"can't write {path}: {error.strerror}; mend that, then run the same command"
+            msg(
+                "can't write {file}: {reason}; mend that, then run the same command",
+                file=str(path),
+                reason=str(error.strerror),
+            )
         ) from error

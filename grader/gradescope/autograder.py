@@ -16,9 +16,10 @@ from grader.engine.course import check_course
 from grader.engine.grading import Grader
 from grader.engine.scoring import score
 from grader.engine.work import attempt
+from grader.gradebook.batch import Batch
 from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
-from grader.gradebook.store import Batch, read_json, write_json
+from grader.gradebook.store import read_json, write_json
 from grader.gradescope.course import COURSE_FILE, Course, read_student
 from grader.gradescope.results import Results, as_text, explanation, results_of, unscored
 from grader.gradescope.sandboxes import Deadline, OtherUser

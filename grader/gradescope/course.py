@@ -6,7 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.gradebook.store import Handin, Student, read_json
+from grader.gradebook.batch import Handin, Student
+from grader.gradebook.store import read_json
 from grader.model.messages import Locale
 from grader.rubric.bundle import Bundle
 

@@ -80,3 +80,6 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     build: BuildLog | None = None
     sources: dict[str, str] = {}
     fingerprint: str = ""  # of everything that can change a verdict
+    # What it was made from. Compared with the batch and the marks, they show whether it is up to date.
+    batch_key: str = ""
+    marks_key: str = ""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from math import ceil
 from statistics import mean, median
 
+from grader.gradebook.batch import Batch
 from grader.gradebook.grade import Grade
-from grader.gradebook.store import Batch
 from grader.model.messages import Locale, Message, joined, msg
 from grader.model.result import Item
 from grader.report.environment import environment

@@ -1,7 +1,10 @@
 """Brings the pages of an output folder up to date with its results and marks."""
 
+import io
 import os
-from collections.abc import Sequence
+import zipfile
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -22,16 +25,26 @@ from grader.report.similarity.pairs import similar_pairs
 from grader.report.student import student_page
 from grader.rubric.rubric import Rubric
 
+# Fewer pages than this are drawn sooner than a worker starts.
+PAGES_WORTH_WORKERS = 16
 
-def publish(out: Path, locale: str | None = None) -> list[Grade]:
+_Page = tuple[Path, Grade, Locale]
+InWorkers = Callable[[Callable[[_Page], None], Iterable[_Page]], Iterable[object]]
+
+
+def publish(out: Path, locale: str | None = None, in_workers: InWorkers | None = None) -> list[Grade]:
     """Write every page and `grades.csv`, and return the grades. The caller holds the store's lock."""
     store = Store(out)
     batch = store.read_batch()
     language = choose_locale(locale, batch.rubric.locale)
     grades = load_grades(out)
     write_grades_csv(grades, store.grades_csv)
-    for grade in grades:
-        publish_student(store.report_file(grade.result.student_id), grade, language)
+    pages = [(store.report_file(grade.result.student_id), grade, language) for grade in grades]
+    outdated = [page for page in pages if _new_stamp(*page)]
+    if in_workers and len(outdated) >= PAGES_WORTH_WORKERS:
+        deque(in_workers(_draw, outdated), maxlen=0)
+    for page in outdated:  # whatever the workers left
+        _draw(page)
     similar = _publish_similarity(out / "similarity.html", grades, batch.rubric, language)
     tournament = (out / "tournament.html").is_file()
     write_atomically(store.index, class_page(grades, batch, similar, language, tournament))
@@ -39,9 +52,27 @@ def publish(out: Path, locale: str | None = None) -> list[Grade]:
 
 
 def publish_student(page: Path, grade: Grade, locale: Locale) -> None:
-    stamp = _stamp(student_view(grade), locale)
-    if _last_words(page)[:1] != [stamp]:
+    if stamp := _new_stamp(page, grade, locale):
         write_atomically(page, f"{student_page(grade, locale)}\n<!-- {stamp} -->\n")
+
+
+def zipped_reports(grades: Sequence[Grade], locale: Locale) -> bytes:
+    """`<student id>.html` for each. Every page is drawn from that student's grade alone."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for grade in grades:
+            archive.writestr(f"{grade.result.student_id}.html", student_page(grade, locale))
+    return file.getvalue()
+
+
+def _draw(page: _Page) -> None:
+    publish_student(*page)
+
+
+def _new_stamp(page: Path, grade: Grade, locale: Locale) -> str | None:
+    """None if the page is up to date."""
+    stamp = _stamp(student_view(grade), locale)
+    return None if _last_words(page)[:1] == [stamp] else stamp
 
 
 def _publish_similarity(page: Path, grades: Sequence[Grade], rubric: Rubric, locale: Locale) -> Similar:

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import PurePath
 from urllib.parse import unquote
 
+from grader.gradebook.batch import Handin
 from grader.gradebook.final_grade import OFFER
 from grader.gradebook.marks import (
     LATE,
@@ -32,7 +33,6 @@ from grader.gradebook.marks import (
     text_digest,
     unified_diff,
 )
-from grader.gradebook.store import Handin
 from grader.model.findings import Place
 from grader.model.messages import Message, msg
 from grader.model.result import Result
@@ -98,7 +98,7 @@ def _diffs(sources: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
 
 def mark_from(form: Form, session: Session, student_id: str) -> Mark:
     """It replaces the marks that the form names as seen. Any other, whoever made it, stays in force."""
-    result = session.store.read_result(student_id)
+    result = session.store.result_of(student_id, session.batch())
     if form.get("version", "") != (result.submission_sha256 or ""):
         raise Refusal(msg("Another version of this submission has been graded since. Reload the page."))
     subject, why = form.get("subject") or f"comment:{secrets.token_hex(4)}", _text(form, "why").strip()

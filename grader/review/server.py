@@ -90,7 +90,7 @@ def _routes(session: Session) -> Blueprint:
 
     @routes.url_value_preprocessor
     def known_student(endpoint: str | None, values: dict[str, Any] | None) -> None:
-        if values and values["student_id"] not in session.store.student_ids():
+        if values and values["student_id"] not in session.store.class_ids(session.batch()):
             abort(_plain(msg("There is no such student in this batch.").say(session.locale), 404))
 
     @routes.get("/")

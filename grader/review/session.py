@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 
 import grader
 from grader.engine.grading import Grader
+from grader.gradebook.batch import Batch, Handin
 from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
 from grader.gradebook.ledger import FOLDER, read_marks, record
 from grader.gradebook.marks import PATCH, Mark, Marks, Refusal
-from grader.gradebook.store import Batch, Handin, Store
+from grader.gradebook.store import Store
 from grader.intake.submission import Submission
 from grader.model.errors import UsageError
 from grader.model.messages import Locale, msg
@@ -65,7 +66,7 @@ def regrade(store: Store, marks: Iterable[Mark], locale: Locale, no_sandbox: boo
         return
     command = [
         *(sys.executable, "-c", _GRADE, str(Path(grader.__file__).resolve().parent.parent)),
-        *("batch", f"--out={store.root}", f"--locale={locale}"),
+        *("batch", "--as-stored", f"--out={store.root}", f"--locale={locale}"),
         *(f"--student={student}" for student in students),
         *(["--no-sandbox"] if no_sandbox else []),
     ]
@@ -103,10 +104,10 @@ class Session:
             return self._cached(
                 ("grade", student_id),
                 inputs,
-                lambda: grade_of(self.store.read_result(student_id), batch, marks),
+                lambda: grade_of(self.store.result_of(student_id, batch), batch, marks),
             )
 
-        return {student_id: grade(student_id) for student_id in self.store.student_ids()}
+        return {student_id: grade(student_id) for student_id in self.store.class_ids(batch)}
 
     def opened(self, handin: Handin, preferred: Collection[str] = ()) -> Submission:
         """An upload's files as they were handed in."""

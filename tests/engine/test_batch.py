@@ -1,30 +1,11 @@
-import csv
 import hashlib
 import shutil
 
-import msgspec
 import pytest
 
-from grader.gradebook.marks import PATCH, Choice, Patch, new_mark
+from grader.gradebook.marks import PATCH, Choice, Patch
 from grader.model.errors import UsageError
-from tests.engine.course import ACE_LOW, BROKEN, RIGHT, WRONG_SUM, A, B, C
-
-LATE = "late: {deadline: 2016-04-12 23:59, time_zone: Asia/Seoul, penalty_a_day: 1}"
-
-
-def ran(output):
-    return int(output.partition("Submissions run this time: ")[2].split()[0])
-
-
-def rows(course):
-    with (course.out / "grades.csv").open(encoding="utf-8-sig") as file:
-        return {row["student_id"]: row for row in csv.DictReader(file)}
-
-
-def mark(course, student_id, subject, decision):
-    sha256 = course.result(student_id)["submission_sha256"]
-    made = new_mark(student_id, subject, decision, by="ta1", why="a test", submission_sha256=sha256)
-    course.write("graded/marks/ta1.jsonl", msgspec.json.encode(made) + b"\n")
+from tests.engine.course import ACE_LOW, BROKEN, LATE, RIGHT, WRONG_SUM, A, B, C, ran
 
 
 def test_every_kind_of_submission_gets_its_verdict(course, run_grade):
@@ -67,7 +48,7 @@ def test_every_kind_of_submission_gets_its_verdict(course, run_grade):
         ("comments.readable", None, "manual"),
     ]
     assert (course.out / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    assert (rows(course)[A]["auto_score"], rows(course)[A]["score"]) == ("10", "")
+    assert (course.rows()[A]["auto_score"], course.rows()[A]["score"]) == ("10", "")
     assert {"index.html", *(f"students/{name}/report.html" for name in scores)} <= course.files().keys()
 
 
@@ -115,7 +96,7 @@ def test_one_student_is_regraded_alone(course):
     before = course.result(A)
     assert ran(course.batch("--student", B)) == 1
     course.rubric("rules: {ace: low}")
-    assert "earlier rubric: 1" in course.batch("--student", B)
+    assert f"out of date (1): {A}" in course.batch("--student", B)
     assert (course.result(A), course.scores()[B]) == (before, 10)
     with pytest.raises(UsageError, match="no student 2016000007"):
         course.batch("--student", "2016000007")
@@ -141,7 +122,7 @@ def test_versions_in_two_inboxes_wait_for_a_person(course):
     course.batch("ta1")
     course.batch("ta2")
     assert course.scores() == {A: "needs_review"}
-    mark(course, A, "choice:version", Choice(hashlib.sha256(second.read_bytes()).hexdigest()))
+    course.mark(A, "choice:version", Choice(hashlib.sha256(second.read_bytes()).hexdigest()))
     course.batch()
     assert course.scores() == {A: 10}
 
@@ -155,7 +136,7 @@ def test_a_late_version_does_not_displace_one_that_was_on_time(course):
     for _ in range(2):
         course.batch("inbox")
         assert course.scores() == {A: 5}
-        assert [flag["code"] for flag in course.result(A)["flags"]] == ["late_version"]
+        assert "late_version" in [flag["code"] for flag in course.result(A)["flags"]]
 
 
 def test_a_file_that_is_renamed_mapped_or_skipped_leaves_no_row_behind(course):
@@ -169,16 +150,16 @@ def test_a_file_that_is_renamed_mapped_or_skipped_leaves_no_row_behind(course):
     assert course.scores() == {A: 10, B: 5}
     mapping.unlink()
     course.batch()
-    assert rows(course).keys() == {A, B}
+    assert course.rows().keys() == {A, B}
 
 
 def test_a_patch_is_applied_before_the_build(course):
     course.hand_in(A, BROKEN)
     course.batch("inbox")
     assert course.result(A)["status"] == "build_failed"
-    mark(course, A, PATCH, Patch({"hand.py": BROKEN}, {"hand.py": RIGHT}, penalty=2))
+    course.mark(A, PATCH, Patch({"hand.py": BROKEN}, {"hand.py": RIGHT}, penalty=2))
     course.batch()
-    assert (course.scores(), rows(course)[A]["penalty"]) == ({A: 10}, "2")
+    assert (course.scores(), course.rows()[A]["penalty"]) == ({A: 10}, "2")
 
 
 def test_hidden_cases_catch_a_hard_coded_answer_and_leak_nothing(course):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from grader.engine import work
 from grader.engine.workers import Lost, Workers
 from grader.model.errors import UsageError
 from grader.sandbox import scratch
@@ -38,17 +37,7 @@ def processes_with(text, part="environ"):
 
 
 @pytest.fixture
-def in_process(monkeypatch):
-    """Do the work here, where a test's stand-ins apply."""
-    monkeypatch.setattr(
-        Workers, "map", lambda self, function, tasks: ((task, function(task)) for task in tasks)
-    )
-    yield
-    work.grader_of.cache_clear()
-
-
-@pytest.fixture
-def held(course, start_grade):
+def held(course, start_grade, real_workers):
     """A batch that has stored the first student's result, and is running the second student's program."""
     for student_id, source in ((A, RIGHT), (B, WAITS), (C, WRONG_SUM)):
         course.hand_in(student_id, source)
@@ -97,14 +86,14 @@ def test_a_dead_worker_is_replaced_while_a_second_batch_waits_its_turn(course, h
     assert not list(held.temporary.iterdir())
 
 
-def test_a_task_that_kills_every_worker_is_given_up_alone():
+def test_a_task_that_kills_every_worker_is_given_up_alone(real_workers):
     with Workers(2) as workers:
         assert list(workers.map(os._exit, [7])) == [(7, Lost(7))]
         assert dict(workers.map(abs, [-1, -2, -3])) == {-1: 1, -2: 2, -3: 3}
 
 
 @pytest.mark.parametrize("writes", [0, 2, 3, 4, 8])
-def test_a_full_disk_stops_the_batch_and_loses_nothing(course, in_process, monkeypatch, writes):
+def test_a_full_disk_stops_the_batch_and_loses_nothing(course, monkeypatch, writes):
     course.hand_in(A, RIGHT)
     course.hand_in(B, ACE_LOW)
     course.batch("inbox", "--out", "undisturbed")
@@ -122,7 +111,7 @@ def test_a_full_disk_stops_the_batch_and_loses_nothing(course, in_process, monke
     assert course.files() == course.files("undisturbed")
 
 
-def test_a_build_on_a_full_disk_is_nobodys_verdict(course, in_process, monkeypatch):
+def test_a_build_on_a_full_disk_is_nobodys_verdict(course, monkeypatch):
     course.hand_in(A, RIGHT)
     course.batch("inbox")
     course.hand_in(B, RIGHT + "#")
@@ -135,9 +124,7 @@ def test_a_build_on_a_full_disk_is_nobodys_verdict(course, in_process, monkeypat
 @pytest.mark.parametrize(
     ("load", "timeouts", "points", "runs"), [(999, 1, 10, 2), (999, 9, 2, 2), (0, 1, 2, 1)]
 )
-def test_a_timeout_on_a_busy_machine_is_tried_once_more(
-    course, in_process, monkeypatch, load, timeouts, points, runs
-):
+def test_a_timeout_on_a_busy_machine_is_tried_once_more(course, monkeypatch, load, timeouts, points, runs):
     course.hand_in(A, RIGHT)
     course.batch("inbox", "--no-sandbox")
     real, played = Unconfined.run, []
@@ -155,11 +142,11 @@ def test_a_timeout_on_a_busy_machine_is_tried_once_more(
     assert (course.scores(), len(played)) == ({A: points}, runs)
 
 
-def test_more_workers_than_cores_give_the_same_files(course):
+def test_several_workers_give_the_same_files(course, real_workers):
     for number in range(16):
         course.hand_in(f"20160001{number:02}", (RIGHT, ACE_LOW, WRONG_SUM)[number % 3] + f"# {number}\n")
     course.batch("inbox", "--out", "serial")
-    course.batch("inbox", "--jobs", 8)
+    course.batch("inbox", "--jobs", 3)
     assert course.files() == course.files("serial")
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from benchmarks.classes import FIRST_ID, distinct_samples
 from grader import digests
-from grader.engine import cores, fingerprint
+from grader.engine import cores
 from grader.engine.work import work
 from grader.engine.workers import Workers
 from tests.engine.course import ACE_LOW, RIGHT, A
@@ -41,7 +41,7 @@ def test_the_coordinators_work_is_linear_in_the_class(course, monkeypatch):
         assert (large - middle) / 60 <= 1.02 * (middle - small) / 20
 
 
-def test_an_unchanged_rerun_starts_no_worker_and_rewrites_no_file(course, monkeypatch):
+def test_an_unchanged_rerun_starts_no_worker_and_rewrites_no_file(course, monkeypatch, real_workers):
     def stamps():
         return {file: file.stat().st_mtime_ns for file in course.out.rglob("*") if file.is_file()}
 
@@ -57,7 +57,7 @@ def test_another_version_of_the_tool_runs_everything_again(course, monkeypatch):
     course.hand_in(A, RIGHT)
     course.batch("inbox")
     monkeypatch.setattr(digests, "VERSION", "999")
-    monkeypatch.setattr(fingerprint, "tool_digest", digests.tool_digest.__wrapped__)
+    monkeypatch.setattr("grader.engine.work.tool_digest", digests.tool_digest.__wrapped__)
     assert "run this time: 1" in course.batch("inbox")
 
 

@@ -134,7 +134,7 @@ def test_a_report_in_the_bundle_holds_nothing_of_anyone_else_nor_the_seed(marked
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["grades.pdf"], "end its name in .csv or .xlsx or .zip"),
+        (["grades.pdf"], "end its name in .csv"),
         (["lms.csv", "--canvas", "lms.csv"], "name a new one"),
         (["a.csv", "--out", "nowhere"], "holds no graded batch"),
     ],

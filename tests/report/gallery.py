@@ -7,8 +7,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from grader.gradebook.batch import Batch
 from grader.gradebook.grade import AppliedPatch, Award, Comment, Grade
-from grader.gradebook.store import Batch, Store
+from grader.gradebook.store import Store
 from grader.model.findings import Board, Cards, Comparison, Diff, Field, Finding, Flag, Listing, Place, Table
 from grader.model.messages import verbatim as say
 from grader.model.result import BuildLog, Diagnostic, Item, Penalty, Result

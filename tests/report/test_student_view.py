@@ -16,9 +16,9 @@ from grader.gradescope.course import Settings
 from grader.gradescope.results import results_of
 from grader.model.findings import Finding, Flag, Listing
 from grader.model.messages import Message, verbatim
+from grader.report.publish import zipped_reports
 from grader.report.student import student_page
 from grader.report.terminal import show_check
-from grader.report.zip_export import bundle
 from tests import corpus
 from tests.report import gallery
 from tests.report.test_student_page import text_of
@@ -31,7 +31,7 @@ GRADESCOPE = Settings(visibility="visible", hidden_visibility="visible", games=0
 def all_that_is_given(grade, capsys):
     """The page, the zip's page, the terminal, Gradescope's results and the LMS's feedback."""
     show_check(grade, Path("report.html"), "en")
-    archive = zipfile.ZipFile(io.BytesIO(bundle([grade], "en")))
+    archive = zipfile.ZipFile(io.BytesIO(zipped_reports([grade], "en")))
     page = student_page(grade, "en")
     assert archive.read(archive.namelist()[0]).decode() == page
     texts = (

@@ -146,7 +146,7 @@ def test_no_points_unless_the_rubric_says_so(out):
 
 def test_an_unfinished_batch_is_refused(out):
     (out / "students" / DIES / "result.json").unlink()
-    with pytest.raises(UsageError, match=f"{DIES} has no result yet"):
+    with pytest.raises(UsageError, match=f"unfinished.*{DIES}"):
         hold(out)
 
 
