@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from grader.gradebook.batch import Batch
 from grader.gradebook.grade import Grade
 from grader.gradebook.store import Store
-from grader.report.similarity.known import SAMPLES, read_sources
+from grader.report.similarity import SAMPLES, read_sources
 from grader.report.source import highlighted
 from grader.report.student import student_page
 from grader.rubric.loading import load_rubric

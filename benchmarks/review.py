@@ -16,7 +16,7 @@ from grader.gradebook.batch import Batch
 from grader.gradebook.ledger import record
 from grader.gradebook.marks import Remark, new_mark
 from grader.gradebook.store import Store
-from grader.report.similarity.known import SAMPLES, read_sources
+from grader.report.similarity import SAMPLES, read_sources
 from grader.review.server import application
 from grader.review.session import Session
 from grader.rubric.loading import load_rubric

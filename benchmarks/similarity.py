@@ -8,9 +8,17 @@ from itertools import combinations, cycle, islice
 from statistics import median
 from time import process_time
 
-from grader.report.similarity.fingerprints import Starter, Work, prints_of
-from grader.report.similarity.known import SAMPLES, read_sources, starter_files
-from grader.report.similarity.pairs import THRESHOLD, compare, similar_pairs
+from grader.report.similarity import (
+    SAMPLES,
+    THRESHOLD,
+    Starter,
+    Work,
+    compare,
+    fingerprints_of,
+    read_sources,
+    similar_pairs,
+    starter_files,
+)
 from grader.resources import DATA
 from grader.rubric.loading import load_rubric
 from tests.similarity.disguises import DISGUISES, disguised, pad
@@ -26,7 +34,7 @@ def row(label: str, shares: list[float], listed: int) -> None:
 
 def accuracy(works: list[Work], starter: Starter, interface: set[str]) -> None:
     print(f"  {'':44} {'listed':12} least median highest")
-    prints = [prints_of(work, starter) for work in works]
+    prints = [fingerprints_of(work, starter) for work in works]
     shares = [compare(*pair).share for pair in combinations(prints, 2)]
     row("pairs of independent solutions", shares, len(similar_pairs(works, starter)))
     for label, disguises in DISGUISES.items():
@@ -35,7 +43,7 @@ def accuracy(works: list[Work], starter: Starter, interface: set[str]) -> None:
             copies = [Work(f"{w.name} copy", disguised(w.sources, disguises, interface, seed)) for w in works]
             listed = {(p.left.work.name, p.right.work.name) for p in similar_pairs(works + copies, starter)}
             for original, copy in zip(prints, copies, strict=True):
-                shares.append(compare(original, prints_of(copy, starter)).share)
+                shares.append(compare(original, fingerprints_of(copy, starter)).share)
                 found += (copy.name, original.work.name) in listed
         row(label, shares, found)
 

@@ -15,12 +15,12 @@ from grader.gradebook.marks import (
     TOTAL,
     VERSION_QUESTION,
     Choice,
+    ChosenSettings,
     Mark,
     Marks,
     Patch,
     Points,
     Remark,
-    Settings,
     Settled,
     automatic,
     differ,
@@ -232,7 +232,11 @@ class _StudentMarks:
 
     def settings(self) -> AppliedSettings | None:
         mark = self._current(SETTINGS)
-        if mark and isinstance(chosen := mark.decision, Settings) and chosen.values == self.result.settings:
+        if (
+            mark
+            and isinstance(chosen := mark.decision, ChosenSettings)
+            and chosen.values == self.result.settings
+        ):
             labels = {offer.key: offer.label for offer in self.result.offers}
             values = tuple((labels.get(key) or verbatim(key), value) for key, value in chosen.values.items())
             return AppliedSettings(values, chosen.penalty, *self._signed(SETTINGS))

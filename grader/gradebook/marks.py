@@ -64,7 +64,7 @@ class Patch(msgspec.Struct, frozen=True, tag="mend"):
         )
 
 
-class Settings(msgspec.Struct, frozen=True, tag="settings"):
+class ChosenSettings(msgspec.Struct, frozen=True, tag="settings"):
     """What to grade this one submission with, by the keys of its result's `offers`."""
 
     values: dict[str, str]
@@ -75,7 +75,7 @@ class Excused(msgspec.Struct, frozen=True, tag="excused"):
     """Lateness costs nothing."""
 
 
-Decision = Points | Remark | Settled | Choice | Patch | Settings | Excused
+Decision = Points | Remark | Settled | Choice | Patch | ChosenSettings | Excused
 
 
 class Mark(msgspec.Struct, frozen=True, kw_only=True):
@@ -138,7 +138,7 @@ class Marks:
     def settings(self, student_id: str, submission_sha256: str) -> dict[str, str]:
         """What a TA set for this very version."""
         mark = self.agreed(student_id, SETTINGS)
-        if mark and isinstance(mark.decision, Settings) and mark.submission_sha256 == submission_sha256:
+        if mark and isinstance(mark.decision, ChosenSettings) and mark.submission_sha256 == submission_sha256:
             return mark.decision.values
         return {}
 

@@ -12,7 +12,7 @@ from grader.model.messages import Locale, Message, joined, msg
 from grader.model.result import Item
 from grader.report.environment import environment
 from grader.report.scores import STATUSES
-from grader.report.similarity.pairs import Pair
+from grader.report.similarity import Pair
 
 # Fewer failures than this say nothing about the handout, whatever their share.
 FEWEST_TO_WARN = 3

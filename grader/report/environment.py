@@ -56,6 +56,7 @@ def environment(locale: Locale) -> Environment:
         replay_command=replay_command,
         sections_of=scores.sections_of,
         kind_of=lambda exhibit: exhibit.__struct_config__.tag,
+        PARTIAL_CREDIT=scores.PARTIAL_CREDIT,
         STATES=scores.STATES,
         STATUSES=scores.STATUSES,
         FLAG_KINDS=scores.FLAG_KINDS,

@@ -42,23 +42,23 @@ Words = tuple[tuple[str, bool], ...]  # pieces of a line, and whether each diffe
 
 
 @dataclass(frozen=True)
-class Row:
+class DiffRow:
     expected: Words | None
     observed: Words | None
     same: bool = False
 
 
 @dataclass(frozen=True)
-class Run:
+class DiffRun:
     """Neighbouring rows. A long run of equal lines is folded away."""
 
-    rows: tuple[Row, ...]
+    rows: tuple[DiffRow, ...]
     folded: bool = False
 
 
 @dataclass(frozen=True)
 class SideBySide:
-    runs: tuple[Run, ...]
+    runs: tuple[DiffRun, ...]
     agreement: Message | None  # what to say when no line differs
     skipped_before: int
     skipped_after: int
@@ -76,20 +76,20 @@ def side_by_side(expected: str, observed: str) -> SideBySide:
     return SideBySide(runs, agreement if same else None, start, max(0, longest - start - MOST_LINES))
 
 
-def _runs(left: list[str], right: list[str]) -> Iterator[Run]:
+def _runs(left: list[str], right: list[str]) -> Iterator[DiffRun]:
     changes = SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
     for index, (change, start, end, other_start, other_end) in enumerate(changes):
         if change != "equal":
             pairs = _paired(left[start:end], right[other_start:other_end])
-            yield Run(tuple(_changed(expected, observed) for expected, observed in pairs))
+            yield DiffRun(tuple(_changed(expected, observed) for expected, observed in pairs))
             continue
-        rows = tuple(Row(((line, False),), ((line, False),), same=True) for line in left[start:end])
+        rows = tuple(DiffRow(((line, False),), ((line, False),), same=True) for line in left[start:end])
         head = CONTEXT if index > 0 else 0
         tail = len(rows) - (CONTEXT if index < len(changes) - 1 else 0)
         if len(changes) > 1 and tail - head > CONTEXT:
-            yield from (Run(rows[:head]), Run(rows[head:tail], folded=True), Run(rows[tail:]))
+            yield from (DiffRun(rows[:head]), DiffRun(rows[head:tail], folded=True), DiffRun(rows[tail:]))
         else:
-            yield Run(rows)
+            yield DiffRun(rows)
 
 
 def _paired(left: list[str], right: list[str]) -> Iterator[tuple[str | None, str | None]]:
@@ -104,7 +104,7 @@ def _paired(left: list[str], right: list[str]) -> Iterator[tuple[str | None, str
     return zip_longest(longer, partners) if longer is left else zip_longest(partners, longer)
 
 
-def _changed(expected: str | None, observed: str | None) -> Row:
+def _changed(expected: str | None, observed: str | None) -> DiffRow:
     left, right = (re.findall(r"\w+|\s+|.", line or "") for line in (expected, observed))
     kept_left: set[int] = set()
     kept_right: set[int] = set()
@@ -112,7 +112,7 @@ def _changed(expected: str | None, observed: str | None) -> Row:
     for start, other_start, size in matcher.get_matching_blocks():
         kept_left.update(range(start, start + size))
         kept_right.update(range(other_start, other_start + size))
-    return Row(
+    return DiffRow(
         None if expected is None else _marked(left, kept_left),
         None if observed is None else _marked(right, kept_right),
     )

@@ -19,9 +19,7 @@ from grader.model.messages import Locale
 from grader.report.classroom import Similar, class_page
 from grader.report.environment import design_stamp, environment
 from grader.report.locales import choose_locale
-from grader.report.similarity.fingerprints import Starter, Work
-from grader.report.similarity.known import known_works, starter_files
-from grader.report.similarity.pairs import similar_pairs
+from grader.report.similarity import Starter, Work, known_works, similar_pairs, starter_files
 from grader.report.student import student_page
 from grader.rubric.rubric import Rubric
 

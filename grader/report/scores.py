@@ -10,10 +10,11 @@ from grader.model.findings import Finding, Flag
 from grader.model.messages import Message, msg, translatable
 from grader.model.result import Item
 
-State = Literal["passed", "failed", "blocked", "pending", "marked", "ungraded"]
+State = Literal["passed", "partial", "failed", "blocked", "pending", "marked", "ungraded"]
 
 STATES: dict[str, Message] = {
     "passed": msg("Passed"),
+    "partial": msg("Partly right"),
     "failed": msg("Failed"),
     "blocked": msg("Blocked"),
     "pending": msg("Not marked yet"),
@@ -33,7 +34,8 @@ FLAG_KINDS: dict[str, Message] = {
     "warning": msg("Warning"),
     "review": msg("For a TA to check"),
 }
-HEADLINE_CODES = ("does_not_run", "late_version")
+PARTIAL_CREDIT = msg("Partial credit: this item earns the share of its situations that pass.")
+HEADLINE_CODES = ("memory_fault_explains", "does_not_run", "late_version")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Line:
             return "marked"
         if self.item.outcome == "manual":
             return "pending"
+        if self.item.outcome == "failed" and self.item.points:
+            return "partial"
         return "ungraded" if self.item.points is None else self.item.outcome
 
     @property

@@ -19,6 +19,7 @@ from grader.model.result import Item
 from grader.report import classroom
 from grader.report.scores import (
     FLAG_KINDS,
+    PARTIAL_CREDIT,
     STATES,
     STATUSES,
     Line,
@@ -175,6 +176,8 @@ def _show_losses(screen: _Screen, grade: Grade) -> None:
     for line in failures[:MOST_EXPLAINED]:
         screen.show("")
         screen.show(_headline(line, screen.locale))
+        if line.state == "partial":
+            screen.say(PARTIAL_CREDIT, "dim", 2)
         _explain(screen, grade, line.item)
     if rest := failures[MOST_EXPLAINED:]:
         screen.heading(msg("The full report explains these too:"))
@@ -189,7 +192,8 @@ def _show_losses(screen: _Screen, grade: Grade) -> None:
 
 def _headline(line: Line, locale: Locale) -> Text:
     points = f"  {line.item.id}  {number(line.points)} / {number(line.item.max_points)}"
-    return Text.assemble(("✗ ", "red"), said(line.item.title, locale, "bold"), said(points, locale, "dim"))
+    sign = ("◐ ", "yellow") if line.state == "partial" else ("✗ ", "red")
+    return Text.assemble(sign, said(line.item.title, locale, "bold"), said(points, locale, "dim"))
 
 
 def _explain(screen: _Screen, grade: Grade, item: Item) -> None:

@@ -16,6 +16,7 @@ from grader.gradebook.marks import (
     TOTAL,
     VERSION_QUESTION,
     Choice,
+    ChosenSettings,
     Decision,
     Excused,
     Mark,
@@ -23,7 +24,6 @@ from grader.gradebook.marks import (
     Points,
     Refusal,
     Remark,
-    Settings,
     Settled,
     maxima,
     new_mark,
@@ -43,7 +43,7 @@ Form = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Question:
+class ChoiceForm:
     """Where several things could be the work, a person chooses: among uploads, or among files in one."""
 
     subject: str
@@ -54,7 +54,7 @@ class Question:
     diffs: Mapping[str, str]  # the second candidate and those after it, each against the first
 
 
-def questions(session: Session, result: Result) -> Iterator[Question]:
+def questions(session: Session, result: Result) -> Iterator[ChoiceForm]:
     student = session.batch().students.get(result.student_id)
     if not student or not student.handin:
         return
@@ -63,7 +63,9 @@ def questions(session: Session, result: Result) -> Iterator[Question]:
         sources = {_label(each): session.opened(each).sources for each in student.versions[:MOST_COMPARED]}
         answer = None if student.doubt else student.handin.sha256
         text = msg("Which version counts?")
-        yield Question(f"choice:{VERSION_QUESTION}", text, versions, answer, answer is None, _diffs(sources))
+        yield ChoiceForm(
+            f"choice:{VERSION_QUESTION}", text, versions, answer, answer is None, _diffs(sources)
+        )
     preferred = session.marks().chosen_files(result.student_id)
     if student.doubt or not (preferred or result.status == "needs_review"):
         return
@@ -75,7 +77,7 @@ def questions(session: Session, result: Result) -> Iterator[Question]:
         answer = next((path for path in paths if path in preferred), None)
         text = msg("Which file is {name}?", name=name)
         candidates = {path: path for path in paths}
-        yield Question(f"choice:file:{name}", text, candidates, answer, answer is None, _diffs(sources))
+        yield ChoiceForm(f"choice:file:{name}", text, candidates, answer, answer is None, _diffs(sources))
 
 
 def _label(version: Handin) -> str:
@@ -172,11 +174,11 @@ def _remark(text: str, form: Form, result: Result) -> Remark:
     return Remark(text, Place(file, int(line)), form.get("digest") or text_digest(result.sources[file]))
 
 
-def _settings(form: Form, result: Result) -> Settings:
+def _settings(form: Form, result: Result) -> ChosenSettings:
     typed = {offer.key: form.get(f"setting:{offer.key}", "").strip() for offer in result.offers}
     if not (values := {key: value for key, value in typed.items() if value}):
         raise Refusal(msg("Fill in a setting first."))
-    return Settings(values, read_points(form.get("penalty", "").strip() or "0", maxima(result)[TOTAL]))
+    return ChosenSettings(values, read_points(form.get("penalty", "").strip() or "0", maxima(result)[TOTAL]))
 
 
 def _patch(form: Form, result: Result, session: Session) -> Patch:

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from grader.gradebook.grade import Award, Comment, Grade
 from grader.model.errors import UsageError
-from grader.model.findings import Finding, Place
-from grader.model.messages import msg
+from grader.model.findings import Finding, Flag, Place
+from grader.model.messages import msg, verbatim
 from grader.report import source
 from grader.report.environment import environment
 from grader.report.exhibits import MOST_LINES, side_by_side
 from grader.report.locales import choose_locale
-from grader.report.scores import replay_command
+from grader.report.scores import HEADLINE_CODES, replay_command
 from grader.report.student import student_page
 from grader.report.text import number
 from tests.report import gallery
@@ -160,3 +160,16 @@ def test_the_locale_is_the_flags_then_the_rubrics_then_the_systems(monkeypatch):
     assert choose_locale() == "en"
     with pytest.raises(UsageError, match=r"'fr'.*en or ko"):
         choose_locale("fr")
+
+
+def test_partial_credit_is_told_from_a_failure():
+    assert "Part" not in text_of(Grade(result=gallery.result()))
+    items = tuple(replace(item, points=2) if item.id == "hand.straight" else item for item in gallery.items())
+    text = text_of(Grade(result=gallery.result(items=items)))
+    assert "2 / 3 Partial credit" in text and "Straights · Partly right 2 / 3" in text
+
+
+@pytest.mark.parametrize("code", HEADLINE_CODES)
+def test_what_explains_the_score_comes_before_it_and_only_once(code):
+    text = text_of(replace(gallery.marked(), flags=(Flag("warning", code, verbatim("Read this.")),)))
+    assert text.count("Read this.") == 1 and text.index("Read this.") < text.index("Final score")

@@ -6,10 +6,17 @@ import pytest
 from msgspec.structs import replace
 
 from grader.languages.registry import syntax_of
-from grader.report.similarity import pairs
-from grader.report.similarity.fingerprints import Starter, Work
-from grader.report.similarity.known import SAMPLES, known_works, read_sources, starter_files
-from grader.report.similarity.pairs import Span, similar_pairs
+from grader.report import similarity
+from grader.report.similarity import (
+    SAMPLES,
+    Span,
+    Starter,
+    Work,
+    known_works,
+    read_sources,
+    similar_pairs,
+    starter_files,
+)
 from tests import sample_class
 from tests.report.gallery import RUBRIC
 from tests.similarity.disguises import DISGUISES, disguised
@@ -94,12 +101,12 @@ def test_a_passage_stays_aligned_past_an_inserted_line():
 
 
 def test_every_member_of_a_large_ring_is_listed_at_a_linear_cost(monkeypatch):
-    compared, compare = [], pairs.compare
-    monkeypatch.setattr(pairs, "compare", lambda *both: compared.append(both) or compare(*both))
+    compared, compare = [], similarity.compare
+    monkeypatch.setattr(similarity, "compare", lambda *both: compared.append(both) or compare(*both))
     ring = [Work(f"ring {n}", {"a.cpp": invented("leak") + invented(n, functions=2)}) for n in range(100)]
     honest = [Work(f"honest {n}", {"a.cpp": invented(1000 + n)}) for n in range(50)]
     assert {name for pair in listed(honest + ring) for name in pair} == {work.name for work in ring}
-    assert len(compared) <= pairs.CANDIDATES * 150
+    assert len(compared) <= similarity.CANDIDATES * 150
 
 
 def test_known_solutions_are_compared_with_students_but_not_with_each_other():

@@ -1,13 +1,29 @@
-"""Which programs share passages, found without comparing every one with every other."""
+"""Finds submissions that share passages. It informs a person, and never changes a score.
 
+A program's fingerprints are the hashes of every run of `RUN` words that is not starter code.
+"""
+
+from array import array
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from pathlib import Path
+from zlib import crc32
 
-from grader.report.similarity.fingerprints import RUN, Prints, Starter, Work, prints_of
+import reference
+from grader.digests import files_under
+from grader.languages.registry import syntax_of
+from grader.resources import DATA
+from grader.rubric.rubric import Rubric
 
+RUN = 20
+STARTER_RUN = 8
+# Beyond this a file is a generated table, and would only cost time.
+LONGEST_FILE = 200_000
+# Only a checkout has these.
+SAMPLES = DATA / "fixtures" / "submissions"
 # A pair is listed when this share of either program is in the other, and that is this many words.
 THRESHOLD = 0.5
 FEWEST_WORDS = 100
@@ -17,6 +33,90 @@ SAMPLING = 4
 FAN_OUT = 8
 CANDIDATES = 4
 WIDEST_GAP = 5  # lines between two matches that are shown as one passage
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str
+    sources: Mapping[str, str]
+    known: bool = False  # a model, a sample or the reference, rather than a student's
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    work: Work
+    hashes: "array[int]"  # of the run that starts at each word
+    lines: "array[int]"  # of each word
+    files: list[tuple[int, str]]  # where each file's words start
+
+
+class Starter:
+    """What everyone was given."""
+
+    def __init__(self, files: Iterable[tuple[str, str]]) -> None:
+        words = [list(syntax.lexer.tokens(text)) for file, text in files if (syntax := syntax_of(file))]
+        # The interface's names can't be changed, so they tell programs apart. Short ones are mere locals.
+        self.names = {word for file in words for word, named, _ in file if named and len(word) > 2}
+        self.runs = {run for file in words for run in _runs([word for word, _, _ in file], STARTER_RUN)}
+
+    def removed_from(self, words: list[tuple[str, bool, int]]) -> list[tuple[str, bool, int]]:
+        given = bytearray(len(words))
+        for at, run in enumerate(_runs([word for word, _, _ in words], STARTER_RUN)):
+            if run in self.runs:
+                given[at : at + STARTER_RUN] = b"\1" * STARTER_RUN
+        return [word for word, is_given in zip(words, given, strict=True) if not is_given]
+
+
+def fingerprints_of(work: Work, starter: Starter) -> Fingerprints:
+    codes: list[int] = []
+    lines, files = array("I"), []
+    for file, text in sorted(work.sources.items()):
+        if syntax := syntax_of(file):
+            files.append((len(codes), file))
+            for word, named, line in starter.removed_from(list(syntax.lexer.tokens(text[:LONGEST_FILE]))):
+                renamable = named and word not in starter.names
+                # Unlike a string's hash, an integer's is the same in every process.
+                codes.append(0 if renamable else crc32(word.encode(errors="replace")))
+                lines.append(line)
+    return Fingerprints(work, array("q", map(hash, _runs(codes, RUN))), lines, files)
+
+
+def _runs(words: list[str] | list[int], length: int) -> Iterable[tuple[object, ...]]:
+    return zip(*(words[start:] for start in range(length)), strict=False)
+
+
+def starter_files(rubric: Rubric) -> list[tuple[str, str]]:
+    assignment = rubric.load_assignment()
+    return [file for language in assignment.files() for file in assignment.starter(language).items()]
+
+
+def known_works(rubric: Rubric) -> list[Work]:
+    """The solutions that a student could have had without a classmate."""
+    known = {"reference/": read_sources(Path(reference.__file__).parent)}
+    if rubric.model:
+        model = Path(rubric.model)
+        known[f"model: {model.name}"] = _model_sources(model, rubric)
+    for sample in sorted((SAMPLES / Path(rubric.assignment).name / "solutions").glob("*")):
+        known[f"solutions/{sample.name}"] = read_sources(sample)
+    return [Work(name, sources, known=True) for name, sources in known.items()]
+
+
+def read_sources(folder: Path) -> dict[str, str]:
+    """Encodings matter little, as comments and strings are not compared."""
+    return {
+        file.relative_to(folder).as_posix(): file.read_text(encoding="utf-8-sig", errors="replace")
+        for file in files_under(folder)
+        if syntax_of(file.name)
+    }
+
+
+def _model_sources(model: Path, rubric: Rubric) -> dict[str, str]:
+    """It may be an archive, or be absent from this machine, which leaves it out."""
+    from grader.intake.opening import open_upload
+    from grader.intake.upload import upload_at
+
+    assignment = rubric.load_assignment()
+    return open_upload(upload_at(model), assignment.files(), assignment.starter, self_check=True).sources
 
 
 @dataclass(frozen=True)
@@ -55,8 +155,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class Pair:
-    left: Prints  # always a student's
-    right: Prints
+    left: Fingerprints  # always a student's
+    right: Fingerprints
     left_share: float
     right_share: float
     words: int
@@ -106,13 +206,13 @@ class Pair:
 
 def similar_pairs(works: Sequence[Work], starter: Starter) -> list[Pair]:
     """The most alike first."""
-    prints = [prints_of(work, starter) for work in sorted(works, key=lambda work: not work.known)]
+    prints = [fingerprints_of(work, starter) for work in sorted(works, key=lambda work: not work.known)]
     pairs = (compare(prints[left], prints[right]) for left, right in sorted(set(_candidates(prints))))
     listed = [pair for pair in pairs if pair.share >= THRESHOLD and pair.words >= FEWEST_WORDS]
     return sorted(listed, key=lambda pair: (-pair.share, -pair.words))
 
 
-def compare(left: Prints, right: Prints) -> Pair:
+def compare(left: Fingerprints, right: Fingerprints) -> Pair:
     shared = set(left.hashes).intersection(right.hashes)
     ours, theirs = _covered(left, shared), _covered(right, shared)
     return Pair(
@@ -120,7 +220,7 @@ def compare(left: Prints, right: Prints) -> Pair:
     )
 
 
-def _candidates(prints: Sequence[Prints]) -> Iterator[tuple[int, int]]:
+def _candidates(prints: Sequence[Fingerprints]) -> Iterator[tuple[int, int]]:
     """Each student's program with the earlier ones, known solutions first, that it shares most with."""
     holders: dict[int, tuple[int, ...]] = {}
     for index, each in enumerate(prints):
@@ -136,7 +236,7 @@ def _candidates(prints: Sequence[Prints]) -> Iterator[tuple[int, int]]:
             yield from ((index, other) for other in (*ranked[:CANDIDATES], *known[:2]))
 
 
-def _covered(prints: Prints, shared: set[int]) -> int:
+def _covered(prints: Fingerprints, shared: set[int]) -> int:
     """How many words lie in a shared run."""
     starts = [at for at, run in enumerate(prints.hashes) if run in shared]
     return sum(
@@ -144,12 +244,12 @@ def _covered(prints: Prints, shared: set[int]) -> int:
     )
 
 
-def _file_at(prints: Prints, word: int) -> tuple[str, int]:
+def _file_at(prints: Fingerprints, word: int) -> tuple[str, int]:
     """The file that holds a word, and where its words end."""
     starts = [start for start, _ in prints.files] + [len(prints.lines)]
     after = bisect_right(starts, word)
     return prints.files[after - 1][1], starts[after]
 
 
-def _span(prints: Prints, start: int, length: int) -> Span:
+def _span(prints: Fingerprints, start: int, length: int) -> Span:
     return Span(_file_at(prints, start)[0], prints.lines[start], prints.lines[start + length - 1])
