@@ -1,40 +1,37 @@
-"""Ties the parts together for the grader."""
+"""Tic-tac-toe, as the engine sees it."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from grader.assignments.tic_tac_toe import kits
 from grader.assignments.tic_tac_toe.rules import Script, TicTacToeRules, items
-from grader.judging.assignment import Assignment, Files, Handout, Job, Rule
-from grader.model.findings import Diff, Examination
+from grader.judging.assignment import Files, Job, Rule
+from grader.judging.checked import CheckedAssignment
+from grader.judging.examiner import Examiner
 from reference.tic_tac_toe.transcript import transcript
 
+_STARTERS = {"cpp": "tic_tac_toe.cpp", "python": "tic_tac_toe.py"}
+_SAMPLE_MOVES = ("2 2", "2 2", "3 1")
 
-class TicTacToe(Assignment[TicTacToeRules, Script]):
+
+class TicTacToe(CheckedAssignment[TicTacToeRules, Script]):
     rules_type = TicTacToeRules
     deck_type = Script
+    rubric_name = "tic_tac_toe"
 
     def files(self) -> Mapping[str, Files]:
-        return {language: Files((name,), any_name=True) for language, name in kits.STARTERS.items()}
+        return {language: Files((name,), any_name=True) for language, name in _STARTERS.items()}
 
     def items(self) -> Mapping[str, Rule]:
         return items(self.rules)
 
-    def starter(self, language: str) -> Mapping[str, str]:
-        return kits.starter(language, self.rules)
-
-    def kit(self, language: str, handout: Handout) -> Mapping[str, str]:
-        return kits.kit(language, self.rules, handout)
-
-    def examine(self, job: Job[Script]) -> Examination:
+    def examiner(self, job: Job[Script]) -> Examiner[TicTacToeRules, Any]:
         # Imported late, as the terminal's libraries are slow to load.
-        from grader.assignments.tic_tac_toe.examining import examine
+        from grader.assignments.tic_tac_toe.examiner import examiner_for
 
-        return examine(job, self.rules)
+        return examiner_for(self, job)
 
     def transcript(self, deck: Script) -> str:
         return transcript(deck.moves, deck.starter, self.rules)
 
-    def replay(self, deck: Script, job: Job[Script]) -> Diff:
-        from grader.assignments.tic_tac_toe.replay import replay
-
-        return replay(deck, job, self.rules)
+    def template_values(self) -> Mapping[str, object]:
+        return {"sample": transcript(_SAMPLE_MOVES, "X", self.rules)}

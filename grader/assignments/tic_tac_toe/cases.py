@@ -6,13 +6,17 @@ from itertools import chain, combinations, cycle, zip_longest
 from random import Random
 from typing import TypeVar
 
-from grader.assignments.tic_tac_toe.play.games import Chooser, Exchange, GamePlan, PlayedGame, scripted
+from itertools import islice, product
+from msgspec.structs import replace
+from grader.assignments.tic_tac_toe.rules import rival
+from reference.tic_tac_toe.game import play
+from grader.assignments.tic_tac_toe.play.games import Chooser, Exchange, GamePlan, PlayedGame, AdaptivePlan
 from grader.assignments.tic_tac_toe.rules import Script, Starter
 from reference.tic_tac_toe.game import positions
 from reference.tic_tac_toe.rules import EMPTY, BoardLine, Rules, free_cells, other, placed
 
 STARTERS: tuple[Starter, Starter] = ("X", "O")
-CANDIDATE_GAMES = 300
+CANDIDATE_GAMES, MOST_SHORTER = 300, 200
 
 Moves = tuple[int, ...]
 Planned = tuple[Starter, Moves]
@@ -154,10 +158,10 @@ STYLES: tuple[Style, ...] = (
 
 def computer_plans(rules: Rules, seed: str, thorough: bool) -> Iterator[GamePlan]:
     for number, starter in zip(range(len(bad_entries(1, 1, rules)) + 2), cycle(COMPUTER_STARTERS)):
-        yield GamePlan(starter, _with_refusal(number, rules))
+        yield AdaptivePlan(starter, _with_refusal(number, rules))
     for number in range(THOROUGH_GAMES if thorough else GAMES):
         style = STYLES[number // 2 % len(STYLES)]
-        yield GamePlan(COMPUTER_STARTERS[number % 2], _in_style(style, rules, f"{seed} {number}"))
+        yield AdaptivePlan(COMPUTER_STARTERS[number % 2], _in_style(style, rules, f"{seed} {number}"))
 
 
 def alternatives(game: PlayedGame, reached: set[tuple[str, int]], rules: Rules) -> Iterator[GamePlan]:
@@ -167,7 +171,7 @@ def alternatives(game: PlayedGame, reached: set[tuple[str, int]], rules: Rules) 
         for cell in free_cells(step.after) if not step.result else ():
             if (step.after, cell) not in reached:
                 reached.add((step.after, cell))
-                yield scripted(game.starter, (*game.script(index).moves, rules.entry(cell)))
+                yield _script(game.starter, (*game.script(index).moves, rules.entry(cell)))
 
 
 def _with_refusal(number: int, rules: Rules) -> Chooser:
@@ -327,3 +331,33 @@ def every_position(rules: Rules) -> Iterator[Moves]:
         if board in unseen:
             unseen.discard(board)
             yield (*reversed(walk(board, forwards=False)), *walk(board, forwards=True))
+
+
+def shorter(script: Script, rules: Rules) -> Iterator[Script]:
+    """Those that still end in the same way by the rules, so that no run is wasted."""
+    ending = _ending(script, rules)
+    return (each for each in islice(_without_some(script), MOST_SHORTER) if _ending(each, rules) == ending)
+
+
+def _ending(script: Script, rules: Rules) -> object:
+    turns = list(play(script.moves, script.starter, rules))
+    if not turns or len(turns) < len(script.moves):
+        return None
+    last = turns[-1]
+    lines = rules.completed(last.board, last.meaning) if isinstance(last.meaning, int) else None
+    return last.meaning, last.mover, lines
+
+
+def _without_some(script: Script) -> Iterator[Script]:
+    """Without one move of each player, or without one of the starter's, who then goes second."""
+    first, second = script.moves[::2], script.moves[1::2]
+    for fewer, fewer_replies in product(_less_one(first), _less_one(second)):
+        yield replace(script, moves=in_turn(fewer, fewer_replies))
+    for fewer in _less_one(first):
+        yield replace(script, starter=rival(script.starter), moves=in_turn(second, fewer))
+
+
+def _less_one(entries: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [entries[:at] + entries[at + 1 :] for at in range(len(entries))]
+
+

@@ -1,7 +1,7 @@
 """The rubric's `rules` block, the rule of each item, and the deck: a script of moves."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 from grader.judging.assignment import Deck, Rule
@@ -51,6 +51,9 @@ class TicTacToeRules(Rules):
     wording: Wording = Wording()
 
 
+# Faults of the screen's text and of refusals stop no other game.
+_OBSTACLES = ("input.coordinates", "screen.board", "turns.", "computer.legal", "win.", "result.")
+
 LONGEST_ENTRY = 80
 Starter = Literal["X", "O", "computer"]
 
@@ -73,7 +76,9 @@ class Script(Deck, frozen=True, kw_only=True):
 
 def items(rules: Rules) -> dict[str, Rule]:
     computer = _computer() if rules.computer_opponent else {}
-    return {**_screen(), **_turns(), **_input(rules), **_wins(rules), **_results(), **computer}
+    stated = {**_screen(), **_turns(), **_input(rules), **_wins(rules), **_results(), **computer}
+    # The judge drops the right answers that prove nothing, so any that is left will do.
+    return {item: replace(rule, proof="any", needs=(*_OBSTACLES, item[:4])) for item, rule in stated.items()}
 
 
 def _screen() -> dict[str, Rule]:

@@ -4,6 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from dataclasses import replace
+from typing import cast
+from msgspec import structs
+from grader.judging.checks import Check
+from grader.assignments.tic_tac_toe.rules import Script, rival
+from grader.assignments.tic_tac_toe.screen.display import INVISIBLE
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
 from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
 from grader.assignments.tic_tac_toe.play.launcher import is_runaway
@@ -15,9 +21,11 @@ Fault = Literal[
     "broke",  # crashed, hung or quit
     "no_board",
     "wrong_board",
+    "other_convention",
     "not_played",
     "not_drawn",
     "misplaced",
+    "same_starter",
     "same_player",
     "accepted",
     "derailed",
@@ -44,18 +52,52 @@ Fault = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class MoveCheck:
-    """One rule, tried at one step. Without a fault it is evidence that the rule works."""
 
-    item: str
-    game: PlayedGame
-    index: int
-    fault: Fault | None = None
+
+class MoveCheck(Check):
+    """One rule, tried at one step. Its `case` is the game, its `size` the step and its `kind` the fault.
+
+    Where the program had to look for a line, `question` is the board and the cell just played, and
+    `observed` is whether it called that a win.
+    """
+
+    @classmethod
+    def at(cls, item: str, game: PlayedGame, index: int, fault: Fault | None = None) -> "MoveCheck":
+        report = crash_report(game.steps[index].outcome) if fault == "broke" else None
+        return cls(item, fault is None, game, size=index, kind=fault, crash_report=report)
+
+    def with_fault(self, fault: Fault | None) -> "MoveCheck":
+        return replace(self, right=fault is None, kind=fault)
+
+    def answering(self, won: bool) -> "MoveCheck":
+        self.question, self.observed = (self.step.after, self.step.last_cell), won
+        return self
+
+    @property
+    def game(self) -> PlayedGame:
+        return cast(PlayedGame, self.case)
+
+    @property
+    def index(self) -> int:
+        return cast(int, self.size)
+
+    @property
+    def fault(self) -> Fault | None:
+        return cast(Fault | None, self.kind)
 
     @property
     def step(self) -> Exchange:
         return self.game.steps[self.index]
+
+    @property
+    def refusals(self) -> list[Exchange]:
+        """The entries so far that had to be refused."""
+        return [step for step in self.game.steps[: self.index + 1] if isinstance(step.meaning, str)]
+
+    @property
+    def script(self) -> Script:
+        script = self.game.script(self.index)
+        return structs.replace(script, starter=rival(script.starter)) if self.fault == "same_starter" else script
 
 
 LINE_ITEMS = {
@@ -74,6 +116,13 @@ def broke(outcome: Outcome | None) -> bool:
     return is_runaway(outcome) or outcome.ending == "signal" or traceback
 
 
+def crash_report(outcome: Outcome | None) -> str | None:
+    """What the terminal showed last, if the program crashed."""
+    if outcome is None or is_runaway(outcome) or not broke(outcome):
+        return None
+    return INVISIBLE.sub("", outcome.stdout[-20_000:].decode(errors="replace").replace("\r\n", "\n"))
+
+
 def last_words(game: PlayedGame) -> tuple[str, ...]:
     """The screen at the end, with what came after a pause."""
     after = game.afterwards
@@ -87,8 +136,6 @@ class Judgement:
     checks: list[MoveCheck] = field(default_factory=list)
     prompts: list[int] = field(default_factory=list)  # the steps after which a move was rightly asked for
     wins: list[tuple[int, Announcement]] = field(default_factory=list)
-    # Each board after a move, the cell just played, and whether the program took it for a win.
-    answers: list[tuple[str, int, bool]] = field(default_factory=list)
     unread: int | None = None  # a step whose screen seems to hold a board that could not be read
 
 
@@ -115,14 +162,13 @@ class _GameJudge:
                 self.judgement.prompts.append(index)
         return self.judgement
 
-    def _note(self, item: str, index: int, fault: Fault | None = None, *, derails: bool = False) -> None:
+    def _note(
+        self, item: str, index: int, fault: Fault | None = None, *, derails: bool = False, won: bool | None = None
+    ) -> None:
         if not (fault and self.astray):
-            self.judgement.checks.append(MoveCheck(item, self.game, index, fault))
+            check = MoveCheck.at(item, self.game, index, fault)
+            self.judgement.checks.append(check if won is None or self.astray else check.answering(won))
         self.astray |= bool(fault) and derails
-
-    def _answer(self, step: Exchange, won: bool) -> None:
-        if not self.astray and step.last_cell is not None:
-            self.judgement.answers.append((step.after, step.last_cell, won))
 
     def _ended_at(self, index: int) -> Announcement | None:
         """A result counts only if no move follows it: "X can win" is a hint."""
@@ -176,8 +222,7 @@ class _GameJudge:
         elif step.went_on and step.outcome:
             self._note("result.ends", index, "broke", derails=True)
         elif step.went_on and not self.calibration.results.read(step.view.text):
-            self._answer(step, won=False)
-            self._note("win.near_miss", index)
+            self._note("win.near_miss", index, won=False)
         return not said
 
     def _is_unread(self, step: Exchange) -> bool:
@@ -251,8 +296,7 @@ class _GameJudge:
 
     def _early_end(self, index: int, step: Exchange, said: Announcement) -> None:
         if said.kind != "draw":
-            self._answer(step, won=True)
-            self._note("win.near_miss", index, "false_win")
+            self._note("win.near_miss", index, "false_win", won=True)
         elif self.rules.can_be_won(step.after, other(step.after[step.last_cell or 0])):
             self._early_draw(index)
         else:
@@ -284,7 +328,7 @@ class _GameJudge:
         elif said is None and not lines and asks_again:
             self._note("result.draw", index, "missed_draw")
         elif lines and ((said is None and (went_on or asks_again)) or self._drawn_when_full(step, said)):
-            self._missed(index, step, items[0])
+            self._note(items[0], index, "missed_win", won=False)
         else:
             self._result(index, step, said, items)
             wordy = sum(map(str.isalpha, self.calibration.vocabulary.words(step.frame.prompt))) > 1
@@ -306,24 +350,17 @@ class _GameJudge:
         said = self.calibration.results.read(after.view.text)
         return said if said and said.kind != "draw" and after.result != "win" else None
 
-    def _missed(self, index: int, step: Exchange, item: str) -> None:
-        self._answer(step, won=False)
-        self._note(item, index, "missed_win")
-
     def _result(self, index: int, step: Exchange, said: Announcement | None, items: list[str]) -> None:
         if step.result == "draw":
             if said and said.kind == "draw":
-                self._answer(step, won=False)
-                self._note("result.draw", index)
+                self._note("result.draw", index, won=False)
             elif said and said.kind != "both":
-                self._answer(step, won=True)
-                self._note("result.draw", index, "false_win")
+                self._note("result.draw", index, "false_win", won=True)
             else:
                 self._note("result.draw", index, "two_results" if said else "no_result")
             return
-        self._answer(step, won=True)
-        if len(items) == 1:
-            self._note(items[0], index)
+        # Of two lines made at once, either may have been seen.
+        self._note(items[0] if len(items) == 1 else "result.ends", index, won=True)
         if EMPTY not in step.after:
             self._note("win.last_move", index, "two_results" if said and said.kind == "both" else None)
         if said is None:

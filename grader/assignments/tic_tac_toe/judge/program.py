@@ -12,7 +12,8 @@ from grader.assignments.tic_tac_toe.judge.moves import (
     last_words,
 )
 from grader.assignments.tic_tac_toe.judge.text import TextJudge
-from grader.assignments.tic_tac_toe.mistakes import Misconception, explaining
+from grader.assignments.tic_tac_toe.mistakes import line_mistakes
+from grader.judging.misconceptions import Diagnosis, Mistake
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
 from grader.assignments.tic_tac_toe.play.games import PlayedGame
 from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules
@@ -38,19 +39,15 @@ class ProgramJudge:
             None,
         )
         self.judgements = [judge_game(game, calibration, rules) for game in games]
-        self.screens = TextJudge(self.judgements, calibration.vocabulary, rules)
-        answers = dict.fromkeys(answer for each in self.judgements for answer in each.answers)
-        self.misconception = explaining(answers, rules)
-        checks = [check for each in self.judgements for check in self._checks(each)]
-        self.checks = charged_once(checks, self.misconception, rules)
+        self.text = TextJudge(self.judgements, calibration.vocabulary, rules)
+        self.checks = [check for each in self.judgements for check in self._checks(each)]
 
-    def faults_in(self, game: PlayedGame) -> list[MoveCheck]:
+    def checks_of(self, game: PlayedGame) -> list[MoveCheck]:
         """Of one more game, by what the others taught."""
-        judgement = judge_game(game, self.calibration, self.rules)
-        return [check for check in self._checks(judgement) if check.fault]
+        return self._checks(judge_game(game, self.calibration, self.rules))
 
     def _checks(self, judgement: Judgement) -> list[MoveCheck]:
-        return [*map(self.screens.reconsidered, judgement.checks), *self.screens.checks(judgement)]
+        return [*map(self.text.reconsidered, judgement.checks), *self.text.checks(judgement)]
 
     def _stopped(self, game: PlayedGame) -> bool:
         last, after = game.steps[-1], game.afterwards
@@ -62,40 +59,47 @@ REFUSAL_ITEMS = ("input.text", "input.range", "input.taken")
 _ASTRAY = ("not_played", "not_drawn", "misplaced")
 
 
-def charged_once(
-    checks: Sequence[MoveCheck], misconception: Misconception | None, rules: Rules
-) -> list[MoveCheck]:
+def charged_once(checks: Sequence[MoveCheck], rules: Rules) -> tuple[list[MoveCheck], Mistake | None]:
+    """Each fault under the item that it belongs to, and the mistake that explains the wrong wins."""
     faults = {check.fault for check in checks}
     if "same_player" in faults:  # whose turn it was after a refusal can't be told
-        checks = [replace(check, fault=None) if check.fault == "turn_lost" else check for check in checks]
+        checks = [check.with_fault(None) if check.fault == "turn_lost" else check for check in checks]
     if "late_win" in faults:
-        checks = [replace(c, fault=None) if c.fault == "wrong_winner" else c for c in checks]
+        checks = [c.with_fault(None) if c.fault == "wrong_winner" else c for c in checks]
         if "false_win" in faults:  # the move after a missed win may have brought a false one
             checks = [_as_missed(check, rules) if check.fault == "late_win" else check for check in checks]
         else:  # the last move's win never comes
             checks = [_forgiven(check) if check.fault == "missed_win" else check for check in checks]
     # A mark that seems astray may only be drawn so. One that is stored in the wrong place is unseen too.
     if "wrong_board" in faults or ("not_drawn" in faults and "misplaced" not in faults):
-        checks = [replace(c, item="screen.board") if c.fault in _ASTRAY else c for c in checks]
+        checks = [c.moved_to("screen.board") if c.fault in _ASTRAY else c for c in checks]
     if faults & {"wrong_board", *_ASTRAY}:  # the move after a refusal might have gone astray anyway
         checks = [check for check in checks if check.fault != "derailed"]
     checks = list(_lost_turns(checks))
-    checks = list(_wins(checks, misconception))
+    mistake = _line_mistake(checks, rules)
+    checks = list(_wins(checks, mistake))
     winners = {check.step.after[check.step.last_cell or 0]: check for check in _wins_seen(checks)}
     if len(winners) == len(MARKS):
-        checks += [replace(check, item="win.both_players") for check in winners.values()]
+        checks += [check.moved_to("win.both_players") for check in winners.values()]
     # A program that never ends a game is not thereby right about near-misses and draws.
     unproven = () if winners else ("win.near_miss", "result.draw", "result.ends")
-    return [check for check in checks if check.fault or check.item not in unproven]
+    return [check for check in checks if check.fault or check.item not in unproven], mistake
+
+
+def _line_mistake(checks: Sequence[MoveCheck], rules: Rules) -> Mistake | None:
+    wrong = [check for check in checks if check.fault in ("missed_win", "false_win")]
+    if not (wrong and any(check.observed for check in checks)):
+        return None
+    return Diagnosis(checks).explaining(wrong, line_mistakes(rules))
 
 
 def _as_missed(check: MoveCheck, rules: Rules) -> MoveCheck:
     line, *_ = rules.completed(check.step.after, check.step.last_cell or 0)
-    return replace(check, item=LINE_ITEMS[line.direction], fault="missed_win")
+    return replace(check, item=LINE_ITEMS[line.direction]).with_fault("missed_win").answering(won=False)
 
 
 def _forgiven(check: MoveCheck) -> MoveCheck:
-    return replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move", fault=None)
+    return replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move").with_fault(None)
 
 
 def _wins_seen(checks: Iterable[MoveCheck]) -> list[MoveCheck]:
@@ -115,29 +119,30 @@ def _lost_turns(checks: Sequence[MoveCheck]) -> Iterator[MoveCheck]:
     for check in checks:
         if check.fault == "turn_lost" and len(kinds - failed) < 2 and (kinds or failed):
             if kind := _refusal_before(check):
-                yield replace(check, item=kind)
+                yield check.moved_to(kind)
         elif check.fault != "move_used_up" or not (kinds or failed):
             yield check
 
 
-def _wins(checks: Sequence[MoveCheck], misconception: Misconception | None) -> Iterator[MoveCheck]:
+def _wins(checks: Sequence[MoveCheck], mistake: Mistake | None) -> Iterator[MoveCheck]:
     missed_early = {c.item for c in checks if c.fault == "missed_win" and EMPTY in c.step.after}
     false_early = any(c.fault == "false_win" and c.item == "win.near_miss" for c in checks)
     draws_work = any(c.item == "result.draw" and not c.fault for c in checks)
     for check in checks:
         on_full_board = check.fault in ("missed_win", "false_win") and EMPTY not in check.step.after
         if check.fault == "false_win" and on_full_board and not (false_early or draws_work):
-            yield replace(check, fault="wrong_result")
-        elif misconception and check.fault in ("missed_win", "false_win"):
-            yield replace(check, item=misconception.item)
-            if check.item != misconception.item and not on_full_board and check.fault == "missed_win":
-                yield replace(check, fault=None)
+            yield check.with_fault("wrong_result")
+        elif mistake and check.fault in ("missed_win", "false_win"):
+            (item,) = mistake.items
+            yield check.moved_to(item)
+            if check.item != item and not on_full_board and check.fault == "missed_win":
+                yield check.with_fault(None)
         elif check.fault == "false_win":
-            yield replace(check, item="win.near_miss")
+            yield check.moved_to("win.near_miss")
         elif on_full_board and check.item not in missed_early:
-            yield replace(check, item="win.last_move")
+            yield check.moved_to("win.last_move")
         else:
             yield check
             # The last move was never asked for, which is charged already.
             if check.fault == "early_draw" and check.step.after.count(EMPTY) == 1:
-                yield replace(check, item="win.last_move", fault=None)
+                yield check.moved_to("win.last_move").with_fault(None)

@@ -117,7 +117,7 @@ class TextJudge:
             fault: Fault | None = "wrong_winner" if right is False else None
             if right is None and not self.names_differ:
                 fault = "no_winner"
-            yield MoveCheck("result.winner", judgement.game, index, fault)
+            yield MoveCheck.at("result.winner", judgement.game, index, fault)
 
     def reconsidered(self, check: MoveCheck) -> MoveCheck:
         """A move that leaves no mark, yet is counted and passes the turn, was played and is not drawn."""
@@ -126,7 +126,7 @@ class TextJudge:
         prompt, mover = Prompt(check.game, check.index), _player(check.step.due, check.game)
         counted = self.counter.contradicts(prompt.text, self._number(prompt) - 1)
         return (
-            replace(check, fault="not_drawn")
+            check.with_fault("not_drawn")
             if counted and self.sign.contradicts(prompt.text, mover)
             else check
         )
@@ -151,15 +151,15 @@ class TextJudge:
             wrong = self.turns_are_exchanged or self.sign.contradicts(prompt.text, player)
             fault = "wrong_turn" if wrong else None
         if prompt.index or fault != "no_turn":
-            yield MoveCheck("screen.turn", prompt.game, prompt.index, fault)
+            yield MoveCheck.at("screen.turn", prompt.game, prompt.index, fault)
 
     def _move_number(self, prompt: Prompt) -> Iterator[MoveCheck]:
         if self.counter is None:
             if marks_on(prompt.step.after) > 1:
-                yield MoveCheck("screen.move_number", prompt.game, prompt.index, "no_number")
+                yield MoveCheck.at("screen.move_number", prompt.game, prompt.index, "no_number")
         else:
             wrong = self.counts_from_zero or self.counter.contradicts(prompt.text, self._number(prompt))
-            yield MoveCheck(
+            yield MoveCheck.at(
                 "screen.move_number", prompt.game, prompt.index, "wrong_number" if wrong else None
             )
 

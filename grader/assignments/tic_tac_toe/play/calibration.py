@@ -25,6 +25,10 @@ class Probe:
     halfway: tuple[Frame, ...]  # between X and Y, where they are typed apart
     outcome: Outcome | None
     reads_input: bool
+    coin: str
+
+    def repeated(self, launcher: Launcher, rules: TicTacToeRules) -> "Probe":
+        return _try(launcher, self.convention, self.cells, self.coin, rules)
 
 
 class Calibration:
@@ -105,4 +109,4 @@ def _try(
             if session.outcome or any(frame.silent for frame in halfway):
                 break
             frames.append(session.type(last) + (session.type("") if convention.pauses else Frame()))
-        return Probe(convention, cells, tuple(frames), tuple(halfway), session.outcome, session.reads_input)
+        return Probe(convention, cells, tuple(frames), tuple(halfway), session.outcome, session.reads_input, coin)

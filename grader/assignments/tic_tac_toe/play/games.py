@@ -73,17 +73,24 @@ Chooser = Callable[[Sequence[Exchange]], str | None]
 
 
 @dataclass(frozen=True)
-class GamePlan:
+class AdaptivePlan:
     starter: Starter
     choose: Chooser
 
 
-def scripted(starter: Starter, entries: Sequence[str]) -> GamePlan:
-    return GamePlan(starter, lambda steps: entries[len(steps) - 1] if len(steps) <= len(entries) else None)
+GamePlan = Script | AdaptivePlan
+
+
+def _next_entry(plan: GamePlan, steps: Sequence[Exchange]) -> str | None:
+    if isinstance(plan, AdaptivePlan):
+        return plan.choose(steps)
+    return plan.moves[len(steps) - 1] if len(steps) <= len(plan.moves) else None
+
+
 
 
 class GameRunner:
-    """The person at the keyboard."""
+    """Plays games against one program, with the random numbers that let the wanted player start."""
 
     def __init__(self, launcher: Launcher, calibration: Calibration, rules: Rules) -> None:
         self.launcher, self.calibration, self.rules = launcher, calibration, rules
@@ -94,7 +101,7 @@ class GameRunner:
         """Toss one coin after another, until each player has started. Returns the games begun."""
         games = []
         for coin in COINS:
-            games.append(self._play(scripted("X", ()), coin, "at_once"))
+            games.append(self._play(Script(format=1, moves=()), coin, "at_once"))
             if any(step.landed for step in games[-1].steps):
                 self.coins.setdefault(games[-1].starter, coin)
             if len(self.coins) > 1 or self.launcher.exhausted:
@@ -110,30 +117,30 @@ class GameRunner:
         lines = map(self.calibration.vocabulary.words, game.steps[0].view.text)
         return [word for words in lines for word in words if word not in MARKS]
 
-    def play(self, case: GamePlan) -> PlayedGame:
+    def play(self, plan: GamePlan) -> PlayedGame:
         person_starts = (coin for starter, coin in self.coins.items() if starter != COMPUTER)
-        coin = self.coins.get(case.starter) or next(person_starts, COINS[0])
-        game = self._play(case, coin, "at_once")
+        coin = self.coins.get(plan.starter) or next(person_starts, COINS[0])
+        game = self._play(plan, coin, "at_once")
         if not _stalled(game.steps):
             return game
         recoveries: list[Recovery] = (
             ["enter", "y_alone"] if self.calibration.convention.typing == "apart" else ["enter"]
         )
-        retries = (self._play(case, coin, recovery) for recovery in recoveries)
+        retries = (self._play(plan, coin, recovery) for recovery in recoveries)
         return next(
             (retry for retry in retries if not _stalled(retry.steps) and not _broke(retry.steps)), game
         )
 
-    def _play(self, case: GamePlan, coin: str, recovery: Recovery) -> PlayedGame:
+    def _play(self, plan: GamePlan, coin: str, recovery: Recovery) -> PlayedGame:
         with self.launcher.session(coin, self.calibration.convention.opening) as session:
             game = _GameInProgress(session, self.calibration, self.rules, recovery)
-            while game.is_open and (entry := case.choose(game.steps)) is not None:
+            while game.is_open and (entry := _next_entry(plan, game.steps)) is not None:
                 game.enter(entry)
             # Only one more move can show that the last entry left the game as it should.
             if game.is_open:
                 game.enter(game.any_move())
             exchanged = coin == self.exchanging_coin
-            return PlayedGame(game.starter or case.starter, tuple(game.steps), game.afterwards(), exchanged)
+            return PlayedGame(game.starter or plan.starter, tuple(game.steps), game.afterwards(), exchanged)
 
 
 def _broke(steps: Iterable[Exchange]) -> bool:

@@ -1,0 +1,238 @@
+"""Plays a program's games and hands the checks to the framework, or says why it can't be played."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+from grader.assignments.tic_tac_toe import explain
+from grader.assignments.tic_tac_toe.cases import alternatives, computer_plans, shorter, two_player_scripts
+from grader.assignments.tic_tac_toe.judge.moves import MoveCheck, broke, crash_report
+from grader.assignments.tic_tac_toe.judge.program import ProgramJudge, charged_once
+from grader.assignments.tic_tac_toe.mistakes import EMPTY_CELLS_WIN, departure, other_mistakes
+from grader.assignments.tic_tac_toe.play.calibration import Calibration, Probe, calibrate
+from grader.assignments.tic_tac_toe.play.games import GamePlan, GameRunner, PlayedGame
+from grader.assignments.tic_tac_toe.play.launcher import Launcher, is_runaway
+from grader.assignments.tic_tac_toe.rules import Script, TicTacToeRules
+from grader.judging.assignment import Assignment, Job
+from grader.judging.checks import Blocked, Check, Evidence, Passes
+from grader.judging.examiner import Examiner, Replay
+from grader.judging.misconceptions import Mistake
+from grader.languages.base import Program
+from grader.model.findings import Diff, Exhibit, Finding, Flag, Listing, Verdict
+from grader.model.messages import msg
+from reference.tic_tac_toe.rules import EMPTY
+from reference.tic_tac_toe.transcript import transcript
+
+# A computer may never allow these, and a crowded board may have no draw.
+MAY_BE_OUT_OF_REACH = ("win.", "result.draw")
+LONGEST_GAME_SHOWN = 9
+
+Game = Assignment[TicTacToeRules, Script]
+
+
+def examiner_for(assignment: Game, job: Job[Script]) -> Examiner[TicTacToeRules, Any]:
+    launcher = Launcher(job, assignment.rules)
+    found = calibrate(launcher, assignment.rules)
+    if isinstance(found, Probe):
+        return UnplayableExaminer(assignment, launcher, found)
+    return TicTacToeExaminer(assignment, launcher, found)
+
+
+class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
+    shrink_budget, shrink_batch = 12, 1
+
+    def __init__(self, assignment: Game, launcher: Launcher, calibration: Calibration) -> None:
+        super().__init__(assignment, launcher.job)
+        self.launcher, self.calibration = launcher, calibration
+        self.runner = GameRunner(launcher, calibration, self.rules)
+        self.games: list[PlayedGame] = []
+        self._judge: ProgramJudge
+        self._checks: list[MoveCheck] = []
+        self._line_mistake: Mistake | None = None
+
+    def cases(self) -> Sequence[GamePlan]:
+        job, rules = self.job, self.rules
+        # A deck that sets its own rulings shows another game than the one that this program plays.
+        decks = [d for d in job.decks if all(getattr(rules, name) == each for name, each in d.rules.items())]
+        planned = computer_plans if rules.computer_opponent else two_player_scripts
+        return [*planned(rules, job.seed, job.thorough), *decks]
+
+    def judge(self, cases: Sequence[GamePlan]) -> list[MoveCheck]:
+        """The first call's games teach the program's wording, by which all later ones are read."""
+        if self.games:
+            return [check for plan in cases for check in self._judge.checks_of(self.runner.play(plan))]
+        self._play_all(cases)
+        self._judge = ProgramJudge(self.games, self.calibration, self.rules)
+        self._checks = [*self._judge.checks, *self._starter_checks()]
+        if departure(self.calibration):
+            game = self.runner.play(Script(format=1, starter=self.games[0].starter, moves=("2 1",)))
+            self._checks.append(MoveCheck.at("input.coordinates", game, 1, "other_convention"))
+        return self._checks
+
+    def _play_all(self, plans: Sequence[GamePlan]) -> None:
+        self.games += self.runner.find_starters()
+        waiting = deque(plans)
+        explores = self.job.thorough and self.rules.computer_opponent and self.rules.board_size == 3
+        reached: set[tuple[str, int]] = set()
+        while waiting and not self.launcher.exhausted:
+            self.games.append(self.runner.play(waiting.popleft()))
+            if explores:
+                waiting += alternatives(self.games[-1], reached, self.rules)
+            self.job.progress(len(self.games), len(self.games) + len(waiting))
+
+    def _starter_checks(self) -> Iterator[MoveCheck]:
+        begun = {game.starter: game for game in self.games if any(step.landed for step in game.steps)}
+        # A computer may always go second.
+        varies = len(begun) > 1 or self.runner.exchanging_coin or self.rules.computer_opponent
+        for game in begun.values():
+            first = next(index for index, step in enumerate(game.steps) if step.landed)
+            yield MoveCheck.at("turns.starter", game, first, None if varies else "same_starter")
+
+    def attribute(self, evidence: list[Evidence]) -> Iterator[Evidence]:
+        checks, self._line_mistake = charged_once(self._checks, self.rules)
+        yield from checks
+        judged = {check.item for check in checks}
+        for item in (item for item in self.items if item not in judged):
+            if self.launcher.exhausted:
+                yield Blocked(item, msg("The program hung in so many games that the rest were not played."))
+            elif self._is_out_of_reach(item, checks):
+                yield Passes(item, 0, conclusive=True)
+
+    def _is_out_of_reach(self, item: str, checks: Sequence[MoveCheck]) -> bool:
+        """What no play can bring about is not held against a program that plays whole games correctly."""
+        if not (item.startswith(MAY_BE_OUT_OF_REACH) and any(each.wins for each in self._judge.judgements)):
+            return False
+        if self.rules.computer_opponent:
+            return True
+        derailed = any(
+            check.fault not in (None, "same_starter", "other_convention")
+            and not check.item.startswith("screen.")
+            for check in checks
+        )
+        full = [game for game in self.games if EMPTY not in game.steps[-1].after]
+        # A program that calls a draw early may never ask for the last move.
+        return item in ("result.draw", "win.last_move") and (
+            not derailed or (self.rules.board_size > 3 and not full)
+        )
+
+    def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
+        others = other_mistakes(cast(Sequence[MoveCheck], wrong), self.calibration, self._judge.text)
+        return [*filter(None, [self._line_mistake]), *others]
+
+    def count_cases(self, planned: Sequence[GamePlan]) -> int:
+        return len(self.games)
+
+    def simpler(self, check: Check) -> Iterable[Script]:
+        """Games with refusals are short already, a hang is costly, and a computer's moves must stay."""
+        assert isinstance(check, MoveCheck)
+        costly = is_runaway(check.step.outcome) or self.launcher.exhausted
+        if check.refusals or costly or self.rules.computer_opponent:
+            return ()
+        return shorter(check.script, self.rules)
+
+    def explain(self, check: Check) -> Finding:
+        assert isinstance(check, MoveCheck)
+        return explain.finding(check, self.crash(check), self.calibration, self.rules)
+
+    def deck(self, check: Check) -> Script:
+        return cast(MoveCheck, check).script
+
+    def rerun(self, check: Check, program: Program) -> str:
+        runner = GameRunner(Launcher(replace(self.job, program=program), self.rules), self.calibration, self.rules)
+        runner.coins = self.runner.coins
+        return crash_report(runner.play(self.deck(check)).steps[-1].outcome) or ""
+
+    def exhibits(self) -> Iterable[Exhibit]:
+        ended = (game.steps for game in self.games if game.steps[-1].result)
+        if steps := next((steps for steps in ended if len(steps) <= LONGEST_GAME_SHOWN + 1), None):
+            yield Listing(msg("One game, as your program showed it"), explain.conversation(steps))
+
+    def replay(self, deck: Script) -> Replay:
+        game = self.runner.play(deck)
+        own = self._judge.checks_of(game)
+        if departure(self.calibration) and len(game.steps) > 1:
+            own.append(MoveCheck.at("input.coordinates", game, 1, "other_convention"))
+        if deck.starter not in self.runner.coins and not self.rules.computer_opponent:
+            own.append(MoveCheck.at("turns.starter", game, min(1, len(game.steps) - 1), "same_starter"))
+        charged, _ = charged_once([*self._checks, *own], self.rules)
+        wrong = [check for check in charged if check.game is game and check.fault]
+        notes = [(check.index, explain.summary(check, self.crash(check), self.rules)) for check in wrong]
+        return Replay(explain.annotated(game, len(deck.moves), notes), wrong)
+
+    def flags(self, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:
+        yield from explain.reading_doubts(self._judge, verdicts)
+        if not self.launcher.ends_at_end_of_input():
+            text = msg(
+                "The program never ends once its input has ended (Ctrl-D). Check for that when a read fails."
+            )
+            yield Flag("warning", "end_of_input", text)
+        language = self.job.language
+        code = "\n".join(map(language.syntax.code_only, self.job.sources.values())) * (language.name == "cpp")
+        if re.search(r"\brand\s*\(", code) and not re.search(r"\b(srand|randomize)\s*\(", code):
+            text = msg("`srand` is never called, so outside the grader the same player starts every time.")
+            yield Flag("warning", "never_seeded", text)
+        if len(self.runner.coins) == 1 and re.search(r"mt19937|random_engine|minstd_rand", code):
+            text = msg(
+                "The starter may come from a generator seeded by the clock, which stands still in grading."
+            )
+            yield Flag("review", "starter_unread", text)
+
+
+class UnplayableExaminer(Examiner[TicTacToeRules, Script]):
+    """For a program whose board was never found. Its one case is the probe that kept to the handout."""
+
+    def __init__(self, assignment: Game, launcher: Launcher, probe: Probe) -> None:
+        super().__init__(assignment, launcher.job)
+        self.launcher, self.probe = launcher, probe
+        self.entries = tuple(map(self.rules.entry, probe.cells))[: len(probe.frames) - 1]
+        self.screens = Listing(msg("Your screens, with what was typed"), explain.probe_text(probe, self.rules))
+        self.unread = msg("The board could not be found on the screen, so a person has to play this program.")
+
+    def cases(self) -> Sequence[Script]:
+        return [Script(format=1, moves=self.entries)]
+
+    def judge(self, cases: Sequence[Script]) -> Iterator[Evidence]:
+        outcome = self.probe.outcome
+        cause = msg("No game could be played far enough to show this.") if outcome else self.unread
+        yield from (Blocked(item, cause) for item in self.items)
+        if outcome:
+            item = "win.near_miss" if self._announces_win() else "screen.board"
+            yield Check(item, False, cases[0], size=len(self.entries), crash_report=crash_report(outcome))
+
+    def _announces_win(self) -> bool:
+        news = set(self.probe.frames[-1].lines) - set(self.probe.frames[0].lines)
+        said = any(re.search(self.rules.wording.win, line, re.I) for line in news)
+        return said and not broke(self.probe.outcome)
+
+    def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
+        return [EMPTY_CELLS_WIN]
+
+    def count_cases(self, planned: Sequence[Script]) -> int:
+        return self.launcher.runs
+
+    def explain(self, check: Check) -> Finding:
+        if check.item == "win.near_miss":
+            return Finding(msg("A win is announced, but nobody has a line."), (self.screens,))
+        last = self.entries[-1] if self.entries else None
+        return Finding(explain.breakdown(last, self.probe.outcome, self.crash(check)), (self.screens,))
+
+    def rerun(self, check: Check, program: Program) -> str:
+        launcher = Launcher(replace(self.job, program=program), self.rules)
+        return crash_report(self.probe.repeated(launcher, self.rules).outcome) or ""
+
+    def flags(self, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:
+        if self.probe.outcome is None:
+            yield Flag("review", "screen_unread", self.unread)
+        elif self.probe.reads_input:  # it may have wanted something else than a move
+            text = msg("The program stopped within the first moves, so nothing else could be tried.")
+            yield Flag("review", "screen_unread", text)
+
+    def exhibits(self) -> Iterable[Exhibit]:
+        return () if self.probe.outcome else (self.screens,)
+
+    def replay(self, deck: Script) -> Replay:
+        label = msg("No board was found on your screen. These are a sample game and your first screens")
+        diff = Diff(label, transcript(deck.moves, deck.starter, self.rules), self.screens.text)
+        return Replay(diff, [each for each in self.judge([deck]) if isinstance(each, Check)])
