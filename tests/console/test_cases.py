@@ -58,7 +58,7 @@ def rubric(tmp_path, rules, check="cases: [a]"):
 def test_the_seed_decides_the_generated_cases_and_no_others(tmp_path):
     check = "cases: [fixed, {generate: 3, input: '{1..999999}'}]"
     rules = rubric(tmp_path, "model: m.py", check).load_assignment().rules
-    one, again, other = ([trial.input for trial in rules.trials(seed)] for seed in ("one", "one", "other"))
+    one, again, other = ([case.deck.input for case in rules.cases(seed)] for seed in ("one", "one", "other"))
     assert one == again
     assert len(one) == 4
     assert set(one) & set(other) == {"fixed"}

@@ -1,14 +1,18 @@
 """The console assignment, as the engine sees it."""
 
+import dataclasses
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
 from msgspec.structs import replace
 
+from grader.assignments.console.comparing import mismatch, screen
+from grader.assignments.console.examiner import ConsoleExaminer, example
+from grader.assignments.console.rules import PlannedCase
+from grader.judging.checked import CheckedAssignment
 from grader.assignments.console.comparing import explained, pieces
-from grader.assignments.console.handout import handout_page
-from grader.assignments.console.judging import Judge, mismatch, screen
 from grader.assignments.console.model import (
     ModelProgram,
     by_language,
@@ -27,7 +31,7 @@ from grader.model.messages import Locale, msg, verbatim
 from grader.model.result import BUILD_ITEM, PUBLIC_SEED
 
 
-class Console(Assignment[ConsoleRules, ConsoleCase]):
+class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
     rules_type = ConsoleRules
     deck_type = ConsoleCase
 
@@ -47,60 +51,56 @@ class Console(Assignment[ConsoleRules, ConsoleCase]):
             rule = explained(self.rules.matching(item))
             if about := check.about.strip():
                 rule = msg("{about} {rule}", about=about, rule=rule)
-            items[item] = Rule(verbatim(item.rpartition(".")[2].replace("_", " ").capitalize()), rule)
+            title = item.rpartition(".")[2].replace("_", " ").capitalize()
+            items[item] = Rule(verbatim(title), rule, proof="any")
         return items
 
     def starter(self, language: str) -> Mapping[str, str]:
         own = self.rules.starter and read_program(self.rules.starter, language)
         return own or empty_program(language, self._files[language])
 
-    def kit(self, language: str, handout: Handout) -> Mapping[str, str]:
-        trials = self._answered(self._trials(PUBLIC_SEED, ()), None)
-        pages = {
-            f"HANDOUT.{locale}.md": handout_page(self.rules, self._files[language], handout, trials, locale)
-            for locale in get_args(Locale)
-        }
-        return {**pages, **self.starter(language)}
+    def handout_page(self, language: str, handout: Handout, locale: Locale) -> str:
+        first = {deck.item: deck for deck in reversed(self._decks(PUBLIC_SEED, (), None))}
+        return self.kit_writer.render(
+            f"handout.{locale}.md",
+            locale=locale,
+            handout=handout,
+            handed_in=self._files[language].required,
+            items=self.items(),
+            rubric_argument=shlex.quote(handout.rubric),
+            examples={item: list(example(deck)) for item, deck in first.items()},
+        )
 
-    def examine(self, job: Job[ConsoleCase]) -> Examination:
-        trials = self._answered(self._trials(job.seed, job.decks), job)
-        verdicts: dict[str, Verdict] = {}
-        for item in self.rules.checks:
-            own = [trial for trial in trials if trial.item == item]
-            verdicts[item] = Judge(job, self.rules.matching(item)).verdict(own)
-            job.progress(len(verdicts), len(self.rules.checks))
-        return Examination(sum(verdict.checked for verdict in verdicts.values()), verdicts)
+    def examiner(self, job: Job[ConsoleCase]) -> ConsoleExaminer:
+        return ConsoleExaminer(self, job)
 
     def transcript(self, deck: ConsoleCase) -> str:
-        (trial,) = self._answered([replace(deck, output=None) if self.rules.model else deck], None)
-        return screen(trial, trial.output or "")
-
-    def replay(self, deck: ConsoleCase, job: Job[ConsoleCase]) -> Diff:
-        return Judge(job, self.rules.matching(deck.item)).replay(self._answered([deck], job)[0])
+        (deck,) = self.answered([replace(deck, output=None) if self.rules.model else deck], None)
+        return screen(deck, deck.output or "")
 
     def course_files(self) -> tuple[Path, ...]:
         return tuple(path for path in (self.rules.model, self.rules.starter) if path)
 
     def check_course(self, starter: Job[ConsoleCase]) -> None:
-        trials = self._answered(self._trials(starter.seed, starter.decks), starter)
+        cases = self._decks(starter.seed, starter.decks, starter)
         for item in self.rules.checks:
             how = self.rules.matching(item)
             # Printing nothing can be what one item asks for, but not what they all do.
-            scope = [each for each in trials if each.item == item or how.mode in ("exact", "tokens")]
+            scope = [each for each in cases if each.item == item or how.mode in ("exact", "tokens")]
             if not any(pieces("".join(each.output or ""), how) for each in scope):
                 raise UsageError(
                     f"no expected output of {item} holds anything to compare by {how.mode}, "
                     "so a program that prints nothing would pass"
                 )
         if self.rules.model:
-            self._check_model(ModelProgram(self.rules.model, starter), trials)
+            self._check_model(ModelProgram(self.rules.model, starter), cases)
 
     def named_decks(self) -> Mapping[str, ConsoleCase]:
-        trials = self.rules.trials(PUBLIC_SEED)
+        cases = [case.deck for case in self.rules.cases(PUBLIC_SEED)]
         return {
-            f"{item}/{number}": trial
+            f"{item}/{number}": deck
             for item in self.rules.checks
-            for number, trial in enumerate((each for each in trials if each.item == item), 1)
+            for number, deck in enumerate((each for each in cases if each.item == item), 1)
         }
 
     def model_in(self, languages: Collection[str]) -> Path | None:
@@ -116,32 +116,40 @@ class Console(Assignment[ConsoleRules, ConsoleCase]):
         return replace(self.rules, checks=checks, withheld=withheld) if withheld else None
 
     def portable_rules(self, seed: str, decks: Sequence[ConsoleCase]) -> ConsoleRules:
-        return self.rules.with_trials(self._answered(self._trials(seed, decks), None))
+        return self.rules.with_cases(self._decks(seed, decks, None))
 
-    def _trials(self, seed: str, decks: Sequence[ConsoleCase]) -> list[ConsoleCase]:
+    def answered_cases(
+        self, seed: str, decks: Sequence[ConsoleCase], job: Job[ConsoleCase] | None
+    ) -> list[PlannedCase]:
+        """The rubric's cases and the decks, each with its expected output."""
         for deck in decks:
             if deck.item not in (*self.rules.checks, *self.rules.withheld):
                 fix = did_you_mean(deck.item, self.rules.checks)
                 raise UsageError(f"a deck's `item` must name a check, not `{deck.item}`; {fix}")
         try:
-            return [*self.rules.trials(seed), *(deck for deck in decks if deck.item in self.rules.checks)]
+            cases = [*self.rules.cases(seed), *(PlannedCase(d) for d in decks if d.item in self.rules.checks)]
         except ValueError as error:
             raise UsageError(f"a case can't be generated: {error}") from error
+        answered = self.answered([case.deck for case in cases], job)
+        return [dataclasses.replace(case, deck=deck) for case, deck in zip(cases, answered, strict=True)]
 
-    def _answered(self, stated: Sequence[ConsoleCase], job: Job[ConsoleCase] | None) -> list[ConsoleCase]:
-        """With the rubric's `rand` and the model's output, where a trial states none."""
-        trials = [replace(trial, rand=trial.rand or self.rules.rand) for trial in stated]
-        if not (open_trials := [trial for trial in trials if trial.output is None]):
-            return trials
+    def _decks(self, seed: str, decks: Sequence[ConsoleCase], job: Job[ConsoleCase] | None) -> list[ConsoleCase]:
+        return [case.deck for case in self.answered_cases(seed, decks, job)]
+
+    def answered(self, stated: Sequence[ConsoleCase], job: Job[ConsoleCase] | None) -> list[ConsoleCase]:
+        """With the rubric's `rand` and the model's output, where a case states none."""
+        cases = list(map(self.rules.with_rand, stated))
+        if not (unanswered := [deck for deck in cases if deck.output is None]):
+            return cases
         if self.rules.model is None:
             raise UsageError("this rubric has no model program, so a case must state its `output`")
-        answers = iter(ModelProgram(self.rules.model, job).answers(open_trials))
-        return [replace(trial, output=next(answers)) if trial.output is None else trial for trial in trials]
+        answers = iter(ModelProgram(self.rules.model, job).answers(unanswered))
+        return [replace(deck, output=next(answers)) if deck.output is None else deck for deck in cases]
 
-    def _check_model(self, model: ModelProgram, trials: Sequence[ConsoleCase]) -> None:
+    def _check_model(self, model: ModelProgram, cases: Sequence[ConsoleCase]) -> None:
         """A second run, with other numbers after the script: right programs differ in how they use those."""
-        varied = [replace(trial, rand=f"{trial.rand} 0") for trial in trials]
-        for trial, answer in zip(trials, model.answers(varied), strict=True):
-            if why := mismatch(trial, answer, self.rules.matching(trial.item)):
+        varied = [replace(deck, rand=f"{deck.rand} 0") for deck in cases]
+        for deck, answer in zip(cases, model.answers(varied), strict=True):
+            if why := mismatch(deck, answer, self.rules.matching(deck.item)):
                 causes = "a stated `output` is wrong, or the model draws a random number that `rand` lacks"
-                raise model.fault(trial, f"{why.say()} Either {causes}.")
+                raise model.fault(deck, f"{why.say()} Either {causes}.")

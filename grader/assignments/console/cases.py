@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from string import ascii_lowercase
 
@@ -16,10 +16,15 @@ _TIMES = re.compile(rf"\{{ *({_AMOUNT}) +times *\}} ?(.*)")
 
 
 class TemplateDraw:
-    """One case being drawn. A name that one field sets holds for all those after it."""
+    """One case being drawn. A name that one field sets holds for all those after it.
 
-    def __init__(self, chance: random.Random) -> None:
-        self.chance = chance
+    Every choice is a whole number. Any sequence of them gives a case that the template allows, since each
+    is moved into its field's range and those that are missing are 0. So a case is shrunk by its choices.
+    """
+
+    def __init__(self, source: random.Random | Iterable[int]) -> None:
+        self.source = source if isinstance(source, random.Random) else iter(source)
+        self.choices: list[int] = []
         self.named: dict[str, str] = {}
         self.draws = 0
 
@@ -31,6 +36,18 @@ class TemplateDraw:
             repeated = _TIMES.fullmatch(template)
             for _ in range(self._count(repeated[1]) if repeated else 1):
                 yield _PIECE.sub(self._piece, repeated[2] if repeated else template)
+
+    def _choose(self, low: int, high: int) -> int:
+        source = self.source
+        value = source.randint(low, high) if isinstance(source, random.Random) else next(source, 0)
+        self.choices.append(max(low, min(high, value)))
+        return self.choices[-1]
+
+    def _letter(self) -> str:
+        if not isinstance(self.source, random.Random):
+            return ascii_lowercase[self._choose(0, len(ascii_lowercase) - 1)]
+        self.choices += self.source.choices(range(len(ascii_lowercase)))
+        return ascii_lowercase[self.choices[-1]]
 
     def _piece(self, piece: re.Match[str]) -> str:
         if piece[0] in ("{{", "}}"):
@@ -46,9 +63,9 @@ class TemplateDraw:
         if found := re.fullmatch(rf"({_AMOUNT}) +x +(.+)", field):
             return " ".join(self._field(found[2]) for _ in range(self._count(found[1])))
         if found := re.fullmatch(rf"({_AMOUNT}) +letters", field):
-            return "".join(self.chance.choices(ascii_lowercase, k=self._count(found[1])))
+            return "".join(self._letter() for _ in range(self._count(found[1])))
         if "|" in field:
-            return self.chance.choice(field.split("|")).strip()
+            return field.split("|")[self._choose(0, field.count("|"))].strip()
         if found := re.fullmatch(rf"({_VALUE}) *\.\. *({_VALUE})", field):
             return self._between(self._number(found[1]), self._number(found[2]), field)
         if re.fullmatch(_VALUE, field):
@@ -62,7 +79,7 @@ class TemplateDraw:
         if low > high:
             raise ValueError(f"{{{field}}} is an empty range, from {low} to {high}")
         places = max(-int(end.as_tuple().exponent) for end in (low, high))
-        drawn = self.chance.randint(int(low.scaleb(places)), int(high.scaleb(places)))
+        drawn = self._choose(int(low.scaleb(places)), int(high.scaleb(places)))
         return f"{Decimal(drawn).scaleb(-places):f}"
 
     def _value(self, value: str) -> str:
@@ -84,6 +101,19 @@ class TemplateDraw:
         if self.draws > MOST_DRAWS:
             raise ValueError(f"a generated case repeats more than the limit of {MOST_DRAWS:,} times")
         return int(text)
+
+
+def smaller_choices(choices: Sequence[int]) -> Iterator[Sequence[int]]:
+    """The boldest first. A choice may be a count, so lowering it is also tried without the next ones."""
+    yield ()
+    for at, value in enumerate(choices):
+        before, after = choices[:at], choices[at + 1 :]
+        half, step = int(value / 2), value - (value > 0) + (value < 0)
+        if value:
+            yield from ([*before, each, *after] for each in (0, half))
+            yield [*before, half, *after[abs(value - half) :]]
+            yield [*before, step, *after]
+            yield [*before, step, *after[1:]]
 
 
 RAND_MAX = 2**31 - 1

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
 
-from grader.assignments.console.rules import Matching
+from grader.assignments.console.rules import ConsoleCase, Matching, Output
 from grader.model.messages import Message, msg
 
 LONGEST_QUOTE = 70
@@ -21,6 +21,31 @@ _NUMBER_OR_TEXT = rf"{_NUMBER}|(?:(?!{_NUMBER})\S)+"
 class Piece(NamedTuple):
     text: str
     start: int
+
+
+def mismatch(deck: ConsoleCase, observed: Output, how: Matching) -> Message | None:
+    """A dialogue is compared turn by turn, so that an answer has to come before the next line is typed."""
+    expected = deck.output or ""
+    if isinstance(expected, str) or isinstance(observed, str):
+        return difference("".join(expected), "".join(observed), how)
+    for turn, (wanted, found) in enumerate(zip_longest(expected, observed)):
+        typed = (deck.dialogue or ())[turn - 1] if turn else ""
+        if found is None:
+            return msg("The program ended before it read “{typed}”.", typed=typed)
+        if not (why := difference(wanted, found, how)):
+            continue
+        if turn:
+            return msg("After “{typed}” is typed: {why}", typed=typed, why=why)
+        return msg("Before anything is typed: {why}", why=why)
+    return None
+
+
+def screen(deck: ConsoleCase, output: Output) -> str:
+    """The output as a person would see it, with each typed line in its place."""
+    if isinstance(output, str):
+        return output
+    typed = ["", *(f"«{line}»\n" for line in deck.dialogue or ())]
+    return "".join(line + shown for line, shown in zip(typed, output, strict=False))
 
 
 def difference(expected: str, observed: str, how: Matching) -> Message | None:

@@ -1,4 +1,4 @@
-"""The course's own programs, and the model's outputs. It is gone before a student's program starts."""
+"""The course's own programs, and the model's outputs. The model runs in a sandbox of its own."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -39,7 +39,7 @@ class ModelProgram:
         settings = [job.language.settings] if job else lenient
         self.languages = [LANGUAGES[name](sandbox, each, compiler) for each in settings]
 
-    def answers(self, trials: Sequence[ConsoleCase]) -> list[Output]:
+    def answers(self, cases: Sequence[ConsoleCase]) -> list[Output]:
         try:
             toolchains = [(language.toolchain(), language.settings) for language in self.languages]
         except MissingToolchain as error:
@@ -48,9 +48,9 @@ class ModelProgram:
         def work_out(folder: Path) -> None:
             folder.chmod(0o700)
             with self.built() as runner:
-                (folder / ANSWERS).write_bytes(msgspec.json.encode([self._answer(runner, t) for t in trials]))
+                (folder / ANSWERS).write_bytes(msgspec.json.encode([self.answer(runner, t) for t in cases]))
 
-        key = fingerprint([tool_digest(), toolchains, self.sources, self.limits, trials])
+        key = fingerprint([tool_digest(), toolchains, self.sources, self.limits, cases])
         cached = built_once("console-answers", key, work_out) / ANSWERS
         return msgspec.json.decode(cached.read_bytes(), type=list[Output])
 
@@ -64,19 +64,19 @@ class ModelProgram:
                     return
         raise UsageError(f"the model {self.path.name} does not build: {build.log.first_error()}")
 
-    def _answer(self, runner: CaseRunner, trial: ConsoleCase) -> Output:
-        run = runner.run(trial)
+    def answer(self, runner: CaseRunner, deck: ConsoleCase) -> Output:
+        run = runner.run(deck)
         if run.fault:
             place = run.crash and run.crash.place
             where = f" ({place.file}:{place.line})" if place else ""
-            raise self.fault(trial, f"{run.fault.say()}{where}")
-        if trial.dialogue is not None and len(run.output) <= len(trial.dialogue):
-            raise self.fault(trial, f"It ends before {trial.dialogue[len(run.output) - 1]!r} is typed.")
+            raise self.fault(deck, f"{run.fault.say()}{where}")
+        if deck.dialogue is not None and len(run.output) <= len(deck.dialogue):
+            raise self.fault(deck, f"It ends before {deck.dialogue[len(run.output) - 1]!r} is typed.")
         return run.output
 
-    def fault(self, trial: ConsoleCase, cause: str) -> UsageError:
-        given = repr(trial.input if trial.dialogue is None else list(trial.dialogue))
-        case = f"a case of {trial.item}" if trial.item else "the case"
+    def fault(self, deck: ConsoleCase, cause: str) -> UsageError:
+        given = repr(deck.input if deck.dialogue is None else list(deck.dialogue))
+        case = f"a case of {deck.item}" if deck.item else "the case"
         return UsageError(f"the model {self.path.name} fails on {case}, with input {given[:120]}: {cause}")
 
 

@@ -2,6 +2,8 @@
 
 import random
 import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -72,7 +74,7 @@ class CaseSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.generate:
             if self.output is not None:
                 raise ValueError("a generated case can't state its `output`; the model gives it")
-            self.drawn(random.Random(0))
+            self.drawn(TemplateDraw(random.Random(0)))
             return
         raw_values(self.rand)
         if any("\0" in argument for argument in self.arguments):
@@ -87,9 +89,8 @@ class CaseSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if isinstance(self.output, tuple) and len(self.output) != len(self.dialogue or ()) + 1:
             raise ValueError("`output` lists what shows before the first line is typed, and after each line")
 
-    def drawn(self, chance: random.Random) -> "CaseSpec":
+    def drawn(self, drawing: TemplateDraw) -> "CaseSpec":
         """One of the cases that this template stands for."""
-        drawing = TemplateDraw(chance)
         rand, arguments = drawing.text(self.rand), tuple(map(drawing.text, self.arguments))
         text = drawing.text(self.input)
         typed = self.dialogue and tuple(drawing.lines(self.dialogue))
@@ -127,6 +128,25 @@ class ConsoleCase(Deck, frozen=True, kw_only=True):
 _SHARED = [name for name in CaseSpec.__struct_fields__ if name in ConsoleCase.__struct_fields__]
 
 
+@dataclass(frozen=True)
+class PlannedCase:
+    """A case, and if it was generated, how."""
+
+    deck: ConsoleCase
+    template: CaseSpec | None = field(default=None, compare=False)
+    choices: Sequence[int] = field(default=(), compare=False)
+
+    @classmethod
+    def drawn(cls, item: str, template: CaseSpec, source: random.Random | Iterable[int]) -> "PlannedCase":
+        drawing = TemplateDraw(source)
+        return cls(ConsoleCase.of(item, template.drawn(drawing)), template, drawing.choices)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        typed = self.deck.input or "\n".join(self.deck.dialogue or ())
+        return len(typed), sum(map(abs, self.choices))
+
+
 class ConsoleRules(Matching, frozen=True, kw_only=True):
     task: Annotated[str, Meta(description="What the handout asks for, in Markdown.")] = ""
     model: Annotated[Path | None, Meta(description="The program whose output is right.")] = None
@@ -150,18 +170,22 @@ class ConsoleRules(Matching, frozen=True, kw_only=True):
     def matching(self, item: str) -> Matching:
         return self.checks.get(item, Matching()).over(self)
 
-    def trials(self, seed: str) -> list[ConsoleCase]:
-        trials = []
+    def with_rand(self, deck: ConsoleCase) -> ConsoleCase:
+        return replace(deck, rand=deck.rand or self.rand)
+
+    def cases(self, seed: str) -> list[PlannedCase]:
+        planned: list[PlannedCase] = []
         for item, check in self.checks.items():
             for number, case in enumerate(_spelt_out(check)):
                 chance = random.Random(f"{seed}/{item}/{number}")
-                cases = [case.drawn(chance) for _ in range(case.generate)] or [case]
-                trials += [ConsoleCase.of(item, each) for each in dict.fromkeys(cases)]
-        return trials
+                drawn = [PlannedCase.drawn(item, case, chance) for _ in range(case.generate)]
+                unique = {each.deck.case(): each for each in drawn}
+                planned += unique.values() or [PlannedCase(ConsoleCase.of(item, case))]
+        return planned
 
-    def with_trials(self, trials: list[ConsoleCase]) -> "ConsoleRules":
+    def with_cases(self, decks: list[ConsoleCase]) -> "ConsoleRules":
         checks = {
-            item: replace(check, cases=tuple(trial.case() for trial in trials if trial.item == item))
+            item: replace(check, cases=tuple(deck.case() for deck in decks if deck.item == item))
             for item, check in self.checks.items()
         }
         return replace(self, checks=checks, model=None, starter=None)

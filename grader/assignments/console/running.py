@@ -32,16 +32,16 @@ class CaseRunner:
     program: Program
     limits: Limits
 
-    def run(self, trial: ConsoleCase) -> ProgramRun:
-        script = ",".join(map(str, [0, *raw_values(trial.rand)]))
-        command = self.program.command(self.limits, *trial.arguments, DECKGRADER_RAND=script)
+    def run(self, deck: ConsoleCase) -> ProgramRun:
+        script = ",".join(map(str, [0, *raw_values(deck.rand)]))
+        command = self.program.command(self.limits, *deck.arguments, DECKGRADER_RAND=script)
         # A folder of its own, or a program could keep a hidden case's input and print it in another case.
         with scratch_folder() as folder:
             command = replace(command, folder=folder, readable=(*command.readable, command.folder))
-            if trial.dialogue is not None:
-                shown, outcome = self._converse(command, trial.dialogue)
+            if deck.dialogue is not None:
+                shown, outcome = self._converse(command, deck.dialogue)
                 return self._ended(shown, shown[-1], outcome)
-            typed = trial.input + "\n" * (trial.input[-1:] not in ("", "\n"))
+            typed = deck.input + "\n" * (deck.input[-1:] not in ("", "\n"))
             outcome = self.language.sandbox.run(command, typed.encode(self.program.encoding, "replace"))
         return self._ended(self._text(outcome.stdout), self._text(outcome.stderr), outcome)
 

@@ -9,8 +9,8 @@ from itertools import islice, product
 from msgspec import structs
 
 from collections.abc import Mapping
-from grader.model.findings import Diff, Text
-from grader.model.messages import joined
+from grader.model.findings import Diff
+from grader.model.messages import Text, joined
 from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
 from grader.assignments.tic_tac_toe.cases import in_turn
