@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from grader.assignments.tic_tac_toe import ASSIGNMENT
-from grader.assignments.tic_tac_toe.rules import TicTacToeRules
+from grader.assignments.tic_tac_toe.decks import TicTacToeRules
 from grader.judging.assignment import Job
 from grader.languages.base import Program
 from grader.sandbox.base import Limits, Outcome

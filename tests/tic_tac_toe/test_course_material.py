@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from grader.assignments.tic_tac_toe.cases import every_position
-from grader.assignments.tic_tac_toe.rules import TicTacToeRules
+from grader.assignments.tic_tac_toe.decks import TicTacToeRules
 from grader.engine.kits import kit_files
 from grader.model.errors import UsageError
 from grader.resources import DATA

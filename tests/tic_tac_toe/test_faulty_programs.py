@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from grader.assignments.tic_tac_toe import ASSIGNMENT
-from grader.assignments.tic_tac_toe.rules import Script, TicTacToeRules
+from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
 from grader.model.findings import Board
 from tests.tic_tac_toe.imitation import CLEAR, Spin, Style, altered, drawing, examine, job_for, lost, runs
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.assignments.tic_tac_toe.rules import TicTacToeRules, Wording
+from grader.assignments.tic_tac_toe.decks import TicTacToeRules, Wording
 from tests.tic_tac_toe.imitation import CLEAR, Style, altered, drawing, examine, lost, runs
 
 BARS = drawing("| {cells} |", " | ", " ", "+---+---+---+")

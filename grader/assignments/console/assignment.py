@@ -4,15 +4,11 @@ import dataclasses
 import shlex
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import get_args
 
 from msgspec.structs import replace
 
-from grader.assignments.console.comparing import mismatch, screen
+from grader.assignments.console.comparing import explained, mismatch, pieces, screen
 from grader.assignments.console.examiner import ConsoleExaminer, example
-from grader.assignments.console.rules import PlannedCase
-from grader.judging.checked import CheckedAssignment
-from grader.assignments.console.comparing import explained, pieces
 from grader.assignments.console.model import (
     ModelProgram,
     by_language,
@@ -22,11 +18,11 @@ from grader.assignments.console.model import (
     only_language,
     read_program,
 )
-from grader.assignments.console.rules import ConsoleCase, ConsoleRules
+from grader.assignments.console.rules import ConsoleCase, ConsoleRules, PlannedCase
 from grader.formats.yaml_files import did_you_mean
-from grader.judging.assignment import Assignment, Files, Handout, Job, Rule
+from grader.judging.assignment import Files, Handout, Job, Rule
+from grader.judging.checked import CheckedAssignment
 from grader.model.errors import UsageError
-from grader.model.findings import Diff, Examination, Verdict
 from grader.model.messages import Locale, msg, verbatim
 from grader.model.result import BUILD_ITEM, PUBLIC_SEED
 
@@ -133,7 +129,9 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
         answered = self.answered([case.deck for case in cases], job)
         return [dataclasses.replace(case, deck=deck) for case, deck in zip(cases, answered, strict=True)]
 
-    def _decks(self, seed: str, decks: Sequence[ConsoleCase], job: Job[ConsoleCase] | None) -> list[ConsoleCase]:
+    def _decks(
+        self, seed: str, decks: Sequence[ConsoleCase], job: Job[ConsoleCase] | None
+    ) -> list[ConsoleCase]:
         return [case.deck for case in self.answered_cases(seed, decks, job)]
 
     def answered(self, stated: Sequence[ConsoleCase], job: Job[ConsoleCase] | None) -> list[ConsoleCase]:

@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from grader.assignments.console.cases import smaller_choices
 from grader.assignments.console.comparing import first_difference, mismatch, screen
 from grader.assignments.console.model import ModelProgram
@@ -20,7 +22,6 @@ from grader.judging.misconceptions import Pattern
 from grader.model.errors import UsageError
 from grader.model.findings import Diff, Exhibit, Finding, Listing
 from grader.model.messages import Message, msg
-from msgspec import structs
 
 if TYPE_CHECKING:
     from grader.assignments.console.assignment import Console
@@ -144,7 +145,11 @@ def known_mistakes(items: Iterable[str]) -> Iterator[Pattern]:
 
     def shown_by(message: Message, test: Callable[[str, str], bool]) -> Pattern:
         def fits(check: Check) -> bool | None:
-            return None if check.right else check.kind == "output" and test(str(check.expected), str(check.observed))
+            return (
+                None
+                if check.right
+                else check.kind == "output" and test(str(check.expected), str(check.observed))
+            )
 
         return Pattern(tuple(items), message, fits)
 
@@ -173,8 +178,6 @@ def example(deck: ConsoleCase) -> Iterator[tuple[Message, str]]:
 
 def _output_label(deck: ConsoleCase) -> Message:
     return msg("What it printed") if deck.dialogue is None else msg("The dialogue, with typed lines in « »")
-
-
 
 
 def _inputs(deck: ConsoleCase) -> Iterator[Exhibit]:

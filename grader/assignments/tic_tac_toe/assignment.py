@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from grader.assignments.tic_tac_toe.rules import Script, TicTacToeRules, items
+from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
+from grader.assignments.tic_tac_toe.items import items
 from grader.judging.assignment import Files, Job, Rule
 from grader.judging.checked import CheckedAssignment
 from grader.judging.examiner import Examiner

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, partial
-from itertools import chain, combinations, cycle, zip_longest
+from itertools import chain, combinations, cycle, islice, product, zip_longest
 from random import Random
 from typing import TypeVar
 
-from itertools import islice, product
 from msgspec.structs import replace
-from grader.assignments.tic_tac_toe.rules import rival
-from reference.tic_tac_toe.game import play
-from grader.assignments.tic_tac_toe.play.games import Chooser, Exchange, GamePlan, PlayedGame, AdaptivePlan
-from grader.assignments.tic_tac_toe.rules import Script, Starter
-from reference.tic_tac_toe.game import positions
+
+from grader.assignments.tic_tac_toe.decks import Script, Starter, rival
+from grader.assignments.tic_tac_toe.play.games import AdaptivePlan, Chooser, Exchange, GamePlan, PlayedGame
+from reference.tic_tac_toe.game import play, positions
 from reference.tic_tac_toe.rules import EMPTY, BoardLine, Rules, free_cells, other, placed
 
 STARTERS: tuple[Starter, Starter] = ("X", "O")
@@ -359,5 +357,3 @@ def _without_some(script: Script) -> Iterator[Script]:
 
 def _less_one(entries: tuple[str, ...]) -> list[tuple[str, ...]]:
     return [entries[:at] + entries[at + 1 :] for at in range(len(entries))]
-
-

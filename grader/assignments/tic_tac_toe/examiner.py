@@ -8,13 +8,13 @@ from typing import Any, cast
 
 from grader.assignments.tic_tac_toe import explain
 from grader.assignments.tic_tac_toe.cases import alternatives, computer_plans, shorter, two_player_scripts
+from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
 from grader.assignments.tic_tac_toe.judge.moves import MoveCheck, broke, crash_report
 from grader.assignments.tic_tac_toe.judge.program import ProgramJudge, charged_once
 from grader.assignments.tic_tac_toe.mistakes import EMPTY_CELLS_WIN, departure, other_mistakes
 from grader.assignments.tic_tac_toe.play.calibration import Calibration, Probe, calibrate
 from grader.assignments.tic_tac_toe.play.games import GamePlan, GameRunner, PlayedGame
 from grader.assignments.tic_tac_toe.play.launcher import Launcher, is_runaway
-from grader.assignments.tic_tac_toe.rules import Script, TicTacToeRules
 from grader.judging.assignment import Assignment, Job
 from grader.judging.checks import Blocked, Check, Evidence, Passes
 from grader.judging.examiner import Examiner, Replay
@@ -140,7 +140,9 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
         return cast(MoveCheck, check).script
 
     def rerun(self, check: Check, program: Program) -> str:
-        runner = GameRunner(Launcher(replace(self.job, program=program), self.rules), self.calibration, self.rules)
+        runner = GameRunner(
+            Launcher(replace(self.job, program=program), self.rules), self.calibration, self.rules
+        )
         runner.coins = self.runner.coins
         return crash_report(runner.play(self.deck(check)).steps[-1].outcome) or ""
 
@@ -187,7 +189,9 @@ class UnplayableExaminer(Examiner[TicTacToeRules, Script]):
         super().__init__(assignment, launcher.job)
         self.launcher, self.probe = launcher, probe
         self.entries = tuple(map(self.rules.entry, probe.cells))[: len(probe.frames) - 1]
-        self.screens = Listing(msg("Your screens, with what was typed"), explain.probe_text(probe, self.rules))
+        self.screens = Listing(
+            msg("Your screens, with what was typed"), explain.probe_text(probe, self.rules)
+        )
         self.unread = msg("The board could not be found on the screen, so a person has to play this program.")
 
     def cases(self) -> Sequence[Script]:

@@ -1,31 +1,19 @@
 """Turns a fault into a finding: a sentence, the moves, the board and the screen."""
 
-import re
 import signal
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import islice, product
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from msgspec import structs
-
-from collections.abc import Mapping
-from grader.model.findings import Diff
-from grader.model.messages import Text, joined
-from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
-from grader.assignments.tic_tac_toe.play.calibration import Calibration
-from grader.assignments.tic_tac_toe.cases import in_turn
-from grader.assignments.tic_tac_toe.judge.moves import Fault, MoveCheck, broke
+from grader.assignments.tic_tac_toe.decks import TicTacToeRules
+from grader.assignments.tic_tac_toe.judge.moves import Fault, MoveCheck
 from grader.assignments.tic_tac_toe.judge.program import ProgramJudge
-from grader.assignments.tic_tac_toe.play.calibration import Probe
-from grader.assignments.tic_tac_toe.play.launcher import Convention, Launcher, is_runaway
-from grader.assignments.tic_tac_toe.rules import Script, TicTacToeRules, items, rival
-from grader.assignments.tic_tac_toe.screen.display import INVISIBLE, Frame
-from grader.judging.assignment import Job
+from grader.assignments.tic_tac_toe.play.calibration import Calibration, Probe
+from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
+from grader.assignments.tic_tac_toe.play.launcher import is_runaway
+from grader.assignments.tic_tac_toe.screen.display import Frame
 from grader.languages.base import Crash
-from grader.model.findings import Board, Examination, Exhibit, Finding, Flag, Listing, Verdict
-from grader.model.messages import Message, msg
+from grader.model.findings import Board, Diff, Exhibit, Finding, Flag, Listing, Verdict
+from grader.model.messages import Message, Text, joined, msg
 from grader.sandbox.base import Outcome
-from reference.tic_tac_toe.game import play
 from reference.tic_tac_toe.rules import EMPTY, Rules, marks_on, placed
 
 MOST_SCREEN_LINES = 28
@@ -49,14 +37,6 @@ def conversation(steps: Iterable[Exchange]) -> str:
     return "".join(
         ("" if step.entry is None else f" ‹{step.entry}›\n") + screen_text(step.frame) for step in steps
     )
-
-
-
-
-
-
-
-
 
 
 def finding(check: MoveCheck, crash: Crash | None, calibration: Calibration, rules: Rules) -> Finding:
@@ -89,7 +69,9 @@ def reading_doubts(judge: ProgramJudge, verdicts: Mapping[str, Verdict]) -> Iter
     """Where the screen may have been misread."""
     blocked = any(verdict.outcome == "blocked" for verdict in verdicts.values())
     if blocked and verdicts["screen.board"].outcome == "failed":
-        text = msg("The board is drawn wrongly, so some rules could not be tried. They may work all the same.")
+        text = msg(
+            "The board is drawn wrongly, so some rules could not be tried. They may work all the same."
+        )
         yield Flag("review", "board_misleads", text)
     if unread := next((each for each in judge.judgements if each.unread is not None), None):
         text = msg(
@@ -144,7 +126,9 @@ def summary(check: MoveCheck, crash: Crash | None, rules: Rules) -> Message:
         "no_board": msg("No board is shown before the first move."),
         "wrong_board": msg("The board on the screen is not the one that the moves have made."),
         "other_convention": msg("`2 1` must mark the second column of the first row, and it does not."),
-        "same_starter": msg("{mark} starts every game, whatever the random number is.", mark=check.game.starter),
+        "same_starter": msg(
+            "{mark} starts every game, whatever the random number is.", mark=check.game.starter
+        ),
         "not_played": msg("`{entry}` names a free cell, but no mark appears there.", entry=entry),
         "not_drawn": msg("`{entry}` is counted as a move, but the board does not show it.", entry=entry),
         "misplaced": msg("The mark for `{entry}` appears in another cell.", entry=entry),
@@ -212,24 +196,6 @@ def _how(outcome: Outcome | None, crash: Crash | None) -> Message:
     return msg("ends with the game unfinished")
 
 
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 def probe_text(probe: Probe, rules: TicTacToeRules) -> str:
     typed = ["", *(f" ‹{rules.entry(cell)}›\n" for cell in probe.cells)]
     return "".join(entry + screen_text(frame) for entry, frame in zip(typed, probe.frames, strict=False))
-
-
-
-

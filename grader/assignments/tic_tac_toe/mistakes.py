@@ -1,23 +1,17 @@
 """Known mistakes, each with what it predicts that a program does."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import product
-
 from typing import cast
-from grader.judging.misconceptions import Misconception, Pattern
-from grader.assignments.tic_tac_toe.judge.moves import MoveCheck, Fault
+
+from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS, Fault, MoveCheck
 from grader.assignments.tic_tac_toe.judge.text import TextJudge
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
-from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS
+from grader.judging.misconceptions import Misconception, Pattern
 from grader.model.messages import Message, msg
 from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, lines
 
 Test = Callable[[str, int], bool]
-
-
-
-
 
 
 def _wins_if(item: str, message: Message, wins: Test) -> Misconception:
@@ -80,9 +74,7 @@ def _wrong_conditions(rules: Rules) -> Iterator[Misconception]:
         lambda board, cell: EMPTY in board and wins(board, cell),
     )
     for mark in MARKS:
-        yield _wins_if(
-            "win.both_players", msg("Only one player's lines are looked for."), _only(mark, wins)
-        )
+        yield _wins_if("win.both_players", msg("Only one player's lines are looked for."), _only(mark, wins))
     yield _wins_if(
         "win.near_miss",
         msg("A full line wins even if it holds both marks."),
@@ -90,9 +82,7 @@ def _wrong_conditions(rules: Rules) -> Iterator[Misconception]:
     )
     for shorter in range(2, length):
         short = [line.cells for line in lines(size, shorter)]
-        yield _wins_if(
-            "win.near_miss", msg("Too few marks in a row are taken for a line."), _any_of(short)
-        )
+        yield _wins_if("win.near_miss", msg("Too few marks in a row are taken for a line."), _any_of(short))
     for steps in ((1,), (size + 1,), (size - 1,), (size + 1, size - 1), (1, size + 1, size - 1)):
         runs = [range(start, start + step * length, step) for step in steps for start in range(size**2)]
         yield _wins_if(
@@ -165,7 +155,9 @@ EMPTY_CELLS_WIN = Pattern(
 )
 
 
-def other_mistakes(wrong: Sequence[MoveCheck], calibration: Calibration, text: TextJudge) -> Iterator[Pattern]:
+def other_mistakes(
+    wrong: Sequence[MoveCheck], calibration: Calibration, text: TextJudge
+) -> Iterator[Pattern]:
     """Those that are known by the way in which an item's checks fail."""
     if how := departure(calibration):
         yield _shown_by("input.coordinates", how, lambda check: True)
@@ -191,7 +183,9 @@ def other_mistakes(wrong: Sequence[MoveCheck], calibration: Calibration, text: T
 
 def _shown_by(item: str, message: Message, test: Callable[[MoveCheck], object]) -> Pattern:
     """A mistake that is named if every fault of the item passes the test."""
-    return Pattern((item,), message, lambda check: None if check.right else bool(test(cast(MoveCheck, check))))
+    return Pattern(
+        (item,), message, lambda check: None if check.right else bool(test(cast(MoveCheck, check)))
+    )
 
 
 def _input_mistakes(faults_on_taken_cells: Collection[Fault | None]) -> Iterator[Pattern]:
@@ -247,5 +241,3 @@ def departure(calibration: Calibration) -> Message | None:
     if orientation in ("mirrored", "turned"):
         return msg("Columns are counted from the right.")
     return None
-
-

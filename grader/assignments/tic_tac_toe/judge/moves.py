@@ -1,19 +1,18 @@
 """Judges one game: its moves, its refusals, and whether it ended when it should have."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, cast
 
-from dataclasses import replace
-from typing import cast
 from msgspec import structs
-from grader.judging.checks import Check
-from grader.assignments.tic_tac_toe.rules import Script, rival
-from grader.assignments.tic_tac_toe.screen.display import INVISIBLE
+
+from grader.assignments.tic_tac_toe.decks import Script, rival
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
 from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
 from grader.assignments.tic_tac_toe.play.launcher import is_runaway
+from grader.assignments.tic_tac_toe.screen.display import INVISIBLE
 from grader.assignments.tic_tac_toe.screen.text import Announcement
+from grader.judging.checks import Check
 from grader.sandbox.base import Outcome
 from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, marks_on, other, placed
 
@@ -50,8 +49,6 @@ Fault = Literal[
     "win_not_taken",
     "not_blocked",
 ]
-
-
 
 
 class MoveCheck(Check):
@@ -97,7 +94,9 @@ class MoveCheck(Check):
     @property
     def script(self) -> Script:
         script = self.game.script(self.index)
-        return structs.replace(script, starter=rival(script.starter)) if self.fault == "same_starter" else script
+        return (
+            structs.replace(script, starter=rival(script.starter)) if self.fault == "same_starter" else script
+        )
 
 
 LINE_ITEMS = {
@@ -163,7 +162,13 @@ class _GameJudge:
         return self.judgement
 
     def _note(
-        self, item: str, index: int, fault: Fault | None = None, *, derails: bool = False, won: bool | None = None
+        self,
+        item: str,
+        index: int,
+        fault: Fault | None = None,
+        *,
+        derails: bool = False,
+        won: bool | None = None,
     ) -> None:
         if not (fault and self.astray):
             check = MoveCheck.at(item, self.game, index, fault)

@@ -13,9 +13,9 @@ from grader.assignments.tic_tac_toe.judge.moves import (
 )
 from grader.assignments.tic_tac_toe.judge.text import TextJudge
 from grader.assignments.tic_tac_toe.mistakes import line_mistakes
-from grader.judging.misconceptions import Diagnosis, Mistake
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
 from grader.assignments.tic_tac_toe.play.games import PlayedGame
+from grader.judging.misconceptions import Diagnosis, Mistake
 from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules
 
 
@@ -99,7 +99,9 @@ def _as_missed(check: MoveCheck, rules: Rules) -> MoveCheck:
 
 
 def _forgiven(check: MoveCheck) -> MoveCheck:
-    return replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move").with_fault(None)
+    return replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move").with_fault(
+        None
+    )
 
 
 def _wins_seen(checks: Iterable[MoveCheck]) -> list[MoveCheck]:

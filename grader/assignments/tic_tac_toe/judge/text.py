@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 from grader.assignments.tic_tac_toe.judge.moves import Fault, Judgement, MoveCheck
@@ -126,9 +126,7 @@ class TextJudge:
         prompt, mover = Prompt(check.game, check.index), _player(check.step.due, check.game)
         counted = self.counter.contradicts(prompt.text, self._number(prompt) - 1)
         return (
-            check.with_fault("not_drawn")
-            if counted and self.sign.contradicts(prompt.text, mover)
-            else check
+            check.with_fault("not_drawn") if counted and self.sign.contradicts(prompt.text, mover) else check
         )
 
     @property

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
+from grader.assignments.tic_tac_toe.decks import TicTacToeRules
 from grader.assignments.tic_tac_toe.play.launcher import COINS, Convention, Launcher, Typing
-from grader.assignments.tic_tac_toe.rules import TicTacToeRules
 from grader.assignments.tic_tac_toe.screen.display import Frame
 from grader.assignments.tic_tac_toe.screen.grid import Grid, find_grid
 from grader.assignments.tic_tac_toe.screen.text import NAMES, ResultReader, Vocabulary
@@ -109,4 +109,6 @@ def _try(
             if session.outcome or any(frame.silent for frame in halfway):
                 break
             frames.append(session.type(last) + (session.type("") if convention.pauses else Frame()))
-        return Probe(convention, cells, tuple(frames), tuple(halfway), session.outcome, session.reads_input, coin)
+        return Probe(
+            convention, cells, tuple(frames), tuple(halfway), session.outcome, session.reads_input, coin
+        )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, cast
 
+from grader.assignments.tic_tac_toe.decks import Script, Starter, rival
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
 from grader.assignments.tic_tac_toe.play.launcher import COINS, Launcher, TerminalSession
-from grader.assignments.tic_tac_toe.rules import Script, Starter, rival
 from grader.assignments.tic_tac_toe.screen.display import Frame
 from grader.assignments.tic_tac_toe.screen.grid import ScreenView
 from grader.sandbox.base import Outcome
@@ -85,8 +85,6 @@ def _next_entry(plan: GamePlan, steps: Sequence[Exchange]) -> str | None:
     if isinstance(plan, AdaptivePlan):
         return plan.choose(steps)
     return plan.moves[len(steps) - 1] if len(steps) <= len(plan.moves) else None
-
-
 
 
 class GameRunner:

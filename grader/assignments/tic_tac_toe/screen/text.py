@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
-from grader.assignments.tic_tac_toe.rules import Wording
+from grader.assignments.tic_tac_toe.decks import Wording
 from reference.tic_tac_toe.rules import MARKS, other
 
 NAMES = ("Ann", "Bob")  # typed when a program asks for the players' names
