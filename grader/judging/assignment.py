@@ -1,5 +1,6 @@
 """The interface between the grader and an assignment."""
 
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -72,6 +73,11 @@ class Handout:
     points: Mapping[str, float]
     open_rules: Mapping[str, tuple[object, ...]]  # rulings of which any one reading passes
     rubric: str = ""  # what students give `--rubric`
+
+    @property
+    def rubric_argument(self) -> str:
+        """As it is typed in a shell."""
+        return shlex.quote(self.rubric)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The console assignment, as the engine sees it."""
 
 import dataclasses
-import shlex
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -63,7 +62,6 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
             handout=handout,
             handed_in=self._files[language].required,
             items=self.items(),
-            rubric_argument=shlex.quote(handout.rubric),
             examples={item: list(example(deck)) for item, deck in first.items()},
         )
 

@@ -17,7 +17,6 @@ _SAMPLE_MOVES = ("2 2", "2 2", "3 1")
 class TicTacToe(CheckedAssignment[TicTacToeRules, Script]):
     rules_type = TicTacToeRules
     deck_type = Script
-    rubric_name = "tic_tac_toe"
 
     def files(self) -> Mapping[str, Files]:
         return {language: Files((name,), any_name=True) for language, name in _STARTERS.items()}

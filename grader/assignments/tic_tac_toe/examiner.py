@@ -171,7 +171,8 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
             )
             yield Flag("warning", "end_of_input", text)
         language = self.job.language
-        code = "\n".join(map(language.syntax.code_only, self.job.sources.values())) * (language.name == "cpp")
+        sources = self.job.sources.values() if language.name == "cpp" else ()
+        code = "\n".join(language.syntax.code_only(source) for source in sources)
         if re.search(r"\brand\s*\(", code) and not re.search(r"\b(srand|randomize)\s*\(", code):
             text = msg("`srand` is never called, so outside the grader the same player starts every time.")
             yield Flag("warning", "never_seeded", text)
