@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from grader.model.findings import Flag
 from grader.model.messages import Message
+
+CheckT = TypeVar("CheckT", bound="Check")
 
 
 @dataclass(slots=True, eq=False)
@@ -38,7 +40,7 @@ class Check:
     detail: Any = None  # whatever else `explain` needs
     origin: str | None = None  # the item that it was judged under, if it was moved
 
-    def moved_to(self, item: str, depends_on: Collection[str] = ()) -> "Check":
+    def moved_to(self: CheckT, item: str, depends_on: Collection[str] = ()) -> CheckT:
         """The same answer, charged to another item."""
         origin = self.origin or self.item
         return replace(self, item=item, depends_on=depends_on, follows_from=(), origin=origin)

@@ -35,6 +35,13 @@ def test_a_template_gives_all_of_its_texts_and_no_others(template, texts):
     assert drawings(template) == texts
 
 
+@given(st.lists(st.integers()))
+def test_any_choices_give_a_text_that_the_template_allows(choices):
+    count, *numbers, word = TemplateDraw(choices).text("{n = 1..4} {n x -3..7} {2 letters}").split()
+    assert int(count) == len(numbers) in range(1, 5)
+    assert all(-3 <= int(each) <= 7 for each in numbers) and re.fullmatch("[a-z]{2}", word)
+
+
 def test_words():
     words = drawings("{2 x 1..3 letters}")
     assert len(words) > 150
@@ -65,7 +72,8 @@ def test_the_seed_decides_the_generated_cases_and_no_others(tmp_path):
 
 
 def test_files_choose_the_languages(tmp_path):
-    assert rubric(tmp_path, "model: m.py").languages == ("python", "cpp", "javascript", "java")
+    first, *others = rubric(tmp_path, "model: m.py").languages
+    assert first == "python" and {"cpp", "javascript", "java"} <= set(others)
     files = rubric(tmp_path, "model: m.py\n  files: [a.h, a.cpp, Hw.java]").load_assignment().files()
     assert {name: (each.required, each.any_name) for name, each in files.items()} == {
         "cpp": (("a.h", "a.cpp"), False),

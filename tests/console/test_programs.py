@@ -1,5 +1,7 @@
 """Whole programs against small rubrics, in this process."""
 
+import json
+
 import pytest
 
 from grader.cache import cache_folder
@@ -119,6 +121,29 @@ def test_a_crash_in_cpp_gives_its_line_and_the_shortest_input(course):
     found = finding(grader.grade({"work.cpp": source}))
     assert (found.place.file, found.place.line) == ("work.cpp", 4)
     assert found.exhibits[0].text == "7"
+
+
+def test_a_generated_case_is_shrunk_within_its_template(course):
+    check = '{cases: [{generate: 2, input: "{n = 2..30}\\n{n x -99..-1}"}]}'
+    read = "input()\nnumbers = list(map(int, input().split()))\n"
+    found = finding(
+        course(check, model=read + "print(max(numbers))").grade({"work.py": read + "print(max(0, *numbers))"})
+    )
+    assert json.loads(found.replay) == {"format": 1, "item": "a.b", "input": "2\n-1 -1", "output": "-1\n"}
+
+
+def test_a_simpler_case_that_the_model_fails_on_is_not_shown(course):
+    grader = course("{cases: [{generate: 1, input: '{0..999}'}]}", model="print(1000 // int(input()))")
+    assert json.loads(finding(grader.grade({"work.py": "print(-1)"})).replay)["input"] == "1"
+
+
+@pytest.mark.parametrize(
+    ("printed", "named"), [("", "nothing"), ("Sum:1", "spaces"), ("sum: 1", "lower case"), ("Sum: 2", None)]
+)
+def test_a_slip_of_form_is_named(course, printed, named):
+    grader = course("{cases: [{input: a, output: 'Sum: 1'}]}")
+    mistake = finding(grader.grade({"work.py": f"print({printed!r})"})).mistake
+    assert named in mistake.say() if named else mistake is None
 
 
 def test_a_program_keeps_nothing_between_cases_and_never_sees_the_answers(course, tmp_path):

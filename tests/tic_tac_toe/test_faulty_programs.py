@@ -10,6 +10,7 @@ import pytest
 from grader.assignments.tic_tac_toe import ASSIGNMENT
 from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
 from grader.model.findings import Board
+from grader.model.messages import say
 from tests.tic_tac_toe.imitation import CLEAR, Spin, Style, altered, drawing, examine, job_for, lost, runs
 
 LINES = [tuple(line) for line in runs(range(9), 3, 3)]
@@ -206,7 +207,7 @@ def test_a_right_program_replays_with_no_difference():
         Script(format=1, starter="O", moves=("2 2", "a")), job_for(Style())
     )
     assert replayed.expected == replayed.observed
-    assert "‹2 2›\nMove 2\n. . .\n. O .\n. . .\nTurn: X. X Y:\n‹a›\nNo." in replayed.observed
+    assert "‹2 2›\nMove 2\n. . .\n. O .\n. . .\nTurn: X. X Y:\n‹a›\nNo." in say(replayed.observed)
 
 
 @pytest.mark.parametrize("seed", ["one", "two"])
