@@ -37,6 +37,8 @@ def review(
     locale: LocaleName = None,
 ) -> None:
     """Mark, comment, settle doubts and patch build failures, on a local web page."""
+    from grader.engine.planning import changes_since
+    from grader.gradebook.final_grade import left_behind
     from grader.gradebook.store import Store
     from grader.review.session import Session
 
@@ -46,6 +48,10 @@ def review(
     session = Session(out, _name(by), speaker.locale, no_sandbox)
     if not session.grades():
         raise UsageError(msg("{folder} holds no results yet; run `grade batch`", folder=str(out)))
+    for warning in filter(
+        None, (left_behind(session.grades().values()), *changes_since(session.batch(), session.store))
+    ):
+        speaker.warn(warning)
     try:
         if imports:
             _import(session, speaker, imports, settle)

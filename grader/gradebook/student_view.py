@@ -7,10 +7,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from grader.gradebook.final_grade import LEFT_BEHIND, is_left_behind
 from grader.gradebook.grade import Comment, Grade
 from grader.model.findings import Flag
 from grader.model.messages import Message, joined, msg, verbatim
 from grader.model.result import Item, Result
+
+_OUT_OF_DATE = Flag("warning", LEFT_BEHIND, msg("Grading is not finished, so this report may change."))
 
 
 def student_view(grade: Grade) -> Grade:
@@ -28,7 +31,7 @@ def student_view(grade: Grade) -> Grade:
         excused=grade.excused,
         patch=grade.patch,
         settings=grade.settings,
-        flags=_flags(grade.flags),
+        flags=(*_flags(grade.flags), *([_OUT_OF_DATE] if is_left_behind(grade) else [])),
         score=grade.score,
         max_score=grade.max_score,
     )

@@ -7,6 +7,7 @@ from math import ceil
 from statistics import mean, median
 
 from grader.gradebook.batch import Batch
+from grader.gradebook.final_grade import left_behind
 from grader.gradebook.grade import Grade
 from grader.model.messages import Locale, Message, joined, msg
 from grader.model.result import Item
@@ -183,6 +184,7 @@ def class_page(
         .render(
             title=rubric.title,
             grades=grades,
+            unfinished=left_behind(grades),
             scores=scores,
             maximum=rubric.auto_max,
             median=median(scores) if scores else None,

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from grader.gradebook.final_grade import LEFT_BEHIND
 from grader.gradebook.grade import Award, Grade
 from grader.model.findings import Finding, Flag
 from grader.model.messages import Message, msg, translatable
@@ -35,7 +36,7 @@ FLAG_KINDS: dict[str, Message] = {
     "review": msg("For a TA to check"),
 }
 PARTIAL_CREDIT = msg("Partial credit: this item earns the share of its situations that pass.")
-HEADLINE_CODES = ("memory_fault_explains", "does_not_run", "late_version")
+HEADLINE_CODES = (LEFT_BEHIND, "memory_fault_explains", "does_not_run", "late_version")
 
 
 @dataclass(frozen=True)

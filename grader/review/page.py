@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from grader.gradebook.final_grade import ABOUT_MARKS, CONFLICT, doubt_about, subject_title
+from grader.gradebook.final_grade import ABOUT_MARKS, CONFLICT, doubt_about, left_behind, subject_title
 from grader.gradebook.grade import Grade
 from grader.gradebook.marks import PATCH, Mark, Marks, Patch, Remark, text_digest, unified_diff
 from grader.model.result import Item
@@ -54,6 +54,7 @@ def review_page(session: Session, student_id: str) -> str:
             by=session.by,
             grades=grades,
             to_do=to_do,
+            unfinished=left_behind(grades.values()),
             concerns=concerns,
             previous=others[-1] if others else None,
             following=others[0] if others else None,

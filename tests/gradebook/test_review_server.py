@@ -1,5 +1,6 @@
 """Who may use the review page, and what it accepts."""
 
+import re
 import socket
 
 import pytest
@@ -13,18 +14,23 @@ from grader.gradebook.store import Store
 from grader.model.errors import UsageError
 from grader.model.findings import Flag, Place
 from grader.model.messages import verbatim
+from grader.report.publish import publish
 from grader.review.server import application, listen
 from grader.review.session import Session
 from tests.gradebook.course import (
     ABSENT,
+    ACE_LOW,
     BROKEN,
     HONEST,
+    LATE,
     MANUAL,
     RIGHT,
+    RUBRIC,
     UNBUILDABLE,
     UNREADABLE,
     decide,
     give,
+    hand_in,
     read_csv,
 )
 
@@ -193,3 +199,31 @@ def test_the_class_is_not_all_marked_while_an_absentee_has_no_score(client, post
         decide(out, student_id, "total", Points(10, 20), why="Set.")
     assert "1 of 10 left" in client.get(f"/token/students/{HONEST}/", headers=OWN).text
     assert "All marked" in post(ABSENT, subject="total", points="0", why="Nothing came.").text
+
+
+def test_every_page_says_that_a_batch_is_unfinished(client, out):
+    review, store = f"/token/students/{HONEST}/", Store(out)
+    assert 'role="alert"' not in client.get(review, headers=OWN).text
+    store.result_file(BROKEN).unlink()
+    publish(out, "en")
+    for page in (client.get(review, headers=OWN).text, store.index.read_text()):
+        assert BROKEN in re.search('role="alert">(.*)</p>', page)[1]
+    assert "not finished" in store.report_file(BROKEN).read_text()
+    assert "not finished" not in store.report_file(HONEST).read_text()
+
+
+def test_grading_the_other_version_keeps_its_lateness_and_applies_no_edited_rubric(tmp_path, run_grade):
+    for inbox, source in (("first", ACE_LOW), ("second", RIGHT)):
+        hand_in(tmp_path / inbox, LATE, {"hand.py": source})
+    (tmp_path / "rubric.yaml").write_text(RUBRIC)
+    (tmp_path / "roster.csv").write_text(f"id,submitted\n{LATE},2026-04-14 09:00\n")
+    run_grade("batch", "first", "second", "--rubric", "rubric.yaml", "--roster", "roster.csv", code=0)
+    (tmp_path / "rubric.yaml").write_text(RUBRIC.replace("penalty_a_day: 2", "penalty_a_day: 0.5"))
+    session = Session(tmp_path / "graded", "ta1", "en")
+    student = session.batch().students[LATE]
+    other = next(each.sha256 for each in student.versions if each.sha256 != student.handin.sha256)
+    form = {"version": student.handin.sha256, "subject": "choice:version", "chosen": other, "why": "Asked."}
+    application(session, "token").test_client().post(f"/token/students/{LATE}/", data=form, headers=OWN)
+    session.publisher.finish()
+    grade = session.grades()[LATE]
+    assert (grade.result.submission_sha256, [each.points for each in grade.penalties]) == (other, [4])
