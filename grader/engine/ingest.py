@@ -168,6 +168,7 @@ def _handin(upload: Upload) -> Handin:
         members=tuple((storable(place), name) for place, name in upload.members),
         where=upload.where,
         flags=upload.flags,
+        mail=upload.mail,
     )
 
 

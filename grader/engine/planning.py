@@ -21,7 +21,7 @@ from grader.gradebook.store import Store
 from grader.intake.inbox import read_inboxes
 from grader.intake.roster import MappingRow, RosterRow, read_mapping, read_roster
 from grader.model.errors import ExplainedError, UsageError
-from grader.model.messages import Message, msg
+from grader.model.messages import Message, joined, msg
 from grader.rubric.bundle import pack
 from grader.rubric.discovery import is_path
 from grader.rubric.loading import load_rubric
@@ -184,8 +184,10 @@ def _read_inputs(request: Request, earlier: Batch | None, store: Store) -> Input
         encodings=rubric.encodings,
     )
     ingest = Ingest(inbox, earlier.received if earlier else {}, options.mapping, store)
-    if not ingest.entries and earlier is None:
-        raise UsageError(msg("there is no submission in {paths}", paths=", ".join(map(str, request.paths))))
+    if not (ingest.entries or inbox.notices) and earlier is None:
+        nothing = msg("there is no submission in {paths}", paths=", ".join(map(str, request.paths)))
+        raise UsageError(joined([nothing, *inbox.remarks], ". "))
+    remarks += inbox.remarks
     remarks += _unused_rows(ingest.unused_rows, before)
     for names, withdrawn in ((request.withdraw, True), (request.restore, False)):
         for name in names:
@@ -197,7 +199,14 @@ def _read_inputs(request: Request, earlier: Batch | None, store: Store) -> Input
     options = replace(options, inboxes=tuple(map(storable, _inboxes_to_keep(options, request, ingest))))
 
     roster = {name: row.name for name, row in options.roster.items()}
-    batch = Batch(rubric=rubric, roster=roster or None, received=ingest.received(), options=options)
+    notices = {each.key: each for each in (*(earlier.notices if earlier else ()), *inbox.notices)}
+    batch = Batch(
+        rubric=rubric,
+        roster=roster or None,
+        received=ingest.received(),
+        notices=tuple(notices.values()),
+        options=options,
+    )
     return Inputs(batch, ingest, [*_gone(batch), *ingest.notices()], remarks)
 
 

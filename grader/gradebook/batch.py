@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.intake.roster import MappingRow, RosterRow
+from grader.intake.submission import Mail, Notice
 from grader.model.findings import Flag
 from grader.model.messages import Message
 from grader.model.result import Result
@@ -35,6 +36,7 @@ class Handin(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     members: tuple[tuple[str, str], ...] = ()
     where: str = ""
     flags: tuple[Flag, ...] = ()
+    mail: Mail | None = None
     content: str = ""  # equal for the same files however packed; set once the student has a second upload
     # Why it does not count: `--withdraw`, a mapping row, or a newer file that took its place in the inbox.
     set_aside: Literal["withdrawn", "skipped", "replaced"] | None = None
@@ -94,6 +96,7 @@ class Batch(msgspec.Struct, frozen=True, kw_only=True):
     roster: dict[str, str] | None = None  # student id to name
     students: dict[str, Student] = {}
     received: Received = {}  # every upload ever taken in
+    notices: tuple[Notice, ...] = ()  # of every mailbox so far
     options: BatchOptions = msgspec.field(default=BatchOptions(), name="given")
     compiler: str | None = None
     thorough: bool = False

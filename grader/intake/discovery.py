@@ -21,6 +21,7 @@ from grader.formats.file_names import (
 from grader.intake.archives import split_path, zip_name
 from grader.intake.ids import IdFinder
 from grader.intake.lms import LmsName, is_moodle_download, parse_lms_name
+from grader.intake.mailboxes import is_mailbox
 from grader.intake.submission import Upload
 from grader.intake.unreadable import Unreadable
 from grader.intake.upload import is_output_folder, outer_zip
@@ -30,18 +31,8 @@ from grader.model.messages import msg
 
 # What a TA keeps beside the uploads. With an id in its name, such a file is a student's all the same.
 _PAPERWORK = (
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".xls",
-    ".txt",
-    ".md",
-    ".yaml",
-    ".yml",
-    ".json",
-    ".html",
-    ".log",
-    ".sh",
+    *(".csv", ".tsv", ".xlsx", ".xls", ".txt", ".md", ".yaml", ".yml", ".json", ".html", ".log", ".sh"),
+    *(".msf", ".dat", ".plist", "table_of_contents"),  # mail programs' indexes
 )
 _FOLDER_DEPTH = 20
 
@@ -50,7 +41,7 @@ class Candidate(NamedTuple):
     """An upload, and what its surroundings say of it."""
 
     upload: Upload
-    own_names: tuple[str, ...]  # the names that the student chose
+    ids: tuple[str, ...]  # those in the names that the student chose, or that their mail points to
     lms: LmsName | None = None
 
     @property
@@ -69,6 +60,7 @@ class _Item:
     zipped: bool = False
     children: dict[str, _Item] | None = None
     where: str = ""
+    is_mailbox: bool = False
 
     def below(self) -> list[_Item]:
         return list((self.children or {}).values())
@@ -85,6 +77,7 @@ class Discovery:
     def __init__(self, finder: IdFinder, encodings: Sequence[str]) -> None:
         self.finder = finder
         self.encodings = encodings
+        self.mailboxes: dict[str, Path] = {}  # those that the searches came across, by their whole path
 
     def search(self, path: Path) -> Iterator[Candidate]:
         if not path.exists():
@@ -115,7 +108,9 @@ class Discovery:
             str(path.relative_to(root)),
             where="/".join(map(self._readable, path.parts[1:])),
         )
-        if path.is_dir() and not path.is_symlink():
+        if not path.is_symlink() and _may_be_mail(path):
+            item.is_mailbox = True
+        elif path.is_dir() and not path.is_symlink():
             item.children = {}
             try:
                 entries = sorted(path.iterdir()) if depth < _FOLDER_DEPTH else []
@@ -166,7 +161,7 @@ class Discovery:
 
     def _is_one_upload(self, folder: _Item, named: bool = False) -> bool:
         """`named` is for a folder on the command line, which is an inbox unless it plainly is not."""
-        if self._is_moodle_download(folder):
+        if self._is_moodle_download(folder) or self._is_folder_of_mail(folder):
             return False
         owners, ids = self._owners(folder), self.finder.ids_in(folder.name)
         if ids:
@@ -193,17 +188,21 @@ class Discovery:
             ids = self.finder.ids_in(item.name)
             if lms := parse_lms_name(item.name):
                 attempts[lms.user, lms.submitted_at].append((item, lms))
+            elif item.is_mailbox:
+                self.mailboxes[item.where] = item.root / item.place
             elif item.children is not None:
                 if named or self._is_one_upload(item):
-                    yield _whole(item)
+                    yield self._whole(item)
                 else:
                     yield from self._candidates(item.below())
-            elif (zipped := self._from_zip(item)) and self._is_outer_zip(zipped, named):
+            elif (zipped := self._from_zip(item)) and not ids and _is_zip_of_mail(zipped):
+                raise UsageError(msg("{file}: this is a zip of mail; unpack it first", file=item.name))
+            elif zipped and self._is_outer_zip(zipped, named):
                 yield from self._candidates(zipped.below())
             elif len(ids) == 1 and not is_archive_name(item.name) and suffix(item.name):
                 loose[ids[0]].append(item)
-            elif named or ids or suffix(item.name) not in _PAPERWORK:
-                yield _whole(item)
+            elif named or ids or (suffix(item.name) or item.name) not in _PAPERWORK:
+                yield self._whole(item)
         # `<id>.cpp` and `<id>.h` are one upload, and `<id>.pdf` beside `<id>.tar.gz` is not a second version.
         packed = {
             each
@@ -213,9 +212,9 @@ class Discovery:
         }
         for student_id, group in loose.items():
             if sources := [item for item in group if suffix(item.name) in SOURCE_SUFFIXES]:
-                yield _together(sources[0], [(item.place, item.name) for item in sources])
+                yield self._together(sources[0], [(item.place, item.name) for item in sources])
             elif student_id not in packed:
-                yield from map(_whole, group)
+                yield from map(self._whole, group)
         for attempt in attempts.values():
             attempt.sort(key=lambda pair: (pair[1].is_receipt, not is_archive_name(pair[1].file)))
             members: list[tuple[str, str]] = []
@@ -223,37 +222,62 @@ class Discovery:
                 members += [(item.place, lms.file or item.name)] if item.children is None else item.files()
             members = members[: len(members) - sum(lms.is_receipt for _, lms in attempt)] or members
             yield (
-                _together(attempt[0][0], members, attempt[0][1])
+                self._together(attempt[0][0], members, attempt[0][1])
                 if members
-                else _whole(attempt[0][0], attempt[0][1])
+                else self._whole(attempt[0][0], attempt[0][1])
             )
+
+    def _whole(self, item: _Item, lms: LmsName | None = None) -> Candidate:
+        if item.zipped:
+            members = tuple(item.files()) or ((item.place, item.name),)
+            upload = Upload(path=item.root, members=members, name=item.name)
+        elif (item.root / item.place).is_symlink():
+            upload = Upload(path=item.root, members=((item.place, item.name),), name=item.name)
+        else:
+            upload = Upload(path=item.root / item.place, name=item.name)
+        return Candidate(
+            replace(upload, where=item.where), () if lms else tuple(self.finder.ids_in(item.name)), lms
+        )
+
+    def _together(
+        self, first: _Item, members: list[tuple[str, str]], lms: LmsName | None = None
+    ) -> Candidate:
+        time = lms.submitted_at if lms else None
+        upload = Upload(
+            path=first.root, members=tuple(members), name=first.name, submitted_at=time, where=first.where
+        )
+        ids = (each for _, name in members for each in self.finder.ids_in(name.partition("/")[0]))
+        return Candidate(upload, tuple(ids), lms)
 
     def _readable(self, name: str) -> str:
         return readable(name, self.encodings)
+
+    def _is_folder_of_mail(self, folder: _Item) -> bool:
+        """A student's own folder stays one upload, or it could hold mail with any time and any id."""
+        if self.finder.ids_in(folder.name) and not all(child.is_mailbox for child in folder.below()):
+            return False
+        holds_mail = (child.is_mailbox or self._is_folder_of_mail(child) for child in folder.below())
+        return any(holds_mail) and not _holds_sources(folder)
 
     def _is_moodle_download(self, item: _Item) -> bool:
         on_roster = any(each.casefold() in self.finder.known for each in self.finder.ids_in(item.name))
         return not on_roster and is_moodle_download(item.name, [child.name for child in item.below()])
 
 
+def _may_be_mail(path: Path) -> bool:
+    try:
+        return (
+            not is_archive_name(path.name) and suffix(path.name) not in SOURCE_SUFFIXES and is_mailbox(path)
+        )
+    except OSError:
+        return False  # it gets its own verdict when it is read
+
+
+def _is_zip_of_mail(zipped: _Item) -> bool:
+    """As Google Takeout makes."""
+    suffixes = {suffix(name) for _, name in zipped.files()}
+    return bool(suffixes & {".mbox", ".eml"}) and suffixes <= {".mbox", ".eml", *_PAPERWORK}
+
+
 def _holds_sources(item: _Item) -> bool:
     return any(suffix(child.name) in SOURCE_SUFFIXES for child in item.below())
-
-
-def _whole(item: _Item, lms: LmsName | None = None) -> Candidate:
-    if item.zipped:
-        members = tuple(item.files()) or ((item.place, item.name),)
-        upload = Upload(path=item.root, members=members, name=item.name)
-    elif (item.root / item.place).is_symlink():
-        upload = Upload(path=item.root, members=((item.place, item.name),), name=item.name)
-    else:
-        upload = Upload(path=item.root / item.place, name=item.name)
-    return Candidate(replace(upload, where=item.where), () if lms else (item.name,), lms)
-
-
-def _together(first: _Item, members: list[tuple[str, str]], lms: LmsName | None = None) -> Candidate:
-    time = lms.submitted_at if lms else None
-    upload = Upload(
-        path=first.root, members=tuple(members), name=first.name, submitted_at=time, where=first.where
-    )
-    return Candidate(upload, tuple(name.partition("/")[0] for _, name in members), lms)

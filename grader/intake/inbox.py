@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,14 +11,12 @@ from grader.formats.file_names import listed
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.intake.discovery import Candidate, Discovery
 from grader.intake.ids import IdFinder, stand_in_id
+from grader.intake.mail import MailSorter
 from grader.intake.roster import Directory, MappingRow, RosterRow
-from grader.intake.submission import Entry, Upload
+from grader.intake.submission import Notice, Upload
 from grader.intake.upload import read_upload
-from grader.intake.versions import choose_version, content_digest
-from grader.model.errors import UsageError
 from grader.model.findings import Flag
-from grader.model.messages import msg
-from grader.rubric.late_policy import LatePolicy
+from grader.model.messages import Message, msg
 
 
 @dataclass
@@ -29,6 +26,8 @@ class Inbox:
     # By student id, in order. An upload that is nobody's is under a `stand_in_id`, and comes last.
     uploads: dict[str, list[Upload]] = field(default_factory=dict)
     unused_labels: dict[str, MappingRow] = field(default_factory=dict)  # rows that name no file there
+    notices: list[Notice] = field(default_factory=list)
+    remarks: list[Message] = field(default_factory=list)  # for the TA who runs the batch
 
 
 def read_inboxes(
@@ -43,9 +42,17 @@ def read_inboxes(
     finder, directory = IdFinder(id_pattern, roster), Directory(roster)
     discovery = Discovery(finder, encodings)
     candidates = {each.upload.where: each for path in paths for each in discovery.search(path)}
+    sorter = MailSorter(finder, directory, encodings)
+    for where, mailbox in discovery.mailboxes.items():
+        sorter.read(mailbox, where)
+    mail = sorter.sorted()
+    for each in mail.candidates:
+        candidates.setdefault(each.upload.where, each)
     named = {ending for where in candidates for ending in _endings(where)} if mapping else set()
     inbox = Inbox(
-        unused_labels={file: row for file, row in mapping.items() if not (row.skip or file in named)}
+        unused_labels={file: row for file, row in mapping.items() if not (row.skip or file in named)},
+        notices=mail.notices,
+        remarks=mail.remarks,
     )
     rows = (mapping.get(mapping_key(where, mapping) or "", MappingRow()) for where in candidates)
     mapped = [(each, row) for each, row in zip(candidates.values(), rows, strict=True) if not row.skip]
@@ -62,14 +69,17 @@ def read_inboxes(
     spellings: dict[str, str] = {}
     for candidate, row in mapped:
         owner, upload = candidate.owner, candidate.upload
-        upload = replace(upload, submitted_at=row.submitted_at or upload.submitted_at)
+        if row.submitted_at:  # the flags so far are all about a mail's time
+            upload = replace(upload, submitted_at=row.submitted_at, flags=())
         ids = [settled[owner]] if owner in settled else list(dict.fromkeys(claims[owner]))
         if len(ids) == 1:
             student_id = spellings.setdefault(ids[0].casefold(), ids[0])
             flags = tuple(_flags(candidate, upload, roster.get(student_id) or RosterRow(student_id)))
+            if owner not in settled:
+                flags += tuple(_other_sender(upload, uploads[student_id], directory))
         else:
-            student_id, flags = _stand_in(candidate), (_no_id(upload.name, ids),)
-        uploads[student_id].append(replace(upload, flags=flags))
+            student_id, flags = _stand_in(candidate), (_no_id(upload, ids),)
+        uploads[student_id].append(replace(upload, flags=upload.flags + flags))
     inbox.uploads = {name: uploads[name] for name in sorted(uploads, key=lambda name: (name[0] == "_", name))}
     return inbox
 
@@ -86,7 +96,7 @@ def _endings(where: str) -> list[str]:
 
 def _claims(candidate: Candidate, finder: IdFinder, directory: Directory) -> list[str]:
     """The ids that its names and its account point to."""
-    ids = [each for name in candidate.own_names for each in finder.ids_in(name)]
+    ids = list(candidate.ids)
     if (lms := candidate.lms) is None:
         return ids
     account = (
@@ -111,13 +121,32 @@ def _flags(candidate: Candidate, upload: Upload, student: RosterRow) -> Iterator
         yield Flag("repair", "archive_name", msg("{file} was read as {name}.", file=upload.name, name=proper))
 
 
+def _other_sender(upload: Upload, earlier: list[Upload], directory: Directory) -> Iterator[Flag]:
+    """Anybody can send a file under a classmate's id, and it would replace the classmate's own."""
+    first = next((each.mail.sender for each in earlier if each.mail and each.mail.sender), None)
+    if (
+        upload.mail
+        and first not in (None, upload.mail.sender)
+        and not directory.has_email(upload.mail.sender)
+    ):
+        note = msg(
+            "{file} came from {sender}, but this student's first version came from {first}. "
+            "Check that it is theirs.",
+            file=upload.name,
+            sender=upload.mail.sender,
+            first=str(first),
+        )
+        yield Flag("review", "other_sender", note)
+
+
 def _stand_in(candidate: Candidate) -> str:
     if lms := candidate.lms:
         return stand_in_id(lms.person or "".join(lms.logins[-1:]), lms.user)
     return stand_in_id(candidate.upload.name, candidate.upload.name + read_upload(candidate.upload).sha256)
 
 
-def _no_id(file: str, ids: list[str]) -> Flag:
+def _no_id(upload: Upload, ids: list[str]) -> Flag:
+    file = upload.place if upload.mail else upload.name
     if ids:
         note = msg(
             "{file} points to more than one student ({ids}). Say whose it is in a mapping table.",
@@ -127,46 +156,3 @@ def _no_id(file: str, ids: list[str]) -> Flag:
     else:
         note = msg("{file} has no student id in its name. Say whose it is in a mapping table.", file=file)
     return Flag("review", "no_student_id", note)
-
-
-@dataclass(frozen=True)
-class _Found:
-    upload: Upload
-    name: str
-    place: str
-    content: str
-    submitted_at: datetime | None
-
-
-def find_uploads(
-    paths: Iterable[Path],
-    *,
-    id_pattern: str | None = None,
-    roster: Mapping[str, RosterRow] | None = None,
-    mapping: Mapping[str, MappingRow] | None = None,
-    late: LatePolicy | None = None,
-) -> list[Entry]:
-    """One entry a student, with the version that counts among those in the inboxes now."""
-    inbox = read_inboxes(paths, id_pattern=id_pattern, roster=roster, mapping=mapping)
-    for file, label in inbox.unused_labels.items():
-        raise UsageError(f"{label.source}: no inbox holds `{file}`; correct the name or delete the row")
-    entries = []
-    for name, uploads in inbox.uploads.items():
-        row = (roster or {}).get(name) or RosterRow(name)
-        found = [
-            _Found(u, u.name, u.place, content_digest(read_upload(u)) if uploads[1:] else "", u.submitted_at)
-            for u in uploads
-        ]
-        picked = choose_version(found, late, row.extension)
-        upload = picked.chosen.upload
-        entries.append(
-            Entry(
-                student_id=name,
-                upload=replace(upload, submitted_at=upload.submitted_at or row.submitted_at),
-                identified=name[0] != "_",
-                others=tuple(each.upload for each in found if each.content != picked.chosen.content),
-                flags=upload.flags + picked.flags,
-                doubt=picked.doubt,
-            )
-        )
-    return entries

@@ -80,10 +80,6 @@ class MappingRow(msgspec.Struct, frozen=True):
     source: str = ""  # the table and the row
 
 
-Student = RosterRow
-Label = MappingRow
-
-
 def read_roster(path: Path, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Roster:
     table = read_table(path, _COLUMNS, encodings=encodings)
     if is_canvas := _is_canvas_gradebook(table):
@@ -153,6 +149,11 @@ def full_name(row: Row) -> str:
     return " ".join((row["name"] if row["name"] and row["first_name"] else " ".join(parts)).split())
 
 
+def addresses_in(cell: str) -> list[str]:
+    """A roster's cell may hold several, or a name beside one."""
+    return re.findall(r"[\w.+%'-]+@[\w.-]*\w", cell.casefold()[:1000])
+
+
 def name_spellings(name: str) -> list[str]:
     """Canvas writes `lastfirst`, Moodle `First Last`, and a roster either."""
     words = re.findall(r"[^\W_]+", name.casefold())[:10]
@@ -167,6 +168,7 @@ class Directory:
         for student in roster.values():
             keys = [("canvas", student.canvas_id), ("login", student.login.partition("@")[0].casefold())]
             keys += [("name", spelling) for spelling in name_spellings(student.name)]
+            keys += [("email", address) for address in addresses_in(student.email)]
             for key in keys:
                 self._ids[key].add(student.student_id)
 
@@ -175,6 +177,12 @@ class Directory:
 
     def by_login(self, *logins: str) -> list[str]:
         return self._find("login", [login.partition("@")[0].casefold() for login in logins])
+
+    def by_email(self, address: str) -> list[str]:
+        return self._find("email", [address.casefold()])
+
+    def has_email(self, address: str) -> bool:
+        return ("email", address.casefold()) in self._ids
 
     def by_name(self, name: str) -> list[str]:
         return self._find("name", name_spellings(name))

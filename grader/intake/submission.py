@@ -24,17 +24,37 @@ class Submission(msgspec.Struct, frozen=True, kw_only=True):
     cause: Message | None = None
 
 
+class Mail(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What is kept of a student's e-mail. All of it is the sender's own text."""
+
+    sender: str  # the address
+    subject: str = ""
+    text: str = ""
+    message_id: str = ""
+
+
+class Notice(msgspec.Struct, frozen=True):
+    """A student's mail that brought nothing to grade, for a TA to look at."""
+
+    student_id: str
+    mail: Mail
+    received: datetime | None
+    reason: Message
+    key: str  # the same in every mailbox that holds this mail
+
+
 class Upload(msgspec.Struct, frozen=True, kw_only=True):
     """One archive or folder in an inbox."""
 
     path: Path
-    # Set when it is only part of `path`, a folder or an LMS's outer zip: where each of its files is in
-    # there, and the name that the student gave it.
+    # Set when it is only part of `path`, a folder, an LMS's outer zip or a mailbox: where each of its
+    # files is in there, and the name that the student gave it.
     members: tuple[tuple[str, str], ...] = ()
     name: str
-    submitted_at: datetime | None = None  # from the LMS or a table, never the file's date
+    submitted_at: datetime | None = None  # from a mail server, the LMS or a table, never the file's date
     where: str = ""  # its whole path, also within a zip or a mailbox, for a mapping table to match
     flags: tuple[Flag, ...] = ()  # about its name and its time
+    mail: Mail | None = None  # set when its members are a mail's attachments
 
     @property
     def place(self) -> str:
@@ -50,14 +70,3 @@ class Parcel(msgspec.Struct, frozen=True, kw_only=True):
     sha256: str  # of `data`: for one archive, what `sha256sum` prints
     loose: bool = False  # files that came in no archive, and were packed here
     refusal: Message | None = None  # why it could not be read
-
-
-class Entry(msgspec.Struct, frozen=True, kw_only=True):
-    """What one student handed in, over all the inboxes."""
-
-    student_id: str  # safe as the name of a folder
-    upload: Upload  # the one to grade
-    identified: bool = True  # if not, `student_id` is a stand-in that can't be taken for an id
-    others: tuple[Upload, ...] = ()  # versions that differ from `upload`
-    flags: tuple[Flag, ...] = ()
-    doubt: Message | None = None  # set when a person must choose the version: `needs_review`

@@ -1,8 +1,10 @@
 """Reads an upload into bytes. Loose files become a tar that depends only on their names and content."""
 
+import errno
 import hashlib
 import io
 import os
+import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -16,8 +18,11 @@ from grader.formats.file_names import (
     readable,
     suffix,
 )
+from grader.formats.text import DEFAULT_ENCODINGS
 from grader.intake import unreadable
 from grader.intake.archives import read_zipped, worth_reading
+from grader.intake.mailboxes import StoredMessage
+from grader.intake.mime import Email
 from grader.intake.submission import Parcel, Upload
 from grader.intake.unreadable import Unreadable
 from grader.languages.registry import SOURCE_SUFFIXES
@@ -113,12 +118,30 @@ def _walk(root: Path) -> Iterator[_File]:
 def _members(upload: Upload) -> Iterator[_File]:
     if len(upload.members) > limits.MEMBERS:
         raise unreadable.too_many_files()
+    if upload.mail:
+        yield from _attachments(upload)
+        return
     for place, name in upload.members:
         if upload.path.is_dir():
             yield _on_disk(upload.path / place, name)
         else:
             archive = outer_zip(upload.path)
             yield name, archive.getinfo(place).file_size, partial(_unzipped, archive, place)
+
+
+def attachment_place(message: StoredMessage, number: int) -> str:
+    """For `Upload.members`."""
+    return f"{message.start}+{message.size}#{number}"
+
+
+def _attachments(upload: Upload) -> Iterator[_File]:
+    places = [tuple(map(int, re.split("[+#]", place))) for place, _ in upload.members]
+    stored = StoredMessage(upload.path, *places[0][:2])
+    attachments = Email.parse(stored.read(), DEFAULT_ENCODINGS).attachments
+    for (_, _, number), (_, name) in zip(places, upload.members, strict=True):
+        if number >= len(attachments):  # the mailbox was rewritten meanwhile
+            raise OSError(errno.ESTALE, os.strerror(errno.ESTALE))
+        yield name, len(data := attachments[number].data), partial(bytes, data)
 
 
 def _unzipped(archive: zipfile.ZipFile, place: str) -> bytes:

@@ -1,7 +1,12 @@
 """A small assignment to open uploads against."""
 
+from dataclasses import dataclass
+
+from grader.intake.inbox import read_inboxes
 from grader.intake.opening import open_upload
-from grader.intake.submission import Parcel
+from grader.intake.submission import Parcel, Upload
+from grader.intake.upload import read_upload
+from grader.intake.versions import choose_version, content_digest
 from grader.judging.assignment import Files
 
 HEADER = "int deal();\n"
@@ -19,6 +24,40 @@ def opened(upload, files=FILES, **options):
     if isinstance(upload, bytes):
         upload = Parcel(name="2016710580.tar.gz", data=upload, sha256="")
     return open_upload(upload, files, lambda language: STARTER.get(language, {}), COURSE, **options)
+
+
+@dataclass(frozen=True)
+class _Version:
+    upload: Upload
+    content: str
+
+    def __getattr__(self, name):
+        return getattr(self.upload, name)
+
+
+@dataclass(frozen=True)
+class Counted:
+    student_id: str
+    upload: Upload
+    others: tuple
+    flags: tuple
+    doubt: object
+
+    @property
+    def identified(self):
+        return not self.student_id.startswith("_")
+
+
+def counted(paths, late=None, **options):
+    """The version that counts for each student in the inboxes."""
+    found = []
+    for student_id, uploads in read_inboxes(paths, **options).uploads.items():
+        versions = [_Version(each, content_digest(read_upload(each))) for each in uploads]
+        row = options.get("roster", {}).get(student_id)
+        selection = choose_version(versions, late, row.extension if row else "")
+        upload, flags = selection.chosen.upload, selection.chosen.flags + selection.flags
+        found.append(Counted(student_id, upload, selection.versions[1:], flags, selection.doubt))
+    return found
 
 
 def codes(*flagged):

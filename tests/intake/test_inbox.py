@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from grader.formats.file_names import is_safe_id
 from grader.intake.ids import IdFinder, stand_in_id
-from grader.intake.inbox import find_uploads
+from grader.intake.inbox import read_inboxes
 from grader.intake.roster import RosterRow, read_mapping
 from grader.model.errors import UsageError
 from grader.rubric.late_policy import LatePolicy
 from tests.intake.inboxes import blackboard, older, tar_gz, under, write, zipped
-from tests.intake.opening import CPP, codes, opened
+from tests.intake.opening import CPP, codes, counted, opened
 
 A, B = "2016710580", "2016710581"
 WORK = tar_gz(CPP)
@@ -20,7 +20,7 @@ LATE = LatePolicy(deadline="2016-04-12 23:59", time_zone="Asia/Seoul", penalty_a
 
 
 def ids(*paths, **options):
-    return [entry.student_id if entry.identified else None for entry in find_uploads(paths, **options)]
+    return [entry.student_id if entry.identified else None for entry in counted(paths, **options)]
 
 
 def roster(*students):
@@ -83,7 +83,7 @@ def test_a_number_in_the_inboxs_name_is_nobodys_id(tmp_path):
 
 def test_a_zip_of_the_class(tmp_path):
     write(tmp_path, {"class.zip": zipped(under("hw3", {f"{A}.tar.gz": WORK} | under(B, CPP)))})
-    assert [opened(entry.upload).sources for entry in find_uploads([tmp_path / "class.zip"])] == [CPP, CPP]
+    assert [opened(entry.upload).sources for entry in counted([tmp_path / "class.zip"])] == [CPP, CPP]
 
 
 def test_a_student_cannot_hand_in_for_others(tmp_path):
@@ -96,7 +96,7 @@ def test_earlier_results_in_the_inbox_are_not_submissions(tmp_path):
 
 
 def test_a_report_beside_the_archive_is_no_second_version(tmp_path):
-    first, second = find_uploads(
+    first, second = counted(
         [write(tmp_path, {f"{A}.tar.gz": WORK, f"{A}.pdf": "%PDF-", f"{B}.pdf": "%PDF-"})]
     )
     assert (first.doubt, first.others) == (None, ())
@@ -110,15 +110,15 @@ def test_files_with_no_id_are_kept_apart(tmp_path):
 
 def test_a_name_in_cp949_on_disk(tmp_path):
     (tmp_path / os.fsdecode(f"{A}_홍길동.tar.gz".encode("cp949"))).write_bytes(WORK)
-    (entry,) = find_uploads([tmp_path])
+    (entry,) = counted([tmp_path])
     assert (entry.upload.name, opened(entry.upload).sources) == (f"{A}_홍길동.tar.gz", CPP)
 
 
 def test_a_link_in_the_inbox_is_not_followed(tmp_path):
     write(tmp_path, {"elsewhere.tar.gz": WORK, f"inbox/{A}.tar.gz": WORK})
     (tmp_path / f"inbox/{B}.tar.gz").symlink_to(tmp_path / "elsewhere.tar.gz")
-    assert "link" in opened(find_uploads([tmp_path / "inbox"])[1].upload).cause.say()
-    assert opened(find_uploads([tmp_path / f"inbox/{B}.tar.gz"])[0].upload).sources == CPP
+    assert "link" in opened(counted([tmp_path / "inbox"])[1].upload).cause.say()
+    assert opened(counted([tmp_path / f"inbox/{B}.tar.gz"])[0].upload).sources == CPP
 
 
 def test_a_mapping_settles_ids_and_versions(tmp_path):
@@ -128,7 +128,7 @@ def test_a_mapping_settles_ids_and_versions(tmp_path):
         f"ta1/{B}.tar.gz,skip",
         f"ta1/{B}.tar.gz,,2016-04-01 10:00\nta2/{B}.tar.gz,,2016-04-02 10:00",
     ):
-        entries = find_uploads([inbox], mapping=mapping(tmp_path, f"poker.tar.gz,{A}\n{versions}"))
+        entries = counted([inbox], mapping=mapping(tmp_path, f"poker.tar.gz,{A}\n{versions}"))
         assert [(e.student_id, e.doubt, opened(e.upload).sources) for e in entries] == [
             (A, None, CPP),
             (B, None, CPP),
@@ -136,29 +136,30 @@ def test_a_mapping_settles_ids_and_versions(tmp_path):
 
 
 def test_a_mapping_row_that_matches_nothing(tmp_path):
-    with pytest.raises(UsageError, match=r"mapping.csv, row 2: no inbox holds `pokr.zip`"):
-        find_uploads([write(tmp_path, {"poker.zip": WORK})], mapping=mapping(tmp_path, f"pokr.zip,{A}"))
+    rows = mapping(tmp_path, f"pokr.zip,{A}\npoker.zip,{B}")
+    assert list(read_inboxes([write(tmp_path, {"poker.zip": WORK})], mapping=rows).unused_labels) == [
+        "pokr.zip"
+    ]
 
 
 @pytest.mark.parametrize(("extension", "day"), [("", 12), ("2", 13)])
 def test_the_last_on_time_version_counts(tmp_path, extension, day):
     for each in (10, 12, 13):
         write(tmp_path, blackboard(A, f"2016-04-{each}-23-30-00", CPP | {"poker.h": f"// {each}"}))
-    (entry,) = find_uploads([tmp_path], late=LATE, roster=roster(RosterRow(A, extension=extension)))
+    (entry,) = counted([tmp_path], late=LATE, roster=roster(RosterRow(A, extension=extension)))
     assert (entry.upload.submitted_at, len(entry.others)) == (datetime(2016, 4, day, 23, 30), 2)
     assert opened(entry.upload).sources["poker.h"] == f"// {day}"
 
 
 def test_the_same_work_again_is_not_later(tmp_path):
     write(tmp_path, blackboard(A, "2016-04-13-09-00-00", CPP) | blackboard(A, "2016-04-20-09-00-00", CPP))
-    assert find_uploads([tmp_path], late=LATE)[0].upload.submitted_at.day == 13
+    assert counted([tmp_path], late=LATE)[0].upload.submitted_at.day == 13
 
 
-def test_a_time_from_the_roster_dates_an_upload_but_picks_no_version(tmp_path):
+def test_a_time_from_the_roster_picks_no_version(tmp_path):
     when = datetime(2016, 4, 11)
     write(tmp_path, {f"{A}.tar.gz": WORK, f"{A}-1.tar.gz": tar_gz(older(CPP))})
-    (entry,) = find_uploads([tmp_path], roster=roster(RosterRow(A, submitted_at=when)))
-    assert entry.upload.submitted_at == when
+    (entry,) = counted([tmp_path], roster=roster(RosterRow(A, submitted_at=when)))
     assert entry.doubt
 
 
@@ -188,7 +189,7 @@ def test_files_attached_one_by_one_are_one_upload(tmp_path):
     write(
         tmp_path, {"sampleone_1_22_poker-1.cpp": CPP["poker.cpp"], "sampleone_1_23_poker-1.h": CPP["poker.h"]}
     )
-    (entry,) = find_uploads([tmp_path], roster=roster(RosterRow(A, canvas_id="1")))
+    (entry,) = counted([tmp_path], roster=roster(RosterRow(A, canvas_id="1")))
     assert opened(entry.upload).sources == CPP
     assert "missing_file" not in codes(opened(entry.upload))
 
@@ -199,4 +200,4 @@ def test_files_attached_one_by_one_are_one_upload(tmp_path):
 )
 def test_misuse(tmp_path, path, pattern, says):
     with pytest.raises(UsageError, match=says):
-        find_uploads([tmp_path / path], id_pattern=pattern)
+        counted([tmp_path / path], id_pattern=pattern)

@@ -1,9 +1,8 @@
 import pytest
 
-from grader.intake.inbox import find_uploads
 from grader.rubric.rubric import REPAIRS
 from tests.intake.inboxes import KINDS, OTHER, build_inbox, kinds_for, write
-from tests.intake.opening import CPP, PYTHON, codes, opened
+from tests.intake.opening import CPP, PYTHON, codes, counted, opened
 
 ID = "2016710580"
 CASES = [
@@ -31,7 +30,7 @@ def check(entry, kind, sources):
 @pytest.mark.parametrize(("title", "sources"), CASES)
 def test_each_kind_alone(tmp_path, title, sources):
     kind = KINDS[title]
-    (entry,) = find_uploads([write(tmp_path, kind.files(ID, sources))])
+    (entry,) = counted([write(tmp_path, kind.files(ID, sources))])
     assert (entry.student_id == ID) == entry.identified == kind.identified
     check(entry, kind, sources)
 
@@ -43,7 +42,7 @@ def test_every_kind_in_one_inbox_which_stays_unchanged(tmp_path):
         return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
 
     before = snapshot()
-    entries = {entry.student_id: entry for entry in find_uploads([tmp_path / "inbox"])}
+    entries = {entry.student_id: entry for entry in counted([tmp_path / "inbox"])}
     assert len(entries) == len(expected)
     for student, (_, kind) in expected.items():
         assert (student in entries) == kind.identified
@@ -54,7 +53,7 @@ def test_every_kind_in_one_inbox_which_stays_unchanged(tmp_path):
 
 @pytest.mark.parametrize("title", ["clean", "dot prefix", "mode 000", "canvas", "moodle zip"])
 def test_a_proper_upload_gets_no_note(tmp_path, title):
-    (entry,) = find_uploads([write(tmp_path, KINDS[title].files(ID, CPP))])
+    (entry,) = counted([write(tmp_path, KINDS[title].files(ID, CPP))])
     assert codes(entry, opened(entry.upload)) == set()
 
 
