@@ -15,7 +15,6 @@ from grader.model.result import Result
 from grader.rubric.loading import load_rubric
 from tests import corpus
 
-ASSIGNMENTS = ("seven_poker", "card_judge", "special_blackjack", "draw_poker", "tic_tac_toe")
 NAMED_SECTIONS = ("hand", "showdown")
 
 Graded = tuple[corpus.Sample, Result, float]
@@ -71,7 +70,7 @@ def sections(result: Result) -> set[str]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("assignments", nargs="*", default=ASSIGNMENTS)
+    parser.add_argument("assignments", nargs="*", default=corpus.ASSIGNMENTS)
     parser.add_argument("--compiler", type=Path)
     options = parser.parse_args()
     for name in options.assignments:

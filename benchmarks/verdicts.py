@@ -15,8 +15,6 @@ from grader.model.result import Result
 from grader.rubric.loading import load_rubric
 from tests import corpus
 
-ASSIGNMENTS = ("card_judge", "special_blackjack", "draw_poker", "seven_poker", "tic_tac_toe")
-
 
 def summary(result: Result) -> dict[str, object]:
     lost = corpus.lost_items(result)
@@ -57,7 +55,7 @@ def compare(assignment: str, only: str, compiler: Path | None, record: bool) -> 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("assignments", nargs="*", default=ASSIGNMENTS)
+    parser.add_argument("assignments", nargs="*", default=corpus.ASSIGNMENTS)
     parser.add_argument("--only", default="*", help="A pattern for the samples' names.")
     parser.add_argument("--compiler", type=Path)
     parser.add_argument("--record", action="store_true", help="Record what is found.")

@@ -1,9 +1,11 @@
 """The sample submissions in `fixtures/submissions/`, each with the verdict that it must get."""
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 import yaml
@@ -16,6 +18,7 @@ from grader.rubric.loading import load_rubric
 
 SUBMISSIONS = Path(__file__).resolve().parent.parent / "fixtures" / "submissions"
 SUFFIXES = {".cpp": "cpp", ".py": "python", ".js": "javascript", ".java": "java"}
+ASSIGNMENTS = ("card_judge", "special_blackjack", "draw_poker", "seven_poker", "tic_tac_toe")
 STARTER = "starter:"
 
 
@@ -55,10 +58,20 @@ class Sample:
         return {section_of(item) for item in lost_items(result)} - allowed
 
 
-class Edit(msgspec.Struct, forbid_unknown_fields=True):
+class Edit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     file: str
     old: str
     new: str
+
+
+class Change(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Edits to a solution that can be combined with others."""
+
+    name: str
+    solution: str
+    kind: Literal["mistake", "unwritten", "strategy"]
+    edits: tuple[Edit, ...]
+    writes: str | None = None  # for a strategy: the name of the unwritten function that it is an attempt at
 
 
 class Mistake(msgspec.Struct, forbid_unknown_fields=True):
@@ -95,17 +108,42 @@ def solutions(assignment: str) -> dict[str, Sample]:
 @cache
 def mistakes(assignment: str) -> dict[str, Sample]:
     found: dict[str, Sample] = {}
-    for file in sorted((SUBMISSIONS / assignment / "mistakes").glob("*.yaml")):
-        for mistake in msgspec.convert(yaml.safe_load(file.read_bytes()), list[Mistake]):
-            if mistake.name in found:
-                raise ValueError(f"{file}: a second mistake is named {mistake.name}")
-            if (mistake.charged is None) == (mistake.at_most is None):
-                raise ValueError(f"{file}: {mistake.name} needs one of `charged` and `at_most`")
-            files = _edited(_base(assignment, mistake.solution), mistake)
-            found[mistake.name] = Sample(
-                assignment, mistake.name, files, mistake.about, mistake.charged, mistake.also, mistake.at_most
-            )
+    for mistake in _stated_mistakes(assignment):
+        if mistake.name in found:
+            raise ValueError(f"{assignment}: a second mistake is named {mistake.name}")
+        if (mistake.charged is None) == (mistake.at_most is None):
+            raise ValueError(f"{assignment}: {mistake.name} needs one of `charged` and `at_most`")
+        files = _edited(_base(assignment, mistake.solution), mistake)
+        found[mistake.name] = Sample(
+            assignment, mistake.name, files, mistake.about, mistake.charged, mistake.also, mistake.at_most
+        )
     return found
+
+
+@cache
+def changes(assignment: str) -> list[Change]:
+    """The single mistakes, and the unwritten functions and strategies of `variants.yaml`."""
+    file = SUBMISSIONS / assignment / "variants.yaml"
+    variants = msgspec.convert(yaml.safe_load(file.read_bytes()), list[Change]) if file.exists() else []
+    for variant in variants:
+        changed(assignment, [variant])
+    single = (each for each in _stated_mistakes(assignment) if each.charged and each.edits)
+    return [*(Change(each.name, each.solution, "mistake", each.edits) for each in single), *variants]
+
+
+def changed(assignment: str, made: Sequence[Change]) -> dict[str, bytes]:
+    files = _base(assignment, made[0].solution)
+    for change in made:
+        files = _edited(files, change)
+    return files
+
+
+@cache
+def _stated_mistakes(assignment: str) -> list[Mistake]:
+    files = sorted((SUBMISSIONS / assignment / "mistakes").glob("*.yaml"))
+    return [
+        each for file in files for each in msgspec.convert(yaml.safe_load(file.read_bytes()), list[Mistake])
+    ]
 
 
 def _base(assignment: str, solution: str) -> dict[str, bytes]:
@@ -115,7 +153,7 @@ def _base(assignment: str, solution: str) -> dict[str, bytes]:
     return {name: text.encode() for name, text in starter.items()}
 
 
-def _edited(files: dict[str, bytes], mistake: Mistake) -> dict[str, bytes]:
+def _edited(files: dict[str, bytes], mistake: Mistake | Change) -> dict[str, bytes]:
     for edit in mistake.edits:
         content = files[edit.file]
         line_end = b"\r\n" if b"\r\n" in content else b"\n"

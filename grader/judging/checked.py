@@ -12,12 +12,13 @@ from msgspec.structs import replace
 
 from grader.judging.assignment import Assignment, DeckT, Handout, Job, RulesT
 from grader.judging.checks import Check, wrong_in
+from grader.judging.crashes import with_crash
 from grader.judging.examiner import Examiner
 from grader.judging.kits import KitWriter, handout_sections
 from grader.judging.misconceptions import Mistake, charged_to, fit
 from grader.judging.shrinker import shrink
 from grader.judging.verdicts import Tally
-from grader.model.findings import Diff, Examination, Finding, Listing
+from grader.model.findings import Diff, Examination, Finding
 from grader.model.messages import Locale, joined, msg
 
 
@@ -85,9 +86,10 @@ def _examination(examiner: Examiner[Any, Any]) -> Examination:
     if tally.blocked:
         tally.retry(examiner.retry(tally.blocked))
     count = examiner.count_cases(cases)
+    # Before shrinking, whose runs must change nothing but the examples.
+    flags = (*examiner.flags({item: tally.verdict(item) for item in examiner.items}), *tally.doubts())
     findings = _findings(examiner, tally)
     verdicts = {item: tally.verdict(item, tuple(findings[item])) for item in examiner.items}
-    flags = (*examiner.flags(verdicts), *tally.doubts())
     return Examination(count, verdicts, flags, tuple(examiner.exhibits()))
 
 
@@ -112,12 +114,9 @@ def _findings(examiner: Examiner[Any, Any], tally: Tally) -> dict[str, list[Find
 
 
 def _finding(examiner: Examiner[Any, Any], check: Check, mistake: Mistake | None) -> Finding:
-    finding = examiner.explain(check)
+    finding = with_crash(examiner.explain(check), examiner.crash(check))
     if mistake:
         finding = replace(finding, mistake=mistake.message)
-    if crash := examiner.crash(check):
-        where = Listing(msg("Where it stopped"), crash.report)
-        finding = replace(finding, exhibits=(*finding.exhibits, where), place=crash.place)
     if not finding.replay and (deck := examiner.deck(check)):
         finding = replace(finding, replay=deck.on_one_line())
     return finding

@@ -3,8 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.judging.assignment import Job
 from grader.languages.base import Crash, Program
+from grader.model.findings import Finding, Listing
+from grader.model.messages import msg
 
 MOST_DEBUG_RUNS = 4
 
@@ -27,3 +31,10 @@ class CrashLocator:
 
     def _read(self, report: str) -> Crash | None:
         return self._job.language.read_crash(report, self._job.sources)
+
+
+def with_crash(finding: Finding, crash: Crash | None) -> Finding:
+    if crash is None:
+        return finding
+    where = Listing(msg("Where it stopped"), crash.report)
+    return replace(finding, exhibits=(*finding.exhibits, where), place=crash.place)

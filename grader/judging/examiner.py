@@ -64,6 +64,10 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
         """How many games or calls have run. It is asked before shrinking."""
         return len(planned)
 
+    def flags(self, verdicts: Mapping[str, Verdict]) -> Iterable[Flag]:
+        """The verdicts have no findings yet."""
+        return ()
+
     def simpler(self, check: Check) -> Iterable[CaseT]:
         """Cases that may fail in the same way with a smaller `size`, the most promising first."""
         return ()
@@ -86,9 +90,6 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
         again = copy(self)
         again.job = replace(self.job, program=program)
         return next(filter(None, (each.crash_report for each in wrong_in(again.judge([check.case])))), "")
-
-    def flags(self, verdicts: Mapping[str, Verdict]) -> Iterable[Flag]:
-        return ()
 
     def exhibits(self) -> Iterable[Exhibit]:
         """Shown whatever the score."""

@@ -12,8 +12,8 @@ from tests.guides import ROOT, code_blocks
 
 GUIDE = "python-assignments.md"
 PROMISED = {
-    grader: "Assignment Deck Diff Driver Examination Files Finding Job Listing "
-    "Rule UsageError Verdict verbatim",
+    grader: "Assignment Check CheckedAssignment Deck Diff Driver Examination Examiner Files Finding Job "
+    "Listing Misconception Passes Rule UsageError Verdict verbatim",
     reference: "Card Combination Condition FULL_DECK evaluate parse_cards",
 }
 

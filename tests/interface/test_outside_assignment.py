@@ -36,8 +36,20 @@ def test_the_guides_example_grades_a_class(tmp_path, run_grade):
     run_grade("batch", "inbox", *RUBRIC, "--jobs", "1", code=0)
     assert [result_of(tmp_path / "graded", student)["auto_score"] for student in works] == [10, 1, 1]
     pages = [(tmp_path / "graded" / "students" / student / "report.html").read_text() for student in works]
-    assert "factors(15) returned 2, 7." in pages[1]
-    assert "ZeroDivisionError" in pages[2]
+    assert "factors(9) returned 2, 4." in pages[1] and "Every number is taken to be even." in pages[1]
+    assert "factors(4) did not return." in pages[2] and "ZeroDivisionError" in pages[2]
+
+
+def test_the_guides_example_is_short_and_gets_the_whole_framework(tmp_path, run_grade, grade_sources):
+    factoring.by_path(tmp_path)
+    assert len(MODULE.splitlines()) < 150
+    source = {"factors.py": "def factors(n):\n    assert n % 7\n" + SOLUTION.partition("\n")[2]}
+    (finding,) = grade_sources(source, tmp_path / "factoring.yaml").items[1].findings
+    assert (finding.replay, finding.place.line, finding.mistake) == ('{"format":1,"n":14}', 2, None)
+    against = ("--against", write_files(tmp_path / "work", source))
+    assert "factors.pair" in run_grade("play", *RUBRIC, "--case", finding.replay, *against).stdout
+    run_grade("kit", "kit", *RUBRIC, code=0)
+    assert "whose product is n" in (tmp_path / "kit" / "HANDOUT.en.md").read_text()
 
 
 @pytest.mark.parametrize("install", [factoring.by_package, factoring.by_entry_point])
@@ -58,10 +70,10 @@ def test_a_minimal_assignment_needs_three_methods(tmp_path, grader_for):
 @pytest.mark.parametrize(
     ("old", "new", "told"),
     [
-        ("def examine", "def examin", "is incomplete; give it examine"),
+        ("def examiner", "def examinr", "is incomplete; give it examiner"),
         ('verbatim("A pair of factors")', '"A pair"', "goes through `verbatim`"),
-        ("verbatim(f\"factors({n}) returned {', '.join(answer)}.\")", '"Wrong"', "goes through `verbatim`"),
-        ("chance = random.Random(job.seed)", "chance = job.sede", "(factoring.py, line 29)"),
+        ('verbatim(f"factors({check.question}) {ending}.")', '"Wrong"', "goes through `verbatim`"),
+        ("chance = random.Random(self.job.seed)", "chance = self.job.sede", "(factoring.py, line 37)"),
     ],
 )
 def test_a_fault_in_the_assignment_is_the_courses(tmp_path, grader_for, old, new, told):

@@ -1,110 +1,96 @@
-"""The kit and the driver of an assignment, drawn from its `kit/` folder under one rubric's rulings.
+"""An assignment whose functions a driver calls one at a time, and the examiner for it."""
 
-kit/handout.<locale>.md.j2   extends the frame that this package keeps
-kit/<language>/              what students get
-kit/driver/<language>/       what grading adds: the binding from commands to the student's functions
-"""
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
-import inspect
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, get_args
+from msgspec.structs import replace
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-from grader.judging.assignment import Assignment, DeckT, Handout, RulesT
-from grader.languages.base import Driver
+from grader.assignments.calls.caller import Caller, fault_summary
+from grader.assignments.calls.trace import Call, Case
+from grader.judging.assignment import Assignment, DeckT, Job, RulesT
+from grader.judging.checked import CheckedAssignment
+from grader.judging.checks import Check
+from grader.judging.examiner import CaseT, Examiner
+from grader.languages.base import Driver, Program
 from grader.languages.registry import LANGUAGES
-from grader.model.messages import Locale, translated
-
-_SHARED_KIT = Path(__file__).parent / "kit"
-
-
-class HandoutRow(NamedTuple):
-    id: str
-    title: str
-    points: float | None
-    readings: list[str]  # several if a ruling is open
+from grader.model.errors import UsageError
+from grader.model.findings import Finding, Flag, Verdict
 
 
-class CalledAssignment(Assignment[RulesT, DeckT]):
-    rubric_name: ClassVar[str]
+class CalledAssignment(CheckedAssignment[RulesT, DeckT]):
+    """Its `kit/driver/<language>/` holds the binding from commands to the student's functions."""
+
     # Files of the kit that grading uses too.
     course_names: ClassVar[tuple[str, ...]] = ()
 
-    def template_values(self) -> Mapping[str, object]:
-        """What the templates need beyond `rules`."""
-        return {}
-
-    def starter(self, language: str) -> Mapping[str, str]:
-        files = self.files()[language]
-        return {name: self._render(f"{language}/{name}") for name in (*files.required, *files.optional)}
-
-    def kit(self, language: str, handout: Handout) -> Mapping[str, str]:
-        values = {"language": language, "handout": handout, "handed_in": list(self.starter(language))}
-        handouts = {
-            f"HANDOUT.{locale}.md": self._render(
-                f"handout.{locale}.md", sections=self._sections(handout, locale), **values
-            )
-            for locale in get_args(Locale)
-        }
-        names = [*_names(self._folder / language), *_names(_SHARED_KIT / language)]
-        return handouts | {name: self._render(f"{language}/{name}", **values) for name in names}
+    def examiner(self, job: Job[DeckT]) -> Examiner[RulesT, Any]:
+        """Not abstract, since a subclass may instead have its own `examine`, which calls `tally`."""
+        raise UsageError("this assignment has no `examiner`")
 
     def driver(self, language: str) -> Driver:
-        def rendered(root: Path, folder: str) -> dict[str, str]:
-            return {name: self._render(f"{folder}/{name}") for name in _names(root / folder)}
-
-        in_kit = [*_names(self._folder / language), *_names(_SHARED_KIT / language)]
-        course = {name: self._render(f"{language}/{name}") for name in in_kit if name in self.course_names}
+        course = [name for name in self.kit_writer.names(language) if name in self.course_names]
         return Driver(
-            bound=course | rendered(self._folder, f"driver/{language}"),
+            bound=self.kit_writer.files(language, course) | self.kit_writer.files(f"driver/{language}"),
             shared=LANGUAGES[language].call_driver(),
             entry=LANGUAGES[language].call_entry,
             starter=self.starter(language),
         )
 
-    @property
-    def _folder(self) -> Path:
-        """That of the nearest class with a kit, so that a course can subclass an assignment."""
-        folders = (Path(inspect.getfile(kind)).parent / "kit" for kind in type(self).__mro__)
-        return next(folder for folder in folders if (folder / "driver").is_dir())
 
-    def _render(self, name: str, **values: object) -> str:
-        template = _templates(self._folder).select_template([f"{name}.j2", name])
-        return template.render(rules=self.rules, rubric=self.rubric_name, **self.template_values(), **values)
+class Called(NamedTuple):
+    """The `detail` of a check."""
 
-    def _sections(self, handout: Handout, locale: Locale) -> dict[str, list[HandoutRow]]:
-        """Every rule in the words that reports use, so that the two can never differ."""
-        rules: Any = self.rules
-        variants = [
-            type(self)(replace(rules, **{name: value})).items()
-            for name, values in handout.open_rules.items()
-            for value in values
-        ]
-        sections: dict[str, list[HandoutRow]] = {}
-        for name, rule in self.items().items():
-            is_open = set(rule.settings) & set(handout.open_rules)
-            texts = [items[name].text for items in variants] if is_open else [rule.text]
-            readings = list(dict.fromkeys(text.say(locale) for text in texts))
-            title = name.partition(".")[0].replace("_", " ").capitalize()
-            row = HandoutRow(name, rule.title.say(locale), handout.points.get(name), readings)
-            sections.setdefault(translated(title, locale), []).append(row)
-        return sections
+    call: Call
+    commands: Case  # what the driver was given
+    context: Any = None  # whatever else the assignment needs to describe it
 
 
-def _names(folder: Path) -> Iterator[str]:
-    return (file.name.removesuffix(".j2") for file in sorted(folder.glob("[!.]*")) if file.is_file())
+class CallExaminer(Examiner[RulesT, CaseT]):
+    """Runs cases through a `Caller`, and explains the calls that did not return."""
 
+    def __init__(self, assignment: Assignment[RulesT, Any], job: Job[Any]) -> None:
+        super().__init__(assignment, job)
+        self.caller = Caller(job)
+        self._places = {name: place for place, name in enumerate(self.items)}
 
-@cache
-def _templates(folder: Path) -> Environment:
-    return Environment(
-        loader=FileSystemLoader([folder, _SHARED_KIT]),
-        undefined=StrictUndefined,
-        keep_trailing_newline=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    def check(self, rests_on: Collection[str], right: bool, called: Called, **fields: Any) -> Check:
+        """It belongs to the last item that it rests on, and depends on the others."""
+        item, fault = max(rests_on, key=self._places.__getitem__), called.call.fault
+        return Check(
+            item,
+            right,
+            situation=called.commands.group,
+            depends_on=rests_on,
+            kind=fault and fault.kind,
+            crash_report=fault.report if fault else None,
+            detail=called,
+            **fields,
+        )
+
+    def count_cases(self, planned: Sequence[CaseT]) -> int:
+        return self.caller.cases_run
+
+    def flags(self, verdicts: Mapping[str, Verdict]) -> Iterable[Flag]:
+        return self.caller.flags()
+
+    def simpler(self, check: Check) -> Iterable[CaseT]:
+        """Not for a hang, where each try would take a whole time limit."""
+        return () if check.kind in ("hang", "wall") or not check.detail else self.smaller_cases(check)
+
+    @abstractmethod
+    def smaller_cases(self, check: Check) -> Iterable[CaseT]: ...
+
+    def explain(self, check: Check) -> Finding:
+        finding = self.describe(check)
+        if check.crash_report is None:
+            return finding
+        crash = self.crash(check)
+        return replace(finding, summary=fault_summary(check.detail.call, crash.cause if crash else None))
+
+    @abstractmethod
+    def describe(self, check: Check) -> Finding:
+        """As `explain`, but the summary is replaced if the call did not return."""
+
+    def rerun(self, check: Check, program: Program) -> str:
+        return self.caller.debug_report(check.detail.commands, program)

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
-from textwrap import dedent
 from typing import Any
 
 import msgspec
 
 from grader.assignments.calls.trace import LOADING, UNFINISHED, Call, Case, Fault, decode, encode
 from grader.judging.assignment import Job
-from grader.languages.base import Crash, Program
-from grader.model.findings import Finding, Flag, Listing
+from grader.judging.crashes import CrashLocator, with_crash
+from grader.languages.base import Program
+from grader.model.findings import Finding, Flag
 from grader.model.messages import Message, msg, verbatim
 from grader.sandbox.base import Outcome
 
@@ -21,7 +21,7 @@ IDLE_SECONDS = 2
 THOROUGH_TIMES = 10  # as many cases, and as much time
 # After this many cases have ended the driver, one that does so takes those like it along.
 STOPS_ALLOWED = 3
-MOST_DEBUG_RUNS = 4
+DEBUG_SECONDS = 5
 KEPT_FOR_LATER = 0.25  # of the time left, so that a slow program still gets the runs that follow
 LEAST_SECONDS = 0.05
 
@@ -40,7 +40,7 @@ class Caller:
         self._loaded = False
         self._stops: Counter[str] = Counter()  # by function
         self._returned: set[str] = set()
-        self._debug_runs = 0
+        self._locator = CrashLocator(job)
 
     def run(self, cases: Sequence[Case]) -> list[list[Call]]:
         calls: list[list[Call]] = [[] for _ in cases]
@@ -79,25 +79,21 @@ class Caller:
         return (Flag("review", "out_of_time", text),) if self._out_of_time else ()
 
     def with_fault(self, finding: Finding, case: Case, call: Call) -> Finding:
-        """The finding, saying how the call ended if it did not return."""
+        """The finding, saying how and where the call ended if it did not return."""
         if call.fault is None:
             return finding
-        crash = self._crash(case, call.fault)
-        frames = [line for line in crash.report.splitlines() if line[:1].isspace()] if crash else []
-        listing = (Listing(msg("Where it stopped"), dedent("\n".join(frames))),) if frames else ()
-        return msgspec.structs.replace(
-            finding,
-            summary=fault_summary(call, crash.cause if crash else None),
-            exhibits=(*finding.exhibits, *listing),
-            place=crash.place if crash else None,
-        )
+        crash = self._locator.locate(call.fault.report, lambda program: self.debug_report(case, program))
+        summary = fault_summary(call, crash.cause if crash else None)
+        return with_crash(msgspec.structs.replace(finding, summary=summary), crash)
 
     def fault_line(self, case: Case, call: Call) -> str:
         """For a transcript."""
         finding = self.with_fault(Finding(verbatim("")), case, call)
-        return finding.summary.say() + (
-            f" ({finding.place.file}:{finding.place.line})" if finding.place else ""
-        )
+        place = f" ({finding.place.file}:{finding.place.line})" if finding.place else ""
+        return finding.summary.say() + place
+
+    def debug_report(self, case: Case, program: Program) -> str:
+        return self._launch([case], DEBUG_SECONDS, "debug", program=program).stderr.decode(errors="replace")
 
     def _launch(
         self, cases: list[Case], seconds: float, *options: str, program: Program | None = None
@@ -118,16 +114,6 @@ class Caller:
         if self._stops.total() > STOPS_ALLOWED:
             return [(index, case) for index, case in waiting if _kind(case) != _kind(last)]
         return waiting
-
-    def _crash(self, case: Case, fault: Fault) -> Crash | None:
-        crash = self.job.language.read_crash(fault.report, self.job.sources)
-        if (crash and crash.place) or self._debug_runs >= MOST_DEBUG_RUNS:
-            return crash
-        self._debug_runs += 1
-        if program := self.job.debug_build():
-            report = self._launch([case], 5, "debug", program=program).stderr.decode(errors="replace")
-            return self.job.language.read_crash(report, self.job.sources)
-        return crash
 
 
 def fault_summary(call: Call, cause: str | None) -> Message:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from random import Random
 
-from grader.assignments.calls.blackjack_cases import PACKS, adding_up_to, tables, without
-from grader.assignments.calls.poker_cases import dealt, example, five_card_hands, rival_hands, run_to, sets
-from grader.assignments.card_judge.questions import Question
+from grader.assignments.calls.blackjack import PACKS, adding_up_to, tables, without
+from grader.assignments.calls.poker import dealt, example, five_card_hands, rival_hands, run_to, sets
+from grader.assignments.card_judge.decks import Question, in_order
 from reference.numbered_cards import PACK, Numbers, rest_of_pack
-from reference.western_poker import ACE_POWER, Category
+from reference.western_poker import ACE_POWER, HAND_SIZE, Category
 
 _HOLDEM_SHAPES = (
     *((1,) * 6, (1,) * 7, (2, 1, 1, 1, 1), (2, 1, 1, 1, 1, 1), (2, 2, 1, 1), (2, 2, 1, 1, 1), (2, 2, 2)),
@@ -21,6 +21,18 @@ _HOLDEM_SHAPES = (
 def questions(seed: str, times: int) -> tuple[Question, ...]:
     chance = Random(f"card_judge {seed}")
     return tuple(question for _ in range(times) for question in (*_blackjack(chance), *_poker(chance)))
+
+
+def smaller_questions(question: Question) -> Iterator[Question]:
+    """With a card less, and then with the cards in order."""
+    least = 2 if question.is_blackjack else HAND_SIZE
+    for seat, name in enumerate(("player", "opponent")):
+        cards = getattr(question, name)
+        if len(cards) > least and (question.compares or seat == question.seat):
+            fewer = (cards[:place] + cards[place + 1 :] for place in range(len(cards)))
+            yield from (question._replace(**{name: each}) for each in fewer)
+    if not question.is_sorted:
+        yield question._replace(player=in_order(question.player), opponent=in_order(question.opponent))
 
 
 def _blackjack(chance: Random) -> Iterator[Question]:

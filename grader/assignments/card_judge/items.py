@@ -1,7 +1,7 @@
 """What each item asks for. An answer belongs to the last item that it rests on, so the order matters."""
 
-from grader.assignments.calls.blackjack_items import TOTAL_RULES, long_21_rule, two_blackjacks_text
-from grader.assignments.calls.poker_items import combination_rule, item_of, wheel_rule
+from grader.assignments.calls.blackjack import TOTAL_RULES, long_21_rule, two_blackjacks_text
+from grader.assignments.calls.poker import combination_rule, item_of, wheel_rule
 from grader.judging.assignment import Rule
 from grader.model.messages import msg
 from reference.card_judge.rules import Rules

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from random import Random
 
-from grader.assignments.calls.poker_cases import example, five_card_hands, rival_hands
-from grader.assignments.draw_poker.decks import DeckRound, DrawDeck
+from msgspec.structs import replace
+
+from grader.assignments.calls.poker import example, five_card_hands, rival_hands
+from grader.assignments.draw_poker.decks import DrawDeck, DrawRound
 from reference.numbered_cards import Numbers, names_of
 from reference.western_poker import HAND_SIZE, Category
 
@@ -19,14 +21,27 @@ def games(seed: str, times: int) -> tuple[Game, ...]:
     return tuple(game for _ in range(times) for game in (*_laid_out(chance), *_dealt(chance)))
 
 
+def shorter_decks(deck: DrawDeck, last: int) -> Iterator[DrawDeck]:
+    """For a failure in round `last`: with fewer rounds before it, with smaller bets, with fewer exchanges."""
+    rounds = deck.rounds[: last + 1]
+    yield from (replace(deck, rounds=rounds[-kept:]) for kept in (1, 2, 3, 5, 8, 13) if kept <= last)
+    for number, each in list(enumerate(rounds))[-3:]:
+        plainer = [replace(each, bet=bet) for bet in (0, 1) if bet < each.bet]
+        if each.change is not None:
+            plainer.append(replace(each, change=None))
+            fewer = (tuple(other for other in each.change if other != place) for place in each.change)
+            plainer += (replace(each, change=places) for places in fewer)
+        yield from (replace(deck, rounds=(*rounds[:number], one, *rounds[number + 1 :])) for one in plainer)
+
+
 def _laid_out(chance: Random) -> Iterator[Game]:
     def plain_rival(cards: Numbers) -> Numbers:
         while set(other := example(Category.HIGH_CARD, chance)) & set(cards):
             continue
         return other
 
-    def laid(user: Numbers, dealer: Numbers, bet: int = 0) -> DeckRound:
-        return DeckRound(names_of(user), names_of(dealer), bet)
+    def laid(user: Numbers, dealer: Numbers, bet: int = 0) -> DrawRound:
+        return DrawRound(names_of(user), names_of(dealer), bet)
 
     for kind, cards in five_card_hands(chance):
         yield kind, DrawDeck(format=1, rounds=(laid(cards, plain_rival(cards)),))
@@ -50,7 +65,7 @@ def _laid_out(chance: Random) -> Iterator[Game]:
 
 
 def _dealt(chance: Random) -> Iterator[Game]:
-    def dealt(*rounds: DeckRound) -> DrawDeck:
+    def dealt(*rounds: DrawRound) -> DrawDeck:
         return DrawDeck(format=1, shuffle=chance.randrange(1_000_000), rounds=rounds)
 
     def places(chosen: int) -> Numbers:
@@ -58,11 +73,11 @@ def _dealt(chance: Random) -> Iterator[Game]:
 
     every_choice = range(1 << HAND_SIZE)
     for chosen in (*every_choice, *every_choice, *[every_choice[-1]] * 96):
-        yield "one round", dealt(DeckRound(change=places(chosen)))
+        yield "one round", dealt(DrawRound(change=places(chosen)))
     for chosen in chance.sample(every_choice[1:], 6):
-        yield "two exchanges", dealt(DeckRound(change=places(chosen), change_again=True))
-        yield "two rounds", dealt(*[DeckRound(bet=1, change=places(chosen))] * 2)
-    yield "two exchanges", dealt(DeckRound(change=(), change_again=True))
+        yield "two exchanges", dealt(DrawRound(change=places(chosen), change_again=True))
+        yield "two rounds", dealt(*[DrawRound(bet=1, change=places(chosen))] * 2)
+    yield "two exchanges", dealt(DrawRound(change=(), change_again=True))
     # A program that seeds its own generator once starts every game alike, as the clock is fixed.
-    rounds = (DeckRound(change=places(chance.choice(every_choice))) for _ in range(LONG_GAME_ROUNDS))
+    rounds = (DrawRound(change=places(chance.choice(every_choice))) for _ in range(LONG_GAME_ROUNDS))
     yield "long game", dealt(*rounds)

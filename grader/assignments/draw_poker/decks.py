@@ -12,7 +12,7 @@ from reference.western_poker import HAND_SIZE
 Place = Annotated[int, Meta(ge=0, lt=HAND_SIZE)]
 
 
-class DeckRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class DrawRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     user: str = ""  # if both hands are absent, `deal` deals them
     dealer: str = ""
     bet: Annotated[int, Meta(ge=0, le=100)] = 0
@@ -47,7 +47,7 @@ class DeckRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 class DrawDeck(Deck, frozen=True, kw_only=True):
     money: Annotated[int, Meta(ge=0, le=1_000_000)] = 100
     shuffle: Annotated[int, Meta(ge=0, lt=2**31)] = 0  # picks the random numbers that the program gets
-    rounds: tuple[DeckRound, ...]
+    rounds: tuple[DrawRound, ...]
 
     def __post_init__(self) -> None:
         if not self.rounds:

@@ -1,6 +1,6 @@
 """What each item asks for. A call belongs to the last item that it rests on, so the order matters."""
 
-from grader.assignments.calls.poker_items import combination_rule, item_of, wheel_rule
+from grader.assignments.calls.poker import combination_rule, item_of, wheel_rule
 from grader.judging.assignment import Rule
 from grader.model.messages import msg
 from reference.draw_poker.rules import Rules

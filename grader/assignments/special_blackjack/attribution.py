@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.assignments.calls.blackjack_items import total_items
-from grader.assignments.special_blackjack.walking import Turn
+from grader.assignments.calls.blackjack import total_items
+from grader.assignments.special_blackjack.play import Transition
 from reference.blackjack import LIMIT, Outcome, total
 from reference.special_blackjack.rules import NONE, Effect
 from reference.special_blackjack.steps import CHECK, DEAL, PLAY, SETTLE
@@ -23,7 +23,7 @@ def item_of(effect: Effect) -> str:
     return f"special.{effect.name.lower()}"
 
 
-def aspects(turn: Turn) -> Iterator[Aspect]:
+def aspects(turn: Transition) -> Iterator[Aspect]:
     in_a_round = turn.before.step in (DEAL, CHECK, PLAY, SETTLE) and turn.function != "special_judge"
     for fields, rests_on in _aspects(turn):
         if in_a_round and turn.round:
@@ -39,7 +39,7 @@ def aspects(turn: Turn) -> Iterator[Aspect]:
         yield fields, rests_on
 
 
-def _aspects(turn: Turn) -> Iterator[Aspect]:
+def _aspects(turn: Transition) -> Iterator[Aspect]:
     before, after = turn.before, turn.expected
 
     def split(fields: tuple[str, ...], theirs: set[str], others: set[str]) -> Iterator[Aspect]:
@@ -105,7 +105,7 @@ def _if(condition: bool, *items: str) -> tuple[str, ...]:
     return items if condition else ()
 
 
-def _hit(turn: Turn) -> set[str]:
+def _hit(turn: Transition) -> set[str]:
     before, after = turn.before, turn.expected
     saved_by_shield = before.shielded and len(after.player) < len(before.player) + 1 + bool(turn.effect)
     ends_wrongly = turn.observed is not None and turn.agrees("player") and not turn.agrees("step")
@@ -119,7 +119,7 @@ def _hit(turn: Turn) -> set[str]:
     }
 
 
-def _payout(turn: Turn) -> set[str]:
+def _payout(turn: Transition) -> set[str]:
     before, rules = turn.before, turn.steps.rules
     totals = [total(before.player), total(before.host)]
     naturals = [

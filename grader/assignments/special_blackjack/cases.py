@@ -1,10 +1,11 @@
 """The games played with every submission, varied by the seed."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
-from grader.assignments.calls.blackjack_cases import PACKS, adding_up_to, tables, without
+from grader.assignments.calls.blackjack import PACKS, adding_up_to, tables, without
 from reference.numbered_cards import PACK, Numbers, parse_numbers, rank_of
 from reference.special_blackjack.game import Plan, Press, Round
 from reference.special_blackjack.rules import NONE, Effect, Rules, special_array
@@ -18,6 +19,17 @@ def games(rules: Rules, seed: str, times: int) -> tuple[Game, ...]:
     maker = _Maker(rules, Random(f"special_blackjack {seed}"))
     kinds = (maker.bets, maker.outcomes, maker.doubles, maker.effects, maker.effects_together, maker.sittings)
     return tuple(game for _ in range(times) for kind in kinds for game in kind())
+
+
+def shorter_plans(plan: Plan, last: int) -> Iterator[Plan]:
+    """For a failure in round `last`: without an earlier round, without the special cards, without a press."""
+    rounds = plan.rounds[: last + 1]
+    yield from (replace(plan, rounds=rounds[:number] + rounds[number + 1 :]) for number in range(last))
+    yield replace(plan, rounds=rounds, specials=special_array({}))
+    for number, each in enumerate(rounds):
+        for place in range(len(each.presses)):
+            fewer = each._replace(presses=each.presses[:place] + each.presses[place + 1 :])
+            yield replace(plan, rounds=(*rounds[:number], fewer, *rounds[number + 1 :]))
 
 
 class _Maker:

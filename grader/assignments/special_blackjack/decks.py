@@ -13,7 +13,7 @@ from reference.special_blackjack.rules import NONE, Effect, Rules, special_array
 MOST_HITS = 20  # so that a round can't empty the deck
 
 
-class DeckRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class BlackjackRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     cards: str
     buttons: str
     discard: Annotated[int, Meta(ge=0, le=51)] = 0
@@ -30,7 +30,7 @@ class DeckRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 class BlackjackDeck(Deck, frozen=True, kw_only=True):
     saved: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None
     specials: dict[Effect, str] | None = None  # if absent, the rubric's `special_cards`
-    rounds: tuple[DeckRound, ...]
+    rounds: tuple[BlackjackRound, ...]
 
     def __post_init__(self) -> None:
         if not self.rounds:
@@ -59,7 +59,7 @@ def deck_of(plan: Plan, rounds: int) -> BlackjackDeck:
             effect: name_of(card) for effect, card in zip(Effect, plan.specials, strict=True) if card != NONE
         },
         rounds=tuple(
-            DeckRound(names_of(each.cards), ", ".join(map(str, each.presses)), each.pick)
+            BlackjackRound(names_of(each.cards), ", ".join(map(str, each.presses)), each.pick)
             for each in plan.rounds[:rounds]
         ),
     )

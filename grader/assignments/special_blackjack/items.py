@@ -1,6 +1,6 @@
 """What each item asks for. A call belongs to the last item that it rests on, so the order matters."""
 
-from grader.assignments.calls.blackjack_items import TOTAL_RULES, long_21_rule, two_blackjacks_text
+from grader.assignments.calls.blackjack import TOTAL_RULES, long_21_rule, two_blackjacks_text
 from grader.judging.assignment import Rule
 from grader.model.messages import msg
 from reference.special_blackjack.rules import Rules

@@ -1,4 +1,4 @@
-"""One call of one function, as a driver's case and as a deck file."""
+"""Deck files, and the questions that they ask: each is one call of one function."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -9,6 +9,7 @@ from reference.blackjack import Outcome
 from reference.card_judge import answers
 from reference.card_judge.rules import Rules
 from reference.numbered_cards import Numbers, names_of, parse_numbers
+from reference.western_poker import power_of
 
 MOST_POKER_CARDS = 7
 
@@ -28,6 +29,19 @@ class Question(NamedTuple):
     @property
     def is_blackjack(self) -> bool:
         return self.function in ("result", "action_judge")
+
+    @property
+    def compares(self) -> bool:
+        return self.function in ("result", "poker_winner")
+
+    @property
+    def cards_shown(self) -> Numbers:
+        return self.player + self.opponent if self.compares else self.cards
+
+    @property
+    def is_sorted(self) -> bool:
+        hands = (self.player, self.opponent) if self.compares else (self.cards,)
+        return all(cards == in_order(cards) for cards in hands)
 
     def __str__(self) -> str:
         arguments = "" if self.is_blackjack else "p0, p1" if self.function == "poker_winner" else self.seat
@@ -116,6 +130,10 @@ class CardJudgeDeck(Deck, frozen=True, kw_only=True):
             f"hands[{seat}] = {shown(cards)}  {names_of(cards)}".rstrip()
             for seat, cards in enumerate(self.hands())
         ]
+
+
+def in_order(cards: Numbers) -> Numbers:
+    return tuple(sorted(cards, key=power_of, reverse=True))
 
 
 def flat(value: object) -> Numbers:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from grader.assignments.calls import poker_items
-from grader.assignments.calls.blackjack_items import miscounts
-from grader.assignments.calls.tally import Misconception
-from grader.assignments.card_judge.questions import Question
+from grader.assignments.calls import poker
+from grader.assignments.calls.blackjack import miscounts
+from grader.assignments.card_judge.decks import Question
+from grader.judging.misconceptions import Misconception
 from grader.model.messages import msg
 from reference.blackjack import LIMIT, Count, Outcome, total
 from reference.card_judge import answers
@@ -19,7 +19,7 @@ from reference.western_poker import ACE_POWER, Category, Hand, flush_powers, pow
 Mishand = Callable[[Numbers, Hand], Hand | None]
 
 
-def misconceptions(rules: Rules) -> Iterator[Misconception]:
+def known_mistakes(rules: Rules) -> Iterator[Misconception]:
     def unless_right(question: Question, value: object) -> Numbers | None:
         wrong = value is not None and not question.accepts(value, rules, flat_lists=False)
         return question.meaning(value, rules) if wrong else None
@@ -61,8 +61,8 @@ def misconceptions(rules: Rules) -> Iterator[Misconception]:
         msg("The player's blackjack wins without a look at the host's."),
         under(two_blackjacks="player"),
     )
-    yield Misconception({"hand.wheel"}, poker_items.MISSES_THE_WHEEL, under(wheel=False))
-    yield Misconception({"hand.wheel"}, poker_items.SEES_A_WHEEL, under(wheel=True))
+    yield Misconception({"hand.wheel"}, poker.MISSES_THE_WHEEL, under(wheel=False))
+    yield Misconception({"hand.wheel"}, poker.SEES_A_WHEEL, under(wheel=True))
     yield Misconception(
         {"hand.kickers"}, msg("The lists run weakest first."), under(list_order="weakest_first")
     )
@@ -72,8 +72,8 @@ def misconceptions(rules: Rules) -> Iterator[Misconception]:
         under(third_pair_kicker=False),
     )
     for item, message, mishand in (
-        ("hand.ace", poker_items.WRAPS_AROUND, _wrapping),
-        ("hand.royal_flush", poker_items.MISSES_THE_ROYAL, _no_royal),
+        ("hand.ace", poker.WRAPS_AROUND, _wrapping),
+        ("hand.royal_flush", poker.MISSES_THE_ROYAL, _no_royal),
         (
             "holdem.straight_flush",
             msg("Any straight beside any flush is taken for a straight flush."),
@@ -82,10 +82,10 @@ def misconceptions(rules: Rules) -> Iterator[Misconception]:
         ("holdem.full_house", msg("A second three of a kind is not used as the pair."), _two_triples),
     ):
         yield Misconception({item}, message, partial(seeing, mishand))
-    yield Misconception({"winner.ace"}, poker_items.ACE_IS_LOW, partial(comparing, poker_items.with_low_ace))
+    yield Misconception({"winner.ace"}, poker.ACE_IS_LOW, partial(comparing, poker.with_low_ace))
     yield Misconception(
         {"winner.kickers"},
-        poker_items.IGNORES_KICKERS,
+        poker.IGNORES_KICKERS,
         partial(comparing, lambda hand: hand._replace(kickers=())),
     )
     yield Misconception(
@@ -105,9 +105,9 @@ def _host_first(question: Question) -> Numbers | None:
 
 
 def _wrapping(cards: Numbers, hand: Hand) -> Hand | None:
-    if top := poker_items.wrapped_top(tuple(flush_powers(cards))):
+    if top := poker.wrapped_top(tuple(flush_powers(cards))):
         return max(hand, Hand(Category.STRAIGHT_FLUSH, (top,)))
-    top = poker_items.wrapped_top(cards)
+    top = poker.wrapped_top(cards)
     return max(hand, Hand(Category.STRAIGHT, (top,))) if top else None
 
 

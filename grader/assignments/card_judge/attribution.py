@@ -1,13 +1,16 @@
-"""Which items an answer of result or action_judge rests on."""
+"""Which items an answer rests on."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.assignments.calls.blackjack_items import total_items
-from grader.assignments.card_judge.questions import Question
+from grader.assignments.calls.blackjack import total_items
+from grader.assignments.card_judge.decks import Question
 from reference.blackjack import LIMIT, Outcome, Standing, outcome, standing, total
 from reference.card_judge.answers import Action
 from reference.card_judge.rules import Rules
+from reference.numbered_cards import Numbers
+from reference.western_poker import HAND_SIZE, Category, Hand, flush_powers, power_of, straight_top
 
 
 def blackjack_rests_on(question: Question, value: object, right: bool, rules: Rules) -> set[str]:
@@ -51,3 +54,20 @@ def result_believing(question: Question, actions: Sequence[object], rules: Rules
         for cards, action in zip((question.player, question.opponent), actions, strict=True)
     )
     return outcome(player, host, rules)
+
+
+def holdem_items(cards: Numbers, hand: Hand) -> set[str]:
+    if len(cards) <= HAND_SIZE:
+        return set()
+    counts = Counter(map(power_of, cards))
+    sets = sum(count > 1 for count in counts.values())
+    in_a_row = straight_top(counts, wheel=True) is not None
+    met = {
+        "holdem.best_five": True,
+        "holdem.straight": in_a_row,
+        "holdem.straight_flush": in_a_row and bool(flush_powers(cards)),
+        "holdem.full_house": hand.category == Category.FULL_HOUSE
+        and (sets > 2 or counts[hand.made_of[1]] > 2),
+        "holdem.three_pairs": hand.category == Category.TWO_PAIR and sets > 2,
+    }
+    return {name for name in met if met[name]}

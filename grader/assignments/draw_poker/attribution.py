@@ -1,12 +1,12 @@
-"""Judges one call from the state before it."""
+"""Judges one call from the state before it, in each respect that rests on other items."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from grader.assignments.calls.poker_items import hand_rests_on, winner_rests_on
+from grader.assignments.calls.poker import hand_rests_on, winner_rests_on
 from grader.assignments.calls.trace import LOADING, are_cards, shown
-from grader.assignments.draw_poker.walking import SEATS, State, Turn, cards_text, expected_after, is_hand
+from grader.assignments.draw_poker.play import SEATS, DrawState, DrawTurn, cards_text, expected_after, is_hand
 from grader.model.messages import Message, msg
 from reference.draw_poker.game import DEALER_WINS, PUSH, USER_WINS, WINNERS, dealers_choice, hand_of
 from reference.draw_poker.rules import Rules
@@ -16,18 +16,18 @@ from reference.western_poker import best_hand
 _PAYOUTS = {USER_WINS: "money.win", DEALER_WINS: "money.loss", PUSH: "money.push"}
 
 
-class Ruling(NamedTuple):
+class Aspect(NamedTuple):
     rests_on: set[str]
     expected: Hashable
     complaint: Message | None  # None if the call is right in this respect
     marked: Numbers = ()  # the cards at fault
 
 
-def rulings(turn: Turn, rules: Rules) -> Iterator[Ruling]:
+def aspects(turn: DrawTurn, rules: Rules) -> Iterator[Aspect]:
     function, before = turn.call.function, turn.before
     later: set[str] = set()
     if function in (LOADING, "lay", "stake"):
-        found: Iterable[Ruling] = [] if turn.after else [_fault({"deal.hands"})]
+        found: Iterable[Aspect] = [] if turn.after else [_fault({"deal.hands"})]
     elif function == "deal":
         found, later = _deal(turn), {"rounds.cards"}
     elif function == "change":
@@ -38,14 +38,14 @@ def rulings(turn: Turn, rules: Rules) -> Iterator[Ruling]:
         found, later = (_judge if function == "judge" else _check)(turn, turn.dealt, rules), {"rounds.hands"}
     else:
         found = []
-    return (ruling._replace(rests_on=ruling.rests_on | later) if turn.round else ruling for ruling in found)
+    return (aspect._replace(rests_on=aspect.rests_on | later) if turn.round else aspect for aspect in found)
 
 
-def _fault(rests_on: set[str]) -> Ruling:
-    return Ruling(rests_on, None, msg("The call did not return."))
+def _fault(rests_on: set[str]) -> Aspect:
+    return Aspect(rests_on, None, msg("The call did not return."))
 
 
-def _differs(turn: Turn, name: str, observed: object, expected: object) -> Message | None:
+def _differs(turn: DrawTurn, name: str, observed: object, expected: object) -> Message | None:
     if observed == expected:
         return None
     text = cards_text if name.endswith("value") else shown
@@ -58,7 +58,7 @@ def _differs(turn: Turn, name: str, observed: object, expected: object) -> Messa
     )
 
 
-def _deal(turn: Turn) -> Iterator[Ruling]:
+def _deal(turn: DrawTurn) -> Iterator[Aspect]:
     before, after = turn.before, turn.after
     if after is None:
         yield _fault({"deal.hands"})
@@ -66,19 +66,19 @@ def _deal(turn: Turn) -> Iterator[Ruling]:
     if not (
         is_hand(after.user) and is_hand(after.dealer) and all(len(set(cards)) > 1 for cards in after[5:7])
     ):
-        yield Ruling({"deal.hands"}, None, msg("deal() did not give five cards from 0 to 51 to each player."))
+        yield Aspect({"deal.hands"}, None, msg("deal() did not give five cards from 0 to 51 to each player."))
         return
     cards = after.user + after.dealer
     if before.user == after.user or before.dealer == after.dealer:
-        yield Ruling(
+        yield Aspect(
             {"deal.hands", "cards.random"}, None, msg("deal() gave a player the same hand as before.")
         )
         return
-    yield Ruling({"deal.hands"}, cards, None)
+    yield Aspect({"deal.hands"}, cards, None)
     yield from _cards_taken(turn, after, cards, used=())
 
 
-def _cards_taken(turn: Turn, after: State, cards: Numbers, used: Numbers) -> Iterator[Ruling]:
+def _cards_taken(turn: DrawTurn, after: DrawState, cards: Numbers, used: Numbers) -> Iterator[Aspect]:
     call, right = f"{turn.call.function}()", {*used, *cards}
     marked = set(after.use) if are_cards(after.use) else set()
     complaint = None
@@ -94,21 +94,21 @@ def _cards_taken(turn: Turn, after: State, cards: Numbers, used: Numbers) -> Ite
             call=call,
             cards=names_of(sorted(marked - right)),
         )
-    yield Ruling({"cards.marked"}, cards, complaint, tuple(right - marked))
+    yield Aspect({"cards.marked"}, cards, complaint, tuple(right - marked))
     earlier = {*used, *turn.before.user, *turn.before.dealer} if turn.call.function == "change" else set()
     twice = tuple(card for card, count in Counter(cards).items() if count > 1 or card in earlier)
     complaint = msg("{call} dealt {cards}, which had been dealt already.", call=call, cards=names_of(twice))
-    yield Ruling({"cards.marked", "cards.unused"}, cards, complaint if twice else None, twice)
+    yield Aspect({"cards.marked", "cards.unused"}, cards, complaint if twice else None, twice)
 
 
-def _change(turn: Turn, rules: Rules) -> Iterator[Ruling]:
+def _change(turn: DrawTurn, rules: Rules) -> Iterator[Aspect]:
     before, after, places = turn.before, turn.after, turn.call.arguments
     if after is None:
         yield _fault({"change.chosen", "change.once"} if turn.exchanges else {"change.chosen"})
     elif turn.exchanges:
         same = _as_sets(before) == _as_sets(after)
         complaint = None if same else msg("A second change() in one round exchanged cards again.")
-        yield Ruling({"change.once"}, places if turn.dealt and len(before.use) > 10 else (), complaint)
+        yield Aspect({"change.once"}, places if turn.dealt and len(before.use) > 10 else (), complaint)
     else:
         new: list[int] = []
         for seat, chosen, item in (
@@ -121,7 +121,7 @@ def _change(turn: Turn, rules: Rules) -> Iterator[Ruling]:
                 complaint = msg(
                     "change() did not keep the cards of {seat} that were not to be exchanged.", seat=seat
                 )
-                yield Ruling({item}, places, complaint, lost if is_hand(hand) else ())
+                yield Aspect({item}, places, complaint, lost if is_hand(hand) else ())
                 return
             taken = [*(Counter(hand) - Counter(kept)).elements()]
             if stale := tuple(old[place] for place in chosen if hand[place] == old[place]):
@@ -129,21 +129,21 @@ def _change(turn: Turn, rules: Rules) -> Iterator[Ruling]:
                     "change() left {cards} in the hand of {seat}.", cards=names_of(stale), seat=seat
                 )
                 # It may have been drawn again, which is the other items' business.
-                yield Ruling({item, "cards.marked", "cards.unused"}, places, complaint, stale)
+                yield Aspect({item, "cards.marked", "cards.unused"}, places, complaint, stale)
                 if len(stale) == len(chosen):
                     return
             else:
-                yield Ruling({item}, places, None)
+                yield Aspect({item}, places, None)
             new += (card for card in taken if card not in stale)
         if new and are_cards(before.use):
             yield from _cards_taken(turn, after, tuple(new), before.use)
 
 
-def _as_sets(state: State) -> list[object]:
+def _as_sets(state: DrawState) -> list[object]:
     return [sorted(cards) if are_cards(cards) else cards for cards in (state.user, state.dealer)]
 
 
-def _money(turn: Turn, rules: Rules) -> Iterator[Ruling]:
+def _money(turn: DrawTurn, rules: Rules) -> Iterator[Aspect]:
     before, after, call = turn.before, turn.after, turn.call
     if call.function == "pay":
         if not (before.bet > 0 and call.arguments[0] in WINNERS):
@@ -160,10 +160,10 @@ def _money(turn: Turn, rules: Rules) -> Iterator[Ruling]:
     for name, rests_on in aspects.items():
         was, right, observed = (getattr(state, name) for state in (before, expected, after))
         # Leaving things as they are is one answer, and the one that an empty function gives.
-        yield Ruling(rests_on, () if was == right else (was, right), _differs(turn, name, observed, right))
+        yield Aspect(rests_on, () if was == right else (was, right), _differs(turn, name, observed, right))
 
 
-def _check(turn: Turn, dealt: State, rules: Rules) -> Iterator[Ruling]:
+def _check(turn: DrawTurn, dealt: DrawState, rules: Rules) -> Iterator[Aspect]:
     seat = turn.call.function.removesuffix(".check")
     cards = getattr(dealt, seat)
     category = best_hand(cards, wheel=rules.wheel).category
@@ -173,16 +173,16 @@ def _check(turn: Turn, dealt: State, rules: Rules) -> Iterator[Ruling]:
     value, left = getattr(turn.after, f"{seat}_value"), getattr(turn.after, seat)
     expected = rules.code(hand_of(cards, rules).category)
     seen = rules.category(value) if type(value) is int and value in range(len(rules.order)) else None
-    yield Ruling(
+    yield Aspect(
         hand_rests_on(cards, category, seen), expected, _differs(turn, "usefulValue", value, expected)
     )
     if not (are_cards(left) and sorted(left) == sorted(cards)):
-        yield Ruling({"hand.keeps_cards"}, expected, _differs(turn, f"{seat}.value", left, cards))
+        yield Aspect({"hand.keeps_cards"}, expected, _differs(turn, f"{seat}.value", left, cards))
     elif value == expected:
-        yield Ruling({"hand.keeps_cards"}, expected, None)
+        yield Aspect({"hand.keeps_cards"}, expected, None)
 
 
-def _judge(turn: Turn, dealt: State, rules: Rules) -> Iterator[Ruling]:
+def _judge(turn: DrawTurn, dealt: DrawState, rules: Rules) -> Iterator[Aspect]:
     user, dealer = (hand_of(getattr(dealt, seat), rules) for seat in SEATS)
     rests_on = winner_rests_on(user, dealer, dealt.user + dealt.dealer)
     if turn.after is None:
@@ -195,4 +195,4 @@ def _judge(turn: Turn, dealt: State, rules: Rules) -> Iterator[Ruling]:
         observed=shown(observed),
         expected=expected,
     )
-    yield Ruling(rests_on, expected, None if observed == expected else complaint)
+    yield Aspect(rests_on, expected, None if observed == expected else complaint)

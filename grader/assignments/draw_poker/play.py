@@ -14,7 +14,7 @@ from reference.western_poker import HAND_SIZE
 SEATS = ("user", "dealer")
 
 
-class State(NamedTuple):
+class DrawState(NamedTuple):
     """In a student's state, a field may hold anything."""
 
     money: Any
@@ -37,35 +37,35 @@ class State(NamedTuple):
         return game.Purse(self.money, self.bet)
 
 
-class Turn(NamedTuple):
+class DrawTurn(NamedTuple):
     round: int
     call: Call
-    before: State
-    after: State | None  # None after a fault
+    before: DrawState
+    after: DrawState | None  # None after a fault
     exchanges: int = 0  # earlier in this round
-    dealt: State | None = None  # as it was before the hands were checked
+    dealt: DrawState | None = None  # as it was before the hands were checked
 
 
 def is_hand(cards: Any) -> bool:
     return are_cards(cards) and len(cards) == HAND_SIZE
 
 
-def walk(deck: DrawDeck, calls: Sequence[Call]) -> Iterator[Turn]:
-    state = dealt = State(deck.money)
+def walk(deck: DrawDeck, calls: Sequence[Call]) -> Iterator[DrawTurn]:
+    state = dealt = DrawState(deck.money)
     number, exchanges = -1, 0
     for call in calls:
         if call.function in ("deal", "lay", LOADING):
             number, exchanges = number + 1, 0
-        after = None if call.fault else State(*call.value[0], *call.value[1:])
-        yield Turn(max(number, 0), call, state, after, exchanges, dealt)
+        after = None if call.fault else DrawState(*call.value[0], *call.value[1:])
+        yield DrawTurn(max(number, 0), call, state, after, exchanges, dealt)
         if after is None:
             return
         state, exchanges = after, exchanges + (call.function == "change")
         dealt = dealt if call.function.endswith(".check") else after
 
 
-def reference_play(deck: DrawDeck, rules: Rules) -> Iterator[tuple[Call, State]]:
-    state, chance = State(deck.money), Random(deck.shuffle)
+def reference_play(deck: DrawDeck, rules: Rules) -> Iterator[tuple[Call, DrawState]]:
+    state, chance = DrawState(deck.money), Random(deck.shuffle)
     for each in deck.rounds:
         user, dealer = each.hands()
         first = parse_numbers(each.draws)
@@ -87,7 +87,7 @@ def reference_play(deck: DrawDeck, rules: Rules) -> Iterator[tuple[Call, State]]
             yield call, state
 
 
-def expected_after(call: Call, state: State, rules: Rules) -> State:
+def expected_after(call: Call, state: DrawState, rules: Rules) -> DrawState:
     """For the calls that leave nothing to chance."""
     if call.function in ("betOne", "pay"):
         purse = game.pay(state.purse, *call.arguments) if call.arguments else game.bet_one(state.purse)
@@ -100,7 +100,7 @@ def expected_after(call: Call, state: State, rules: Rules) -> State:
     return state._replace(**{f"{seat}_value": game.useful_value(getattr(state, seat), rules)})
 
 
-def _exchanged(state: State, places: Numbers, unused: Iterator[int], rules: Rules) -> State:
+def _exchanged(state: DrawState, places: Numbers, unused: Iterator[int], rules: Rules) -> DrawState:
     user = game.exchanged(state.user, places, unused)
     dealer = game.exchanged(state.dealer, game.dealers_choice(state.dealer, rules), unused)
     return state._replace(user=user, dealer=dealer, use=tuple(sorted({*state.use, *user, *dealer})))
@@ -121,7 +121,7 @@ def call_text(call: Call) -> str:
     return "laid out" if call.function == "lay" else str(call)
 
 
-def outcome_text(call: Call, state: State) -> str:
+def outcome_text(call: Call, state: DrawState) -> str:
     if call.function in ("betOne", "pay"):
         return f"money {shown(state.money)}  bet {shown(state.bet)}"
     if call.function == "judge":
@@ -132,5 +132,5 @@ def outcome_text(call: Call, state: State) -> str:
     return hands if call.function == "change" else f"{hands}  money {shown(state.money)}"
 
 
-def line(call: Call, state: State) -> str:
+def line(call: Call, state: DrawState) -> str:
     return f"{call_text(call):22} {outcome_text(call, state)}"

@@ -18,7 +18,7 @@ _BETWEEN_ROUNDS = ("start", "add_bet", "confirm_bet", "settle", "play_again", "q
 
 
 @dataclass(frozen=True)
-class Turn:
+class Transition:
     """One call: what it should have left, and what it did leave."""
 
     round: int
@@ -53,7 +53,7 @@ class Turn:
     def effect(self) -> Effect | None:
         return Effect(self.call.arguments[0]) if self.function == "special_func" else None
 
-    def mended(self) -> State:
+    def corrected(self) -> State:
         """What was observed, with each wrong field put right."""
         wrong = {field: getattr(self.expected, field) for field in self.fields if not self.agrees(field)}
         return (self.observed or self.expected)._replace(**wrong)
@@ -79,7 +79,7 @@ def scene_case(plan: Plan, moves: Sequence[Move]) -> Case:
     return Case(moves[0].function, str(moves[0].arguments), commands)
 
 
-def walk(plan: Plan, calls: Sequence[Call], rules: Rules) -> Iterator[Turn]:
+def walk(plan: Plan, calls: Sequence[Call], rules: Rules) -> Iterator[Transition]:
     state, number, steps = State(saved=plan.saved), 0, plan.steps(0, rules)
     effects: frozenset[Effect] = frozenset()
     for call in calls:
@@ -94,7 +94,7 @@ def walk(plan: Plan, calls: Sequence[Call], rules: Rules) -> Iterator[Turn]:
             function = "start" if call.function == LOADING else call.function
             expected = steps.after(state, function, *call.arguments)
             observed = None if call.fault else _observed(call.value, expected)
-            turn = Turn(number, steps, call, function, state, expected, observed, effects)
+            turn = Transition(number, steps, call, function, state, expected, observed, effects)
             yield turn
             if observed is None:
                 return
@@ -104,7 +104,19 @@ def walk(plan: Plan, calls: Sequence[Call], rules: Rules) -> Iterator[Turn]:
             return
 
 
-def _still_shielded(turn: Turn, observed: State) -> bool:
+def reference_turns(plan: Plan, moves: Sequence[Move], rules: Rules) -> Iterator[Transition]:
+    steps = [plan.steps(number, rules) for number in range(len(plan.rounds))]
+    for number, function, arguments, before, after in moves:
+        yield Transition(
+            number, steps[number], Call(function, arguments), function, before, after, after, frozenset()
+        )
+
+
+def values(state: State, fields: Sequence[str]) -> tuple[object, ...]:
+    return tuple(getattr(state, field) for field in fields)
+
+
+def _still_shielded(turn: Transition, observed: State) -> bool:
     """A program that miscounts a hand uses its shield at another time: when it throws a card away."""
     hits = 2 if turn.effect == Effect.HIT_TWICE else int(turn.function == "hit")
     if hits and turn.before.shielded and are_cards(observed.player) and not turn.agrees("player"):
@@ -146,6 +158,6 @@ def field_text(state: State, field: str) -> str:
     return names_of([value]) if field == "shown" and are_cards((value,)) else shown(value)
 
 
-def line(turn: Turn, state: State) -> str:
+def line(turn: Transition, state: State) -> str:
     fields = (f"{field} {field_text(state, field)}" for field in turn.fields)
     return f"{turn.call!s:18} {'  '.join(fields)}"

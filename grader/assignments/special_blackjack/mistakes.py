@@ -5,26 +5,25 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from grader.assignments.calls.blackjack_items import miscounts
-from grader.assignments.calls.tally import Misconception
-from grader.assignments.special_blackjack.judging import values
-from grader.assignments.special_blackjack.walking import Turn
+from grader.assignments.calls.blackjack import miscounts
+from grader.assignments.special_blackjack.play import Transition, values
+from grader.judging.misconceptions import Misconception
 from grader.model.messages import Message, msg
 from reference.blackjack import Count, Outcome, standing
 from reference.special_blackjack.rules import Rules
 from reference.special_blackjack.steps import State
 
-Misplay = Callable[[Turn], State]
+Misplay = Callable[[Transition], State]
 
 
-def misconceptions(rules: Rules) -> Iterator[Misconception]:
+def known_mistakes(rules: Rules) -> Iterator[Misconception]:
     for item, message, count in miscounts():
         yield Misconception({item}, message, partial(_predicted, partial(_counting, count)), spreads=True)
     for item, message, misplay in _misplays(rules):
         yield Misconception({item}, message, partial(_predicted, misplay))
 
 
-def _predicted(misplay: Misplay, question: tuple[Turn, tuple[str, ...]]) -> Hashable:
+def _predicted(misplay: Misplay, question: tuple[Transition, tuple[str, ...]]) -> Hashable:
     turn, fields = question
     predicted = values(misplay(turn), fields)
     return None if predicted == values(turn.expected, fields) else predicted
@@ -72,18 +71,18 @@ def _misplays(rules: Rules) -> Iterator[tuple[str, Message, Misplay]]:
     yield "special.half_bet", msg("The half is rounded up."), under(half_bet_rounds="up")
 
 
-def _counting(count: Count, turn: Turn) -> State:
+def _counting(count: Count, turn: Transition) -> State:
     return replace(turn.steps, count=count).after(turn.before, turn.function, *turn.call.arguments)
 
 
-def _losing_plain_draws(turn: Turn) -> State:
+def _losing_plain_draws(turn: Transition) -> State:
     """Two blackjacks often have a line of their own."""
     both = turn.function == "settle" and standing(turn.before.host, turn.steps.rules).blackjack
     return turn.expected if both else _paying(Outcome.DRAW, 0)(turn)
 
 
 def _paying(outcome: Outcome, bets: int) -> Misplay:
-    def misplay(turn: Turn) -> State:
+    def misplay(turn: Transition) -> State:
         # A bust is a loss.
         if turn.function != "settle" or max(turn.steps.winner(turn.before), Outcome.LOSS) != outcome:
             return turn.expected

@@ -1,0 +1,107 @@
+"""Combines the samples' mistakes, unwritten functions and strategies, and checks what scores must satisfy.
+
+Mending a mistake or writing a function never lowers the score, and mistakes together cost no item that none
+of them costs alone. `benchmarks/properties.py` runs the whole sweep, and the tests run a seeded slice.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import combinations
+from random import Random
+
+from grader.model.result import Result
+from tests import corpus
+from tests.corpus import Change, Sample
+
+Combination = tuple[Change, ...]
+KINDS = ("pairs", "triples", "unwritten", "strategies")
+
+
+def name_of(changes: Combination) -> str:
+    return f"{changes[0].solution}+" + "+".join(change.name for change in changes)
+
+
+def combined(assignment: str, changes: Combination) -> Sample | None:
+    """None if the changes touch the same text, and so can't all be made."""
+    try:
+        forwards, backwards = (corpus.changed(assignment, order) for order in (changes, changes[::-1]))
+    except ValueError:
+        return None
+    return Sample(assignment, name_of(changes), forwards) if forwards == backwards else None
+
+
+def sweep(assignment: str, kind: str, most: int | None = None, seed: str = "") -> list[Combination]:
+    """Every combination of a kind, or a seeded choice of them."""
+    candidates = [each for name in corpus.solutions(assignment) for each in _of_kind(assignment, name, kind)]
+    Random(f"{assignment} {kind} {seed}").shuffle(candidates)
+    possible = (changes for changes in candidates if combined(assignment, changes))
+    return [changes for changes, _ in zip(possible, range(most or len(candidates)), strict=False)]
+
+
+def _of_kind(assignment: str, solution: str, kind: str) -> Iterator[Combination]:
+    own = [change for change in corpus.changes(assignment) if change.solution == solution]
+    mistakes, unwritten, strategies = (
+        [change for change in own if change.kind == each] for each in ("mistake", "unwritten", "strategy")
+    )
+    subsets = [each for size in range(len(unwritten)) for each in combinations(unwritten, size + 1)]
+    if kind == "unwritten":
+        yield from subsets
+    elif kind == "strategies":
+        for strategy in strategies:
+            yield from ((mistake, strategy) for mistake in mistakes)
+            yield from ((*each, strategy) for each in subsets if strategy.writes not in _names(each))
+    else:
+        yield from combinations(mistakes, 2 if kind == "pairs" else 3)
+
+
+def _names(changes: Combination) -> list[str]:
+    return [change.name for change in changes]
+
+
+@dataclass
+class Sweeper:
+    """Grades each combination once."""
+
+    assignment: str
+    grade: Callable[[Sample], Result]
+    _results: dict[frozenset[Change], Result | None] = field(default_factory=dict)
+
+    def result(self, changes: Combination) -> Result | None:
+        """None for one that can't be made, or has no score to compare."""
+        if (key := frozenset(changes)) not in self._results:
+            sample = combined(self.assignment, changes)
+            result = sample and self.grade(sample)
+            self._results[key] = result if result and result.status == "graded" else None
+        return self._results[key]
+
+    def lowered(self, changes: Combination) -> list[str]:
+        """Each step forward that lowers the score, in words."""
+        steps = [
+            (changes, tuple(other for other in changes if other is not change), f"without {change.name}")
+            for change in changes
+            if change.kind != "strategy" and len(changes) > 1
+        ]
+        *others, last = changes
+        if last.writes and (empty := _unwritten(self.assignment).get((last.solution, last.writes))):
+            steps.append(((*others, empty), changes, f"with {last.name}"))
+        found = []
+        for first, second, step in steps:
+            before, after = self.result(first), self.result(second)
+            if before and after and after.auto_score < before.auto_score:
+                newly = sorted(set(corpus.lost_items(after)) - set(corpus.lost_items(before)))
+                found.append(f"{name_of(first)}: {before.auto_score:g}, {step} {after.auto_score:g} {newly}")
+        return found
+
+    def stray(self, changes: Combination) -> list[str]:
+        """The items that mistakes lose together and that none loses alone."""
+        together, *alone = map(self.result, (changes, *((change,) for change in changes)))
+        if not (together and all(alone)) or any(change.kind == "unwritten" for change in changes):
+            return []
+        return sorted(set(corpus.lost_items(together)).difference(*map(corpus.lost_items, alone)))
+
+
+@cache
+def _unwritten(assignment: str) -> dict[tuple[str, str], Change]:
+    changes = corpus.changes(assignment)
+    return {(change.solution, change.name): change for change in changes if change.kind == "unwritten"}
