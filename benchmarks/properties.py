@@ -13,7 +13,7 @@ from tests import corpus, properties
 
 def report(assignment: str, kinds: list[str], most: int | None, seed: str) -> int:
     """How many combinations have a score that a step forward lowers."""
-    grader = own_grader(load_rubric(assignment))
+    grader = own_grader(load_rubric(assignment), None)
     sweeper = properties.Sweeper(assignment, lambda sample: sample.graded_by(grader))
     total = 0
     for kind in kinds:

@@ -52,6 +52,7 @@ class Syntax:
     # A pattern for a line that loads a file by its exact name. Its groups are what comes before the name's
     # opening mark, that mark, and the name.
     include_line: str = r"(?!)"
+    reflection: str = r"(?!)"  # a pattern for the ways to reach code or data that a program was not given
     # Tells apart files of one name that may be built together, each in the folders of its package `a.b`.
     package_of: Callable[[str], str] = lambda text: ""
     # Corrects what a text says of its own encoding, once it has been converted to UTF-8.
