@@ -73,8 +73,6 @@ def regress(
 
 
 def _replay_decks(rubric: "Rubric", update: bool, speaker: Speaker) -> bool:
-    from difflib import unified_diff
-
     from grader.engine.course import replay
     from grader.rubric.decks import built_in_deck_files, deck_files, own_deck_files
 
@@ -83,16 +81,11 @@ def _replay_decks(rubric: "Rubric", update: bool, speaker: Speaker) -> bool:
     ]
     differing = [each for each in replays if not each.agrees]
     for each in differing:
-        file = str(each.golden_file)
-        if each.golden is not None:
-            golden, now = each.golden.split("\n"), each.transcript.split("\n")
-            label = msg("the reference now").say(speaker.locale)
-            print(*unified_diff(golden, now, file, label, lineterm=""), sep="\n")
+        if each.golden is not None or not update:
+            speaker.say(each.difference())
         if update:
             each.update()
-            speaker.say(msg("Wrote {file}", file=file))
-        elif each.golden is None:
-            speaker.say(msg("{file} is missing", file=file))
+            speaker.say(msg("Wrote {file}", file=str(each.golden_file)))
     if replays:
         speaker.say(
             msg(
@@ -114,11 +107,10 @@ def _replay_decks(rubric: "Rubric", update: bool, speaker: Speaker) -> bool:
 
 
 def _check_rubric(grader: "Grader", speaker: Speaker) -> bool:
-    from grader.engine.course import check_rubric, check_starters
+    from grader.engine.course import RubricChecker
 
-    check_starters(grader)
     holds = []
-    for check in check_rubric(grader):
+    for check in RubricChecker(grader).checks():
         print("ok    " if check.holds else "FAILED", check.text.say(speaker.locale))
         holds.append(check.holds)
     if grader.rubric.model is None:

@@ -29,7 +29,7 @@ def play(
 ) -> None:
     """Show how the reference plays a deck, alone or beside a submission."""
     from grader.report.locales import choose_locale
-    from grader.rubric.decks import find_deck, parse_deck, read_deck
+    from grader.rubric.decks import deck_named, parse_deck
     from grader.rubric.loading import load_rubric
 
     rubric = load_rubric(rubric_name, public=True)
@@ -39,7 +39,7 @@ def play(
     if case is not None:
         deck = parse_deck(case, "--case", rubric)
     elif name is not None:
-        deck = rubric.load_assignment().named_decks().get(name) or read_deck(find_deck(name, rubric), rubric)
+        deck = deck_named(name, rubric)
     elif against:
         raise UsageError("--against needs a DECK or --case; `grade play` lists the decks")
     else:

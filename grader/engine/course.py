@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from difflib import unified_diff
+from functools import cached_property, partial
 from pathlib import Path
 
 from grader.cache import built_once
@@ -16,6 +17,7 @@ from grader.formats.text import decode, read_users_file
 from grader.gradebook.store import write_atomically
 from grader.intake.upload import read_upload, upload_at
 from grader.model.errors import GraderError, UsageError, described
+from grader.model.findings import Exhibit
 from grader.model.messages import Message, joined, msg
 from grader.model.result import Item, Result
 from grader.rubric.decks import read_deck
@@ -72,6 +74,14 @@ class Replay:
         # Editors add and strip a file's last line end as they please.
         return self.golden is not None and self.golden.rstrip("\n") == self.transcript.rstrip("\n")
 
+    def difference(self) -> Message:
+        file = str(self.golden_file)
+        if self.golden is None:
+            return msg("{file} is missing", file=file)
+        golden, now = (text.rstrip("\n").split("\n") for text in (self.golden, self.transcript))
+        changes = list(unified_diff(golden, now, lineterm=""))[2:]
+        return joined([f"--- {file}", joined(["+++", msg("the reference now")], " "), "\n".join(changes)])
+
     def update(self) -> None:
         write_atomically(self.golden_file, self.transcript)
 
@@ -80,6 +90,7 @@ class Replay:
 class RubricCheck:
     holds: bool
     text: Message
+    exhibits: tuple[Exhibit, ...] = ()
 
 
 def replay(deck_file: Path, rubric: Rubric) -> Replay:
@@ -90,31 +101,70 @@ def replay(deck_file: Path, rubric: Rubric) -> Replay:
     return Replay(golden_file, golden, rubric.load_assignment(deck.rules).transcript(deck))
 
 
-def check_rubric(grader: Grader) -> Iterator[RubricCheck]:
+class RubricChecker:
     """The skeleton must lose points, the model must lose none, and some case must reach every item."""
-    for language in usable_languages(grader):
-        if starter := grader.assignment.starter(language):
-            result = grader.grade(starter, language)
-            gets = msg("The {language} skeleton gets {points}", language=language, points=_out_of(result))
-            if lost_items(result):
-                yield RubricCheck(True, joined([gets, "."], ""))
-            else:
-                yield RubricCheck(False, msg("{gets}, so doing nothing earns full marks.", gets=gets))
-    if grader.rubric.model is None:
-        return
-    result = model_result(grader)
-    gets = msg("The model gets {points}", points=_out_of(result))
-    if lost := lost_items(result):
-        yield RubricCheck(False, msg("{gets}; it loses {items}.", gets=gets, items=_ids(lost)))
-    else:
-        yield RubricCheck(True, joined([gets, "."], ""))
-    for item in lost:
-        if reason := item.findings[0].summary if item.findings else item.cause:
-            yield RubricCheck(False, joined([item.id, reason], ": "))
-    if unreached := [item for item in result.items if item.outcome != "manual" and not item.checked]:
-        yield RubricCheck(False, msg("No case reaches {items}.", items=_ids(unreached)))
-    else:
-        yield RubricCheck(True, msg("Every item is reached."))
+
+    def __init__(self, grader: Grader) -> None:
+        self.grader = grader
+
+    def checks(self) -> Iterator[RubricCheck]:
+        yield from filter(None, map(self.skeleton, usable_languages(self.grader)))
+        if self.grader.rubric.model is None:
+            return
+        yield self.model()
+        if self._model_result.status != "graded":
+            return
+        yield from (self.item(item.id) for item in lost_items(self._model_result))
+        if unreached := [item for item in self._model_result.items if _is_unreached(item)]:
+            yield RubricCheck(False, msg("No case reaches {items}.", items=_ids(unreached)))
+        else:
+            yield RubricCheck(True, msg("Every item is reached."))
+
+    def skeleton(self, language: str) -> RubricCheck | None:
+        """None if the assignment has none."""
+        if not (starter := self.grader.assignment.starter(language)):
+            return None
+        check_starters(self.grader, only=language)
+        result = self.grader.grade(starter, language)
+        gets = msg("The {language} skeleton gets {points}", language=language, points=_out_of(result))
+        if lost_items(result):
+            return RubricCheck(True, joined([gets, "."], ""))
+        return RubricCheck(False, msg("{gets}, so doing nothing earns full marks.", gets=gets))
+
+    def model(self) -> RubricCheck:
+        result = self._model_result
+        if result.status != "graded":
+            return RubricCheck(False, msg("The model can't be graded: {cause}", cause=_why_ungraded(result)))
+        gets = msg("The model gets {points}", points=_out_of(result))
+        if lost := lost_items(result):
+            return RubricCheck(False, msg("{gets}; it loses {items}.", gets=gets, items=_ids(lost)))
+        return RubricCheck(True, joined([gets, "."], ""))
+
+    def item(self, name: str) -> RubricCheck:
+        """The model passes it, on some case."""
+        if self._model_result.status != "graded":
+            return self.model()
+        item = next(item for item in self._model_result.items if item.id == name)
+        if item in lost_items(self._model_result):
+            reason = item.findings[0].summary if item.findings else item.cause or ""
+            return RubricCheck(
+                False, joined([name, reason], ": "), item.findings[0].exhibits if item.findings else ()
+            )
+        if _is_unreached(item):
+            return RubricCheck(False, msg("No case reaches {items}.", items=name))
+        return RubricCheck(True, item.title)
+
+    @cached_property
+    def _model_result(self) -> Result:
+        return model_result(self.grader)
+
+
+def _is_unreached(item: Item) -> bool:
+    return item.outcome != "manual" and not item.checked
+
+
+def _why_ungraded(result: Result) -> Message | str:
+    return result.build.first_error() if result.build else result.cause or ""
 
 
 def _out_of(result: Result) -> Message:
@@ -150,7 +200,7 @@ def _check_starter(grader: Grader, language: str, _: Path) -> None:
 def _check_model(grader: Grader) -> None:
     result, model = model_result(grader), str(grader.rubric.model)
     if result.status != "graded":
-        cause = result.build.first_error() if result.build else result.cause or ""
+        cause = _why_ungraded(result)
         raise _course_fault(msg("its model {model} can't be graded: {cause}", model=model, cause=cause))
     if lost := lost_items(result):
         raise _course_fault(

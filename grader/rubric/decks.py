@@ -31,6 +31,11 @@ def deck_files(rubric: Rubric) -> list[Path]:
     return [*built_in_deck_files(rubric), *own_deck_files(rubric)]
 
 
+def deck_named(name: str, rubric: Rubric) -> Deck:
+    """One that the rulings hold, or a deck file."""
+    return rubric.load_assignment().named_decks().get(name) or read_deck(find_deck(name, rubric), rubric)
+
+
 def find_deck(name: str, rubric: Rubric) -> Path:
     """By path, or by name. A course's own deck comes before a built-in one of the same name."""
     named = {file.stem: file for file in deck_files(rubric)}
