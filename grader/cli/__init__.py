@@ -26,6 +26,7 @@ COMMANDS = {
     "report": "batch",
     "review": "review",
     "export": "export",
+    "send": "send",
     "tournament": "tournament",
     "gradescope": "gradescope",
     "doctor": "doctor",

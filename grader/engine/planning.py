@@ -95,24 +95,40 @@ def make_plan(request: Request, store: Store) -> Plan:
     return Plan(request, earlier, inputs, grader, batch)
 
 
-def changes_since(batch: Batch, store: Store) -> Iterator[Message]:
-    """What another run of `grade batch` would take in, or can no longer find."""
+@dataclass(frozen=True)
+class Changes:
+    """How the course's files differ now from what the last batch read."""
+
+    notices: list[Message]  # of files that are gone or do not count
+    edits: list[Message]  # what another run of `grade batch` would take in
+
+    def __iter__(self) -> Iterator[Message]:
+        return iter((*self.notices, *self.edits))
+
+
+def changes_since(batch: Batch, store: Store) -> Changes:
     try:
         now = _read_inputs(Request(), batch, store)
         same_rubric = _ruled(now.batch.rubric) == _ruled(batch.rubric) and not _files_changed(batch)
     except ExplainedError as error:
-        yield msg("Can't tell whether the grades are up to date: {cause}", cause=error.message)
-        return
-    yield from now.notices
+        return Changes(
+            [], [msg("Can't tell whether the grades are up to date: {cause}", cause=error.message)]
+        )
+    edits = []
     if not same_rubric:
-        yield msg("The rubric or a file that it names has changed since the last batch; run `grade batch`.")
+        edits.append(
+            msg("The rubric or a file that it names has changed since the last batch; run `grade batch`.")
+        )
     before, after = _by_student(batch), _by_student(now.batch)
     if changed := sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
-        yield msg(
-            "Uploads or rows have changed since the last batch; run `grade batch` ({count}): {students}",
-            count=len(changed),
-            students=listed(changed),
+        edits.append(
+            msg(
+                "Uploads or rows have changed since the last batch; run `grade batch` ({count}): {students}",
+                count=len(changed),
+                students=listed(changed),
+            )
         )
+    return Changes(now.notices, edits)
 
 
 def _by_student(batch: Batch) -> dict[str, object]:

@@ -12,7 +12,7 @@ from grader.formats.spreadsheets import Cell, as_csv
 from grader.gradebook.grade import Grade
 from grader.gradebook.store import read_json, write_atomically, write_json
 from grader.gradebook.student_view import feedback
-from grader.model.messages import Message, msg, verbatim
+from grader.model.messages import Locale, Message, msg, verbatim
 
 COLUMNS = (
     "student_id",
@@ -29,21 +29,21 @@ COLUMNS = (
 )
 
 
-def write_grades_csv(grades: Sequence[Grade], path: Path) -> None:
-    write_atomically(path, as_csv(grade_rows(grades)))
+def write_grades_csv(grades: Sequence[Grade], path: Path, locale: Locale = "en") -> None:
+    write_atomically(path, as_csv(grade_rows(grades, locale)))
 
 
-def grade_rows(grades: Sequence[Grade]) -> Iterator[Sequence[Cell]]:
+def grade_rows(grades: Sequence[Grade], locale: Locale = "en") -> Iterator[Sequence[Cell]]:
     """The header, then a row a student. Each item has a column, under its id."""
     items = list(dict.fromkeys(item.id for grade in grades for item in grade.result.items))
     yield (*COLUMNS, *(f"item:{item}" if item in COLUMNS else item for item in items))
     for grade in grades:
         points = {item.id: item.points for item in grade.result.items}
         points.update((item, award.points) for item, award in grade.awards.items())
-        yield (*_summary(grade), *map(points.get, items))
+        yield (*_summary(grade, locale), *map(points.get, items))
 
 
-def _summary(grade: Grade) -> Sequence[Cell]:
+def _summary(grade: Grade, locale: Locale) -> Sequence[Cell]:
     result = grade.result
     marks = [grade.awards.get(item.id) for item in result.items if item.outcome == "manual"]
     manual = sum(award.points for award in marks if award)
@@ -54,9 +54,13 @@ def _summary(grade: Grade) -> Sequence[Cell]:
     ]
     adjustment = grade.total.points - (result.auto_score or 0) - manual if grade.total else sum(overrides)
     notes = [
-        *([f"Final score set by {grade.total.by}: {grade.total.why}"] if grade.total else []),
-        *(penalty.reason.say() for penalty in grade.penalties),
-        *(flag.message.say() for flag in grade.flags if flag.kind == "review"),
+        *(
+            [msg("Final score set by {who}: {why}", who=grade.total.by, why=grade.total.why)]
+            if grade.total
+            else []
+        ),
+        *(penalty.reason for penalty in grade.penalties),
+        *(flag.message for flag in grade.flags if flag.kind == "review"),
     ]
     return (
         result.student_id,
@@ -69,18 +73,18 @@ def _summary(grade: Grade) -> Sequence[Cell]:
         grade.score,
         grade.max_score,
         grade.submitted_at.isoformat(" ", "seconds") if grade.submitted_at else "",
-        " ".join(notes),
+        " ".join(note.say(locale) for note in notes),
     )
 
 
-class Standing(msgspec.Struct, frozen=True, array_like=True):
+class Snapshot(msgspec.Struct, frozen=True, array_like=True):
     """One student's grade, as far as is needed to tell that it changed."""
 
     score: float | None
     details: str  # a digest of the version graded, each item's points and all that people wrote
 
     @classmethod
-    def of(cls, grade: Grade) -> "Standing":
+    def of(cls, grade: Grade) -> "Snapshot":
         result = grade.result
         points = [(item.id, item.points, item.max_points) for item in result.items]
         awards = sorted((item, award.points) for item, award in grade.awards.items())
@@ -94,7 +98,7 @@ class Standing(msgspec.Struct, frozen=True, array_like=True):
 class _Export(msgspec.Struct, frozen=True):
     file: str
     at: datetime
-    students: dict[str, Standing]
+    students: dict[str, Snapshot]
 
 
 class _Exports(msgspec.Struct, frozen=True):
@@ -107,14 +111,14 @@ def log_export(out: Path, kind: str, file: str, grades: Sequence[Grade]) -> list
     log = out / "exports.json"
     latest = read_json(log, _Exports).latest if log.exists() else {}
     last = latest.get(kind) or max(latest.values(), key=lambda export: export.at, default=None)
-    now = {grade.result.student_id: Standing.of(grade) for grade in grades}
+    now = {grade.result.student_id: Snapshot.of(grade) for grade in grades}
     write_json(log, _Exports(latest={**latest, kind: _Export(file, datetime.now(timezone.utc), now)}))
     return list(_changes(last, now)) if last else []
 
 
-def _changes(last: _Export, now: dict[str, Standing]) -> Iterator[Message]:
-    def shown(standing: Standing | None) -> str:
-        return "-" if standing is None or standing.score is None else f"{standing.score:g}"
+def _changes(last: _Export, now: dict[str, Snapshot]) -> Iterator[Message]:
+    def shown(snapshot: Snapshot | None) -> str:
+        return "-" if snapshot is None or snapshot.score is None else f"{snapshot.score:g}"
 
     before, since = last.students, {"file": last.file, "time": f"{last.at.astimezone():%Y-%m-%d %H:%M}"}
     changed = [name for name in sorted({*before, *now}) if before.get(name) != now.get(name)]

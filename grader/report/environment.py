@@ -16,6 +16,7 @@ from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSyst
 from markupsafe import Markup, escape
 
 from grader.cache import built_once
+from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, msg, nmsg, renamed, say, translatable
 from grader.report import scores
 from grader.report.exhibits import face_of, side_by_side
@@ -100,7 +101,7 @@ def _digest(script: str) -> Markup:
 
 
 def _bytecode_cache() -> BytecodeCache | None:
-    with suppress(OSError):
+    with suppress(OSError, UsageError):
         if os.access(folder := built_once("templates", VERSION, lambda _: None), os.W_OK):
             return FileSystemBytecodeCache(str(folder))
     return None

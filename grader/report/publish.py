@@ -36,7 +36,7 @@ def publish(out: Path, locale: str | None = None, in_workers: InWorkers | None =
     batch = store.read_batch()
     language = choose_locale(locale, batch.rubric.locale)
     grades = load_grades(out)
-    write_grades_csv(grades, store.grades_csv)
+    write_grades_csv(grades, store.grades_csv, language)
     pages = [(store.report_file(grade.result.student_id), grade, language) for grade in grades]
     outdated = [page for page in pages if _new_stamp(*page)]
     if in_workers and len(outdated) >= PAGES_WORTH_WORKERS:

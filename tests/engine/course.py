@@ -50,10 +50,12 @@ class Course:
     def hand_in(self, name, source, inbox="inbox", file="hand.py"):
         return self.write(f"{inbox}/{name}.tar.gz", archive({file: source.encode()}))
 
-    def grade(self, *arguments, code=0):
+    def grade(self, *arguments, code=0, typed=None):
         """The command, in this process, which saves starting one. `UsageError` is raised."""
         env = {"LC_ALL": "C.UTF-8", "COLUMNS": "200"}
-        done = CliRunner().invoke(_application(), list(map(str, arguments)), env=env, catch_exceptions=False)
+        done = CliRunner().invoke(
+            _application(), list(map(str, arguments)), typed, env, catch_exceptions=False
+        )
         assert code in (None, done.exit_code), done.output
         return done.output
 
