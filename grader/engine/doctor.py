@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.cache import cache_folder
 from grader.engine.grading import Grader
 from grader.languages.base import Driver, Health, Language, MissingToolchain
-from grader.languages.registry import LANGUAGES, BuildBlock
+from grader.languages.registry import LANGUAGES, BuildBlock, toolchain_message
 from grader.model.errors import GraderError, UsageError
 from grader.model.messages import Message, msg, verbatim
 from grader.rubric.loading import load_rubric
@@ -108,7 +108,7 @@ def _language_check(language: Language) -> Health:
     except (GraderError, OSError) as error:
         fault = str(error)
     if fault is None:
-        return Health("ok", language.name, verbatim(toolchain))
+        return Health("ok", language.name, toolchain_message(toolchain))
     found = msg(
         "A small program or a starter does not build and run: {cause}", cause=" ".join(fault.split())[:400]
     )

@@ -19,6 +19,7 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     compiler: str | None = None
     sandbox: str | None = None
     build: BuildLog | None = None
+    supplied: tuple[str, ...] = ()  # the functions that were missing, and were taken from the starter
     offers: tuple[Setting, ...] = ()
     settings: dict[str, str] = {}
     # One for each reading of the open rulings, since points decide which is the best.

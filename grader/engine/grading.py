@@ -3,7 +3,7 @@
 import dataclasses
 import gc
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,12 @@ from msgspec.structs import replace
 
 from grader.engine.evidence import Evidence
 from grader.engine.load_monitor import LoadMonitor
+from grader.engine.memory_check import Recorder, When, find_faults, lost_items, with_faults
 from grader.engine.scoring import score
 from grader.intake.opening import open_upload
 from grader.intake.submission import Parcel, Submission, Upload
 from grader.judging.assignment import TEXTS, Assignment, Deck, Job
-from grader.languages.base import Build, Language, MissingToolchain, Program
+from grader.languages.base import BadSetting, Build, Driver, Language, MissingToolchain, Program
 from grader.languages.registry import LANGUAGES
 from grader.model.errors import GraderError, UsageError
 from grader.model.findings import Examination
@@ -96,59 +97,71 @@ class Grader:
         )
         return score(self.examine(submission), self.rubric, student_id="sources")
 
-    def examine(self, submission: Submission, progress: Progress = no_progress) -> Evidence:
+    def examine(
+        self, submission: Submission, progress: Progress = no_progress, check_memory: When = "never"
+    ) -> Evidence:
         evidence = Evidence.of(submission)
         if submission.status or submission.language is None:
             return evidence
         self.sandbox.rushed.clear()
-        language = self.language(submission.language)
-        evidence = replace(evidence, compiler=language.toolchain(), sandbox=self.sandbox.name)
-        examinations: list[tuple[Reading, Examination]] = []
+        try:
+            language, offers = self.language(submission.language).with_settings(submission.settings)
+        except BadSetting as bad:
+            return replace(evidence, status="needs_review", cause=bad.message, offers=(bad.setting,))
+        evidence = replace(evidence, compiler=language.toolchain(), sandbox=self.sandbox.name, offers=offers)
         builds: list[Build] = []
-        for reading in self.rubric.readings():
-            assignment = self.rubric.load_assignment(reading) if reading else self.assignment
-            with self.built(assignment, language.name, submission.sources, progress) as (build, job):
+        trials: list[_Trial] = []
+        with ExitStack() as programs:
+            for reading in self.rubric.readings():
+                assignment = self.rubric.load_assignment(reading) if reading else self.assignment
+                build, job = programs.enter_context(
+                    self._built(assignment, language, submission.sources, progress)
+                )
                 builds.append(build)
                 if job is None:
                     continue
-                examination = examined(assignment, job)
-            examinations.append((reading, examination))
-            if all(verdict.outcome == "passed" for verdict in examination.verdicts.values()):
-                break
+                recorder = Recorder(inner=self.sandbox, program=job.program)
+                recorded = dataclasses.replace(job, language=language.running_in(recorder))
+                trials.append(_Trial(reading, assignment, job, recorder, examined(assignment, recorded)))
+                if not lost_items(trials[-1].examination):
+                    break
+            if trials:
+                self._check_memory(trials, "thorough" if self.thorough else check_memory)
         build = next((build for build in builds if build.program), builds[0])
-        if not examinations:
-            cause = build.doubt or msg("The submission does not build.")
-            evidence = replace(
-                evidence, status="needs_review" if build.doubt else "build_failed", cause=cause
-            )
-        return replace(
+        evidence = replace(
             evidence,
             build=build.log,
+            supplied=build.supplied,
             flags=(*evidence.flags, *build.flags),
-            examinations=tuple(examinations),
+            examinations=tuple((trial.reading, trial.examination) for trial in trials),
             rushed=bool(self.sandbox.rushed),
         )
+        return evidence if trials else self._not_built(evidence, language, build)
+
+    def built(
+        self, assignment: Assignment[Any, Any], language: str, sources: Mapping[str, str]
+    ) -> AbstractContextManager[tuple[Build, Job[Any] | None]]:
+        """The build of these sources, and the means to run it if it succeeded."""
+        return self._built(assignment, self.language(language), sources, no_progress)
 
     @contextmanager
-    def built(
+    def _built(
         self,
         assignment: Assignment[Any, Any],
-        language_name: str,
+        language: Language,
         sources: Mapping[str, str],
-        progress: Progress = no_progress,
+        progress: Progress,
     ) -> Iterator[tuple[Build, Job[Any] | None]]:
-        """The build of these sources, and the means to run it if it succeeded."""
-        language = self.language(language_name)
-        driver = dataclasses.replace(
-            assignment.driver(language_name), starter=assignment.starter(language_name)
-        )
+        driver = _driver(assignment, language)
         with ExitStack() as folders:
+            sources, build = language.build_completed(
+                sources, driver, folders.enter_context(scratch_folder())
+            )
 
             @cache
             def debug_build() -> Program | None:
                 return language.build_for_debugging(sources, driver, folders.enter_context(scratch_folder()))
 
-            build = language.build(sources, driver, folders.enter_context(scratch_folder()))
             if build.program is None:
                 yield build, None
                 return
@@ -165,11 +178,57 @@ class Grader:
             )
             yield build, job
 
+    def _not_built(self, evidence: Evidence, language: Language, build: Build) -> Evidence:
+        cause = msg("The submission does not build.")
+        has_errors = any(each.severity == "error" and each.place for each in build.log.diagnostics)
+        driver = _driver(self.assignment, language)
+        if has_errors and (found := language.setting_that_builds(evidence.sources, driver)):
+            evidence, cause = replace(evidence, offers=(found[0],)), found[1]
+        return replace(
+            evidence, status="needs_review" if build.doubt else "build_failed", cause=build.doubt or cause
+        )
+
+    def _check_memory(self, trials: list["_Trial"], when: When) -> None:
+        """Under the reading that suits the work best. Its faults are those of any reading."""
+        best = min(trials, key=lambda trial: len(lost_items(trial.examination)))
+        lost_points = any(item in self.rubric.items for item in lost_items(best.examination))
+        if when == "never" or (when == "if_points_lost" and not lost_points):
+            return
+        # These runs are cut short on purpose, which is no sign of a busy machine.
+        language = best.job.language.running_in(self.sandbox.inner)
+        # A warning is not worth a grade.
+        with scratch_folder() as folder, suppress(GraderError):
+            checker = language.memory_checker(best.job.sources, _driver(best.assignment, language), folder)
+            if checker and (faults := find_faults(checker, best.recorder, language.sandbox, when)):
+                job = dataclasses.replace(
+                    best.job, language=language, program=checker.neutral, progress=no_progress
+                )
+                neutral = examined(best.assignment, job) if lost_points else best.examination
+                for trial in trials:
+                    trial.examination = with_faults(
+                        trial.examination, faults, neutral if trial is best else None
+                    )
+
     def _language_of(self, sources: Mapping[str, str]) -> str:
         for name in self.files:
             if any(file.endswith(LANGUAGES[name].suffixes) for file in sources):
                 return name
         raise UsageError(f"none of {', '.join(sources)} is in a language of this rubric")
+
+
+@dataclasses.dataclass
+class _Trial:
+    """One reading of the open rulings, while its program still exists."""
+
+    reading: Reading
+    assignment: Assignment[Any, Any]
+    job: Job[Any]
+    recorder: Recorder
+    examination: Examination
+
+
+def _driver(assignment: Assignment[Any, Any], language: Language) -> Driver:
+    return dataclasses.replace(assignment.driver(language.name), starter=assignment.starter(language.name))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.engine.evidence import Evidence
 from grader.judging.assignment import Rule
 from grader.model.findings import Examination, Exhibit, Finding, Flag, Table, Verdict
-from grader.model.messages import Message, msg
+from grader.model.messages import Message, msg, nmsg
 from grader.model.result import BUILD_ITEM, PUBLIC_SEED, Item, Result
 from grader.rubric.rubric import TOURNAMENT_ITEM, Reading, Rubric, RubricItem
 from grader.version import VERSION
@@ -97,6 +97,16 @@ def _charged_once(
 
 
 def _build_verdict(evidence: Evidence) -> Verdict:
+    if evidence.supplied:
+        summary = nmsg(
+            "{names} is missing, so the starter's was used. Define it just as the starter does: "
+            "with the same name and parameters, and in the same class, if any.",
+            "{names} are missing, so the starter's were used. Define them just as the starter does: "
+            "with the same names and parameters, and in the same class, if any.",
+            count=len(evidence.supplied),
+            names=", ".join(f"`{name}`" for name in evidence.supplied),
+        )
+        return Verdict("failed", (Finding(summary),), checked=1, wrong=1)
     if evidence.status == "graded":
         return Verdict("passed", checked=1)
     if evidence.status == "build_failed" and evidence.cause:

@@ -29,9 +29,9 @@ def self_check(grader: Grader, path: Path, rubric_name: str, progress: Progress)
     """The replay commands name the path and the rubric as they were typed, so they work from here."""
     submission = open_own(grader, path)
     _warm_up_meanwhile(grader)
-    evidence = attempt(grader, submission.sha256, lambda: submission, progress)
+    evidence = attempt(grader, submission.sha256, lambda: submission, progress, check_memory="always")
     if evidence.rushed:
-        evidence = attempt(grader, submission.sha256, lambda: submission, progress)
+        evidence = attempt(grader, submission.sha256, lambda: submission, progress, check_memory="always")
     ids = IdFinder(grader.rubric.id_pattern).ids_in(upload_at(path).name)
     result = score(evidence, grader.rubric, ids[0] if len(ids) == 1 else NO_ID)
     result = replace(result, rubric=rubric_name)

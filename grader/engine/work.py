@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from grader.digests import fingerprint, tool_digest
 from grader.engine.evidence import Evidence
 from grader.engine.grading import Grader, Progress, no_progress
+from grader.engine.memory_check import When
 from grader.gradebook.marks import Mark, Marks
 from grader.intake.submission import Parcel, Submission
 from grader.languages.base import MissingToolchain
@@ -75,13 +76,17 @@ def work(task: Task) -> Evidence:
 
 
 def attempt(
-    grader: Grader, sha256: str, opened: Callable[[], Submission], progress: Progress = no_progress
+    grader: Grader,
+    sha256: str,
+    opened: Callable[[], Submission],
+    progress: Progress = no_progress,
+    check_memory: When = "if_points_lost",
 ) -> Evidence:
     """The tool's own fault becomes `grader_error`. One that would hit every student is raised."""
     submission = Submission(sha256=sha256)
     try:
         submission = opened()
-        return grader.examine(submission, progress)
+        return grader.examine(submission, progress, check_memory)
     except MissingToolchain as error:
         cause = error.message
     except UsageError:

@@ -10,6 +10,7 @@ from rich.console import Console
 from grader.gradebook.grade import Grade
 from grader.gradebook.student_view import student_view
 from grader.gradescope.course import Settings, Visibility
+from grader.languages.registry import toolchain_message
 from grader.model.findings import Exhibit, Listing, Place
 from grader.model.messages import Locale, Message, msg, verbatim
 from grader.model.result import Item
@@ -152,7 +153,7 @@ def _remarks(grade: Grade) -> Iterator[Part]:
     if manual := [item.id for item in result.items if item.outcome == "manual"]:
         yield msg("The course staff will mark these: {items}", items=", ".join(manual))
     if result.compiler:
-        yield msg("Compiler: {compiler}", compiler=result.compiler)
+        yield msg("Compiler: {compiler}", compiler=toolchain_message(result.compiler))
 
 
 def _at(place: Place | None, text: Message) -> Message:

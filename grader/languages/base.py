@@ -1,8 +1,10 @@
 """How any language is asked to build a submission, and what comes back."""
 
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -10,10 +12,12 @@ from typing import ClassVar, Literal
 import msgspec
 
 from grader.languages.syntax import Syntax
-from grader.model.findings import Flag, Place
+from grader.model.findings import Flag, Place, Setting
 from grader.model.messages import Message
 from grader.model.result import BuildLog
 from grader.sandbox.base import Command, Limits, Sandbox
+
+COMPLETION_ROUNDS = 2
 
 
 class BuildSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,6 +69,32 @@ class Build:
     flags: tuple[Flag, ...] = ()
     # Set when the build failed here but might not with the course's own compiler.
     doubt: Message | None = None
+    supplied: tuple[str, ...] = ()  # the functions that were missing, and were taken from the starter
+
+
+@dataclass(frozen=True)
+class Completion:
+    """Sources with the starter's version of each function in `supplied`. Every line keeps its number."""
+
+    sources: Mapping[str, str]
+    supplied: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class MemoryFault:
+    message: Message
+    place: Place
+
+
+class MemoryChecker(ABC):
+    """A build that looks for overruns and uninitialised reads."""
+
+    logging: Program  # notes each, and goes on
+    neutral: Program  # makes them harmless: variables start at zero, and arrays have room around them
+
+    @abstractmethod
+    def faults(self) -> list[MemoryFault]:
+        """What the runs of `logging` have noted, in the order met."""
 
 
 @dataclass(frozen=True)
@@ -137,8 +167,54 @@ class Language(ABC):
     def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Build:
         """Build in the empty `folder`, inside the sandbox."""
 
+    def build_completed(
+        self, sources: Mapping[str, str], driver: Driver, folder: Path
+    ) -> tuple[Mapping[str, str], Build]:
+        """Build with the starter's version of any function that is missing. Returns the sources used."""
+        first = build = self.build(sources, driver, _new_folder(folder))
+        done = Completion(sources)
+        # A compiler's errors hide the linker's, so one round may not show all that is missing.
+        for _ in range(COMPLETION_ROUNDS if driver.files else 0):
+            if not (more := self.completed(done.sources, driver, build)).supplied:
+                break
+            done = Completion(more.sources, (*done.supplied, *more.supplied))
+            build = self.build(done.sources, driver, _new_folder(folder))
+            if build.program:
+                return done.sources, replace(build, supplied=done.supplied)
+        return sources, first
+
     def build_for_debugging(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Program | None:
         """A build whose crashes explain themselves on standard error, if the usual one's do not."""
+        return None
+
+    def memory_checker(
+        self, sources: Mapping[str, str], driver: Driver, folder: Path
+    ) -> MemoryChecker | None:
+        """None for a language without such faults, or a toolchain that can't find them."""
+        return None
+
+    def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
+        """The sources of `build`, with the functions that they lack added from `driver.starter`."""
+        return Completion(sources)
+
+    def setting_that_builds(
+        self, sources: Mapping[str, str], driver: Driver
+    ) -> tuple[Setting, Message] | None:
+        """For work that failed to build: what a TA could set so that it does, and the same in words."""
+        return None
+
+    def with_settings(self, values: Mapping[str, str]) -> tuple["Language", tuple[Setting, ...]]:
+        """As a TA has set it for one student, and the settings that it took. It may raise `BadSetting`."""
+        return self, ()
+
+    def running_in(self, sandbox: Sandbox) -> "Language":
+        other = copy(self)
+        other.sandbox = sandbox
+        return other
+
+    @classmethod
+    def described(cls, toolchain: str) -> Message | None:
+        """What this language's `toolchain` returned, if it holds words to translate."""
         return None
 
     @abstractmethod
@@ -152,6 +228,18 @@ class MissingToolchain(Exception):
     def __init__(self, message: Message) -> None:
         super().__init__(message.say())
         self.message = message
+
+
+class BadSetting(Exception):
+    """What a TA set for one student can't be used."""
+
+    def __init__(self, message: Message, setting: Setting) -> None:
+        super().__init__(message.say())
+        self.message, self.setting = message, setting
+
+
+def _new_folder(parent: Path) -> Path:
+    return Path(tempfile.mkdtemp(dir=parent))
 
 
 @cache

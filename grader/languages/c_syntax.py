@@ -1,7 +1,8 @@
 """The syntax that C and its descendants share: enough to tell code from comments and strings."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from grader.languages.syntax import QUOTED, Lexer
 
@@ -23,6 +24,7 @@ LEXER = Lexer(
     },
 )
 
+_FUNCTION_NAME = re.compile(r"((?:\b\w+::)*\b(?:operator[^\w\s(]+|\w+))\s*\(")
 _NOT_CODE = re.compile(
     r"""//(?:\\\n|[^\n])*
       | /\*.*?(?:\*/|\Z)
@@ -67,3 +69,55 @@ def replace_code(text: str, pattern: str, replacement: str | Callable[[re.Match[
 
 def words(text: str) -> set[str]:
     return set(re.findall(r"\w+", code_only(text)))
+
+
+class Function(NamedTuple):
+    name: str  # with its class, if written so: `Poker::draw`
+    start: int
+    body: int  # the offset of its opening brace
+    end: int
+
+
+def functions(code: str) -> Iterator[Function]:
+    """The definitions in text from `code_only`, those in classes too, but none inside another."""
+    start = end = 0
+    for mark in re.finditer(r"(?m)[;{}]|^[ \t]*#.*", code):
+        if mark.start() < end:
+            continue
+        head = code[start : mark.start()]
+        if (
+            mark[0] == "{"
+            and (named := _FUNCTION_NAME.search(head[:1000]))
+            and "=" not in head[: named.start()]
+        ):
+            end = block_end(code, mark.start())
+            yield Function(named[1], mark.start() - len(head.lstrip()), mark.start(), end)
+        start = max(end, mark.end())
+
+
+def with_member(text: str, owner: str, member: str) -> str:
+    """The text with `member` at the end of the class `owner`, if it has that class."""
+    code = code_only(text)
+    if not (opening := re.search(rf"\b(?:class|struct)\s+{owner}\b[^;{{}}]*\{{", code)):
+        return text
+    closing = block_end(code, opening.end() - 1) - 1
+    return f"{text[:closing]} {member} {text[closing:]}"
+
+
+def without_nested(code: str) -> str:
+    """The same offsets, with all that is inside brackets of any kind blanked."""
+    kept, depth = [], 0
+    for character in code:
+        depth -= character in ")]}"
+        kept.append(" " if depth > 0 else character)
+        depth += character in "([{"
+    return "".join(kept)
+
+
+def block_end(code: str, opening: int) -> int:
+    depth = 0
+    for brace in re.compile("[{}]").finditer(code, opening):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return brace.end()
+    return len(code)

@@ -10,6 +10,7 @@ import msgspec
 
 from grader.languages.base import BuildSettings, Language
 from grader.languages.syntax import Syntax
+from grader.model.messages import Message, verbatim
 
 LANGUAGES: Mapping[str, type[Language]] = {
     package.name: import_module(f"{__package__}.{package.name}").LANGUAGE
@@ -46,3 +47,8 @@ def language_of(file: str) -> str | None:
 def syntax_of(file: str) -> Syntax | None:
     """By the suffix of a file's name, in any case."""
     return _SYNTAXES.get(PurePosixPath(file).suffix.lower())
+
+
+def toolchain_message(toolchain: str) -> Message:
+    """A result's `compiler`, in a form that can be translated."""
+    return next(filter(None, (kind.described(toolchain) for kind in LANGUAGES.values())), verbatim(toolchain))

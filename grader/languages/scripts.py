@@ -48,6 +48,25 @@ def own_files(sources: Mapping[str, str], driver: Driver, suffixes: tuple[str, .
     }
 
 
+def is_named_by(driver: Driver, function: str) -> bool:
+    """Unlike a helper in the starter, which a student may drop."""
+    return any(re.search(rf"""[."']{re.escape(function)}\b""", text) for text in driver.files.values())
+
+
+def is_undefined(function: str, sources: Mapping[str, str], code: str, outermost: str) -> bool:
+    """Whether the sources define `function` in none of the ways that they could.
+
+    `code` is all of them less comments and strings, and `outermost` is that less functions' bodies.
+    """
+    name = rf"\b{re.escape(function)}\b"
+    defined = rf"\b(?:def|function\*?)\s+{name}|\.{name}\s*=(?!=)|\b(?:global|import)\b.*{name}|__getattr__"
+    return not (
+        re.search(defined, code)
+        or re.search(rf"{name}(?!\s*\()", outermost)
+        or any(re.search(rf"""["']{name}["']""", text) for text in sources.values())
+    )
+
+
 def ending_of(report: str) -> str:
     """The part of standard error that can hold a crash report. A program may have printed anything."""
     return "\n".join(line[:2000] for line in report[-200_000:].replace("\r\n", "\n").split("\n"))

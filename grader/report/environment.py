@@ -17,6 +17,7 @@ from markupsafe import Markup, escape
 
 from grader.cache import built_once
 from grader.model.errors import UsageError
+from grader.languages.registry import toolchain_message
 from grader.model.messages import Locale, Message, msg, nmsg, renamed, say, translatable
 from grader.report import scores
 from grader.report.exhibits import face_of, side_by_side
@@ -42,7 +43,9 @@ def environment(locale: Locale) -> Environment:
         finalize=partial(_shown, locale),
         bytecode_cache=_bytecode_cache(),
     )
-    jinja.filters.update(number=number, say=partial(say, locale=locale), digest=_digest)
+    jinja.filters.update(
+        number=number, say=partial(say, locale=locale), digest=_digest, toolchain=toolchain_message
+    )
     jinja.filters.update(translated=lambda title: translatable(title).say(locale))
     jinja.globals.update(
         locale=locale,

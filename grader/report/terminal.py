@@ -13,6 +13,7 @@ from rich.text import Text
 
 from grader.gradebook.grade import Grade
 from grader.gradebook.student_view import student_view
+from grader.languages.registry import toolchain_message
 from grader.model.findings import Exhibit, Finding, Place
 from grader.model.messages import Locale, Message, msg, nmsg
 from grader.model.result import Item
@@ -121,7 +122,7 @@ def show_check(grade: Grade, page: Path, locale: Locale) -> None:
     if result.public_cases and result.status == "graded":
         screen.say(msg("Public cases only. The course may grade with other cases of the same rules."), "dim")
     if result.compiler:
-        screen.say(msg("Compiler: {compiler}", compiler=result.compiler), "dim")
+        screen.say(msg("Compiler: {compiler}", compiler=toolchain_message(result.compiler)), "dim")
     screen.unbroken(msg("Full report: {path}", path=str(page)))
 
 

@@ -39,6 +39,8 @@ class Builder:
     extra_flags: tuple[str, ...] = ()  # likewise not for shared files
     link_flags: tuple[str, ...] = ()
     precompile: bool = True
+    student_flags: tuple[str, ...] = ()  # for the student's own files alone
+    support: tuple[Path, ...] = ()  # folders that those flags read, and whose objects are linked in
 
     def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Attempt:
         sources = {name: text for name, text in sources.items() if name not in driver.files}
@@ -58,14 +60,14 @@ class Builder:
         fresh = [] if bound else _objects("bound", bound_units)
         for stale in (*own, *fresh, PROGRAM):
             (folder / stale).unlink(missing_ok=True)
-        steps, readable = self._compiling(units, own, files, proven, shared)
+        steps, readable = self._compiling(units, own, files, proven, shared, self.student_flags)
         if fresh:
             steps += self._compiling(bound_units, fresh, files, {}, shared, precompile=False)[0]
         cached = [shared, bound] if bound else [shared]
         # The student's objects come first, so that theirs is the copy of an inline function that is kept.
-        ready = [path for place in reversed(cached) for path in sorted(place.glob("*.o"))]
+        ready = [path for place in (*reversed(cached), *self.support) for path in sorted(place.glob("*.o"))]
         link = self._linking([*own, *fresh, *ready])
-        run = self._run([*steps, *self._listing(own), link], folder, [*readable, *cached])
+        run = self.run([*steps, *self._listing(own), link], folder, [*readable, *cached])
         if not all((folder / name).exists() for name in own):
             return Attempt(run, "student")
         if not all((folder / name).exists() for name in fresh):
@@ -75,7 +77,7 @@ class Builder:
         if renamed and run.ending == "exit":
             options = [f"--redefine-sym={symbol}=deckgrader_student_{symbol}" for symbol in renamed]
             renaming = [[str(self.compiler.objcopy), *options, name] for name in own]
-            again = self._run([*renaming, link], folder, cached)
+            again = self.run([*renaming, link], folder, cached)
             run = ToolRun(again.ending, again.code, "", _before_linking(run.stderr) + again.stderr)
         return Attempt(run, None if run.succeeded else "link", tuple(renamed))
 
@@ -90,7 +92,7 @@ class Builder:
                 [self.compiler.path, *self.flags, "-O2", "-iquote", ".", "-xc++", "-c", unit, "-o", target]
                 for unit, target in zip(units, objects, strict=True)
             ]
-            run = self._run([*steps, *self._listing(objects)], folder)
+            run = self.run([*steps, *self._listing(objects)], folder)
             run.insist("the course's driver")
             (folder / "symbols").write_text(run.stdout)
 
@@ -113,7 +115,7 @@ class Builder:
         def build(folder: Path) -> None:
             write_files(folder, inputs)
             steps, readable = self._compiling(units, objects, files, {}, shared)
-            run = self._run([*steps, *self._listing(objects)], folder, [*readable, shared])
+            run = self.run([*steps, *self._listing(objects)], folder, [*readable, shared])
             if not run.succeeded:
                 raise _BoundFailed
             for name in inputs:
@@ -125,8 +127,7 @@ class Builder:
         except _BoundFailed:
             return None
 
-    def _precompiled(self, headers: frozenset[str]) -> Path:
-        flags = self._unshared_flags()
+    def _precompiled(self, headers: frozenset[str], flags: list[str]) -> Path:
         text = "".join(f"#include <{header}>\n" for header in sorted(headers))
 
         def build(folder: Path) -> None:
@@ -134,7 +135,7 @@ class Builder:
             # Not from standard.h: clang would look for that file in this folder, which is about to move.
             included = (word for header in sorted(headers) for word in ("-include", header))
             step = [self.compiler.path, *flags, *included, "-xc++-header", os.devnull, "-o", "standard.h.gch"]
-            self._run([step], folder).insist("the C++ standard library")
+            self.run([step], folder).insist("the C++ standard library")
 
         return built_once("cpp-headers", repr((self.compiler.identity, flags, sorted(headers))), build)
 
@@ -145,17 +146,19 @@ class Builder:
         files: Mapping[str, str],
         proven: Mapping[str, frozenset[str]],
         shared: Path,
+        more_flags: Sequence[str] = (),
         precompile: bool = True,
     ) -> tuple[list[Step], list[Path]]:
         """The steps, and the folders of precompiled headers that they read."""
         steps: list[Step] = []
         readable = []
+        flags = [*self._unshared_flags(), *more_flags]
         for unit, target in zip(units, objects, strict=True):
             step: list[str | Path] = [self.compiler.path]
             if precompile and self.precompile and (headers := precompilable(unit, files, proven)):
-                readable.append(self._precompiled(headers))
+                readable.append(self._precompiled(headers, flags))
                 step += ["-include", readable[-1] / "standard.h"]
-            step += [*self._unshared_flags(), "-iquote", ".", "-iquote", shared]
+            step += [*flags, "-iquote", ".", "-iquote", shared]
             # The course's side may reach into its own classes, whatever the student made private.
             step += ["-fno-access-control"] if target.startswith("bound") else []
             steps.append([*step, "-xc++", "-c", as_argument(unit), "-o", target])
@@ -179,11 +182,9 @@ class Builder:
         driver = read_symbols("".join((place / "symbols").read_text() for place in cached))
         return collisions(read_symbols(listing), driver, words("\n".join(_headers(sources).values())))
 
-    def _run(self, steps: Sequence[Step], folder: Path, readable: Iterable[Path] = ()) -> ToolRun:
-        tools = Tools(
-            self.sandbox, (*self.compiler.readable, *self.header_folders), self.compiler.environment
-        )
-        return tools.run(steps, folder, readable)
+    def run(self, steps: Sequence[Step], folder: Path, readable: Iterable[Path] = ()) -> ToolRun:
+        folders = (*self.compiler.readable, *self.header_folders, *self.support)
+        return Tools(self.sandbox, folders, self.compiler.environment).run(steps, folder, readable)
 
 
 def _objects(owner: str, units: Sequence[str]) -> list[str]:

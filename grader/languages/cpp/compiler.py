@@ -42,6 +42,7 @@ class Compiler(msgspec.Struct, frozen=True):
     link_flags: tuple[str, ...]
     readelf: str | None
     objcopy: str | None
+    addr2line: str | None
     environment: dict[str, str]
 
     @property
@@ -156,6 +157,7 @@ def _probe(path: str, identity: str, scratch: Path) -> Compiler:
         link_flags=link_flags,
         readelf=program("readelf"),
         objcopy=program("objcopy"),
+        addr2line=program("addr2line"),
         environment=environment,
     )
 

@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,16 +15,19 @@ import msgspec
 from grader.cache import built_once
 from grader.languages import c_syntax
 from grader.languages.base import (
+    BadSetting,
     Build,
     BuildSettings,
+    Completion,
     Crash,
     Driver,
     Health,
     Language,
+    MemoryChecker,
     MissingToolchain,
     Program,
 )
-from grader.languages.cpp import crashes, stand_in, windows
+from grader.languages.cpp import crashes, memory, missing, stand_in, windows
 from grader.languages.cpp.building import PROGRAM, Attempt, Builder
 from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
 from grader.languages.cpp.diagnostics import CompilerMessage, read_remarks
@@ -32,10 +36,15 @@ from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.languages.syntax import Syntax
 from grader.languages.tools import CHANGED_INTERFACE, TOO_COSTLY, build_log, stopped_build
 from grader.model.errors import GraderError, UsageError
-from grader.model.findings import Flag
-from grader.model.messages import msg, verbatim
+from grader.model.findings import Flag, Setting
+from grader.model.messages import Message, msg, verbatim
+from grader.sandbox.scratch import scratch_folder
 
 MAX_ATTEMPTS = 6
+STANDARDS = ("gnu++98", "c++11", "c++14", "c++17", "c++20")
+KNOWN_TO_GXX48 = STANDARDS[:2]
+_STAND_IN = ", stand-in for g++ 4.8"
+_STANDARD = Setting("standard", msg("C++ standard"), example="c++17")
 _OUT_OF_ROOM = re.compile(
     "out of memory|memory exhausted|Cannot allocate memory|bad_alloc|File size limit|File too large"
     "|CPU time limit|relocation (?:truncated|overflow)"
@@ -72,6 +81,7 @@ class Cpp(Language):
         names_used=re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"').findall,
         program_start=r"\b(?:int|void|auto)\s+(?:main|_tmain|wmain)\s*\(|(?m:^main\s*\()",
         include_line=r'(?m)^([ \t]*#[ \t]*include[ \t]*)(["<])([^">\n]+)[">]',
+        reflection=r"\b(?:dlsym|dlopen|asm|__asm(?:__)?|__builtin_(?:frame|return)_address)\b|/proc/self",
     )
     settings_type = CppSettings
     lenient_settings = tuple({"standard": each, "allow_windows_code": True} for each in ("gnu++98", "c++11"))
@@ -83,6 +93,11 @@ class Cpp(Language):
     @cached_property
     def options(self) -> CppSettings:
         return msgspec.convert(self.settings, CppSettings, from_attributes=True)
+
+    @cached_property
+    def standard(self) -> str:
+        """The rubric's, unless a TA has set a newer one for this student."""
+        return self.options.standard
 
     def require_named_toolchain(self) -> None:
         if self.compiler or self.options.require_gxx48:
@@ -98,6 +113,11 @@ class Cpp(Language):
             )
             yield Health("note", "g++ 4.8", msg("{path} stands in for it.", path=self.chosen.path), remedy)
         yield crashes.health(self)
+        if self._memory_builder:
+            yield Health("ok", "memory", msg("Reports will warn of overruns and uninitialised variables."))
+        else:
+            found = msg("Reports can't warn of overruns and uninitialised variables. Grades are the same.")
+            yield Health("note", "memory", found, msg("Install a recent g++ with its libasan and libubsan."))
         if "-fuse-ld=gold" in self.chosen.link_flags:
             yield Health("ok", "gold", msg("The faster linker is in use."))
         else:
@@ -119,8 +139,14 @@ class Cpp(Language):
         return compiler
 
     def toolchain(self) -> str:
-        role = "" if self.chosen.is_gxx48 else ", stand-in for g++ 4.8"
-        return f"{self.chosen.family} {self.chosen.version} ({self.options.standard}{role})"
+        role = _STAND_IN if self._stands_in(self.chosen) else ""
+        return f"{self.chosen.family} {self.chosen.version} ({self.standard}{role})"
+
+    @classmethod
+    def described(cls, toolchain: str) -> Message | None:
+        if parts := re.fullmatch(rf"(.*) \((.*){re.escape(_STAND_IN)}\)", toolchain):
+            return msg("{compiler} ({standard}, stand-in for g++ 4.8)", compiler=parts[1], standard=parts[2])
+        return None
 
     def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Build:
         builder = self._builder(self.chosen)
@@ -132,18 +158,18 @@ class Cpp(Language):
 
         remarks = read_remarks(attempt.run.stderr)
         errors = [remark for remark in remarks if remark.is_error]
-        standing_in = not self.chosen.is_gxx48
+        standing_in = self._stands_in(self.chosen)
         refused = list(dict.fromkeys(stand_in.refusals(variant.sources, remarks))) if standing_in else []
         output = stand_in.as_from_gxx48(attempt.run.stderr, refused)
         diagnostics = [*refused, *(remark.diagnostic for remark in remarks if not stand_in.is_bait(remark))]
-        flags = tuple(stand_in.suspicions(sources, self.options.standard)) if standing_in else ()
+        flags = tuple(stand_in.suspicions(sources, self.standard)) if standing_in else ()
         if not (attempt.failed_at or refused):
             program = self._program(self.chosen, variant, driver, folder)
             return Build(
                 program, build_log(output, diagnostics), (*_flags(variant, attempt, remarks), *flags)
             )
 
-        advice = hints([*refused, *(error.diagnostic for error in errors)], sources, self.options.standard)
+        advice = hints([*refused, *(error.diagnostic for error in errors)], sources, self.standard)
         doubt = None
         if _OUT_OF_ROOM.search(output):
             advice = [TOO_COSTLY]
@@ -170,8 +196,74 @@ class Cpp(Language):
                 return replace(program, env=crashes.ENVIRONMENT, reserves_address_space=True)
         return None
 
+    def memory_checker(
+        self, sources: Mapping[str, str], driver: Driver, folder: Path
+    ) -> MemoryChecker | None:
+        if builder := self._memory_builder:
+            # The markers are placed by patterns, which odd code can mislead.
+            for texts, variables in (memory.marked(sources), (sources, [])):
+                variant, attempt = self._settle(builder, texts, driver, folder)
+                if not attempt.failed_at:
+                    program = self._program(builder.compiler, variant, driver, folder)
+                    return memory.Checker(program, builder, sources, variables)
+        return None
+
+    def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
+        return Completion(sources) if build.program else missing.completed(sources, driver.starter, build.log)
+
+    def setting_that_builds(
+        self, sources: Mapping[str, str], driver: Driver
+    ) -> tuple[Setting, Message] | None:
+        for standard in STANDARDS[STANDARDS.index(self.standard) + 1 :]:
+            if self._under(standard)._builds(sources, driver):
+                words = msg(
+                    "The submission builds as {newer}, but not as {standard}, which the course asks for.",
+                    newer=standard,
+                    standard=self.standard,
+                )
+                return msgspec.structs.replace(_STANDARD, suggested=standard), words
+        return None
+
+    def with_settings(self, values: Mapping[str, str]) -> tuple[Language, tuple[Setting, ...]]:
+        if (standard := values.get(_STANDARD.key)) is None:
+            return self, ()
+        if standard.lower() not in STANDARDS:
+            known = ", ".join(STANDARDS)
+            raise BadSetting(
+                msg("{name} is none of the standards {known}.", name=standard, known=known), _STANDARD
+            )
+        return self._under(standard.lower()), (_STANDARD,)
+
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
         return crashes.read_crash(report, sources)
+
+    @property
+    def _memory_builder(self) -> Builder | None:
+        builders = (memory.checking(self._builder(compiler)) for compiler in self._sanitizing_compilers())
+        return next(filter(None, builders), None)
+
+    def _under(self, standard: str) -> "Cpp":
+        other = copy(self)
+        other.standard = standard
+        if standard not in KNOWN_TO_GXX48 and self.chosen.is_gxx48:
+            other.chosen = next(self._sanitizing_compilers(), self.chosen)
+        return other
+
+    def _builds(self, sources: Mapping[str, str], driver: Driver) -> bool:
+        """The student's files alone come first, so that no driver is built for a standard in vain."""
+        headers = {name: text for name, text in driver.files.items() if not name.endswith(UNIT_SUFFIXES)}
+        alone = replace(self._builder(self.chosen), precompile=False)
+        try:
+            with scratch_folder() as folder:
+                if self._settle(alone, sources, Driver(headers), folder)[1].failed_at == "student":
+                    return False
+            with scratch_folder() as folder:
+                return self.build_completed(sources, driver, folder)[1].program is not None
+        except GraderError:  # the compiler or the driver does not know this standard
+            return False
+
+    def _stands_in(self, compiler: Compiler) -> bool:
+        return not compiler.is_gxx48 and self.standard in KNOWN_TO_GXX48
 
     def _sanitizing_compilers(self) -> Iterator[Compiler]:
         """The system's g++ comes first: an old compiler's sanitizers are missing, or fail on a new kernel."""
@@ -182,9 +274,9 @@ class Cpp(Language):
             yield self.chosen
 
     def _builder(self, compiler: Compiler) -> Builder:
-        flags = (f"-std={self.options.standard}", "-pipe", *compiler.compile_flags)
+        flags = (f"-std={self.standard}", "-pipe", *compiler.compile_flags)
         builder = Builder(self.sandbox, compiler, flags, (), ("-Wreturn-type",), compiler.link_flags)
-        return builder if compiler.is_gxx48 else stand_in.builder_like_gxx48(builder, self.options.standard)
+        return stand_in.builder_like_gxx48(builder, self.standard) if self._stands_in(compiler) else builder
 
     def _settle(
         self, builder: Builder, sources: Mapping[str, str], driver: Driver, folder: Path
@@ -217,7 +309,7 @@ class Cpp(Language):
             yield replace(variant, precompile=False)
         if variant.encoding == "utf-8" and windows.TOO_LONG.search(attempt.run.stderr):
             yield _in_code_page(variant, windows.ANY_WIDTH)
-        if not builder.compiler.is_gxx48:
+        if self._stands_in(builder.compiler):
             yield replace(variant, sources=stand_in.rewritten(variant.sources, errors))
             yield replace(variant, flags=tuple(dict.fromkeys((*variant.flags, *stand_in.flags_for(errors)))))
         if variant.for_windows:

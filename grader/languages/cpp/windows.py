@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.languages.base import shipped
-from grader.languages.c_syntax import code_only, replace_code, replace_literals
+from grader.languages.c_syntax import block_end, code_only, replace_code, replace_literals
 from grader.languages.cpp.diagnostics import CompilerMessage
 from grader.languages.cpp.includes import INCLUDE
 from grader.languages.tools import cached_files
@@ -79,12 +79,7 @@ def _with_int_main(text: str) -> str:
     main = re.search(_VOID_MAIN + r"[^(){};]*\)\s*\{", code)
     if not main:
         return text
-    depth, end = 1, len(code)
-    for brace in re.compile("[{}]").finditer(code, main.end()):
-        depth += 1 if brace[0] == "{" else -1
-        if not depth:
-            end = brace.start()
-            break
+    end = block_end(code, main.end() - 1)
     body = replace_code(text[main.end() : end], r"\breturn\s*;", "return 0;")
     return replace_code(text[: main.end()], _VOID_MAIN, r"int\1") + body + text[end:]
 

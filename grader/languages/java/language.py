@@ -8,7 +8,16 @@ from pathlib import Path, PurePosixPath
 
 from grader.cache import built_once
 from grader.languages import c_syntax
-from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program, shipped
+from grader.languages.base import (
+    Build,
+    Completion,
+    Crash,
+    Driver,
+    Language,
+    MissingToolchain,
+    Program,
+    shipped,
+)
 from grader.languages.java.sources import classes_in, main_class, near_miss_of_main, package_of, prepared
 from grader.languages.scripts import MAX_FRAMES, NOTHING_TO_START, ending_of, own_files
 from grader.languages.syntax import Syntax
@@ -68,6 +77,10 @@ class Java(Language):
         names_used=re.compile(r"\b[A-Z]\w*").findall,
         program_start=r"\bvoid\s+main\s*\(",
         package_of=package_of,
+        reflection=(
+            r"\b(?:lang\.reflect|setAccessible|getDeclared\w+|Class\.forName|getClassLoader|MethodHandles"
+            r"|StackWalker|sun\.misc)\b"
+        ),
     )
     main_file = "Main.java"
     empty_program = (
@@ -105,6 +118,18 @@ class Java(Language):
             argv, folder, (*self._tools.readable, shared), self._tools.env, reserves_address_space=True
         )
         return Build(program, build_log(run.stderr, ()))
+
+    def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
+        errors = "\n".join(each.text for each in build.log.diagnostics)
+        unknown = set(re.findall(r"method (\w+)(?=\(| in class \w+ cannot be applied)", errors))
+        changed, supplied = dict(sources), []
+        for file, text in driver.starter.items():
+            for method in c_syntax.functions(c_syntax.code_only(text)):
+                if file in sources and method.name in unknown:
+                    definition = text[method.start : method.end]
+                    changed[file] = c_syntax.with_member(changed[file], PurePosixPath(file).stem, definition)
+                    supplied.append(method.name)
+        return Completion(changed, tuple(supplied))
 
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
         report = ending_of(report)

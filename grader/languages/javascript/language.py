@@ -8,12 +8,23 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.languages import c_syntax
-from grader.languages.base import Build, Crash, Driver, Language, MissingToolchain, Program, shipped
+from grader.languages.base import (
+    Build,
+    Completion,
+    Crash,
+    Driver,
+    Language,
+    MissingToolchain,
+    Program,
+    shipped,
+)
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
     ending_of,
     files_in_use,
+    is_named_by,
+    is_undefined,
     main_file,
     own_file,
     own_files,
@@ -36,6 +47,11 @@ from grader.model.result import BuildLog
 OLDEST_NODE = 14
 FLAGS = ("--v8-pool-size=1", "--max-old-space-size=256", "--stack-trace-limit=50")
 
+# Ways to bind a name inside brackets: `{ name } =`, `exports = { name }`, `name = () =>`, `name: function`.
+_BINDING = re.compile(
+    r"\{[\w\s,:]*\}\s*=(?!=)|\b(?:exports|Object\.assign)\b(?s:.*)"
+    r"|\b\w+\s*[=:]\s*(?:function\b|[\w\s(),]{0,200}=>)"
+)
 _CAUSE = re.compile(r"^(?:Uncaught )?(\w*(?:Error|Exception)\b.*|FATAL ERROR: .*)", re.MULTILINE)
 _FRAME = re.compile(r"^ +at (?:(?P<function>.*?) \()?(?P<file>[^()\n]+?):(?P<line>\d+):\d+", re.MULTILINE)
 # Node.js heads every uncaught throw with its place, even that of a value that is no Error.
@@ -51,6 +67,10 @@ class JavaScript(Language):
         highlighter="javascript",
         code_only=c_syntax.code_only,
         names_used=re.compile(r"""['"]\./([^'"\n]+)['"]""").findall,
+        reflection=(
+            r"\b(?:require\.cache|process\.(?:binding|mainModule)|constructor\.constructor|prepareStackTrace)\b"
+            r"""|\.calle[er]\.|\brequire\(\s*["'](?:node:)?(?:vm|v8|inspector|module)["']"""
+        ),
     )
     main_file = "main.js"
     empty_program = "// Your code here.\n"
@@ -83,6 +103,19 @@ class JavaScript(Language):
         argv = (str(node), *FLAGS, "--require", str(runtime / "deckgrader_runtime.js"), str(folder / entry))
         program = Program(argv, folder, tools.readable, env, reserves_address_space=True)
         return syntax_failure(run.stdout, own, driver, _hints) or Build(program, BuildLog())
+
+    def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
+        code = "\n".join(map(c_syntax.code_only, sources.values()))
+        outermost = c_syntax.without_nested(code) + " ".join(_BINDING.findall(code)).replace("(", " ")
+        changed, supplied = dict(sources), []
+        for file, text in driver.starter.items():
+            for function in c_syntax.functions(c_syntax.code_only(text)) if file in sources else ():
+                if is_named_by(driver, function.name) and is_undefined(
+                    function.name, sources, code, outermost
+                ):
+                    changed[file] += f"\n;{text[function.start : function.end]}\n"
+                    supplied.append(function.name)
+        return Completion(changed, tuple(supplied))
 
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
         report = ending_of(report)

@@ -1,5 +1,6 @@
 """Python runs isolated: the standard library, the driver and the student's files, and nothing else."""
 
+import ast
 import keyword
 import os
 import platform
@@ -9,14 +10,17 @@ import sysconfig
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from textwrap import indent
 
 from grader.cache import built_once
-from grader.languages.base import Build, Crash, Driver, Language, Program, shipped
+from grader.languages.base import Build, Completion, Crash, Driver, Language, Program, shipped
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
     ending_of,
     files_in_use,
+    is_named_by,
+    is_undefined,
     main_file,
     own_file,
     own_files,
@@ -44,6 +48,8 @@ ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:backslashreplac
 
 _COMMENT = r"""#[^\n]*|\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)"""  # or docstring
 _CODING_LINE = re.compile(r"\A((?:[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*)[-\w.]+")
+_FUNCTION_BODY = re.compile(r"(?m)^([ \t]*)def .*\n(?:(?:\1[ \t]+\S.*|[ \t]*)\n)*")
+_AS_METHOD = "\nclass _Starter:\n{2}\n{0}.{1} = vars(_Starter)['{1}']\n"
 _FRAME = re.compile(r'^  File "(?P<file>.*)", line (?P<line>\d+)(?P<rest>.*(?:\n    .*)*)', re.MULTILINE)
 
 
@@ -79,6 +85,11 @@ class Python(Language):
         names_used=modules_used,
         program_start=r'__name__\s*==\s*"',
         declared_as_utf8=declared_as_utf8,
+        reflection=(
+            r"\b(?:_getframe|__globals__|__closure__|__code__|__subclasses__|__import__|f_back|f_globals"
+            r"|tb_frame|settrace|setprofile|sys\.modules)\b|\bfrom +sys +import +.*\bmodules\b"
+            r"|^[ \t]*(?:from|import(?: +[\w. ]+,)*) +(?:inspect|ctypes|gc|importlib|__main__|reference)\b"
+        ),
     )
     main_file = "main.py"
     empty_program = "# Your code here.\n"
@@ -117,6 +128,26 @@ class Python(Language):
         program = Program(argv, folder, (*self._tools.readable, shared), ENVIRONMENT)
         return Build(program, build_log(run.stderr, ()), flags)
 
+    def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
+        code = "\n".join(map(code_only, sources.values()))
+        outermost = _FUNCTION_BODY.sub("", code + "\n")
+        changed, supplied = dict(sources), []
+        for file, text in driver.starter.items() if build.program else ():
+            for owner, function in _functions(text) if file in sources and file.endswith(".py") else ():
+                is_task = _is_stub(function) or is_named_by(driver, function.name)
+                if not (is_task and is_undefined(function.name, sources, code, outermost)):
+                    continue
+                if not owner:
+                    changed[file] += f"\n{ast.unparse(function)}\n"
+                elif re.search(rf"(?m)^class\s+{owner}\b", sources[file]):
+                    changed[file] += _AS_METHOD.format(
+                        owner, function.name, indent(ast.unparse(function), " ")
+                    )
+                else:
+                    continue
+                supplied.append(function.name)
+        return Completion(changed, tuple(supplied))
+
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
         report = ending_of(report)
         traceback = report.rpartition("Traceback (most recent call last):\n")[2]
@@ -153,6 +184,20 @@ class Python(Language):
 
     def _scripts(self, files: Mapping[str, str]) -> list[str]:
         return [name for name in files if name.endswith(self.suffixes)]
+
+
+def _functions(starter: str) -> Iterator[tuple[str, ast.FunctionDef]]:
+    """Each with its class's name, if it is a method."""
+    for node in ast.parse(starter).body:
+        owner, members = (node.name, node.body) if isinstance(node, ast.ClassDef) else ("", [node])
+        for member in members:
+            if isinstance(member, ast.FunctionDef) and not member.name.startswith("_"):
+                yield owner, member
+
+
+def _is_stub(function: ast.FunctionDef) -> bool:
+    """It uses no name, so at most it returns a constant."""
+    return not any(isinstance(node, ast.Name) for statement in function.body for node in ast.walk(statement))
 
 
 def _importable() -> set[str]:

@@ -1,0 +1,37 @@
+// Included ahead of a student's file, in the build that looks for memory faults. See memory.py.
+#ifndef DECKGRADER_MEMORY_H
+#define DECKGRADER_MEMORY_H
+
+#define _GLIBCXX_ASSERTIONS 1
+#include <bits/c++config.h>
+
+namespace deckgrader_memory {
+
+extern bool neutral;  // variables start at zero, and nothing is logged
+const int MARKER = -0x5A3C1E00;  // its lowest byte is free for a variable's number
+
+void check(long long value);
+void check_failed(const char *condition);
+
+template <class T> T marker(int number) { return static_cast<T>(neutral ? 0 : MARKER | number); }
+template <class T> void mark(T &variable, int number) { variable = marker<T>(number); }
+inline void mark(bool &variable, int number) { *reinterpret_cast<char *>(&variable) = neutral ? 0 : 2 + number; }
+template <class T> void mark_each(T &variable, int number) { mark(variable, number); }
+template <class T, __SIZE_TYPE__ N> void mark_each(T (&array)[N], int number) {
+    for (__SIZE_TYPE__ i = 0; i < N; i++) mark_each(array[i], number);
+}
+
+// For a value that is passed on without being compared or computed with.
+template <class T> T &read(T &variable) { return variable; }
+inline int &read(int &variable) { return check(variable), variable; }
+inline long &read(long &variable) { return check(variable), variable; }
+inline long long &read(long long &variable) { return check(variable), variable; }
+
+}  // namespace deckgrader_memory
+
+// The library's own checks of an index would end the program.
+#undef __glibcxx_assert
+#define __glibcxx_assert(condition) \
+    do { if (!(condition)) ::deckgrader_memory::check_failed(#condition); } while (false)
+
+#endif
