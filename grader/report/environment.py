@@ -16,8 +16,8 @@ from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSyst
 from markupsafe import Markup, escape
 
 from grader.cache import built_once
-from grader.model.errors import UsageError
 from grader.languages.registry import toolchain_message
+from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, msg, nmsg, renamed, say, translatable
 from grader.report import scores
 from grader.report.exhibits import face_of, side_by_side
