@@ -9,6 +9,7 @@ import msgspec
 
 import reference
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 from grader.version import VERSION
 
 _JUDGING_PARTS = ("assignments", "engine", "formats", "intake", "judging", "languages", "model", "sandbox")
@@ -47,4 +48,10 @@ def needed_bytes(file: Path) -> bytes:
     try:
         return file.read_bytes()
     except OSError as error:
-        raise UsageError(f"can't read {file}, which the rubric needs: {error.strerror}") from error
+        raise UsageError(
+            msg(
+                "can't read {file}, which the rubric needs: {reason}",
+                file=str(file),
+                reason=str(error.strerror),
+            )
+        ) from error

@@ -80,14 +80,16 @@ def main() -> None:
 
 def _locale(options: dict[str, Any]) -> Locale:
     """For a command that failed, perhaps over the very rubric or flag that names the language."""
+    from grader.formats.yaml_files import read_yaml
     from grader.gradebook.store import Store
     from grader.report.locales import choose_locale
     from grader.rubric.loading import load_rubric
 
-    stated = None
+    stated, rubric = None, options.get("rubric_name")
     with suppress(ExplainedError, OSError):
-        if rubric := options.get("rubric_name"):
-            stated = load_rubric(rubric, public=True).locale
+        if rubric:
+            own = read_yaml(Path(rubric)).get("locale")
+            stated = str(own.value) if own else load_rubric(rubric, public=True).locale
         elif out := options.get("out"):
             stated = Store(Path(out)).read_batch().rubric.locale
     with suppress(UsageError):

@@ -3,8 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from grader.cli.options import DEFAULT_RUBRIC, LocaleName, RubricName
+from grader.cli.options import DEFAULT_RUBRIC, LocaleName, RubricName, Speaker
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 
 
 def gradescope(
@@ -47,28 +48,43 @@ def gradescope(
     from grader.gradebook.store import write_atomically
     from grader.gradescope.course import Settings, Visibility
     from grader.gradescope.packing import autograder_zip
-    from grader.report.locales import choose_locale
     from grader.rubric.loading import load_rubric
 
     if file.suffix.lower() != ".zip":
-        raise UsageError(f"Gradescope takes a zip file, and {file} is not named as one; end its name in .zip")
+        raise UsageError(
+            msg(
+                "Gradescope takes a zip file, and {file} is not named as one; end its name in .zip",
+                file=str(file),
+            )
+        )
     for when in (visibility, hidden_visibility):
         if when not in get_args(Visibility):
-            raise UsageError(f"there is no visibility `{when}`; {did_you_mean(when, get_args(Visibility))}")
+            raise UsageError(
+                msg(
+                    "there is no visibility `{when}`; {hint}",
+                    when=when,
+                    hint=did_you_mean(when, get_args(Visibility)),
+                )
+            )
     if seed is not None and not seed.strip():
-        raise UsageError("--seed is empty; give it text that students can't guess")
+        raise UsageError(msg("--seed is empty; give it text that students can't guess"))
     rubric = load_rubric(rubric_name)
     rubric = rubric.with_seed(seed) if seed else rubric
+    speaker = Speaker(locale, rubric.locale)
     stated = {
         "visibility": visibility,
         "hidden_visibility": hidden_visibility,
         "games": games,
         "minutes": minutes,
     }
-    settings = msgspec.convert({**stated, "locale": choose_locale(locale, rubric.locale)}, Settings)
+    settings = msgspec.convert({**stated, "locale": speaker.locale}, Settings)
     grader = own_grader(rubric, compiler=None)
     check_course(grader)
     write_atomically(file, autograder_zip(rubric, settings, requirements or ()))
-    print(f"Wrote {file}. Set the autograder's points to {rubric.auto_max:g}.")
+    speaker.say(
+        msg(
+            "Wrote {file}. Set the autograder's points to {points:g}.", file=str(file), points=rubric.auto_max
+        )
+    )
     if not rubric.is_public or rubric.model:
-        print("Keep it from students: it holds the rubric's private parts.")
+        speaker.say(msg("Keep it from students: it holds the rubric's private parts."))

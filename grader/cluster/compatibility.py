@@ -8,6 +8,7 @@ from grader.digests import digest_of, fingerprint
 from grader.engine.course import check_starters
 from grader.engine.work import Setup, grader_of
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 from grader.rubric.decks import built_in_deck_files
 from grader.rubric.discovery import code_files
 from grader.sandbox.choose import best_sandbox
@@ -36,7 +37,7 @@ def fitted(setup: Setup, wanted: Equipment, run: str) -> Setup:
     Each `run` is checked afresh, as a worker may outlive an upgrade of its machine.
     """
     if (sandbox := best_sandbox()) is None:
-        raise UsageError("no sandbox starts there; run `grade doctor` on it")
+        raise UsageError(msg("no sandbox starts there; run `grade doctor` on it"))
     own = replace(
         setup,
         key=fingerprint([setup.key, run]),
@@ -45,11 +46,18 @@ def fitted(setup: Setup, wanted: Equipment, run: str) -> Setup:
     )
     grader, found = grader_of(own), equipment(own)
     if found.assignment != wanted.assignment:
-        raise UsageError(f"it has another version of the assignment {grader.rubric.assignment}")
+        raise UsageError(
+            msg("it has another version of the assignment {assignment}", assignment=grader.rubric.assignment)
+        )
     for (language, has), (_, needs) in zip(found.toolchains, wanted.toolchains, strict=True):
         if has != needs:
             raise UsageError(
-                f"for {language} it has {has or 'nothing'}, and this machine has {needs or 'nothing'}"
+                msg(
+                    "for {language} it has {has}, and this machine has {needs}",
+                    language=language,
+                    has=has or msg("nothing"),
+                    needs=needs or msg("nothing"),
+                )
             )
     # A broken machine fails quickly, and so would take most of the class.
     check_starters(grader)

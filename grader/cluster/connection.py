@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from grader.model.errors import UsageError
-from grader.model.messages import Locale
+from grader.model.messages import Locale, msg
 
 if TYPE_CHECKING:
     from grader.cluster.pool import Cluster
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 @contextmanager
 def cluster_at(address: str, locale: Locale) -> Iterator["Cluster"]:
     if find_spec("distributed") is None:
-        raise UsageError("--scheduler needs Dask; install deckgrader with its extra, as deckgrader[cluster]")
+        raise UsageError(
+            msg("--scheduler needs Dask; install deckgrader with its extra, as deckgrader[cluster]")
+        )
     from grader.cluster.pool import Cluster
 
     with _quietly(), _client(address) as client:
@@ -28,7 +30,7 @@ def _client(address: str) -> Any:
     from distributed import Client
 
     if not address.strip():  # Dask would start a cluster of its own
-        raise UsageError("--scheduler is empty; give it an address, such as tls://HOST:8786")
+        raise UsageError(msg("--scheduler is empty; give it an address, such as tls://HOST:8786"))
     # In two steps, since one that failed to start must be closed too, or it complains at exit.
     client: Any = Client.__new__(Client)
     try:
@@ -38,8 +40,12 @@ def _client(address: str) -> Any:
             client.close()
         cause = " ".join(str(error.__cause__ or error).split()) or type(error).__name__
         raise UsageError(
-            f"can't reach the scheduler at {address} ({cause}); "
-            "check that it runs, and the address and TLS settings (docs/cluster.md)"
+            msg(
+                "can't reach the scheduler at {address} ({cause}); check that it runs, and the "
+                "address and TLS settings (docs/cluster.md)",
+                address=address,
+                cause=cause,
+            )
         ) from error
     return client
 

@@ -32,7 +32,7 @@ from grader.version import VERSION
 ROLL_CALL_SECONDS = 1
 MOST_BYTES_IN_FLIGHT = 32 * 2**20
 PATIENCE = "10 minutes"
-GO_ON = "finished results are kept, so run the same command to go on"
+GO_ON = msg("finished results are kept, so run the same command to go on")
 
 
 @dataclass(frozen=True)
@@ -128,12 +128,26 @@ class Cluster:
             return
         refusal = next((f"{self._workers[at].label}: {why}" for at, why in self._refused.items()), None)
         if refusal and not self._any_was_fit:
-            raise UsageError(f"no worker of {self._address} is fit to grade ({refusal}); {GO_ON}")
+            raise UsageError(
+                msg(
+                    "no worker of {address} is fit to grade ({refusal}); {go_on}",
+                    address=self._address,
+                    refusal=refusal,
+                    go_on=GO_ON,
+                )
+            )
         if self._idle_since is None:
             self._idle_since = time.monotonic()
             self._tell(msg("Waiting for a worker to join {address}.", address=self._address))
         if time.monotonic() - self._idle_since > self._patience:
-            raise UsageError(f"no fit worker joined {self._address} in {self._patience:g} s; {GO_ON}")
+            raise UsageError(
+                msg(
+                    "no fit worker joined {address} in {patience:g} s; {go_on}",
+                    address=self._address,
+                    patience=self._patience,
+                    go_on=GO_ON,
+                )
+            )
         time.sleep(ROLL_CALL_SECONDS)
 
     def _receive(self, future: Future[bytes | str]) -> Iterator[tuple[Task, Evidence | Lost]]:
@@ -163,4 +177,6 @@ class Cluster:
 
     def _require_scheduler(self) -> None:
         if self._client.status != "running":
-            raise UsageError(f"lost the scheduler at {self._address}; {GO_ON}")
+            raise UsageError(
+                msg("lost the scheduler at {address}; {go_on}", address=self._address, go_on=GO_ON)
+            )

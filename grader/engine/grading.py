@@ -213,7 +213,7 @@ class Grader:
         for name in self.files:
             if any(file.endswith(LANGUAGES[name].suffixes) for file in sources):
                 return name
-        raise UsageError(f"none of {', '.join(sources)} is in a language of this rubric")
+        raise UsageError(msg("none of {sources} is in a language of this rubric", sources=", ".join(sources)))
 
 
 @dataclasses.dataclass

@@ -22,7 +22,7 @@ def class_grader(
     sandbox = Unconfined() if no_sandbox else best_sandbox()
     if sandbox is None:
         raise UsageError(
-            "no sandbox starts here; `grade doctor` says why, and --no-sandbox goes on without one"
+            msg("no sandbox starts here; `grade doctor` says why, and --no-sandbox goes on without one")
         )
     secrets = [*secrets, *map(Path, rubric.hidden.decks), *([Path(rubric.model)] if rubric.model else [])]
     return _grader(rubric, sandbox.hiding(*secrets), compiler, thorough)
@@ -46,12 +46,12 @@ def own_grader(
 def _grader(rubric: Rubric, sandbox: Sandbox, compiler: Path | None, thorough: bool) -> Grader:
     if compiler:
         if (found := shutil.which(compiler)) is None:
-            raise UsageError(f"--compiler {compiler}: there is no such program")
+            raise UsageError(msg("--compiler {compiler}: there is no such program", compiler=str(compiler)))
         compiler = Path(os.path.abspath(found))
     grader = Grader(rubric, sandbox, compiler, thorough)
     try:
         for name in rubric.languages:
             grader.language(name).require_named_toolchain()
     except MissingToolchain as error:
-        raise UsageError(str(error)) from error
+        raise UsageError(error.message) from error
     return grader

@@ -11,10 +11,7 @@ class ExplainedError(Exception):
 
     def __init__(self, cause: Message | str = "") -> None:
         super().__init__(cause)
-        self.message = cause if isinstance(cause, Message) else verbatim(str(cause))
-
-    def __str__(self) -> str:
-        return self.message.say()
+        self.message = cause_of(self)
 
 
 class UsageError(ExplainedError):
@@ -23,6 +20,12 @@ class UsageError(ExplainedError):
 
 class GraderError(ExplainedError):
     """The tool or the machine failed. It ends in `grader_error` and never becomes a grade."""
+
+
+def cause_of(error: BaseException) -> Message:
+    """Any exception may be raised with a message, as in `ValueError(msg(...))`."""
+    first = next(iter(error.args), None)
+    return first if isinstance(first, Message) else verbatim(str(error))
 
 
 def described(error: Exception) -> str:

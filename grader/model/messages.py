@@ -37,6 +37,10 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
         text = self.pattern(locale).format_map(values)
         return renamed(text, self.names) if self.names else text
 
+    def __str__(self) -> str:
+        """In English, so that an exception can hold a message."""
+        return self.say()
+
 
 Text = str | Message  # a string is shown as it is
 

@@ -4,7 +4,7 @@ import os
 from typing import get_args
 
 from grader.model.errors import UsageError
-from grader.model.messages import Locale
+from grader.model.messages import Locale, msg
 
 LOCALES: tuple[Locale, ...] = get_args(Locale)
 
@@ -14,7 +14,12 @@ def choose_locale(flag: str | None = None, rubric: str | None = None) -> Locale:
     if asked := flag or rubric:
         if locale := _known(asked):
             return locale
-        raise UsageError(f"there are no reports in {asked!r}; choose {' or '.join(LOCALES)}")
+        raise UsageError(
+            msg(
+                "there are no reports in {asked}; choose en or ko",
+                asked=repr(asked),
+            )
+        )
     system = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     return _known(system) or "en"
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from grader.model.errors import GraderError, UsageError
+from grader.model.messages import msg
 from grader.sandbox.base import Command, Limits, Sandbox
 from grader.sandbox.bubblewrap import Bubblewrap
 from grader.sandbox.landlock import Landlock
@@ -24,9 +25,21 @@ def best_sandbox() -> Sandbox | None:
 
 def sandbox_named(name: str) -> Sandbox:
     if name not in _BY_NAME:
-        raise UsageError(f"there is no sandbox named {name!r}; choose from {', '.join(_BY_NAME)}")
+        raise UsageError(
+            msg(
+                "there is no sandbox named {name}; choose from {names}",
+                name=repr(name),
+                names=", ".join(_BY_NAME),
+            )
+        )
     if cause := startup_error(_BY_NAME[name]):
-        raise UsageError(f"the sandbox {name} does not work here ({cause}); `grade doctor` says what to do")
+        raise UsageError(
+            msg(
+                "the sandbox {name} does not work here ({cause}); `grade doctor` says what to do",
+                name=name,
+                cause=cause,
+            )
+        )
     return _BY_NAME[name]
 
 

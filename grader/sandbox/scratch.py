@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 
 PREFIX = "deckgrader-work-"
 UNCLAIMED_SECONDS = 60
@@ -54,7 +55,10 @@ def _require_room(parent: Path) -> None:
     """A build that fails for want of space looks just like a student's failure."""
     if shutil.disk_usage(parent).free < LEAST_FREE_MB * 2**20:
         raise UsageError(
-            f"the disk of {parent.parent} is full; free some or set TMPDIR, then run the same command"
+            msg(
+                "the disk of {folder} is full; free some or set TMPDIR, then run the same command",
+                folder=str(parent.parent),
+            )
         )
 
 

@@ -16,6 +16,7 @@ from grader.languages.base import Driver, Program
 from grader.languages.registry import LANGUAGES
 from grader.model.errors import UsageError
 from grader.model.findings import Finding, Flag, Verdict
+from grader.model.messages import msg
 
 
 class CalledAssignment(CheckedAssignment[RulesT, DeckT]):
@@ -26,7 +27,7 @@ class CalledAssignment(CheckedAssignment[RulesT, DeckT]):
 
     def examiner(self, job: Job[DeckT]) -> Examiner[RulesT, Any]:
         """Not abstract, since a subclass may instead have its own `examine`, which calls `tally`."""
-        raise UsageError("this assignment has no `examiner`")
+        raise UsageError(msg("this assignment has no `examiner`"))
 
     def driver(self, language: str) -> Driver:
         course = [name for name in self.kit_writer.names(language) if name in self.course_names]

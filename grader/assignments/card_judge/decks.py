@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from grader.assignments.calls.trace import Case, command, counted, shown
 from grader.judging.assignment import Deck
+from grader.model.messages import msg
 from reference.blackjack import Outcome
 from reference.card_judge import answers
 from reference.card_judge.rules import Rules
@@ -107,9 +108,11 @@ class CardJudgeDeck(Deck, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         sizes = [len(cards) for cards in self.hands()]
         if self.game == "poker" and max(sizes) > MOST_POKER_CARDS:
-            raise ValueError("a poker hand holds at most seven cards, the community cards among them")
+            raise ValueError(msg("a poker hand holds at most seven cards, the community cards among them"))
         if self.game == "blackjack" and (min(sizes) < 2 or self.community):
-            raise ValueError("a blackjack hand holds at least two cards, and there are no community cards")
+            raise ValueError(
+                msg("a blackjack hand holds at least two cards, and there are no community cards")
+            )
 
     def hands(self) -> tuple[Numbers, Numbers]:
         return parse_numbers(f"{self.player} {self.community}"), parse_numbers(

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from string import ascii_lowercase
 
+from grader.model.messages import msg
+
 MOST_DRAWS = 200_000
 
 _NAME = r"[A-Za-z_]\w*"
@@ -53,7 +55,7 @@ class TemplateDraw:
         if piece[0] in ("{{", "}}"):
             return piece[0][0]
         if piece[1] is None:
-            raise ValueError("a generated case has a lone brace; write {{ or }} for a brace itself")
+            raise ValueError(msg("a generated case has a lone brace; write {{{{ or }}}} for a brace itself"))
         return self._field(piece[1].strip())
 
     def _field(self, field: str) -> str:
@@ -71,13 +73,23 @@ class TemplateDraw:
         if re.fullmatch(_VALUE, field):
             return self._value(field)
         raise ValueError(
-            f"{{{field}}} is not a field; write one like {{1..9}}, {{red|green}} or {{n x 0.0..1.0}}"
+            msg(
+                "{{{field}}} is not a field; write one like {{1..9}}, {{red|green}} or {{n x 0.0..1.0}}",
+                field=field,
+            )
         )
 
     def _between(self, low: Decimal, high: Decimal, field: str) -> str:
         """With as many decimal places as the ends have."""
         if low > high:
-            raise ValueError(f"{{{field}}} is an empty range, from {low} to {high}")
+            raise ValueError(
+                msg(
+                    "{{{field}}} is an empty range, from {low} to {high}",
+                    field=field,
+                    low=str(low),
+                    high=str(high),
+                )
+            )
         places = max(-int(end.as_tuple().exponent) for end in (low, high))
         drawn = self._choose(int(low.scaleb(places)), int(high.scaleb(places)))
         return f"{Decimal(drawn).scaleb(-places):f}"
@@ -86,20 +98,31 @@ class TemplateDraw:
         if not re.fullmatch(_NAME, value):
             return value
         if value not in self.named:
-            raise ValueError(f"no earlier field sets {value}; write one like {{{value} = 1..9}}")
+            raise ValueError(
+                msg("no earlier field sets {value}; write one like {{{value} = 1..9}}", value=value)
+            )
         return self.named[value]
 
     def _number(self, value: str) -> Decimal:
         if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text := self._value(value)):
-            raise ValueError(f"{value} is used as a number, but is {text[:40]!r}")
+            raise ValueError(
+                msg("{value} is used as a number, but is {text}", value=value, text=repr(text[:40]))
+            )
         return Decimal(text)
 
     def _count(self, amount: str) -> int:
         if not (text := self._field(amount)).isdecimal():
-            raise ValueError(f"{amount} is used as a count, but can be {text[:40]!r}")
+            raise ValueError(
+                msg("{amount} is used as a count, but can be {text}", amount=amount, text=repr(text[:40]))
+            )
         self.draws += int(text)
         if self.draws > MOST_DRAWS:
-            raise ValueError(f"a generated case repeats more than the limit of {MOST_DRAWS:,} times")
+            raise ValueError(
+                msg(
+                    "a generated case repeats more than the limit of {limit:,} times",
+                    limit=MOST_DRAWS,
+                )
+            )
         return int(text)
 
 
@@ -129,16 +152,22 @@ def raw_values(script: str) -> list[int]:
     values = []
     for entry in script.replace(",", " ").split():
         if not (written := _ENTRY.fullmatch(entry)) or int(written[1]) > RAND_MAX:
-            raise ValueError(f"`rand` can't hold {entry[:40]}; write a raw value, or an outcome like 2/6")
+            raise ValueError(
+                msg("`rand` can't hold {entry}; write a raw value, or an outcome like 2/6", entry=entry[:40])
+            )
         value = int(written[1])
         if written[2]:
             if not value < (choices := int(written[2])) <= MOST_CHOICES:
                 raise ValueError(
-                    f"`rand` can't hold {entry}; outcomes count from 0, out of at most {MOST_CHOICES}"
+                    msg(
+                        "`rand` can't hold {entry}; outcomes count from 0, out of at most {limit}",
+                        entry=entry,
+                        limit=MOST_CHOICES,
+                    )
                 )
             middle = (2 * value + 1) * (RAND_MAX + 1) // (2 * choices) - choices // 2
             value = middle + (value - middle) % choices
         values.append(value)
     if len(values) > MOST_VALUES:
-        raise ValueError(f"`rand` holds more than the limit of {MOST_VALUES} values")
+        raise ValueError(msg("`rand` holds more than the limit of {limit} values", limit=MOST_VALUES))
     return values

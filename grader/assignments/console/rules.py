@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from grader.assignments.console.cases import TemplateDraw, raw_values
 from grader.judging.assignment import Deck
+from grader.model.messages import msg
 
 LONGEST_TYPED_LINE = 1000  # bytes; a terminal drops the end of a longer one
 Output = str | tuple[str, ...]  # of a dialogue: what shows before the first line typed, and after each
@@ -29,11 +30,18 @@ class Matching(Struct, frozen=True, kw_only=True, omit_defaults=True):
         try:
             re.compile(self.pattern or "")
         except re.error as error:
-            raise ValueError(f"`pattern` is not a regular expression: {error}") from None
+            raise ValueError(
+                msg("`pattern` is not a regular expression: {error}", error=str(error))
+            ) from None
         if self.pattern is not None and self.compare not in (None, "pattern"):
-            raise ValueError(f"`pattern` has no effect with compare: {self.compare}; remove one of them")
+            raise ValueError(
+                msg(
+                    "`pattern` has no effect with compare: {compare}; remove one of them",
+                    compare=self.compare,
+                )
+            )
         if self.compare == "exact" and self.is_tolerant:
-            raise ValueError("an `exact` comparison has no tolerance; compare by tokens or numbers")
+            raise ValueError(msg("an `exact` comparison has no tolerance; compare by tokens or numbers"))
 
     @property
     def mode(self) -> str:
@@ -70,10 +78,10 @@ class CaseSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def __post_init__(self) -> None:
         if self.input and self.dialogue is not None:
-            raise ValueError("a case has an `input` or a `dialogue`, not both")
+            raise ValueError(msg("a case has an `input` or a `dialogue`, not both"))
         if self.generate:
             if self.output is not None:
-                raise ValueError("a generated case can't state its `output`; the model gives it")
+                raise ValueError(msg("a generated case can't state its `output`; the model gives it"))
             self.drawn(TemplateDraw(random.Random(0)))
             return
         raw_values(self.rand)
@@ -82,12 +90,17 @@ class CaseSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
         for line in self.dialogue or ():
             if len(line.encode()) > LONGEST_TYPED_LINE or re.search("[\0-\x08\n-\x1f\x7f]", line):
                 raise ValueError(
-                    f"each entry of a `dialogue` is one line of text, of at most {LONGEST_TYPED_LINE} bytes"
+                    msg(
+                        "each entry of a `dialogue` is one line of text, of at most {limit} bytes",
+                        limit=LONGEST_TYPED_LINE,
+                    )
                 )
         if self.output is not None and isinstance(self.output, str) != (self.dialogue is None):
-            raise ValueError("`output` is text for an input, and a list for a dialogue")
+            raise ValueError(msg("`output` is text for an input, and a list for a dialogue"))
         if isinstance(self.output, tuple) and len(self.output) != len(self.dialogue or ()) + 1:
-            raise ValueError("`output` lists what shows before the first line is typed, and after each line")
+            raise ValueError(
+                msg("`output` lists what shows before the first line is typed, and after each line")
+            )
 
     def drawn(self, drawing: TemplateDraw) -> "CaseSpec":
         """One of the cases that this template stands for."""
@@ -161,10 +174,13 @@ class ConsoleRules(Matching, frozen=True, kw_only=True):
         raw_values(self.rand)
         for item, check in self.checks.items():
             if check.over(self).mode == "pattern" and not check.over(self).pattern:
-                raise ValueError(f"{item} is compared by `pattern`, so it needs one")
+                raise ValueError(msg("{item} is compared by `pattern`, so it needs one", item=item))
             if self.model is None and any(case.output is None for case in _spelt_out(check)):
                 raise ValueError(
-                    f"name the `model` program under `rules`, or give each case of {item} an output"
+                    msg(
+                        "name the `model` program under `rules`, or give each case of {item} an output",
+                        item=item,
+                    )
                 )
 
     def matching(self, item: str) -> Matching:

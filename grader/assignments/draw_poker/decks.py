@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from grader.assignments.calls.trace import Case, command
 from grader.judging.assignment import Deck
+from grader.model.messages import msg
 from reference.numbered_cards import Numbers, parse_numbers
 from reference.western_poker import HAND_SIZE
 
@@ -23,7 +24,7 @@ class DrawRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     def __post_init__(self) -> None:
         parse_numbers(f"{self.user} {self.dealer} {self.draws}")
         if {len(cards) for cards in self.hands()} not in ({0}, {HAND_SIZE}):
-            raise ValueError("give five cards each to `user` and `dealer`, or leave both out")
+            raise ValueError(msg("give five cards each to `user` and `dealer`, or leave both out"))
 
     def hands(self) -> tuple[Numbers, Numbers]:
         return parse_numbers(self.user), parse_numbers(self.dealer)
@@ -51,7 +52,7 @@ class DrawDeck(Deck, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.rounds:
-            raise ValueError("`rounds` needs at least one round")
+            raise ValueError(msg("`rounds` needs at least one round"))
 
     def case(self, kind: str) -> Case:
         commands = [

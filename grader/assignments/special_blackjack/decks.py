@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from grader.judging.assignment import Deck
+from grader.model.messages import msg
 from reference.numbered_cards import name_of, names_of, parse_numbers
 from reference.special_blackjack.game import BUTTONS, Plan, Press, Round
 from reference.special_blackjack.rules import NONE, Effect, Rules, special_array
@@ -20,7 +21,7 @@ class BlackjackRound(Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
 
     def __post_init__(self) -> None:
         if sum(press.button == "hit" for press in self.round().presses) > MOST_HITS:
-            raise ValueError(f"a round has at most {MOST_HITS} hits")
+            raise ValueError(msg("a round has at most {limit} hits", limit=MOST_HITS))
 
     def round(self) -> Round:
         presses = tuple(_press(text.strip()) for text in self.buttons.split(",") if text.strip())
@@ -34,11 +35,11 @@ class BlackjackDeck(Deck, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.rounds:
-            raise ValueError("`rounds` needs at least one round")
+            raise ValueError(msg("`rounds` needs at least one round"))
         names = (self.specials or {}).values()
         parse_numbers(" ".join(names))
         if any(len(parse_numbers(name)) != 1 for name in names):
-            raise ValueError("`specials` gives one card to an effect, as in {16: S5}")
+            raise ValueError(msg("`specials` gives one card to an effect, as in {{16: S5}}"))
 
     def plan(self, rules: Rules) -> Plan:
         own = special_array(
@@ -70,6 +71,9 @@ def _press(text: str) -> Press:
         return Press("bet", int(bet[1]))
     if text == "bet" or text not in BUTTONS:
         raise ValueError(
-            f"{text!r} is no button; write bet 10, deal, hit, double, stand, again or quit, with commas"
+            msg(
+                "{text} is no button; write bet 10, deal, hit, double, stand, again or quit, with commas",
+                text=repr(text),
+            )
         )
     return Press(text)

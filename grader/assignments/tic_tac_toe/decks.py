@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Literal
 
 from grader.judging.assignment import Deck
+from grader.model.messages import msg
 from reference.tic_tac_toe.game import numbers_in
 from reference.tic_tac_toe.rules import Rules
 
@@ -39,9 +40,17 @@ class Wording:
             try:
                 matches_nothing = re.search(getattr(self, field.name), "")
             except re.error as error:
-                raise ValueError(f"`{field.name}` is not a regular expression: {error}") from None
+                raise ValueError(
+                    msg(
+                        "`{name}` is not a regular expression: {error}",
+                        name=field.name,
+                        error=str(error),
+                    )
+                ) from None
             if matches_nothing:
-                raise ValueError(f"`{field.name}` matches empty text, and so would match every line")
+                raise ValueError(
+                    msg("`{name}` matches empty text, and so would match every line", name=field.name)
+                )
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,13 @@ class Script(Deck, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         for entry in self.moves:
             if not (entry.strip() and entry.isprintable() and len(entry) <= LONGEST_ENTRY):
-                raise ValueError(f"a move is one line of 1 to {LONGEST_ENTRY} printable characters")
+                raise ValueError(
+                    msg(
+                        "a move is one line of 1 to {limit} printable characters",
+                        limit=LONGEST_ENTRY,
+                    )
+                )
             if re.match(r"\s*[-+]?\d+\s+[-+]?\d", entry) and not numbers_in(entry):
-                raise ValueError(f"the rules don't say what `{entry}` means; put a comma after each move")
+                raise ValueError(
+                    msg("the rules don't say what `{entry}` means; put a comma after each move", entry=entry)
+                )
