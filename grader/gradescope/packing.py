@@ -22,6 +22,7 @@ from grader.resources import DATA
 from grader.rubric.bundle import Bundle, pack
 from grader.rubric.discovery import ENTRY_POINTS, built_in_assignments, is_path
 from grader.rubric.rubric import Rubric
+from grader.sandbox.unconfined import Unconfined
 
 # As the wheel has them, so the sample solutions stay out.
 DATA_PATHS = ("rubrics", "reports", "fixtures/decks", "pyproject.toml", "requirements.lock")
@@ -34,8 +35,10 @@ PACKED_AT = (2000, 1, 1, 0, 0, 0)
 def autograder_zip(rubric: Rubric, settings: Settings, requirements: Iterable[str]) -> bytes:
     unfinished = unscored(msg("The autograder was stopped before it finished."), settings)
     bundle = _with_model(pack(rubric))
+    languages = [LANGUAGES[name](Unconfined(), rubric.build) for name in _languages(bundle)]
+    requirements = (*requirements, *(each for language in languages for each in language.requirements()))
     fields = {
-        "@TOOLCHAINS@": "".join(LANGUAGES[name].install_script() for name in _languages(bundle)),
+        "@TOOLCHAINS@": "".join(language.install_script() for language in languages),
         "@SECONDS@": f"{settings.minutes * 60 * SHARE_OF_TIME:.1f}",
         "@UNFINISHED@": msgspec.json.encode(unfinished).decode(),
     }

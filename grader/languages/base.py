@@ -36,6 +36,8 @@ class Driver:
     entry: str | None = None
     # The untouched skeleton. If that does not build either, a failure is the driver's own.
     starter: Mapping[str, str] = field(default_factory=dict)
+    # What it needs of the machine: Python packages as pip names them, or C and C++ libraries as -l does.
+    libraries: tuple[str, ...] = ()
 
     @property
     def files(self) -> dict[str, str]:
@@ -126,6 +128,8 @@ class Language(ABC):
     # A program that was written for any rubric builds under one of these.
     lenient_settings: ClassVar[tuple[Mapping[str, object], ...]] = ({},)
 
+    only_on_request: ClassVar[bool] = False  # whether a rubric that names no files leaves it out
+
     main_file: ClassVar[str]  # the usual name of a whole program
     empty_program: ClassVar[str]  # NAME stands for its file's name, less the suffix
     hello_program: ClassVar[str]  # prints the line `hello`
@@ -151,6 +155,10 @@ class Language(ABC):
         """Shell commands that give the Gradescope image this toolchain."""
         script = Path(__file__).parent / cls.name / "install.sh"
         return script.read_text(encoding="utf-8") if script.exists() else ""
+
+    def requirements(self) -> tuple[str, ...]:
+        """What pip must install for these settings."""
+        return ()
 
     def require_named_toolchain(self) -> None:  # noqa: B027
         """Raise `MissingToolchain` if the user asked for a particular one, and it is not there."""

@@ -212,7 +212,7 @@ def test_the_image_installs_the_rubrics_languages_alone(tmp_path, run_grade):
     with zipfile.ZipFile(tmp_path / "a.zip") as packed:
         script = packed.read("setup.sh").decode()
     subprocess.run(["bash", "-n"], input=script, text=True, check=True)
-    assert [name for name, kind in LANGUAGES.items() if kind.install_script() not in script] == ["java"]
+    assert [name for name, kind in LANGUAGES.items() if kind.install_script() not in script] == ["c", "java"]
 
 
 def test_an_installed_assignment_travels_in_the_zip(tmp_path, run_grade):

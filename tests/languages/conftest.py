@@ -10,7 +10,7 @@ from grader.sandbox.base import Limits
 from grader.sandbox.choose import best_sandbox
 from grader.sandbox.unconfined import Unconfined
 
-MAIN_FILES = {"cpp": "main.cpp", "python": "main.py", "javascript": "main.js", "java": "Main.java"}
+MAIN_FILES = {name: kind.main_file for name, kind in LANGUAGES.items()}
 LIMITS = Limits(cpu_seconds=10)
 
 

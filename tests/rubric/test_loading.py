@@ -89,7 +89,7 @@ def test_the_hash_tells_nothing_of_the_seed(course):
         ("items:\n  a.b: {manual: true}", 4, "`points` is missing"),
         ("items: {hand.sum: drop, hand.highest: drop, package.build: drop}", 3, "no item is automatic"),
         ("limits:\n  memory_mb: 0", 4, "more than 0"),
-        ("build:\n  standard: c++17", 4, "c++11"),
+        ("build:\n  standard: c++1", 4, "c++1"),
         ("languages:\n- cpp\n- Java", 5, "choose from python, cpp"),
         ("decks:\n- nowhere", 4, "no deck at"),
         ("hidden:\n  decks:\n  - nowhere", 5, "no deck at"),

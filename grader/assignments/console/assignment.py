@@ -10,7 +10,6 @@ from grader.assignments.console.comparing import explained, mismatch, pieces, sc
 from grader.assignments.console.examiner import ConsoleExaminer, example
 from grader.assignments.console.model import (
     ModelProgram,
-    by_language,
     empty_program,
     expected_files,
     names_in,
@@ -21,6 +20,7 @@ from grader.assignments.console.rules import ConsoleCase, ConsoleRules, PlannedC
 from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import Files, Handout, Job, Rule
 from grader.judging.checked import CheckedAssignment
+from grader.languages.registry import by_language
 from grader.model.errors import UsageError
 from grader.model.messages import Locale, msg, verbatim
 from grader.model.result import BUILD_ITEM, PUBLIC_SEED

@@ -15,7 +15,7 @@ from grader.formats import limits
 from grader.formats.text import decode, read_users_file
 from grader.judging.assignment import Files, Job
 from grader.languages.base import Driver, MissingToolchain
-from grader.languages.registry import LANGUAGES, BuildBlock, language_of
+from grader.languages.registry import LANGUAGES, BuildBlock, by_language, language_of
 from grader.model.errors import UsageError
 from grader.sandbox.base import Limits
 from grader.sandbox.choose import best_sandbox
@@ -80,24 +80,17 @@ class ModelProgram:
         return UsageError(f"the model {self.path.name} fails on {case}, with input {given[:120]}: {cause}")
 
 
-def by_language(names: Iterable[str]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        if language := language_of(name):
-            groups.setdefault(language, []).append(name)
-    return groups
-
-
 def names_in(path: Path | None) -> list[str]:
     return [file.name for file in files_under(path)] if path else []
 
 
 def read_program(path: Path, language: str) -> dict[str, str]:
     """One file, or those of one language in a folder. They are built side by side, as a submission's are."""
+    own = by_language(names_in(path)).get(language, ())
     return {
         file.name: decode(read_users_file(file, limits.SOURCE_BYTES)).text
         for file in files_under(path)
-        if language_of(file.name) == language
+        if file.name in own
     }
 
 
@@ -114,7 +107,8 @@ def expected_files(names: tuple[str, ...], first: Iterable[str]) -> dict[str, Fi
         if language_of(name) is None or "/" in name:
             suffixes = ", ".join(kind.suffixes[0] for kind in LANGUAGES.values())
             raise UsageError(f"`{name}` in `files` is not a source file's name; end one in {suffixes}")
-    groups = by_language(names) or {each: [LANGUAGES[each].main_file] for each in (*first, *LANGUAGES)}
+    usual = (name for name, kind in LANGUAGES.items() if not kind.only_on_request)
+    groups = by_language(names) or {each: [LANGUAGES[each].main_file] for each in (*first, *usual)}
     return {language: Files(tuple(own), any_name=len(own) == 1) for language, own in groups.items()}
 
 

@@ -40,6 +40,7 @@ class Builder:
     link_flags: tuple[str, ...] = ()
     precompile: bool = True
     student_flags: tuple[str, ...] = ()  # for the student's own files alone
+    libraries: tuple[str, ...] = ()  # flags that must follow the objects
     support: tuple[Path, ...] = ()  # folders that those flags read, and whose objects are linked in
 
     def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Attempt:
@@ -66,7 +67,9 @@ class Builder:
         cached = [shared, bound] if bound else [shared]
         # The student's objects come first, so that theirs is the copy of an inline function that is kept.
         ready = [path for place in (*reversed(cached), *self.support) for path in sorted(place.glob("*.o"))]
-        link = self._linking([*own, *fresh, *ready])
+        link = self._linking(
+            [*own, *fresh, *ready, *self.libraries, *(f"-l{name}" for name in driver.libraries)]
+        )
         run = self.run([*steps, *self._listing(own), link], folder, [*readable, *cached])
         if not all((folder / name).exists() for name in own):
             return Attempt(run, "student")

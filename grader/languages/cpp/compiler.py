@@ -54,37 +54,42 @@ class Compiler(msgspec.Struct, frozen=True):
         return tuple(map(Path, self.folders))
 
 
-def find_compiler(named: Path | None) -> Compiler:
+def find_compiler(named: Path | None, prefer_gxx48: bool = True) -> Compiler:
     """The named compiler, else a g++ 4.8 on the PATH, else whatever `g++` is."""
     if named:
         path = shutil.which(named.expanduser())
         if not path:
             raise UsageError(f"--compiler: {named} is not a program; name a g++, such as /usr/bin/g++")
         return inspect(path)
-    if path := next(filter(None, map(shutil.which, ("g++-4.8", "g++48", "g++"))), None):
+    names = ("g++-4.8", "g++48", "g++") if prefer_gxx48 else ("g++",)
+    if path := next(filter(None, map(shutil.which, names)), None):
         return inspect(path)
     raise MissingToolchain(msg("C++ needs g++, which is not installed. Install the package g++."))
 
 
-def inspect(path: str) -> Compiler:
+def inspect(path: str, dialect: str = "c++") -> Compiler:
+    """`dialect` is what its -x option takes."""
     path = os.path.abspath(path)
     status = os.stat(path)
     identity = f"{path} {os.path.realpath(path)} {status.st_size} {status.st_mtime_ns}"
 
     def record(folder: Path) -> None:
-        (folder / "compiler.json").write_bytes(msgspec.json.encode(_probe(path, identity, folder)))
+        (folder / "compiler.json").write_bytes(msgspec.json.encode(_probe(path, dialect, identity, folder)))
 
-    key = repr((identity, Compiler.__struct_fields__, AS_IN_GXX48, QUICK_LINKING, shutil.which("ld.gold")))
+    key = repr(
+        (identity, dialect, Compiler.__struct_fields__, AS_IN_GXX48, QUICK_LINKING, shutil.which("ld.gold"))
+    )
     return msgspec.json.decode(
         (built_once("compiler", key, record) / "compiler.json").read_bytes(), type=Compiler
     )
 
 
-def _probe(path: str, identity: str, scratch: Path) -> Compiler:
+def _probe(path: str, dialect: str, identity: str, scratch: Path) -> Compiler:
     """This runs outside the sandbox, on no student's code, to learn what the sandbox must let in."""
 
     environment = dict(ENVIRONMENT)
     complaints: list[str] = []
+    as_source, is_c = f"-x{dialect}", dialect == "c"
 
     def ask(*arguments: str, source: str = "") -> str | None:
         try:
@@ -102,13 +107,14 @@ def _probe(path: str, identity: str, scratch: Path) -> Compiler:
         return None if run.returncode else run.stdout.decode(errors="replace").strip()
 
     def links(*flags: str) -> bool:
-        return ask(*flags, "-xc++", "-", "-o", "probe", source="int main() { delete new int; }") is not None
+        source = "int main(void) { return 0; }" if is_c else "int main() { delete new int; }"
+        return ask(*flags, as_source, "-", "-o", "probe", source=source) is not None
 
     def program(name: str) -> str | None:
         return shutil.which(ask(f"-print-prog-name={name}") or name)
 
     def predefined() -> dict[str, str]:
-        return dict(re.findall(r"#define (\w+) (.*)", ask("-xc++", "-E", "-dM", "-") or ""))
+        return dict(re.findall(r"#define (\w+) (.*)", ask(as_source, "-E", "-dM", "-") or ""))
 
     own_libraries = []
     if not (macros := predefined()):
@@ -116,21 +122,24 @@ def _probe(path: str, identity: str, scratch: Path) -> Compiler:
         own_libraries = _library_folders(Path(path).resolve().parent.parent)
         environment["LD_LIBRARY_PATH"] = os.pathsep.join(own_libraries)
         macros = predefined()
-    if "__GNUG__" not in macros:
+    if ("__GNUC__" if is_c else "__GNUG__") not in macros:
         cause = f" ({complaints[0][-300:]})" if complaints else ""
-        raise UsageError(f"{path} is not a working C++ compiler{cause}; see docs/compilers.md")
+        raise UsageError(f"{path} is not a working {dialect.upper()} compiler{cause}; see docs/compilers.md")
     family = "clang++" if "__clang__" in macros else "g++"
     parts = ("__clang_major__", "__clang_minor__", "__clang_patchlevel__")
     if family == "g++":
         parts = ("__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__")
 
+    if is_c:
+        family = {"g++": "gcc", "clang++": "clang"}[family]
     compile_flags = tuple(
-        flag for flag in AS_IN_GXX48 if ask("-Werror", flag, "-xc++", "-E", "-") is not None
+        flag for flag in AS_IN_GXX48 if not is_c and ask("-Werror", flag, as_source, "-E", "-") is not None
     )
     link_flags = QUICK_LINKING if links(*QUICK_LINKING) else tuple(filter(links, QUICK_LINKING))
     if not link_flags and not links():
         raise UsageError(
-            f"{path} cannot link C++; name g++, not gcc, and install binutils and the C library's headers"
+            f"{path} cannot link {dialect.upper()}; install binutils and the C library's headers"
+            + ("" if is_c else ", and name g++, not gcc")
         )
 
     library = Path(ask("-print-file-name=libstdc++.so") or "")

@@ -47,7 +47,9 @@ def proven_by(unit: str, files: Mapping[str, str]) -> dict[str, frozenset[str]]:
     return proven
 
 
-def units_of(sources: Mapping[str, str], files: Mapping[str, str]) -> list[str]:
+def units_of(
+    sources: Mapping[str, str], files: Mapping[str, str], suffixes: tuple[str, ...] = UNIT_SUFFIXES
+) -> list[str]:
     """The sources to compile. One that any of `files` includes is part of that file instead."""
     included = {
         resolve(target, name, files)
@@ -55,7 +57,7 @@ def units_of(sources: Mapping[str, str], files: Mapping[str, str]) -> list[str]:
         for kind, target in _lines(text)
         if kind == "local" and target != name
     }
-    units = [name for name in sources if name.lower().endswith(UNIT_SUFFIXES)]
+    units = [name for name in sources if name.lower().endswith(suffixes)]
     return [name for name in units if name not in included] or units
 
 

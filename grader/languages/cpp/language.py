@@ -17,7 +17,6 @@ from grader.languages import c_syntax
 from grader.languages.base import (
     BadSetting,
     Build,
-    BuildSettings,
     Completion,
     Crash,
     Driver,
@@ -30,6 +29,7 @@ from grader.languages.base import (
 from grader.languages.cpp import crashes, memory, missing, stand_in, windows
 from grader.languages.cpp.building import PROGRAM, Attempt, Builder
 from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
+from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
 from grader.languages.cpp.diagnostics import CompilerMessage, read_remarks
 from grader.languages.cpp.hints import doubt_about_the_course, hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
@@ -45,7 +45,7 @@ STANDARDS = ("gnu++98", "c++11", "c++14", "c++17", "c++20")
 KNOWN_TO_GXX48 = STANDARDS[:2]
 _STAND_IN = ", stand-in for g++ 4.8"
 _STANDARD = Setting("standard", msg("C++ standard"), example="c++17")
-_OUT_OF_ROOM = re.compile(
+OUT_OF_ROOM = re.compile(
     "out of memory|memory exhausted|Cannot allocate memory|bad_alloc|File size limit|File too large"
     "|CPU time limit|relocation (?:truncated|overflow)"
 )
@@ -62,8 +62,8 @@ class Variant:
     precompile: bool = True
 
 
-class CppSettings(BuildSettings, frozen=True):
-    standard: Literal["gnu++98", "c++11"] = "gnu++98"
+class CppSettings(FlagSettings, frozen=True):
+    standard: Literal["gnu++98", "c++11", "c++14", "c++17", "c++20"] = "gnu++98"
     require_gxx48: bool = False
     allow_windows_code: bool = False
 
@@ -84,7 +84,7 @@ class Cpp(Language):
         reflection=r"\b(?:dlsym|dlopen|asm|__asm(?:__)?|__builtin_(?:frame|return)_address)\b|/proc/self",
     )
     settings_type = CppSettings
-    lenient_settings = tuple({"standard": each, "allow_windows_code": True} for each in ("gnu++98", "c++11"))
+    lenient_settings = tuple({"standard": each, "allow_windows_code": True} for each in STANDARDS)
     main_file = "main.cpp"
     empty_program = "#include <iostream>\n\nint main() {\n    // Your code here.\n    return 0;\n}\n"
     # The header is one of those that are precompiled.
@@ -92,7 +92,19 @@ class Cpp(Language):
 
     @cached_property
     def options(self) -> CppSettings:
-        return msgspec.convert(self.settings, CppSettings, from_attributes=True)
+        stated = msgspec.structs.asdict(self.settings)
+        if stated.get("standard") not in STANDARDS:  # it is C's
+            stated.pop("standard", None)
+        return CppSettings(**{key: stated[key] for key in CppSettings.__struct_fields__ if key in stated})
+
+    @cached_property
+    def course_flags(self) -> CourseFlags:
+        return CourseFlags.of(self.settings)
+
+    @property
+    def _is_modern(self) -> bool:
+        """Whether the rubric asks for the system's compiler as it is, and not for g++ 4.8."""
+        return bool(self.options.flags) or self.options.standard not in KNOWN_TO_GXX48
 
     @cached_property
     def standard(self) -> str:
@@ -126,7 +138,11 @@ class Cpp(Language):
 
     @cached_property
     def chosen(self) -> Compiler:
-        compiler = find_compiler(self.compiler)
+        compiler = find_compiler(
+            self.compiler, prefer_gxx48=self.options.require_gxx48 or not self._is_modern
+        )
+        if self._is_modern:
+            self.course_flags.require_known(self.sandbox, compiler, "c++", self.options.standard)
         if self.options.require_gxx48 and not compiler.is_gxx48:
             raise MissingToolchain(
                 msg(
@@ -140,7 +156,8 @@ class Cpp(Language):
 
     def toolchain(self) -> str:
         role = _STAND_IN if self._stands_in(self.chosen) else ""
-        return f"{self.chosen.family} {self.chosen.version} ({self.standard}{role})"
+        flags = " ".join((self.standard, *self.course_flags.stated))
+        return f"{self.chosen.family} {self.chosen.version} ({flags}{role})"
 
     @classmethod
     def described(cls, toolchain: str) -> Message | None:
@@ -164,14 +181,15 @@ class Cpp(Language):
         diagnostics = [*refused, *(remark.diagnostic for remark in remarks if not stand_in.is_bait(remark))]
         flags = tuple(stand_in.suspicions(sources, self.standard)) if standing_in else ()
         if not (attempt.failed_at or refused):
-            program = self._program(self.chosen, variant, driver, folder)
+            program = self.course_flags.able_to_run(self._program(self.chosen, variant, driver, folder))
             return Build(
                 program, build_log(output, diagnostics), (*_flags(variant, attempt, remarks), *flags)
             )
 
         advice = hints([*refused, *(error.diagnostic for error in errors)], sources, self.standard)
+        advice += self.course_flags.hints(error.diagnostic for error in errors)
         doubt = None
-        if _OUT_OF_ROOM.search(output):
+        if OUT_OF_ROOM.search(output):
             advice = [TOO_COSTLY]
         elif not refused:
             doubt = doubt_about_the_course(attempt, errors, driver)
@@ -187,6 +205,7 @@ class Cpp(Language):
             builder = replace(
                 usual,
                 extra_flags=(*usual.extra_flags, *crashes.FLAGS),
+                student_flags=(*usual.student_flags, "-O0", "-w"),
                 link_flags=(crashes.SANITIZERS, *usual.link_flags),
                 precompile=False,
             )
@@ -263,7 +282,7 @@ class Cpp(Language):
             return False
 
     def _stands_in(self, compiler: Compiler) -> bool:
-        return not compiler.is_gxx48 and self.standard in KNOWN_TO_GXX48
+        return not (compiler.is_gxx48 or self._is_modern) and self.standard in KNOWN_TO_GXX48
 
     def _sanitizing_compilers(self) -> Iterator[Compiler]:
         """The system's g++ comes first: an old compiler's sanitizers are missing, or fail on a new kernel."""
@@ -274,8 +293,18 @@ class Cpp(Language):
             yield self.chosen
 
     def _builder(self, compiler: Compiler) -> Builder:
-        flags = (f"-std={self.standard}", "-pipe", *compiler.compile_flags)
-        builder = Builder(self.sandbox, compiler, flags, (), ("-Wreturn-type",), compiler.link_flags)
+        course = self.course_flags
+        flags = (f"-std={self.standard}", "-pipe", *(() if self._is_modern else compiler.compile_flags))
+        builder = Builder(
+            self.sandbox,
+            compiler,
+            flags,
+            (),
+            ("-Wreturn-type",),
+            (*compiler.link_flags, *course.compiling),
+            student_flags=course.compiling,
+            libraries=course.linking,
+        )
         return stand_in.builder_like_gxx48(builder, self.standard) if self._stands_in(compiler) else builder
 
     def _settle(
@@ -292,7 +321,7 @@ class Cpp(Language):
             if (
                 not attempt.failed_at
                 or attempt.run.ending != "exit"
-                or _OUT_OF_ROOM.search(attempt.run.stderr)
+                or OUT_OF_ROOM.search(attempt.run.stderr)
             ):
                 break
             variant = next(

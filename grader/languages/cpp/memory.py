@@ -72,7 +72,13 @@ def checking(builder: Builder) -> Builder | None:
         return None
     return replace(
         builder,
-        student_flags=(*_FLAGS, "-include", str(files / "deckgrader_memory.h")),
+        student_flags=(
+            *builder.student_flags,
+            "-O0",
+            *_FLAGS,
+            "-include",
+            str(files / "deckgrader_memory.h"),
+        ),
         link_flags=(*_LINK_FLAGS, *builder.link_flags),
         support=(files, support),
     )

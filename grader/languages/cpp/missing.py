@@ -9,19 +9,24 @@ from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.model.result import BuildLog
 
 _UNDEFINED = re.compile(
-    r"undefined reference to [`']([\w:]+)[(\[]|^ +\"([\w:]+)\(.*\", referenced from", re.M
+    r"undefined reference to [`']([\w:]+)[(\[']|^ +\"([\w:]+)\(.*\", referenced from", re.M
 )
 _UNDECLARED = re.compile(r"no member named '(\w+)'|'(\w+)' was not declared|undeclared identifier '(\w+)'")
 
 
-def completed(sources: Mapping[str, str], starter: Mapping[str, str], log: BuildLog) -> Completion:
+def completed(
+    sources: Mapping[str, str],
+    starter: Mapping[str, str],
+    log: BuildLog,
+    suffixes: tuple[str, ...] = UNIT_SUFFIXES,
+) -> Completion:
     undefined, undeclared = (
         {match[match.lastindex or 0] for match in pattern.finditer(log.output)}
         for pattern in (_UNDEFINED, _UNDECLARED)
     )
     changed, supplied = dict(sources), []
     for file, text in starter.items():
-        if file not in sources or not file.endswith(UNIT_SUFFIXES):
+        if file not in sources or not file.endswith(suffixes):
             continue
         code = code_only(text)
         # The starter's functions may rely on these.
@@ -44,7 +49,7 @@ def _declare(
     for file, text in starter.items():
         if (
             file in sources
-            and not file.endswith(UNIT_SUFFIXES)
+            and not file.endswith((*UNIT_SUFFIXES, ".c"))
             and re.search(rf"\b{name}\s*\(", code_only(text))
         ):
             header = sources[file]

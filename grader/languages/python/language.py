@@ -1,4 +1,4 @@
-"""Python runs isolated: the standard library, the driver and the student's files, and nothing else."""
+"""Python runs isolated: the standard library, the rubric's packages, the driver and the student's files."""
 
 import ast
 import keyword
@@ -8,12 +8,17 @@ import re
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from textwrap import indent
+from typing import Annotated
+
+from msgspec import Meta
 
 from grader.cache import built_once
-from grader.languages.base import Build, Completion, Crash, Driver, Language, Program, shipped
+from grader.languages.base import Build, BuildSettings, Completion, Crash, Driver, Language, Program, shipped
+from grader.languages.python.packages import ONE_THREAD, Packages, installed
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
@@ -70,6 +75,10 @@ def declared_as_utf8(text: str) -> str:
     return _CODING_LINE.sub(r"\1utf-8", text)
 
 
+class PythonSettings(BuildSettings, frozen=True):
+    packages: Annotated[tuple[str, ...], Meta(description="Python packages that students may import.")] = ()
+
+
 class Python(Language):
     name = "python"
     suffixes = (".py",)
@@ -91,13 +100,20 @@ class Python(Language):
             r"|^[ \t]*(?:from|import(?: +[\w. ]+,)*) +(?:inspect|ctypes|gc|importlib|__main__|reference)\b"
         ),
     )
+    settings_type = PythonSettings
     main_file = "main.py"
     empty_program = "# Your code here.\n"
     hello_program = 'print("hello")\n'
     call_entry = "deckgrader_binding.py"
 
     def toolchain(self) -> str:
-        return f"Python {platform.python_version()}"
+        packages = self._packages()
+        return f"Python {platform.python_version()}" + (
+            f" ({', '.join(packages.versions)})" if packages else ""
+        )
+
+    def requirements(self) -> tuple[str, ...]:
+        return tuple(getattr(self.settings, "packages", ()))
 
     def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Build:
         own = own_files(sources, driver, self.suffixes)
@@ -118,14 +134,23 @@ class Python(Language):
             return failure
 
         present = {Path(part).stem for name in (*own, *driver.files) for part in Path(name).parts}
+        packages = self._packages(*driver.libraries)
+        present |= packages.modules if packages else set()
         flags = tuple(
-            Flag("warning", "missing_module", _missing(module), place)
+            Flag("warning", "missing_module", _missing(module, self.requirements()), place)
             for module, place in reported("import", run.stdout)
             if place.file in own and module not in {*present, *_importable()}
         )
         script = (shared if entry in driver.shared else folder) / entry
         argv = (*PYTHON, str(shared / "deckgrader_start.py"), str(script))
         program = Program(argv, folder, (*self._tools.readable, shared), ENVIRONMENT)
+        if packages:
+            linked = packages.linked()
+            program = replace(
+                program,
+                readable=(*program.readable, linked, *packages.paths),
+                env={**ENVIRONMENT, **ONE_THREAD, "PYTHONPATH": str(linked)},
+            )
         return Build(program, build_log(run.stderr, ()), flags)
 
     def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
@@ -164,6 +189,10 @@ class Python(Language):
         lines = list(dict.fromkeys(f'  File "{place.file}", line {place.line}{rest}' for place, rest in own))
         trimmed = "\n".join(["Traceback (most recent call last):", *lines[-MAX_FRAMES:], cause])
         return Crash(cause, shortened(trimmed), own[-1][0] if own else None)
+
+    def _packages(self, *more: str) -> Packages | None:
+        wanted = (*self.requirements(), *more)
+        return installed(wanted) if wanted else None
 
     @cached_property
     def _tools(self) -> Tools:
@@ -204,7 +233,13 @@ def _importable() -> set[str]:
     return {*sys.stdlib_module_names, "deckgrader_runtime"} - {"msvcrt", "winsound", "winreg"}
 
 
-def _missing(module: str) -> Message:
+def _missing(module: str, packages: tuple[str, ...]) -> Message:
+    if packages:
+        return msg(
+            "{module} cannot be imported in grading, which has only the standard library and {packages}.",
+            module=module,
+            packages=", ".join(packages),
+        )
     return msg(
         "{module} cannot be imported in grading, which has only Python's standard library.", module=module
     )

@@ -1,85 +1,86 @@
 // Makes a program repeatable and quick: scripted rand, a fixed clock, no sleeping, no shell.
 // Every replacement is weak, so that a student's own function of the same name wins.
+// C programs get this file too, so it is written in what both languages take.
 #include "deckgrader_runtime.h"
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
+#ifdef __cplusplus
 #include <iostream>
+#endif
 
-namespace {
-
-const long START_TIME = 1500000000;
+static const long START_TIME = 1500000000;
 // The clock stands still for this many readings a second, so that a loop that waits on it ends.
-const long READINGS_PER_SECOND = 1000;
+static const long READINGS_PER_SECOND = 1000;
 
-bool started;
-int *script;
-int script_length, script_capacity;
-unsigned long long state;
-unsigned long long rand_calls;
-int srand_calls;
-long clock_readings;
+static bool started;
+static int *script;
+static int script_length, script_capacity;
+static unsigned long long state;
+static unsigned long long rand_calls;
+static int srand_calls;
+static long clock_readings;
 
-void append(int value) {
+static void append(int value) {
     if (script_length == script_capacity) {
         script_capacity = 2 * script_capacity + 64;
-        script = static_cast<int *>(realloc(script, script_capacity * sizeof *script));
+        script = (int *)realloc(script, script_capacity * sizeof *script);
         if (!script) abort();
     }
     script[script_length++] = value;
 }
 
 // DECKGRADER_RAND holds the seed and then the raw values, with any one character between numbers.
-void start_from_environment() {
+static void start_from_environment() {
     started = true;
     char *rest = getenv("DECKGRADER_RAND");
     if (!rest) return;
-    state = static_cast<unsigned>(strtoul(rest, &rest, 10));
-    while (rest[0] && rest[1]) append(static_cast<int>(strtol(rest + 1, &rest, 10)));
+    state = (unsigned)strtoul(rest, &rest, 10);
+    while (rest[0] && rest[1]) append((int)strtol(rest + 1, &rest, 10));
 }
 
-int next_value() {
+static int next_value() {
     if (!started) start_from_environment();
     unsigned long long index = rand_calls++;
-    if (index < static_cast<unsigned>(script_length)) return script[index];
+    if (index < (unsigned)script_length) return script[index];
     state = state * 6364136223846793005ULL + 1442695040888963407ULL;
-    return static_cast<int>(state >> 33);
+    return (int)(state >> 33);
 }
 
-long long milliseconds() { return clock_readings++ * 1000LL / READINGS_PER_SECOND; }
+static long long milliseconds() { return clock_readings++ * 1000LL / READINGS_PER_SECOND; }
 
 // Output to a pipe is buffered, so a crash would lose what a terminal had already shown.
-void flush_and_die(int number) {
+static void flush_and_die(int number) {
     fflush(stdout);
+#ifdef __cplusplus
     std::cout.flush();
+#endif
     raise(number);
 }
 
-struct FlushOnCrash {
-    FlushOnCrash() {
-        static char room[1 << 16];  // for when the stack has overflowed
-        stack_t stack = stack_t(), present;
-        stack.ss_sp = room;
-        stack.ss_size = sizeof room;
-        // A sanitizer has its own stack and handlers by now, and a driver sets its own later.
-        if (!sigaltstack(0, &present) && present.ss_flags & SS_DISABLE) sigaltstack(&stack, 0);
-        const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
-        for (unsigned i = 0; i < sizeof crashes / sizeof *crashes; i++) {
-            struct sigaction action;
-            if (sigaction(crashes[i], 0, &action) || action.sa_handler != SIG_DFL) continue;
-            action.sa_handler = flush_and_die;
-            action.sa_flags = SA_ONSTACK | SA_RESETHAND;
-            sigaction(crashes[i], &action, 0);
-        }
+__attribute__((constructor)) static void flush_on_crash(void) {
+    static char room[1 << 16];  // for when the stack has overflowed
+    stack_t stack, present;
+    memset(&stack, 0, sizeof stack);
+    stack.ss_sp = room;
+    stack.ss_size = sizeof room;
+    // A sanitizer has its own stack and handlers by now, and a driver sets its own later.
+    if (!sigaltstack(0, &present) && present.ss_flags & SS_DISABLE) sigaltstack(&stack, 0);
+    const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
+    for (unsigned i = 0; i < sizeof crashes / sizeof *crashes; i++) {
+        struct sigaction action;
+        if (sigaction(crashes[i], 0, &action) || action.sa_handler != SIG_DFL) continue;
+        action.sa_handler = flush_and_die;
+        action.sa_flags = SA_ONSTACK | SA_RESETHAND;
+        sigaction(crashes[i], &action, 0);
     }
-} flush_on_crash;
-
-}  // namespace
+}
 
 void deckgrader_script_rand(const int *values, int count, unsigned seed) {
     started = true;
@@ -89,7 +90,7 @@ void deckgrader_script_rand(const int *values, int count, unsigned seed) {
     rand_calls = srand_calls = clock_readings = 0;
 }
 
-int deckgrader_rand_calls() { return static_cast<int>(rand_calls); }
+int deckgrader_rand_calls() { return (int)rand_calls; }
 int deckgrader_srand_calls() { return srand_calls; }
 
 // Naming the symbol, not the function, avoids each C library's own spelling of the declaration.
@@ -103,10 +104,10 @@ int deckgrader_srand_calls() { return srand_calls; }
 
 REPLACE(int, rand, ()) { return next_value(); }
 REPLACE(long, random, ()) { return next_value(); }
-REPLACE(void, srand, (unsigned)) { srand_calls++; }
-REPLACE(void, srandom, (unsigned)) { srand_calls++; }
+REPLACE(void, srand, (unsigned unused)) { srand_calls++; }
+REPLACE(void, srandom, (unsigned unused)) { srand_calls++; }
 // std::random_device::_M_getval
-REPLACE(unsigned, _ZNSt13random_device9_M_getvalEv, (void *)) { return next_value(); }
+REPLACE(unsigned, _ZNSt13random_device9_M_getvalEv, (void *unused)) { return next_value(); }
 
 REPLACE(long, time, (long *result)) {
     long now = START_TIME + milliseconds() / 1000;
@@ -120,9 +121,9 @@ REPLACE(long long, _ZNSt6chrono3_V212system_clock3nowEv, ()) {
 }
 REPLACE(long long, _ZNSt6chrono3_V212steady_clock3nowEv, ()) { return milliseconds() * 1000000; }
 
-REPLACE(unsigned, sleep, (unsigned)) { return 0; }
-REPLACE(int, usleep, (unsigned)) { return 0; }
-REPLACE(int, nanosleep, (const void *, void *)) { return 0; }
+REPLACE(unsigned, sleep, (unsigned unused)) { return 0; }
+REPLACE(int, usleep, (unsigned unused)) { return 0; }
+REPLACE(int, nanosleep, (const void *wanted, void *left)) { return 0; }
 
 // Nothing is run. On a terminal, the commands that clear the screen still do.
 REPLACE(int, system, (const char *command)) {

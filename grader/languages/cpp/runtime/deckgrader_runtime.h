@@ -2,15 +2,20 @@
 #ifndef DECKGRADER_RUNTIME_H
 #define DECKGRADER_RUNTIME_H
 
+#ifdef __cplusplus
 extern "C" {
+#endif
 
 // rand() returns these raw values, and then a stream that depends on the seed alone.
 // The clock and both counts start again.
 void deckgrader_script_rand(const int *values, int count, unsigned seed);
 
 // Calls since the last script.
-int deckgrader_rand_calls();
-int deckgrader_srand_calls();
+int deckgrader_rand_calls(void);
+int deckgrader_srand_calls(void);
+
+#ifdef __cplusplus
 }
+#endif
 
 #endif

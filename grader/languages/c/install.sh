@@ -1,0 +1,1 @@
+need gcc gcc libc6-dev

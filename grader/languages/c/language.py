@@ -1,0 +1,191 @@
+"""Builds C. Finding the compiler, reading its messages and reading crashes are shared with C++."""
+
+import dataclasses
+import shutil
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, get_args
+
+from grader.cache import built_once
+from grader.languages.base import (
+    Build,
+    Completion,
+    Crash,
+    Driver,
+    Language,
+    MissingToolchain,
+    Program,
+    shipped,
+)
+from grader.languages.c.hints import hints
+from grader.languages.cpp import crashes, missing
+from grader.languages.cpp.building import PROGRAM
+from grader.languages.cpp.compiler import Compiler, inspect
+from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
+from grader.languages.cpp.diagnostics import read_remarks
+from grader.languages.cpp.includes import UNIT_SUFFIXES, units_of
+from grader.languages.cpp.language import OUT_OF_ROOM, Cpp
+from grader.languages.tools import (
+    CHANGED_INTERFACE,
+    NO_MISTAKE_NAMED,
+    TOO_COSTLY,
+    Step,
+    ToolRun,
+    Tools,
+    as_argument,
+    build_log,
+    stopped_build,
+    write_files,
+)
+from grader.model.findings import Flag
+from grader.model.messages import msg
+
+Standard = Literal["c90", "c99", "c11", "c17"]
+# What the compilers of most courses take by default. A newer gcc's own default refuses older code.
+USUAL_STANDARD = "gnu17"
+_RUNTIME = "deckgrader_runtime.cpp"  # which is valid C too
+
+
+class CSettings(FlagSettings, frozen=True):
+    standard: Standard = "c17"
+
+
+class C(Language):
+    name = "c"
+    suffixes = (".c",)
+    syntax = dataclasses.replace(Cpp.syntax, units=suffixes, headers=(".h",), built_as={}, highlighter="c")
+    settings_type = CSettings
+    only_on_request = True  # elsewhere a .c file is built as C++
+    main_file = "main.c"
+    empty_program = "#include <stdio.h>\n\nint main(void) {\n    /* Your code here. */\n    return 0;\n}\n"
+    hello_program = '#include <stdio.h>\nint main(void) { puts("hello"); return 0; }\n'
+
+    @cached_property
+    def standard(self) -> str:
+        stated = getattr(self.settings, "standard", None)
+        return str(stated) if stated in get_args(Standard) else USUAL_STANDARD
+
+    @cached_property
+    def course_flags(self) -> CourseFlags:
+        return CourseFlags.of(self.settings)
+
+    @cached_property
+    def chosen(self) -> Compiler:
+        """`--compiler` names a C++ compiler, so it has no say here."""
+        if not (path := shutil.which("gcc") or shutil.which("cc")):
+            raise MissingToolchain(msg("C needs gcc, which is not installed. Install the package gcc."))
+        compiler = inspect(path, "c")
+        self.course_flags.require_known(self.sandbox, compiler, "c", self.standard)
+        return compiler
+
+    def toolchain(self) -> str:
+        flags = " ".join((self.standard, *self.course_flags.stated))
+        return f"{self.chosen.family} {self.chosen.version} ({flags})"
+
+    def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Build:
+        run = self._build(sources, driver, folder)
+        if stopped := stopped_build(run):
+            return stopped
+        diagnostics = [remark.diagnostic for remark in read_remarks(run.stderr)]
+        if run.succeeded:
+            set_aside = msg("Your own main function was set aside, and the course's was used.")
+            flags = (Flag("repair", "own_main", set_aside),) if self._has_two_mains(sources, driver) else ()
+            return Build(
+                self.course_flags.able_to_run(self._program(folder)),
+                build_log(run.stderr, diagnostics),
+                flags,
+            )
+        errors = [each for each in diagnostics if each.severity == "error"]
+        if OUT_OF_ROOM.search(run.stderr):
+            return Build(None, build_log(run.stderr, diagnostics, [TOO_COSTLY]))
+        advice = [*hints(errors, sources), *self.course_flags.hints(errors)]
+        if errors and errors[0].place and errors[0].place.file in driver.files:
+            advice = [CHANGED_INTERFACE]
+        unexplained = not errors or "internal compiler error" in run.stderr
+        return Build(
+            None, build_log(run.stderr, diagnostics, advice), doubt=NO_MISTAKE_NAMED if unexplained else None
+        )
+
+    def build_for_debugging(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Program | None:
+        if not self._build(sources, driver, folder, (*crashes.FLAGS, "-O0", "-w")).succeeded:
+            return None
+        return dataclasses.replace(
+            self._program(folder), env=crashes.ENVIRONMENT, reserves_address_space=True
+        )
+
+    def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
+        if build.program:
+            return Completion(sources)
+        return missing.completed(sources, driver.starter, build.log, self.suffixes)
+
+    def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
+        return crashes.read_crash(report, sources)
+
+    def _build(
+        self, sources: Mapping[str, str], driver: Driver, folder: Path, checks: Sequence[str] = ()
+    ) -> ToolRun:
+        """The course's flags are for the student's files alone, and `checks` for the bound ones too."""
+        sources = {name: text for name, text in sources.items() if name not in driver.files}
+        write_files(folder, {**sources, **driver.bound})
+        shared, compiler, files = self._shared(driver), self.chosen, {**sources, **driver.files}
+        searched = ["-pipe", "-iquote", ".", "-iquote", str(shared)]
+        own = [f"-std={self.standard}", *searched, *self.course_flags.compiling, *checks]
+        units = [as_argument(unit) for unit in units_of(sources, files, self.suffixes)]
+        libraries = [*self.course_flags.linking, *(f"-l{name}" for name in driver.libraries), "-lm"]
+        if any(name.endswith(UNIT_SUFFIXES) for name in driver.files):
+            libraries.append("-lstdc++")
+        linked: list[str | Path] = [*sorted(shared.glob("*.o")), *compiler.link_flags, *libraries]
+        if not driver.files:
+            step = [compiler.path, *own, "-xc", *units, "-xnone", *linked, "-o", PROGRAM]
+            return self._tools.run([step], folder, [shared])
+
+        objects = {f"student-{index}.o": unit for index, unit in enumerate(units)}
+        steps: list[Step] = [[compiler.path, *own, "-xc", "-c", unit, "-o", o] for o, unit in objects.items()]
+        if self._has_two_mains(sources, driver):
+            steps += [[str(compiler.objcopy), "--localize-symbol=main", name] for name in objects]
+        for index, unit in enumerate(_driver_units(driver.bound)):
+            objects[f"bound-{index}.o"] = unit
+            steps.append([compiler.path, *searched, *checks, *_dialect(unit), "-o", f"bound-{index}.o"])
+        return self._tools.run(
+            [
+                *steps,
+                [compiler.path, *self.course_flags.compiling, *checks, *objects, *linked, "-o", PROGRAM],
+            ],
+            folder,
+            [shared],
+        )
+
+    def _shared(self, driver: Driver) -> Path:
+        files = {**shipped("cpp/runtime"), **driver.shared}
+
+        def build(folder: Path) -> None:
+            write_files(folder, files)
+            steps = [
+                [self.chosen.path, "-O2", "-iquote", ".", *_dialect(unit), "-o", f"shared-{index}.o"]
+                for index, unit in enumerate(_driver_units(files))
+            ]
+            self._tools.run(steps, folder).insist("the course's driver")
+
+        return built_once("c-shared", repr((self.chosen, files)), build)
+
+    def _has_two_mains(self, sources: Mapping[str, str], driver: Driver) -> bool:
+        own = (text for name, text in sources.items() if name not in driver.files)
+        return all(any(map(self.syntax.is_program, texts)) for texts in (driver.files.values(), own))
+
+    def _program(self, folder: Path) -> Program:
+        return Program((str(folder / PROGRAM),), folder, self.chosen.readable)
+
+    @cached_property
+    def _tools(self) -> Tools:
+        return Tools(self.sandbox, self.chosen.readable, self.chosen.environment)
+
+
+def _driver_units(files: Mapping[str, str]) -> list[str]:
+    """A driver may be in C++, as the tests of C code often are."""
+    return units_of(files, files, (".c", *UNIT_SUFFIXES))
+
+
+def _dialect(unit: str) -> list[str]:
+    is_c = unit == _RUNTIME or unit.endswith(".c")
+    return [*((f"-std={USUAL_STANDARD}", "-xc") if is_c else ("-std=gnu++17", "-xc++")), "-c", unit]
