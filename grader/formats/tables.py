@@ -42,7 +42,7 @@ class _Grid(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     file: str
     number: int  # as a spreadsheet shows it
     cells: tuple[str, ...]  # as saved, and at least as many as the header has
@@ -93,22 +93,22 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     file: str
     above: tuple[tuple[str, ...], ...]  # a title, and whatever else comes before the header
     header: tuple[str, ...]
-    rows: tuple[Row, ...]  # without the empty ones
+    rows: tuple[SheetRow, ...]  # without the empty ones
     columns: Mapping[str, int]  # where each key that was found is
     delimiter: str  # a comma, for xlsx
 
-    def with_columns(self, columns: Columns) -> "Table":
+    def with_columns(self, columns: Columns) -> "Sheet":
         """The same table, searched for other headings."""
         return self._keyed(_find_columns(list(self.header), columns))
 
-    def without(self, key: str) -> "Table":
+    def without(self, key: str) -> "Sheet":
         return self._keyed({each: index for each, index in self.columns.items() if each != key})
 
-    def _keyed(self, columns: Mapping[str, int]) -> "Table":
+    def _keyed(self, columns: Mapping[str, int]) -> "Sheet":
         return replace(self, columns=columns, rows=tuple(replace(row, columns=columns) for row in self.rows))
 
     def unread_columns(self) -> tuple[str, ...]:
@@ -125,7 +125,7 @@ def read_table(
     columns: Columns,
     required: Collection[str] | None = None,
     encodings: Sequence[str] = DEFAULT_ENCODINGS,
-) -> Table:
+) -> Sheet:
     """The header is the first row that has every `required` key (by default, the first of `columns`).
 
     Headings match whatever their case, spacing and punctuation. With nothing required, the header is
@@ -180,18 +180,18 @@ def _find_columns(cells: list[str], columns: Columns) -> dict[str, int]:
     return found
 
 
-def _table(file: str, grid: _Grid, start: int, wanted: Columns) -> Table:
+def _table(file: str, grid: _Grid, start: int, wanted: Columns) -> Sheet:
     if grid.unclosed:
         raise _row_error(file, len(grid.rows) + 1, msg("a quotation mark is never closed"))
     header, columns = tuple(grid.rows[start]), _find_columns(grid.rows[start], wanted)
     if len(header) * len(grid.rows) > limits.TABLE_CELLS:
         raise _too_many_cells(file)
     rows = tuple(
-        Row(file, number, (*cells, *[""] * (len(header) - len(cells))), columns)
+        SheetRow(file, number, (*cells, *[""] * (len(header) - len(cells))), columns)
         for number, cells in enumerate(grid.rows[start + 1 :], start + 2)
         if any(cell.strip() for cell in cells) and tuple(cells) != header
     )
-    return Table(file, tuple(map(tuple, grid.rows[:start])), header, rows, columns, grid.delimiter or ",")
+    return Sheet(file, tuple(map(tuple, grid.rows[:start])), header, rows, columns, grid.delimiter or ",")
 
 
 def _grids(path: Path, encodings: Sequence[str]) -> Iterator[_Grid]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.formats.file_names import listed
-from grader.formats.tables import ID_HEADINGS, Columns, Row, Table, heading_key, read_table
+from grader.formats.tables import ID_HEADINGS, Columns, Sheet, SheetRow, heading_key, read_table
 from grader.gradebook.export import COLUMNS
 from grader.gradebook.final_grade import load_grades
 from grader.gradebook.grade import Grade
@@ -107,7 +107,7 @@ class MarkSheet:
     def __init__(self, path: Path, grades: Sequence[Grade]) -> None:
         self.grades = {grade.result.student_id: grade for grade in grades}
         subjects = _subject_headings(grades[0].result)
-        self.table: Table = read_table(path, {"student_id": ID_HEADINGS, **subjects, **_NOTES})
+        self.table: Sheet = read_table(path, {"student_id": ID_HEADINGS, **subjects, **_NOTES})
         self.subjects = [subject for subject in subjects if subject in self.table.columns]
         if not self.subjects and "feedback" not in self.table.columns:
             items = sorted(grades[0].result.items, key=lambda item: item.outcome != "manual")
@@ -138,7 +138,7 @@ class MarkSheet:
 
     def marks(self, existing: Marks, by: str, settle: bool) -> list[Mark]:
         """A TA's sheet replaces that TA's own marks, and conflicts with another's that differ."""
-        marks, first_rows = [], dict[str, Row]()
+        marks, first_rows = [], dict[str, SheetRow]()
         for row in self.table.rows:
             if row.is_remark() or not any(row[key] for key in (*self.subjects, "feedback")):
                 continue
@@ -175,7 +175,7 @@ class MarkSheet:
                     )
         return marks
 
-    def _student(self, row: Row) -> Grade:
+    def _student(self, row: SheetRow) -> Grade:
         if not (student_id := row.student_id()):
             raise row.error(msg("the student id is missing"))
         if student_id in self.grades:
@@ -189,7 +189,7 @@ class MarkSheet:
         return self.grades[alike[0]]
 
     def _decisions(
-        self, row: Row, grade: Grade, author: str, to_settle: set[str]
+        self, row: SheetRow, grade: Grade, author: str, to_settle: set[str]
     ) -> Iterator[tuple[str, Decision]]:
         result = grade.result
         # So that grades.csv can be filled in and read back, points as they stand are no marks.

@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 
 from grader.formats.spreadsheets import as_verbatim_csv, number
-from grader.formats.tables import Row, Table, heading_key, read_table
+from grader.formats.tables import Sheet, SheetRow, heading_key, read_table
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.gradebook.grade import Grade
 from grader.gradebook.student_view import feedback
@@ -107,11 +107,11 @@ def fill_moodle(
     return filled
 
 
-def _moodle_student_ids(row: Row) -> list[str]:
+def _moodle_student_ids(row: SheetRow) -> list[str]:
     return [row.student_id(), *(row[key].partition("@")[0] for key in ("login", "email"))]
 
 
-def _column(table: Table, wanted: str, candidates: Sequence[int], only_will_do: bool) -> int:
+def _column(table: Sheet, wanted: str, candidates: Sequence[int], only_will_do: bool) -> int:
     keys = {at: heading_key(re.sub(r"\(\d+\)\s*$", "", table.header[at])) for at in candidates}
     key = heading_key(wanted)
     found = [at for at in candidates if keys[at] == key] or [
@@ -131,11 +131,11 @@ def _column(table: Table, wanted: str, candidates: Sequence[int], only_will_do: 
 
 def _matched(
     path: Path,
-    rows: Sequence[Row],
-    ids_of: Callable[[Row], list[str]],
+    rows: Sequence[SheetRow],
+    ids_of: Callable[[SheetRow], list[str]],
     grades: Sequence[Grade],
     filled: Filled,
-) -> list[tuple[Row, Grade]]:
+) -> list[tuple[SheetRow, Grade]]:
     """By id; by name only for a row that has no id, and only where both lists hold that name once."""
     by_id = {grade.result.student_id.casefold(): grade for grade in grades}
     by_name, row_names = defaultdict(list), [_name_key(full_name(row)) for row in rows]
@@ -177,7 +177,7 @@ def _name_key(name: str) -> str:
     return min(name_spellings(name), default="")
 
 
-def _score(grade: Grade, maximum: str, table: Table, filled: Filled) -> str | None:
+def _score(grade: Grade, maximum: str, table: Sheet, filled: Filled) -> str | None:
     """With the decimal sign that the file uses. A pending score leaves its cell as it was."""
     if grade.score is None:
         return None

@@ -43,7 +43,7 @@ _ZIP_CHUNK = 4096  # zipfile inflates all the LZMA that it reads, so it must rea
 
 
 @dataclass(frozen=True)
-class Member:
+class ArchiveMember:
     parts: tuple[str, ...]
     data: bytes | None  # None when too large to be a source
     stray: bool = False  # its path was absolute, or led out of the archive
@@ -71,7 +71,7 @@ class Contents:
     """Everything unpacked from one upload. The limits are on the whole, however it is nested."""
 
     encodings: Sequence[str] = DEFAULT_ENCODINGS  # of names
-    members: dict[tuple[tuple[str, ...], bool], Member] = field(default_factory=dict)
+    members: dict[tuple[tuple[str, ...], bool], ArchiveMember] = field(default_factory=dict)
     clutter: list[str] = field(default_factory=list)
     unsafe: list[str] = field(default_factory=list)  # links, devices and stray paths
     inner: set[tuple[str, ...]] = field(default_factory=set)  # archives within it that were opened
@@ -155,7 +155,7 @@ class Contents:
             self.unsafe.append(path)
         if read:
             data = read() if worth_reading(parts[-1], size) else None
-            self.members[within + parts, stray] = Member(within + parts, data, stray)
+            self.members[within + parts, stray] = ArchiveMember(within + parts, data, stray)
 
     def _tar(self, stream: IO[bytes], within: tuple[str, ...]) -> None:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_ModestHeader, encoding="utf-8") as tar:

@@ -19,8 +19,7 @@ from grader.formats.file_names import (
     suffix,
 )
 from grader.intake.archives import split_path, zip_name
-from grader.intake.ids import IdFinder
-from grader.intake.lms import LmsName, is_moodle_download, parse_lms_name
+from grader.intake.ids import IdFinder, LmsName, is_moodle_download, parse_lms_name
 from grader.intake.mailboxes import is_mailbox
 from grader.intake.submission import Upload
 from grader.intake.unreadable import Unreadable
@@ -108,7 +107,7 @@ class Discovery:
             str(path.relative_to(root)),
             where="/".join(map(self._readable, path.parts[1:])),
         )
-        if not path.is_symlink() and _may_be_mail(path):
+        if not path.is_symlink() and self._is_mailbox(path):
             item.is_mailbox = True
         elif path.is_dir() and not path.is_symlink():
             item.children = {}
@@ -252,6 +251,17 @@ class Discovery:
     def _readable(self, name: str) -> str:
         return readable(name, self.encodings)
 
+    def _is_mailbox(self, path: Path) -> bool:
+        if is_archive_name(path.name) or suffix(path.name) in SOURCE_SUFFIXES:
+            return False
+        try:
+            # A student's own folder may have subfolders named like a Maildir's.
+            return is_mailbox(path) and not (
+                path.is_dir() and self.finder.ids_in(path.name) and _has_sources(path)
+            )
+        except OSError:
+            return False  # it gets its own verdict when it is read
+
     def _is_folder_of_mail(self, folder: _Item) -> bool:
         """A student's own folder stays one upload, or it could hold mail with any time and any id."""
         if self.finder.ids_in(folder.name) and not all(child.is_mailbox for child in folder.below()):
@@ -264,13 +274,8 @@ class Discovery:
         return not on_roster and is_moodle_download(item.name, [child.name for child in item.below()])
 
 
-def _may_be_mail(path: Path) -> bool:
-    try:
-        return (
-            not is_archive_name(path.name) and suffix(path.name) not in SOURCE_SUFFIXES and is_mailbox(path)
-        )
-    except OSError:
-        return False  # it gets its own verdict when it is read
+def _has_sources(folder: Path) -> bool:
+    return any(suffix(file.name) in SOURCE_SUFFIXES for file in folder.glob("*/*"))
 
 
 def _is_zip_of_mail(zipped: _Item) -> bool:

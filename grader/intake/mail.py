@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader.formats import limits
 from grader.formats.file_names import is_archive_name, listed, suffix
-from grader.intake.archives import Contents, Member
+from grader.intake.archives import ArchiveMember, Contents
 from grader.intake.discovery import Candidate
 from grader.intake.ids import IdFinder
 from grader.intake.mailboxes import StoredMessage, messages_in
@@ -178,7 +178,7 @@ class MailSorter:
 
     def _is_work(self, file: Attachment, is_students: bool) -> bool:
         """A signature image, a document or an archive of photos is not."""
-        if not Member((file.name,), file.data).is_archive:
+        if not ArchiveMember((file.name,), file.data).is_archive:
             return _is_source(file.name)
         if self._on_roster(self.finder.ids_in(file.name)):
             return True

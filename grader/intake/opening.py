@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from grader.formats.file_names import format_of, listed, suffix
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.intake import unreadable
-from grader.intake.archives import Contents, Member
+from grader.intake.archives import ArchiveMember, Contents
 from grader.intake.sources import SourceSet
 from grader.intake.submission import Parcel, Submission, Upload
 from grader.intake.unreadable import Unreadable
@@ -74,7 +74,7 @@ def _unpack(parcel: Parcel, contents: Contents) -> list[Flag]:
     if parcel.refusal:
         raise Unreadable(parcel.refusal)
     if not parcel.loose and suffix(parcel.name) in SOURCE_SUFFIXES and not format_of(parcel.data):
-        contents.members[(parcel.name,), False] = Member((parcel.name,), parcel.data)
+        contents.members[(parcel.name,), False] = ArchiveMember((parcel.name,), parcel.data)
         format = "file"
     elif (format := contents.unpack(parcel.data)) == "tar.gzip":
         return []

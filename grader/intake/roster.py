@@ -11,7 +11,7 @@ import msgspec
 
 from grader.formats.dates import UnclearTime, read_extension, read_submission_time, unit_in
 from grader.formats.file_names import is_safe_id
-from grader.formats.tables import ID_HEADINGS, Row, Table, heading_key, read_table
+from grader.formats.tables import ID_HEADINGS, Sheet, SheetRow, heading_key, read_table
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.intake.ids import IdFinder
 from grader.model.errors import UsageError
@@ -135,7 +135,7 @@ def read_mapping(path: Path, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> di
     return rows
 
 
-def canvas_student_ids(row: Row) -> list[str]:
+def canvas_student_ids(row: SheetRow) -> list[str]:
     """What a row of Canvas's gradebook may go by, best first. Canvas's own number is marked as such."""
     if not row["canvas_id"]:
         return []
@@ -144,7 +144,7 @@ def canvas_student_ids(row: Row) -> list[str]:
     return list(filter(is_safe_id, [row.student_id(), *within, login, f"canvas-{row['canvas_id']}"]))
 
 
-def full_name(row: Row) -> str:
+def full_name(row: SheetRow) -> str:
     parts = (row["first_name"], row["last_name"]) if row["first_name"] else (row["last_name"], row["name"])
     return " ".join((row["name"] if row["name"] and row["first_name"] else " ".join(parts)).split())
 
@@ -192,7 +192,7 @@ class Directory:
         return next((list(ids) for ids in matches if len(ids) == 1), [])
 
 
-def _is_canvas_gradebook(table: Table) -> bool:
+def _is_canvas_gradebook(table: Sheet) -> bool:
     """Its `ID` is Canvas's own number, even when no other column holds an id."""
     headings = list(map(heading_key, table.header))
     names = headings[: headings.index("id")] if "id" in headings else []
@@ -203,21 +203,21 @@ def _is_canvas_gradebook(table: Table) -> bool:
     return named and any(each.startswith("sis") or each in ("section", "섹션") for each in headings)
 
 
-def _with_times(table: Table) -> Table:
+def _with_times(table: Sheet) -> Sheet:
     """A column named just `Time` is the submission's only beside its date."""
     if "submitted_on" in table.columns and "submitted_at" not in table.columns:
         return table
     return table.without("clock")
 
 
-def _student(row: Row, table: Table, student_id: str) -> RosterRow:
+def _student(row: SheetRow, table: Sheet, student_id: str) -> RosterRow:
     extension = _extension(row, table)
     return RosterRow(
         student_id, full_name(row), row["login"], row["canvas_id"], _time(row), extension, row["email"]
     )
 
 
-def _extension(row: Row, table: Table) -> str:
+def _extension(row: SheetRow, table: Sheet) -> str:
     text = unicodedata.normalize("NFKC", row["extension"])
     if re.fullmatch(r"\+?[\d.,]+", text):
         heading = table.header[table.columns["extension"]]
@@ -229,7 +229,7 @@ def _extension(row: Row, table: Table) -> str:
     return text
 
 
-def _time(row: Row) -> datetime | None:
+def _time(row: SheetRow) -> datetime | None:
     day, moment = (
         "" if text in _NO_TIME else unicodedata.normalize("NFKC", text)
         for text in (row["submitted_on"], row["submitted_at"] or row["clock"])

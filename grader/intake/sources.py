@@ -9,7 +9,7 @@ from grader.formats import limits
 from grader.formats.file_names import format_of, listed, stem, suffix
 from grader.formats.text import Decoded, decode, is_unmarked_utf_16
 from grader.intake import unreadable
-from grader.intake.archives import Member, split_path
+from grader.intake.archives import ArchiveMember, split_path
 from grader.judging.assignment import Files
 from grader.languages.registry import LANGUAGES
 from grader.model.findings import Flag, Place
@@ -26,14 +26,14 @@ class SourceSet:
         self,
         language: str,
         files: Files,
-        members: Iterable[Member],
+        members: Iterable[ArchiveMember],
         starter: Mapping[str, str],
         course_files: Collection[str],
         preferred: Collection[str],
         encodings: Sequence[str],
     ) -> None:
         self.encodings = encodings
-        self._decoded: dict[Member, Decoded] = {}
+        self._decoded: dict[ArchiveMember, Decoded] = {}
         self.preferred = preferred
         self.rivals: dict[str, tuple[str, ...]] = {}
         self.language = language
@@ -48,13 +48,13 @@ class SourceSet:
             else {name.lower(): name for name in course_files if name not in self.expected}
         )
         suffixes = {*self.syntax.units, *self.syntax.headers, *map(suffix, self.expected)}
-        self.copies: dict[str, list[Member]] = defaultdict(list)
+        self.copies: dict[str, list[ArchiveMember]] = defaultdict(list)
         for member in members:
             if suffix(name := _bare(member.name).lower()) in suffixes and name not in self.course:
                 self.copies[name].append(member)
-        self.unnumbered: dict[Member, str] = {}
+        self.unnumbered: dict[ArchiveMember, str] = {}
         self._drop_copy_numbers()
-        self.chosen: dict[str, Member] = {}
+        self.chosen: dict[str, ArchiveMember] = {}
         self.sources: dict[str, str] = {}
         self.flags: list[Flag] = []
         self.missing: list[str] = []
@@ -83,7 +83,7 @@ class SourceSet:
                     self.copies[plain].append(member)
                     self.unnumbered[member] = _COPY_NUMBER.sub("", _bare(member.name))
 
-    def _own_name(self, member: Member) -> str:
+    def _own_name(self, member: ArchiveMember) -> str:
         """The student's own name for it, with a suffix that the language knows."""
         name = self.unnumbered.get(member) or _bare(member.name)
         return stem(name) + self.syntax.built_as.get(suffix(name), suffix(name))
@@ -99,7 +99,7 @@ class SourceSet:
                 self.missing.append(name)
         self._take_used_files()
 
-    def _misnamed(self, name: str) -> list[Member]:
+    def _misnamed(self, name: str) -> list[ArchiveMember]:
         """`poker (1).cpp` or `poker.cc`; failing that, for a required file, any of its kind."""
         kind = (
             self.syntax.headers if suffix(name) in self.syntax.headers else (*self.syntax.units, suffix(name))
@@ -155,7 +155,7 @@ class SourceSet:
             if (rest := [m for m in copies if m not in rivals]) and not (starts and main in copies):
                 self._take_own(rest)
 
-    def _take_own(self, copies: list[Member]) -> list[str]:
+    def _take_own(self, copies: list[ArchiveMember]) -> list[str]:
         """Files of one name are copies of each other, unless they are in packages that the code uses."""
         packages = defaultdict(list)
         for member in copies:
@@ -168,7 +168,7 @@ class SourceSet:
             self._take(path, members)
         return list(files)
 
-    def _uses_package(self, package: str, besides: list[Member]) -> bool:
+    def _uses_package(self, package: str, besides: list[ArchiveMember]) -> bool:
         others = (m for copies in self.copies.values() for m in copies if m not in besides)
         return any(
             self.syntax.package_of(text) == package
@@ -176,10 +176,10 @@ class SourceSet:
             for text in map(self._text, others)
         )
 
-    def _nearest(self, copies: list[Member]) -> Member:
+    def _nearest(self, copies: list[ArchiveMember]) -> ArchiveMember:
         return min(copies, key=lambda member: (self._distance(member), member.path))
 
-    def _distance(self, member: Member) -> tuple[int, int]:
+    def _distance(self, member: ArchiveMember) -> tuple[int, int]:
         """Files beside the first one taken belong with it; otherwise the shallowest wins."""
         home = next(iter(self.chosen.values())).parts[:-1] if self.chosen else ()
         shared = next(
@@ -188,7 +188,7 @@ class SourceSet:
         )
         return -shared, len(member.parts)
 
-    def _take(self, name: str, copies: list[Member]) -> None:
+    def _take(self, name: str, copies: list[ArchiveMember]) -> None:
         member = self._nearest(copies)
         # Work in a subfolder, under the kit's untouched skeleton, is still the work.
         written = [each for each in copies if not self._is_starter(name, each)]
@@ -230,7 +230,7 @@ class SourceSet:
         else:
             self._repair("file_name_case" if file.lower() == name.lower() else "file_name", note)
 
-    def _refusal(self, member: Member) -> Message | None:
+    def _refusal(self, member: ArchiveMember) -> Message | None:
         if member.data is None or len(member.data) > limits.SOURCE_BYTES:
             limit = limits.SOURCE_BYTES // limits.MB
             return msg("{file} is larger than the limit of {limit} MB.", file=member.path, limit=limit)
@@ -246,7 +246,7 @@ class SourceSet:
             )
         return None
 
-    def _convert(self, name: str, member: Member) -> None:
+    def _convert(self, name: str, member: ArchiveMember) -> None:
         text, encoding, newline = self._decode(member)
         self.sources[name] = self.syntax.declared_as_utf8(text)
         if encoding != "utf_8":
@@ -280,18 +280,18 @@ class SourceSet:
     def _names_used(self, text: str) -> list[str]:
         return [_base(name) for name in dict.fromkeys(self.syntax.names_used(text))]
 
-    def _decode(self, member: Member) -> Decoded:
+    def _decode(self, member: ArchiveMember) -> Decoded:
         if member not in self._decoded:
             self._decoded[member] = decode(member.data or b"", self.encodings)
         return self._decoded[member]
 
-    def _text(self, member: Member) -> str:
+    def _text(self, member: ArchiveMember) -> str:
         return self._decode(member).text
 
-    def _starts(self, member: Member) -> bool:
+    def _starts(self, member: ArchiveMember) -> bool:
         return self.syntax.is_program(self._text(member))
 
-    def _is_starter(self, name: str, member: Member) -> bool:
+    def _is_starter(self, name: str, member: ArchiveMember) -> bool:
         return name in self.starter and self._text(member).split() == self.starter[name].split()
 
     def _repair(self, code: str, note: Message, place: Place | None = None) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from grader.pytest_plugin.course import Course, Graded
+    from grader.pytest_plugin.course import CourseUnderTest, Graded
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -38,7 +38,7 @@ def play_deck(pytestconfig: pytest.Config) -> Callable[..., str]:
     return lambda deck, against=None, rubric=None: _course(pytestconfig, rubric).play(str(deck), against)
 
 
-def _course(config: pytest.Config, rubric: str | Path | None) -> "Course":
+def _course(config: pytest.Config, rubric: str | Path | None) -> "CourseUnderTest":
     from grader.pytest_plugin.course import course_of
 
     if not (name := rubric or config.getoption("--rubric")):

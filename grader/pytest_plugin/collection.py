@@ -11,7 +11,7 @@ from rich.console import Console
 from grader.engine.course import RubricCheck, replay
 from grader.model.errors import UsageError
 from grader.model.messages import Message, joined, msg
-from grader.pytest_plugin.course import Course, course_of, failing_on_misuse
+from grader.pytest_plugin.course import CourseUnderTest, course_of, failing_on_misuse
 from grader.report.terminal_exhibits import drawn
 from grader.report.text import visible
 from grader.rubric.decks import built_in_deck_files, own_deck_files
@@ -46,7 +46,7 @@ class RubricPlugin:
 
 
 class RubricFile(pytest.File):
-    def __init__(self, *, course: Course, **node: Any) -> None:
+    def __init__(self, *, course: CourseUnderTest, **node: Any) -> None:
         super().__init__(**node)
         self.course = course
 

@@ -24,7 +24,7 @@ from grader.rubric.decks import deck_named
 from grader.rubric.loading import load_rubric
 from grader.sandbox.unconfined import Unconfined
 
-_COURSES = pytest.StashKey[dict[str, "Course"]]()
+_COURSES = pytest.StashKey[dict[str, "CourseUnderTest"]]()
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def failing_on_misuse() -> Iterator[None]:
         raise pytest.fail.Exception(visible(str(error)), pytrace=False) from None
 
 
-class Course:
+class CourseUnderTest:
     def __init__(self, name: str, compiler: str | None) -> None:
         self.rubric = load_rubric(name)
         self.locale = choose_locale(None, self.rubric.locale)
@@ -92,8 +92,8 @@ class Course:
             return say(assignment.replay(deck, job).observed, self.locale)
 
 
-def course_of(config: pytest.Config, name: str) -> Course:
+def course_of(config: pytest.Config, name: str) -> CourseUnderTest:
     courses = config.stash.setdefault(_COURSES, {})
     if name not in courses:
-        courses[name] = Course(name, config.getoption("--rubric-compiler"))
+        courses[name] = CourseUnderTest(name, config.getoption("--rubric-compiler"))
     return courses[name]

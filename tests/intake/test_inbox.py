@@ -54,7 +54,7 @@ def test_ids_in_names(name, pattern, known, expected):
 
 
 @given(
-    st.from_regex(r"[1-9][0-9]{9}", fullmatch=True),
+    st.integers(10**9, 10**10 - 1).map(str),
     st.text("hw_- 홍길동"),
     st.sampled_from(["", " (1)", "-2", "_v3"]),
 )

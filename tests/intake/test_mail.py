@@ -158,9 +158,11 @@ def test_a_zip_of_mail_must_be_unpacked(tmp_path):
         read_inboxes([tmp_path])
 
 
-def test_a_mail_inside_a_students_upload_is_not_read(tmp_path):
-    files = under(A, {"hw.tar.gz": WORK, "proof.eml": mail(B)})
-    assert list(read_inboxes([write(tmp_path, files)]).uploads) == [A]
+@pytest.mark.parametrize(
+    "files", [{"hw.tar.gz": WORK, "proof.eml": mail(B)}, under("cur", CPP) | under("new", CPP)]
+)
+def test_a_students_own_folder_is_never_read_as_mail(tmp_path, files):
+    assert list(read_inboxes([write(tmp_path, under(A, files))]).uploads) == [A]
 
 
 @pytest.mark.parametrize(
