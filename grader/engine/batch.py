@@ -132,15 +132,15 @@ class ClassGrading:
         def tasks() -> Iterator[Task]:
             for name, version in due:
                 try:
-                    parcel = self.store.read_upload(version)
+                    packed = self.store.read_upload(version)
                 except UsageError as error:
                     damaged.append((name, version, _failure(error.message, version)))
                     continue
                 patch, files = self.marks.agreed(name, PATCH), self.marks.chosen_files(name)
-                yield Task(self.setup, name, parcel, patch, files, self.marks.settings(name, version.sha256))
+                yield Task(self.setup, name, packed, patch, files, self.marks.settings(name, version.sha256))
 
         for task, answer in workers.map(work, tasks()):
-            version = versions[task.student_id, task.parcel.sha256]
+            version = versions[task.student_id, task.packed.sha256]
             if isinstance(answer, Lost):
                 cause = msg("The worker died each time (exit code {code}).", code=answer.exit_code or "?")
                 answer = _failure(cause, version)

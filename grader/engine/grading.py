@@ -16,7 +16,7 @@ from grader.engine.load_monitor import LoadMonitor
 from grader.engine.memory_check import Recorder, When, find_faults, lost_items, with_faults
 from grader.engine.scoring import score
 from grader.intake.opening import open_upload
-from grader.intake.submission import Parcel, Submission, Upload
+from grader.intake.submission import PackedUpload, Submission, Upload
 from grader.judging.assignment import TEXTS, Assignment, Deck, Job
 from grader.languages.base import BadSetting, Build, Driver, Language, MissingToolchain, Program
 from grader.languages.registry import LANGUAGES
@@ -73,7 +73,7 @@ class Grader:
         return self._toolchains[language]
 
     def open(
-        self, upload: Upload | Parcel, *, self_check: bool = False, preferred: Collection[str] = ()
+        self, upload: Upload | PackedUpload, *, self_check: bool = False, preferred: Collection[str] = ()
     ) -> Submission:
         return open_upload(
             upload,

@@ -150,20 +150,20 @@ class Ingest:
 
     def _content(self, entry: _Entry) -> str:
         with suppress(UsageError):
-            parcel = read_upload(entry.upload) if entry.upload else self.store.read_upload(entry.handin)
-            return content_digest(parcel)
+            packed = read_upload(entry.upload) if entry.upload else self.store.read_upload(entry.handin)
+            return content_digest(packed)
         return entry.handin.sha256
 
 
 def _handin(upload: Upload) -> Handin:
-    parcel = read_upload(upload)
+    packed = read_upload(upload)
     return Handin(
         name=upload.name,
-        sha256=parcel.sha256,
+        sha256=packed.sha256,
         submitted_at=upload.submitted_at,
-        own_name=parcel.name,
-        loose=parcel.loose,
-        refusal=parcel.refusal,
+        own_name=packed.name,
+        loose=packed.loose,
+        refusal=packed.refusal,
         path=storable(upload.path),
         members=tuple((storable(place), name) for place, name in upload.members),
         where=upload.where,

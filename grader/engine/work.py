@@ -14,7 +14,7 @@ from grader.engine.evidence import Evidence
 from grader.engine.grading import Grader, Progress, no_progress
 from grader.engine.memory_check import When
 from grader.gradebook.marks import Mark, Marks
-from grader.intake.submission import Parcel, Submission
+from grader.intake.submission import PackedUpload, Submission
 from grader.languages.base import MissingToolchain
 from grader.model.errors import UsageError, described
 from grader.model.messages import msg
@@ -42,7 +42,7 @@ class Setup:
 class Task:
     setup: Setup
     student_id: str
-    parcel: Parcel
+    packed: PackedUpload
     patch: Mark | None = None
     preferred: frozenset[str] = frozenset()  # files that a TA chose among rivals
     settings: dict[str, str] = field(default_factory=dict)
@@ -69,10 +69,10 @@ def work(task: Task) -> Evidence:
     with_patch = Marks([task.patch] if task.patch else []).patched
 
     def opened() -> Submission:
-        submission = grader.open(task.parcel, preferred=task.preferred)
+        submission = grader.open(task.packed, preferred=task.preferred)
         return replace(with_patch(task.student_id, submission), settings=task.settings)
 
-    return attempt(grader, task.parcel.sha256, opened)
+    return attempt(grader, task.packed.sha256, opened)
 
 
 def attempt(

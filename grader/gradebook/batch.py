@@ -28,7 +28,7 @@ class Handin(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
     sha256: str
     submitted_at: datetime | None = None
-    # The rest of its `Parcel`, and of its `Upload`.
+    # The rest of its `PackedUpload`, and of its `Upload`.
     own_name: str = ""
     loose: bool = False
     refusal: Message | None = None

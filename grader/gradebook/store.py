@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.gradebook.batch import NO_BATCH, Batch, Handin, Student, storable
-from grader.intake.submission import Parcel
+from grader.intake.submission import PackedUpload
 from grader.intake.upload import LOCK_FILE
 from grader.model.errors import UsageError
 from grader.model.messages import msg, verbatim
@@ -55,15 +55,15 @@ class Store:
     def write_batch(self, batch: Batch) -> None:
         write_json(self.batch_file, replace(batch, folder=storable(os.path.abspath(self.root))))
 
-    def keep_upload(self, parcel: Parcel) -> None:
-        write_atomically(self.uploads / parcel.sha256, parcel.data)
+    def keep_upload(self, packed: PackedUpload) -> None:
+        write_atomically(self.uploads / packed.sha256, packed.data)
 
     def has_upload(self, handin: Handin) -> bool:
         with suppress(UsageError):
             return bool(self.read_upload(handin))
         return False
 
-    def read_upload(self, handin: Handin) -> Parcel:
+    def read_upload(self, handin: Handin) -> PackedUpload:
         file, data = self.uploads / handin.sha256, b""
         with suppress(OSError):
             data = file.read_bytes()
@@ -76,7 +76,7 @@ class Store:
                     name=handin.name,
                 )
             )
-        return Parcel(
+        return PackedUpload(
             name=handin.own_name, data=data, sha256=handin.sha256, loose=handin.loose, refusal=handin.refusal
         )
 

@@ -7,7 +7,7 @@ from grader.formats.text import DEFAULT_ENCODINGS
 from grader.intake import unreadable
 from grader.intake.archives import ArchiveMember, Contents
 from grader.intake.sources import SourceSet
-from grader.intake.submission import Parcel, Submission, Upload
+from grader.intake.submission import PackedUpload, Submission, Upload
 from grader.intake.unreadable import Unreadable
 from grader.intake.upload import read_upload
 from grader.judging.assignment import Files
@@ -18,7 +18,7 @@ from grader.rubric.rubric import PACKAGING_REPAIRS
 
 
 def open_upload(
-    upload: Upload | Parcel,
+    upload: Upload | PackedUpload,
     files: Mapping[str, Files],
     starter: Callable[[str], Mapping[str, str]] = lambda language: {},
     course_files: Collection[str] = (),
@@ -31,7 +31,7 @@ def open_upload(
     a student's copies of those are never built. With `self_check`, packaging is not held against it.
     `preferred` holds the paths that a person chose among `Submission.rivals`.
     """
-    parcel = upload if isinstance(upload, Parcel) else read_upload(upload)
+    packed = upload if isinstance(upload, PackedUpload) else read_upload(upload)
     contents, flags = Contents(encodings), list[Flag]()
 
     def choose(stray: bool = False) -> list[SourceSet]:
@@ -43,14 +43,14 @@ def open_upload(
         return sorted(choices, key=lambda choice: (not choice.found, choice.untouched, choice.guessed))
 
     try:
-        flags += _unpack(parcel, contents)
+        flags += _unpack(packed, contents)
         failures = []
         while not (choices := choose())[0].found or (not self_check and _may_be_beside_the_work(choices[0])):
             opened, refused = contents.unpack_inner()
             failures += refused
             if not opened:
                 break
-            if not parcel.loose:
+            if not packed.loose:
                 flags.append(
                     Flag("repair", "nested_archive", msg("{files} was unpacked too.", files=listed(opened)))
                 )
@@ -59,28 +59,28 @@ def open_upload(
         if failures and (not choices[0].found or choices[0].untouched):
             raise failures[0]
     except Unreadable as failure:
-        return Submission(sha256=parcel.sha256, status="unreadable", cause=failure.cause)
+        return Submission(sha256=packed.sha256, status="unreadable", cause=failure.cause)
 
     flags += _notes(contents, choices)
     kept = tuple(flag for flag in flags if not (self_check and flag.code in PACKAGING_REPAIRS))
-    return _submission(parcel, contents, choices, kept)
+    return _submission(packed, contents, choices, kept)
 
 
 def _may_be_beside_the_work(choice: SourceSet) -> bool:
     return choice.untouched or choice.guessed
 
 
-def _unpack(parcel: Parcel, contents: Contents) -> list[Flag]:
-    if parcel.refusal:
-        raise Unreadable(parcel.refusal)
-    if not parcel.loose and suffix(parcel.name) in SOURCE_SUFFIXES and not format_of(parcel.data):
-        contents.members[(parcel.name,), False] = ArchiveMember((parcel.name,), parcel.data)
+def _unpack(packed: PackedUpload, contents: Contents) -> list[Flag]:
+    if packed.refusal:
+        raise Unreadable(packed.refusal)
+    if not packed.loose and suffix(packed.name) in SOURCE_SUFFIXES and not format_of(packed.data):
+        contents.members[(packed.name,), False] = ArchiveMember((packed.name,), packed.data)
         format = "file"
-    elif (format := contents.unpack(parcel.data)) == "tar.gzip":
+    elif (format := contents.unpack(packed.data)) == "tar.gzip":
         return []
-    if parcel.loose and any(member.is_archive for member in contents.members.values()):
+    if packed.loose and any(member.is_archive for member in contents.members.values()):
         return []
-    if parcel.loose or format == "file":
+    if packed.loose or format == "file":
         return [Flag("repair", "archive_format", msg("The files came loose, not in a .tar.gz."))]
     note = msg("The archive is in {format} format, not .tar.gz.", format=format.replace("gzip", "gz"))
     return [Flag("repair", "archive_format", note)]
@@ -120,13 +120,13 @@ def _notes(contents: Contents, choices: list[SourceSet]) -> Iterator[Flag]:
 
 
 def _submission(
-    parcel: Parcel, contents: Contents, choices: list[SourceSet], flags: tuple[Flag, ...]
+    packed: PackedUpload, contents: Contents, choices: list[SourceSet], flags: tuple[Flag, ...]
 ) -> Submission:
     best = choices[0]
     if best.found:
         status, cause = best.problem or (None, None)
         return Submission(
-            sha256=parcel.sha256,
+            sha256=packed.sha256,
             language=best.language,
             sources=best.sources,
             rivals=best.rivals,
@@ -145,7 +145,7 @@ def _submission(
     # Zero marks only where the student's other files show that this is the work, and it is incomplete.
     incomplete = begun if not contents.unsafe else None
     return Submission(
-        sha256=parcel.sha256,
+        sha256=packed.sha256,
         language=incomplete.language if incomplete else None,
         sources=incomplete.sources if incomplete else {},
         flags=flags,

@@ -62,7 +62,7 @@ class Upload(msgspec.Struct, frozen=True, kw_only=True):
         return "/".join(self.where.split("/")[-2:])
 
 
-class Parcel(msgspec.Struct, frozen=True, kw_only=True):
+class PackedUpload(msgspec.Struct, frozen=True, kw_only=True):
     """An upload as bytes, which can be opened on another machine."""
 
     name: str

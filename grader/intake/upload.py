@@ -23,7 +23,7 @@ from grader.intake import unreadable
 from grader.intake.archives import read_zipped, worth_reading
 from grader.intake.mailboxes import StoredMessage
 from grader.intake.mime import Email
-from grader.intake.submission import Parcel, Upload
+from grader.intake.submission import PackedUpload, Upload
 from grader.intake.unreadable import Unreadable
 from grader.languages.registry import SOURCE_SUFFIXES
 from grader.model.messages import msg
@@ -38,8 +38,8 @@ def upload_at(path: Path) -> Upload:
     return Upload(path=path, name=readable(path.resolve().name))
 
 
-def read_upload(upload: Upload) -> Parcel:
-    """Never raises for a bad upload: the parcel carries the refusal. Nothing is unpacked."""
+def read_upload(upload: Upload) -> PackedUpload:
+    """Never raises for a bad upload: the result carries the refusal. Nothing is unpacked."""
     name, data, loose, refusal = upload.name, b"", False, None
     try:
         if not upload.members and not upload.path.is_dir():
@@ -56,7 +56,7 @@ def read_upload(upload: Upload) -> Parcel:
     except Unreadable as failure:
         refusal = failure.cause
     digest = hashlib.sha256(refusal.say().encode() if refusal else data).hexdigest()
-    return Parcel(name=name, data=data, sha256=digest, loose=loose, refusal=refusal)
+    return PackedUpload(name=name, data=data, sha256=digest, loose=loose, refusal=refusal)
 
 
 def is_output_folder(folder: Path) -> bool:

@@ -8,7 +8,7 @@ from typing import Generic, Protocol, TypeVar
 
 from grader.formats.file_names import listed
 from grader.intake.archives import Contents
-from grader.intake.submission import Parcel
+from grader.intake.submission import PackedUpload
 from grader.intake.unreadable import Unreadable
 from grader.model.findings import Flag
 from grader.model.messages import Message, msg
@@ -40,19 +40,19 @@ class Selection(Generic[V]):
     doubt: Message | None = None  # set when a person must choose: `needs_review`
 
 
-def content_digest(parcel: Parcel) -> str:
+def content_digest(packed: PackedUpload) -> str:
     """The same for the same files, however and whenever they were packed."""
     contents = Contents()
     try:
-        contents.unpack(parcel.data)
+        contents.unpack(packed.data)
         while contents.unpack_inner()[0]:
             pass
     except Unreadable:
-        return parcel.sha256
+        return packed.sha256
     digest = hashlib.sha256()
     for member in sorted(contents.members.values(), key=lambda member: (len(member.parts), member.parts)):
         digest.update(member.name.encode() + hashlib.sha256(member.data or b"").digest())
-    return digest.hexdigest() if contents.members else parcel.sha256
+    return digest.hexdigest() if contents.members else packed.sha256
 
 
 def choose_version(

@@ -17,7 +17,7 @@ from grader.engine.evidence import Evidence
 from grader.engine.machine import own_grader
 from grader.engine.work import Setup, Task, work
 from grader.engine.workers import ATTEMPTS, Lost
-from grader.intake.submission import Parcel
+from grader.intake.submission import PackedUpload
 from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from grader.version import VERSION
@@ -59,12 +59,12 @@ def quick(monkeypatch):
 @pytest.fixture
 def task(course):
     setup = Setup.of(own_grader(load_rubric(course.rubric("languages: [python]")), None))
-    return Task(setup, "a", Parcel(name="a.tar.gz", data=b"", sha256=""))
+    return Task(setup, "a", PackedUpload(name="a.tar.gz", data=b"", sha256=""))
 
 
 @pytest.mark.parametrize(("megabytes", "in_flight"), [(0, 8), (12, 3), (40, 1)])
 def test_tasks_are_drawn_only_as_threads_and_memory_allow(task, megabytes, in_flight):
-    task = replace(task, parcel=Parcel(name="a", data=bytes(megabytes * 2**20), sha256=""))
+    task = replace(task, packed=PackedUpload(name="a", data=bytes(megabytes * 2**20), sha256=""))
     client, tasks = Client({"x": 4, "y": 4}, lambda *_: ANSWER), iter([task] * 100)
     next(client.map(tasks))
     assert len(client.sent) == in_flight

@@ -48,7 +48,7 @@ _runs = {}
 
 def work_once(task):
     """Each program is really run once under each ruling. The tool's own cache key has no part in this."""
-    key = str(task.setup.bundle.rubric.rules), task.parcel.sha256, task.patch and task.patch.submission_sha256
+    key = str(task.setup.bundle.rubric.rules), task.packed.sha256, task.patch and task.patch.submission_sha256
     if key not in _runs:
         _runs[key] = work(task)
     return _runs[key]

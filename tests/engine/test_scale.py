@@ -26,7 +26,7 @@ def test_the_coordinators_work_is_linear_in_the_class(course, monkeypatch):
         """Only the first submission is really run, and pages are left to the coordinator."""
         for task in tasks if function is work else ():
             once[:] = once or [work(task)]
-            yield task, replace(once[0], submission_sha256=task.parcel.sha256, rushed=False)
+            yield task, replace(once[0], submission_sha256=task.packed.sha256, rushed=False)
 
     def cost(size):
         for number in range(size):

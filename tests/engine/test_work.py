@@ -22,8 +22,8 @@ def test_a_task_needs_no_file_of_the_machine_that_made_it(course, monkeypatch):
     course.write("toy2/own.py", "pass")
     course.write("toy2/secret.yaml", "format: 1\nranks: [2]\n")
     rubric = load_rubric(course.own_copy("rules: {starter: toy2/own.py}\nhidden: {decks: [toy2]}"))
-    parcel = read_upload(upload_at(course.hand_in(A, ACE_LOW)))
-    sent = pickle.dumps(Task(Setup.of(own_grader(rubric, None)), A, parcel))
+    packed = read_upload(upload_at(course.hand_in(A, ACE_LOW)))
+    sent = pickle.dumps(Task(Setup.of(own_grader(rubric, None)), A, packed))
     for folder in ("toy", "toy2", "inbox"):
         shutil.rmtree(course.folder / folder)
     result = score(pickle.loads(pickle.dumps(work(pickle.loads(sent)))), rubric, A)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from grader.intake.inbox import read_inboxes
 from grader.intake.opening import open_upload
-from grader.intake.submission import Parcel, Upload
+from grader.intake.submission import PackedUpload, Upload
 from grader.intake.upload import read_upload
 from grader.intake.versions import choose_version, content_digest
 from grader.judging.assignment import Files
@@ -22,7 +22,7 @@ COURSE = ("main.cpp", "main.py", "poker_ai.cpp", "poker_ai.h", "poker.h", "poker
 
 def opened(upload, files=FILES, **options):
     if isinstance(upload, bytes):
-        upload = Parcel(name="2016710580.tar.gz", data=upload, sha256="")
+        upload = PackedUpload(name="2016710580.tar.gz", data=upload, sha256="")
     return open_upload(upload, files, lambda language: STARTER.get(language, {}), COURSE, **options)
 
 

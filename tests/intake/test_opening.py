@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.intake.submission import Parcel
+from grader.intake.submission import PackedUpload
 from grader.intake.upload import read_upload, upload_at
 from grader.judging.assignment import Files
 from tests.intake.inboxes import OTHER, seven_zipped, tar, tar_gz, under, write, zipped
@@ -125,16 +125,16 @@ def test_links_and_pipes_in_a_folder_are_not_followed(tmp_path):
     (tmp_path / "work/poker.cpp").symlink_to(tmp_path / "canary.cpp")
     (tmp_path / "work/up").symlink_to(tmp_path)
     os.mkfifo(tmp_path / "work/pipe.h")
-    parcel = read_upload(upload_at(tmp_path / "work"))
-    assert b"secret" not in parcel.data
-    assert (opened(parcel).status, codes(opened(parcel)) >= {"unsafe_member"}) == ("unreadable", True)
+    packed = read_upload(upload_at(tmp_path / "work"))
+    assert b"secret" not in packed.data
+    assert (opened(packed).status, codes(opened(packed)) >= {"unsafe_member"}) == ("unreadable", True)
 
 
-def test_a_parcel_travels_and_hashes_like_its_file(tmp_path):
+def test_a_packed_upload_travels_and_hashes_like_its_file(tmp_path):
     upload = upload_at(write(tmp_path, {"a.tar.gz": tar_gz(CPP)}) / "a.tar.gz")
-    parcel = msgspec.msgpack.decode(msgspec.msgpack.encode(read_upload(upload)), type=Parcel)
-    assert parcel.sha256 == hashlib.sha256(tar_gz(CPP)).hexdigest()
-    assert opened(parcel) == opened(upload)
+    packed = msgspec.msgpack.decode(msgspec.msgpack.encode(read_upload(upload)), type=PackedUpload)
+    assert packed.sha256 == hashlib.sha256(tar_gz(CPP)).hexdigest()
+    assert opened(packed) == opened(upload)
 
 
 def test_a_folders_hash_follows_its_content_only(tmp_path):
