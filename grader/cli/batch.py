@@ -172,9 +172,8 @@ def _changes(grading: "ClassGrading") -> Iterator[Message]:
     for move in sorted(grading.moves, key=lambda move: move.student_id):
         before, after = ("-" if score is None else f"{score:g}" for score in (move.before, move.after))
         change = "" if move.before is None or move.after is None else f" ({move.after - move.before:+g})"
-        file = [msg("now graded from {file}", file=move.file)] if move.file else []
-        items = [", ".join(move.items)] if move.items else []
-        yield joined([f"  {move.student_id}  {before} -> {after}{change}", *items, *file], "  ")
+        parts = (f"  {move.student_id}  {before} -> {after}{change}", ", ".join(move.items), move.note)
+        yield joined([part for part in parts if part], "  ")
     if removed := grading.removed:
         yield msg(
             "No longer in the class ({count}): {students}", count=len(removed), students=listed(removed)

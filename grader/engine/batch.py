@@ -43,7 +43,7 @@ class Move:
     before: float | None
     after: float | None
     items: tuple[str, ...]
-    file: str | None  # the version that is graded now, if it is another
+    note: Message | None  # if it is not the same version that is graded
 
 
 class ClassGrading:
@@ -227,5 +227,9 @@ def _moved(before: Result, after: Result, handin: Handin | None) -> list[Move]:
     old, new = ({item.id: item.points for item in each.items} for each in (before, after))
     both_graded = before.status == after.status == "graded"
     items = tuple(name for name in {**old, **new} if both_graded and old.get(name) != new.get(name))
-    file = handin.place if handin and not same_version and after.status != "needs_review" else None
-    return [Move(after.student_id, before.auto_score, after.auto_score, items, file)]
+    note = None
+    if not same_version and after.status in ("missing", "needs_review"):
+        note = msg("no upload counts now") if handin is None else msg("now waits for a person")
+    elif not same_version and handin:
+        note = msg("now graded from {file}", file=handin.place)
+    return [Move(after.student_id, before.auto_score, after.auto_score, items, note)]

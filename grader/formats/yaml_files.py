@@ -21,6 +21,7 @@ from msgspec import inspect as kinds
 from grader.formats import limits
 from grader.formats.text import decode, read_users_file
 from grader.model.errors import UsageError
+from grader.model.messages import Message, Text, joined, msg
 
 T = TypeVar("T")
 FORMAT = 1
@@ -32,13 +33,13 @@ _WHOLE = re.compile(r"[-+]?[0-9]{1,30}")
 _NUMBER = re.compile(r"[-+]?([0-9]{1,30}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _RECORDS = (kinds.StructType, kinds.DataclassType, kinds.TypedDictType)
 _SYNTAX_FIXES = {
-    "mapping values are not allowed": "check the indentation, and put text that holds `: ` in quotes",
-    "could not find expected ':'": "write `key: value`, with a space after the colon",
-    "cannot start any token": "put text that starts with @, ` or % in quotes",
-    "end of stream": "close the quotation mark",
-    "nesting depth": f"it is nested deeper than the limit of {limits.YAML_DEPTH} levels",
-    "escape": "put text that holds a backslash in single quotes",
-    "expected ','": "close the bracket, and part its entries with commas",
+    "mapping values are not allowed": msg("check the indentation, and put text that holds `: ` in quotes"),
+    "could not find expected ':'": msg("write `key: value`, with a space after the colon"),
+    "cannot start any token": msg("put text that starts with @, ` or % in quotes"),
+    "end of stream": msg("close the quotation mark"),
+    "nesting depth": msg("it is nested deeper than the limit of {limit} levels", limit=limits.YAML_DEPTH),
+    "escape": msg("put text that holds a backslash in single quotes"),
+    "expected ','": msg("close the bracket, and part its entries with commas"),
 }
 
 
@@ -53,10 +54,16 @@ def read_yaml(path: Path) -> Node:
 def parse_yaml(text: str, name: str) -> Node:
     """`name` stands for the file in errors."""
     if len(text) > limits.YAML_BYTES:
-        raise UsageError(f"{name}: larger than the limit of {limits.YAML_BYTES // limits.MB} MB")
+        raise UsageError(
+            msg(
+                "{name}: larger than the limit of {limit} MB", name=name, limit=limits.YAML_BYTES // limits.MB
+            )
+        )
     if control := re.search("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", text):
         where = Node("", name, text.count("\n", 0, control.start()) + 1)
-        raise where.error(f"the character {control[0]!a} is not text; save the file as plain text")
+        raise where.error(
+            msg("the character {control} is not text; save the file as plain text", control=ascii(control[0]))
+        )
     # Pasting from a web page or typing in Korean leaves spaces that only look like spaces.
     text = re.sub(
         r"(?m)^[ \t\xa0\u3000]+|[:-][\xa0\u3000]", lambda m: re.sub("[\xa0\u3000]", " ", m[0]), text
@@ -64,7 +71,13 @@ def parse_yaml(text: str, name: str) -> Node:
     root = _parse_with_tabs(text, name) if re.search(r"(?m)^[ -]*\t", text) else _parse(text, name)
     written = root.get("format")
     if written and isinstance(version := written.plain(), int | float) and version > FORMAT:
-        raise written.error(f"format {version} is newer than this deckgrader reads ({FORMAT}); upgrade it")
+        raise written.error(
+            msg(
+                "format {version} is newer than this deckgrader reads ({format}); upgrade it",
+                version=version,
+                format=FORMAT,
+            )
+        )
     return root
 
 
@@ -77,8 +90,8 @@ class Node:
     line: int
     quoted: bool = False
 
-    def error(self, problem: str) -> UsageError:
-        return UsageError(f"{self.file}:{self.line}: {problem}")
+    def error(self, problem: Text) -> UsageError:
+        return UsageError(joined([f"{self.file}:{self.line}", problem], ": "))
 
     def get(self, key: str) -> Node | None:
         return self.value.get(key) if isinstance(self.value, dict) else None
@@ -97,7 +110,12 @@ class Node:
             return self.value
         if self.is_empty():
             return {}
-        raise self.error(f"expected lines of `key: value` (with a space after the colon), not {_shown(self)}")
+        raise self.error(
+            msg(
+                "expected lines of `key: value` (with a space after the colon), not {value}",
+                value=_shown(self),
+            )
+        )
 
     def is_empty(self) -> bool:
         return not self.quoted and self.value in _NOTHING
@@ -126,15 +144,15 @@ class Node:
 
     def convert(self, type: type[T]) -> T:
         """A key that the type lacks is always refused, since it is most often a misspelling."""
-        return _validated(self, _shaped(self, kinds.type_info(type), "this"), type)
+        return _validated(self, _shaped(self, kinds.type_info(type), msg("this")), type)
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
+def did_you_mean(word: str, choices: Iterable[str]) -> Message:
     """The end of an error about an unknown word."""
     known = {choice.lower(): choice for choice in choices}
     if close := get_close_matches(word.lower()[:100], known, 1):
-        return f"did you mean `{known[close[0]]}`?"
-    return f"choose from {', '.join(known.values())}" if known else "remove it"
+        return msg("did you mean `{word}`?", word=known[close[0]])
+    return msg("choose from {choices}", choices=", ".join(known.values())) if known else msg("remove it")
 
 
 def _parse_with_tabs(text: str, name: str) -> Node:
@@ -154,7 +172,7 @@ def _parse_with_tabs(text: str, name: str) -> Node:
         raise errors[0]
     if any(reading.plain() != readings[0].plain() for reading in readings):
         line = next(n for n, line in enumerate(text.split("\n"), 1) if re.match(r"[ -]*\t", line))
-        raise Node("", name, line).error("the meaning depends on the width of a tab; indent with spaces")
+        raise Node("", name, line).error(msg("the meaning depends on the width of a tab; indent with spaces"))
     return readings[0]
 
 
@@ -167,9 +185,10 @@ def _parse(text: str, name: str) -> Node:
         mark = (unclosed and error.context_mark) or error.problem_mark
         fix = next((fix for sign, fix in _SYNTAX_FIXES.items() if sign in problem), None)
         where = Node("", name, mark.line + 1 if mark else 1)
-        raise where.error(f"{problem}; {fix or 'check the indentation and the quotation marks'}") from None
+        fix = fix or msg("check the indentation and the quotation marks")
+        raise where.error(joined([problem, fix], "; ")) from None
     if len(documents) > 1:
-        raise documents[1].error("a second document starts here; remove the `---` above it")
+        raise documents[1].error(msg("a second document starts here; remove the `---` above it"))
     return documents[0] if documents else Node("", name, 1)
 
 
@@ -190,12 +209,17 @@ class _Composer:
         here = Node("", self.name, event.start_mark.line + 1, bool(getattr(event, "style", None)))
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise here.error(f"no `&{event.anchor}` comes before; put text that starts with * in quotes")
+                raise here.error(
+                    msg(
+                        "no `&{anchor}` comes before; put text that starts with * in quotes",
+                        anchor=str(event.anchor),
+                    )
+                )
             node, values, height = self.anchors[str(event.anchor)]
             self.count(here, values, depth + height)
             return node
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise here.error("tags are not read; put text that starts with ! in quotes")
+            raise here.error(msg("tags are not read; put text that starts with ! in quotes"))
         values_before, deepest_before, self.deepest = self.values, self.deepest, 0
         self.count(here, 1, depth)
         if isinstance(event, yaml.ScalarEvent):
@@ -214,10 +238,13 @@ class _Composer:
         self.deepest = max(self.deepest, depth)
         if self.values > limits.YAML_VALUES:
             raise here.error(
-                f"more than the limit of {limits.YAML_VALUES:,} values, counting aliases in full"
+                msg(
+                    "more than the limit of {limit:,} values, counting aliases in full",
+                    limit=limits.YAML_VALUES,
+                )
             )
         if depth > limits.YAML_DEPTH:
-            raise here.error(f"nested deeper than the limit of {limits.YAML_DEPTH} levels")
+            raise here.error(msg("nested deeper than the limit of {limit} levels", limit=limits.YAML_DEPTH))
 
     def children(self, depth: int) -> Iterator[Node]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
@@ -227,9 +254,15 @@ class _Composer:
         own: dict[str, Node] = {}
         for key, node in zip(children, children, strict=True):
             if not isinstance(key.value, str):
-                raise key.error("a key must be text; put text that starts with { or [ in quotes")
+                raise key.error(msg("a key must be text; put text that starts with {{ or [ in quotes"))
             if key.value in own:
-                raise key.error(f"{_shown(key)} is already set on line {own[key.value].line}; keep only one")
+                raise key.error(
+                    msg(
+                        "{value} is already set on line {line}; keep only one",
+                        value=_shown(key),
+                        line=own[key.value].line,
+                    )
+                )
             own[key.value] = Node(node.value, key.file, key.line, node.quoted)
         if merged := own.pop("<<", None):
             for base in merged.value if isinstance(merged.value, list) else [merged]:
@@ -237,7 +270,7 @@ class _Composer:
         return own
 
 
-def _shaped(node: Node, kind: kinds.Type, label: str) -> Any:
+def _shaped(node: Node, kind: kinds.Type, label: Text) -> Any:
     """The node's data, read the way that `kind` asks for."""
     if isinstance(kind, kinds.Metadata):
         return _shaped(node, kind.type, label)
@@ -247,37 +280,52 @@ def _shaped(node: Node, kind: kinds.Type, label: str) -> Any:
         return _record(node, kind)
     if isinstance(kind, kinds.DictType):
         return {
-            _shaped(replace(child, value=key, quoted=True), kind.key_type, "the key"): _shaped(
+            _shaped(replace(child, value=key, quoted=True), kind.key_type, msg("the key")): _shaped(
                 child, kind.value_type, f"`{key}`"
             )
             for key, child in node.entries().items()
         }
     if isinstance(kind, kinds.CollectionType | kinds.TupleType):
         if not isinstance(node.value, list) and not node.is_empty():
-            raise node.error(f"{label} must be a list, not {_shown(node)}; start each entry with `- `")
+            raise node.error(
+                msg(
+                    "{label} must be a list, not {value}; start each entry with `- `",
+                    label=label,
+                    value=_shown(node),
+                )
+            )
         children = node.value if isinstance(node.value, list) else []
         types = kind.item_types if isinstance(kind, kinds.TupleType) else [kind.item_type] * len(children)
         if len(types) != len(children):
-            raise node.error(f"{label} must have {len(types)} entries, not {len(children)}")
-        return [_shaped(child, type, "this entry") for child, type in zip(children, types, strict=True)]
+            raise node.error(
+                msg(
+                    "{label} must have {wanted} entries, not {count}",
+                    label=label,
+                    wanted=len(types),
+                    count=len(children),
+                )
+            )
+        return [_shaped(child, type, msg("this entry")) for child, type in zip(children, types, strict=True)]
     return _scalar(node, kind, label)
 
 
-def _scalar(node: Node, kind: kinds.Type, label: str) -> Any:
+def _scalar(node: Node, kind: kinds.Type, label: Text) -> Any:
     text = node.value.strip() if isinstance(node.value, str) else ""
     if isinstance(kind, kinds.StrType | kinds.DateTimeType | kinds.DateType):
         if isinstance(node.value, str):
             return node.value
-        raise node.error(f"{label} must be text, not {_shown(node)}; put it in quotes")
+        raise node.error(
+            msg("{label} must be text, not {value}; put it in quotes", label=label, value=_shown(node))
+        )
     if isinstance(kind, kinds.CustomType) and kind.cls is Path:
         if not text:
-            raise node.error(f"{label} must be a path, not {_shown(node)}")
+            raise node.error(msg("{label} must be a path, not {value}", label=label, value=_shown(node)))
         # A path starts from the folder of the file that states it.
         return Path(os.path.realpath(Path(node.file).parent / os.path.expanduser(text.replace("\\", "/"))))
     if isinstance(kind, kinds.BoolType):
         if text.lower() in _TRUTHS:
             return _TRUTHS[text.lower()]
-        raise node.error(f"{label} must be true or false, not {_shown(node)}")
+        raise node.error(msg("{label} must be true or false, not {value}", label=label, value=_shown(node)))
     if isinstance(kind, kinds.IntType | kinds.FloatType):
         return _number(node, text, kind, label)
     if isinstance(kind, kinds.LiteralType | kinds.EnumType):
@@ -286,28 +334,39 @@ def _scalar(node: Node, kind: kinds.Type, label: str) -> Any:
         for spelling in (text, text.lower(), str(node.plain()).removesuffix(".0")):
             if spelling in choices:
                 return choices[spelling]
-        raise node.error(f"{label} can't be {_shown(node)}; {did_you_mean(text, choices)}")
+        raise node.error(
+            msg(
+                "{label} can't be {value}; {hint}",
+                label=label,
+                value=_shown(node),
+                hint=did_you_mean(text, choices),
+            )
+        )
     return node.plain()
 
 
-def _number(node: Node, text: str, kind: kinds.IntType | kinds.FloatType, label: str) -> float:
+def _number(node: Node, text: str, kind: kinds.IntType | kinds.FloatType, label: Text) -> float:
     whole = isinstance(kind, kinds.IntType)
     if not _NUMBER.fullmatch(text) or (whole and not float(text).is_integer()):
-        wanted = "a whole number, such as 12" if whole else "a number, such as 2.5"
-        raise node.error(f"{label} must be {wanted}, not {_shown(node)}")
+        wanted = msg("a whole number, such as 12") if whole else msg("a number, such as 2.5")
+        raise node.error(
+            msg("{label} must be {wanted}, not {value}", label=label, wanted=wanted, value=_shown(node))
+        )
     number = int(text) if _WHOLE.fullmatch(text) else float(text)
-    for words, bound, holds in (
-        ("at least", kind.ge, kind.ge is None or number >= kind.ge),
-        ("more than", kind.gt, kind.gt is None or number > kind.gt),
-        ("at most", kind.le, kind.le is None or number <= kind.le),
-        ("less than", kind.lt, kind.lt is None or number < kind.lt),
+    for wanted, holds in (
+        (msg("at least {bound}", bound=str(kind.ge)), kind.ge is None or number >= kind.ge),
+        (msg("more than {bound}", bound=str(kind.gt)), kind.gt is None or number > kind.gt),
+        (msg("at most {bound}", bound=str(kind.le)), kind.le is None or number <= kind.le),
+        (msg("less than {bound}", bound=str(kind.lt)), kind.lt is None or number < kind.lt),
     ):
         if not holds:
-            raise node.error(f"{label} must be {words} {bound}, not {text}")
+            raise node.error(
+                msg("{label} must be {wanted}, not {value}", label=label, wanted=wanted, value=text)
+            )
     return int(number) if whole else number
 
 
-def _one_of(node: Node, union: kinds.UnionType, label: str) -> Any:
+def _one_of(node: Node, union: kinds.UnionType, label: Text) -> Any:
     if node.is_empty() and union.includes_none:
         return None
     options = [kind.type if isinstance(kind, kinds.Metadata) else kind for kind in union.types]
@@ -316,7 +375,13 @@ def _one_of(node: Node, union: kinds.UnionType, label: str) -> Any:
         if isinstance(node.value, dict):
             tag = node.at(field)
             if str(tag.value) not in tagged:
-                raise tag.error(f"`{field}` is missing or unknown; {did_you_mean(str(tag.value), tagged)}")
+                raise tag.error(
+                    msg(
+                        "`{field}` is missing or unknown; {hint}",
+                        field=field,
+                        hint=did_you_mean(str(tag.value), tagged),
+                    )
+                )
             return _record(node, tagged[str(tag.value)])
 
     def misfit(kind: kinds.Type) -> tuple[bool, bool]:
@@ -340,10 +405,18 @@ def _record(node: Node, kind: kinds.StructType | kinds.DataclassType | kinds.Typ
         if key in fields:
             data[key] = _shaped(child, fields[key].type, f"`{key}`")
         elif key != getattr(kind, "tag_field", None):
-            raise child.error(f"unknown key {_shown(replace(child, value=key))}; {did_you_mean(key, fields)}")
+            raise child.error(
+                msg(
+                    "unknown key {value}; {hint}",
+                    value=_shown(replace(child, value=key)),
+                    hint=did_you_mean(key, fields),
+                )
+            )
     for key, field in fields.items():
         if field.required and key not in data:
-            raise node.error(f"`{key}` is missing; add {f'`format: {FORMAT}`' if key == 'format' else 'it'}")
+            if key == "format":
+                raise node.error(msg("`format` is missing; add `format: {format}`", format=FORMAT))
+            raise node.error(msg("`{key}` is missing; add it", key=key))
     return _validated(node, data, kind.cls)
 
 
@@ -356,10 +429,12 @@ def _validated(node: Node, data: Any, type: type[T]) -> T:
         # A record's own check has no path, but it usually quotes the key or the value at fault.
         entries = node.value.items() if isinstance(node.value, dict) else ()
         quoted = (child for key, child in entries if f"`{key}`" in problem or f"`{child.value}`" in problem)
-        raise next(quoted, node).error(" ".join(problem.split())) from None
+        stated = error.__cause__.args[0] if error.__cause__ and error.__cause__.args else None
+        cause = stated if isinstance(stated, Message) else " ".join(problem.split())
+        raise next(quoted, node).error(cause) from None
 
 
-def _shown(node: Node) -> str:
+def _shown(node: Node) -> Text:
     if not isinstance(node.value, str):
-        return "a list" if isinstance(node.value, list) else "`key: value` lines"
-    return f"`{repr(node.value[:60])[1:-1]}`" if node.value else "empty"
+        return msg("a list") if isinstance(node.value, list) else msg("`key: value` lines")
+    return f"`{repr(node.value[:60])[1:-1]}`" if node.value else msg("empty")

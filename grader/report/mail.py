@@ -66,10 +66,15 @@ def recipients(grades: Sequence[Grade], batch: Batch) -> tuple[list[Recipient], 
         else:
             (invalid if stated else lacking).append(name)
     uses = Counter(each.address.casefold() for each in found)
-    sharing = [each.student_id for each in found if uses[each.address.casefold()] > 1]
+    shared = [each for each in found if uses[each.address.casefold()] > 1]
+    sharing = [each.student_id for each in shared if each.on_roster]
+    # A classmate who sent the work in must not get its report.
+    borrowed = {each.student_id for each in shared if not each.on_roster}
+    found = [each for each in found if each.student_id not in borrowed]
     troubles = (
         (msg("No mail, for want of an address; add an `email` column to the roster"), lacking),
         (msg("No mail, as the address is not a valid one"), invalid),
+        (msg("No mail, as the work came from an address that another student uses"), sorted(borrowed)),
         (msg("Their mail goes to an address that another student's goes to"), sharing),
     )
     return found, [

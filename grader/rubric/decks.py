@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.formats.yaml_files import Node, parse_yaml, read_yaml
 from grader.judging.assignment import Deck
 from grader.model.errors import UsageError
+from grader.model.messages import joined, msg
 from grader.resources import DATA
 from grader.rubric.discovery import assignment_class, is_path
 from grader.rubric.rubric import Rubric, plain
@@ -43,8 +44,10 @@ def find_deck(name: str, rubric: Rubric) -> Path:
         return Path(name)
     if found := named.get(name.removesuffix(".yaml")):
         return found
-    close = "".join(f"did you mean `{each}`? " for each in get_close_matches(name, named, 1))
-    raise UsageError(f"there is no deck `{name}`; {close}`grade play` lists them")
+    close = [msg("did you mean `{word}`?", word=each) for each in get_close_matches(name, named, 1)]
+    raise UsageError(
+        joined([msg("there is no deck `{name}`;", name=name), *close, msg("`grade play` lists them")], " ")
+    )
 
 
 def read_deck(path: Path, rubric: Rubric) -> Deck:
@@ -68,7 +71,9 @@ def _deck(node: Node, rubric: Rubric) -> Deck:
 def decks_at(path: Path) -> list[Path]:
     if files := [path] if path.is_file() else _in_folder(path):
         return files
-    raise UsageError(f"there is no deck at {path}; a path starts from the rubric's folder")
+    raise UsageError(
+        msg("there is no deck at {path}; a path starts from the rubric's folder", path=str(path))
+    )
 
 
 def _in_folder(folder: Path) -> list[Path]:

@@ -13,6 +13,7 @@ import grader.assignments
 from grader.digests import files_under
 from grader.judging.assignment import Assignment
 from grader.model.errors import UsageError, described
+from grader.model.messages import msg
 
 ENTRY_POINTS = "deckgrader.assignments"
 
@@ -31,9 +32,17 @@ def assignment_class(name: str) -> type[Assignment[Any, Any]]:
         found = _installed(name)
     found = getattr(found, "ASSIGNMENT", found)
     if not (isinstance(found, type) and issubclass(found, Assignment)):
-        raise UsageError(f"`{name}` is not an assignment; set ASSIGNMENT in it to a subclass of Assignment")
+        raise UsageError(
+            msg("`{name}` is not an assignment; set ASSIGNMENT in it to a subclass of Assignment", name=name)
+        )
     if missing := sorted(found.__abstractmethods__):
-        raise UsageError(f"the assignment `{name}` is incomplete; give it {', '.join(missing)}")
+        raise UsageError(
+            msg(
+                "the assignment `{name}` is incomplete; give it {missing}",
+                name=name,
+                missing=", ".join(missing),
+            )
+        )
     return found
 
 
@@ -64,7 +73,12 @@ def _at_path(path: Path) -> object:
     name = "deckgrader_assignment_" + hashlib.sha256(bytes(path)).hexdigest()[:12]
     spec = spec_from_file_location(name, file)
     if not (file.is_file() and spec and spec.loader):
-        raise UsageError(f"there is no assignment at {path}; name a .py file, or a folder with __init__.py")
+        raise UsageError(
+            msg(
+                "there is no assignment at {path}; name a .py file, or a folder with __init__.py",
+                path=str(path),
+            )
+        )
     sys.modules[name] = module = module_from_spec(spec)
     try:
         spec.loader.exec_module(module)
@@ -79,7 +93,13 @@ def _installed(name: str) -> object:
     installed = entry_points(group=ENTRY_POINTS)
     if name not in installed.names:
         known = ", ".join(sorted({*built_in_assignments(), *installed.names}))
-        raise UsageError(f"there is no assignment `{name}`; write the path of a .py file, or one of: {known}")
+        raise UsageError(
+            msg(
+                "there is no assignment `{name}`; write the path of a .py file, or one of: {known}",
+                name=name,
+                known=known,
+            )
+        )
     try:
         return installed[name].load()
     except Exception as error:
@@ -87,4 +107,6 @@ def _installed(name: str) -> object:
 
 
 def _broken(name: str, error: Exception) -> UsageError:
-    return UsageError(f"the assignment `{name}` can't be loaded: {described(error)}")
+    return UsageError(
+        msg("the assignment `{name}` can't be loaded: {error}", name=name, error=described(error))
+    )

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 
 from grader.formats.dates import is_date_only, read_extension, read_time
-from grader.model.messages import nmsg
+from grader.model.messages import msg, nmsg
 from grader.model.result import Penalty
 
 DAY = timedelta(days=1)
@@ -29,9 +29,11 @@ class LatePolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
         try:
             ZoneInfo(self.time_zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise ValueError(f"`{self.time_zone}` is not a time zone; write one like Asia/Seoul") from None
+            raise ValueError(
+                msg("`{time_zone}` is not a time zone; write one like Asia/Seoul", time_zone=self.time_zone)
+            ) from None
         if self.grace_minutes < 0:
-            raise ValueError("grace_minutes can't be negative")
+            raise ValueError(msg("grace_minutes can't be negative"))
         self.due()
         _points(self.penalty_a_day, 0)
         _points(self.cap, 0)
@@ -78,5 +80,10 @@ class LatePolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
 def _points(amount: Amount, earned: float) -> float:
     written = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(%?)", str(amount).strip())
     if not written:
-        raise ValueError(f"`{amount}` is not a penalty; write points, such as 10, or a share, such as 10%")
+        raise ValueError(
+            msg(
+                "`{amount}` is not a penalty; write points, such as 10, or a share, such as 10%",
+                amount=amount,
+            )
+        )
     return float(written[1]) * (earned / 100 if written[2] else 1)

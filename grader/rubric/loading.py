@@ -16,7 +16,8 @@ import msgspec
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.formats.yaml_files import Node, did_you_mean, read_yaml
 from grader.judging.assignment import Assignment
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, cause_of
+from grader.model.messages import msg
 from grader.model.result import BUILD_ITEM
 from grader.resources import DATA
 from grader.rubric.decks import decks_at
@@ -52,7 +53,9 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
         assignment = kind(rules)
         missing = [file for file in assignment.course_files() if not file.exists()]
     if missing:
-        raise rules_node.error(f"there is no file {missing[0]}; a path starts from the rubric's folder")
+        raise rules_node.error(
+            msg("there is no file {missing}; a path starts from the rubric's folder", missing=str(missing[0]))
+        )
 
     languages = _languages(written, root, assignment)
     with _blaming(rules_node):
@@ -90,15 +93,21 @@ def _find_rubric(name: str, beside: Path = Path()) -> Path:
     if path.exists():
         return path
     if "/" in name or path.suffix:
-        raise UsageError(f"there is no rubric file {path}")
-    raise UsageError(f"there is no built-in rubric `{name}`; {did_you_mean(name, built_in_rubrics())}")
+        raise UsageError(msg("there is no rubric file {path}", path=str(path)))
+    raise UsageError(
+        msg(
+            "there is no built-in rubric `{name}`; {hint}",
+            name=name,
+            hint=did_you_mean(name, built_in_rubrics()),
+        )
+    )
 
 
 def _read_extended(path: Path, extenders: tuple[Path, ...] = ()) -> Node:
     """The file merged over those that it extends, with the file and line of every value."""
     own = read_yaml(path)
     if own.get("format") is None:
-        raise own.error("`format` is missing; start the file with `format: 1`")
+        raise own.error(msg("`format` is missing; start the file with `format: 1`"))
     own = own.without(
         *(key for key, node in own.entries().items() if node.is_empty() and key not in _SWITCHABLE)
     )
@@ -120,9 +129,11 @@ def _extended_by(own: Node, extenders: tuple[Path, ...]) -> Node:
     try:
         path = _find_rubric(name, Path(own.file).parent)
     except UsageError as error:
-        raise extends.error(str(error)) from None
+        raise extends.error(cause_of(error)) from None
     if path.resolve() in extenders:
-        raise extends.error(f"the rubrics extend each other in a circle; {path.name} can't be extended here")
+        raise extends.error(
+            msg("the rubrics extend each other in a circle; {name} can't be extended here", name=path.name)
+        )
     return _read_extended(path, extenders)
 
 
@@ -131,7 +142,11 @@ def _merged_items(own: Node, base: Node) -> Node | None:
     for name, stated in _entries(own, "items").items():
         if stated.value == DROP:
             if items.pop(name, None) is None:
-                raise stated.error(f"there is no item `{name}` to drop; {did_you_mean(name, items)}")
+                raise stated.error(
+                    msg(
+                        "there is no item `{name}` to drop; {hint}", name=name, hint=did_you_mean(name, items)
+                    )
+                )
             continue
         # Bare points change the points alone, and a manual item stays manual.
         spelt_out = stated if isinstance(stated.value, dict) else replace(stated, value={"points": stated})
@@ -158,7 +173,7 @@ def _with(node: Node, key: str, child: Node | None) -> Node:
 def _check_values(written: WrittenRubric, root: Node) -> None:
     for name, limit in msgspec.structs.asdict(written.limits).items():
         if limit is not None and limit <= 0:
-            raise root.at("limits", name).error(f"`{name}` must be more than 0")
+            raise root.at("limits", name).error(msg("`{name}` must be more than 0", name=name))
     for keys, paths in ((("decks",), written.decks), (("hidden", "decks"), written.hidden.decks)):
         for index, path in enumerate(paths):
             with _blaming(root.at(*keys, index)):
@@ -166,16 +181,18 @@ def _check_values(written: WrittenRubric, root: Node) -> None:
     for code in written.penalties:
         if code not in REPAIRS:
             raise root.at("penalties", code).error(
-                f"no repair is called `{code}`; {did_you_mean(code, REPAIRS)}"
+                msg("no repair is called `{code}`; {hint}", code=code, hint=did_you_mean(code, REPAIRS))
             )
     if written.model and not written.model.exists():
-        raise root.at("model").error(f"there is no {written.model}; a path starts from the rubric's folder")
+        raise root.at("model").error(
+            msg("there is no {model}; a path starts from the rubric's folder", model=str(written.model))
+        )
     try:
         if written.id_pattern is not None and re.fullmatch(written.id_pattern, ""):
             raise re.error("it matches no text at all")
     except re.error as error:
         raise root.at("id_pattern").error(
-            f"not a pattern for ids ({error}); write one like '\\d{{10}}'"
+            msg("not a pattern for ids ({error}); write one like '\\d{{10}}'", error=cause_of(error))
         ) from None
 
 
@@ -184,14 +201,22 @@ def _items(written: WrittenRubric, node: Node, assignment: Assignment[Any, Any])
     judged = [BUILD_ITEM, *assignment.items()]
     for name, item in items.items():
         if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", name):
-            raise node.at(name).error(f"`{name}` is not an item id; write one like `comments.readable`")
+            raise node.at(name).error(
+                msg("`{name}` is not an item id; write one like `comments.readable`", name=name)
+            )
         if not item.manual and name not in judged:
             fix = did_you_mean(name, judged)
             raise node.at(name).error(
-                f"nothing judges `{name}` (a person marks one with `manual: true`); {fix}"
+                msg(
+                    "nothing judges `{name}` (a person marks one with `manual: true`); {fix}",
+                    name=name,
+                    fix=fix,
+                )
             )
     if all(item.manual for item in items.values()):
-        raise node.error(f"no item is automatic; give points to some of {', '.join(judged)}")
+        raise node.error(
+            msg("no item is automatic; give points to some of {judged}", judged=", ".join(judged))
+        )
     if written.tournament.points:
         items[TOURNAMENT_ITEM] = RubricItem(written.tournament.points, manual=True)
     return items
@@ -203,10 +228,18 @@ def _open_rules(node: Node | None, rules: Node, rules_type: type[object]) -> dic
     choices: dict[str, list[Node]] = {}
     for name, readings in node.entries().items():
         if not isinstance(readings.value, list) or len(readings.value) < 2:
-            raise readings.error(f"list at least two readings of `{name}`, or settle it under `rules`")
+            raise readings.error(
+                msg("list at least two readings of `{name}`, or settle it under `rules`", name=name)
+            )
         choices[name] = readings.value
     if (count := math.prod(map(len, choices.values()))) > MOST_READINGS:
-        raise node.error(f"these make {count} readings, and each is run; keep to {MOST_READINGS}")
+        raise node.error(
+            msg(
+                "these make {count} readings, and each is run; keep to {limit}",
+                count=count,
+                limit=MOST_READINGS,
+            )
+        )
     opened: dict[str, list[object]] = {name: [] for name in choices}
     for choice in itertools.product(*choices.values()):
         reading = replace(node, value=dict(zip(choices, choice, strict=True)))
@@ -221,7 +254,9 @@ def _languages(written: WrittenRubric, root: Node, assignment: Assignment[Any, A
     offered = assignment.files()
     for index, name in enumerate(written.languages):
         if name not in offered:
-            problem = f"the assignment has no kit in `{name}`; {did_you_mean(name, offered)}"
+            problem = msg(
+                "the assignment has no kit in `{name}`; {hint}", name=name, hint=did_you_mean(name, offered)
+            )
             raise root.at("languages", index).error(problem)
     return tuple(dict.fromkeys(written.languages or offered))
 
@@ -239,7 +274,10 @@ def _encodings(written: WrittenRubric, root: Node) -> tuple[str, ...]:
             names.append(name)
         if names[-1] not in IANA_SUPPORTED:
             raise root.at("encodings", index).error(
-                f"`{name}` is not an encoding that can be detected; write one like cp949 or cp1251"
+                msg(
+                    "`{name}` is not an encoding that can be detected; write one like cp949 or cp1251",
+                    name=name,
+                )
             )
     return tuple(dict.fromkeys(names))
 
@@ -249,4 +287,4 @@ def _blaming(node: Node) -> Iterator[None]:
     try:
         yield
     except (UsageError, ValueError, OSError) as error:
-        raise node.error(str(error)) from error
+        raise node.error(cause_of(error)) from error

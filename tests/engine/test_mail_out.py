@@ -20,7 +20,7 @@ from grader.model.errors import UsageError
 from tests.conftest import GRADE
 from tests.engine.course import ACE_LOW, RIGHT, WRONG_SUM, A, B, C
 from tests.guides import code_blocks
-from tests.intake.mailboxes import LATE_POLICY, two_mailboxes
+from tests.intake.mailboxes import LATE_POLICY, attachment, compose, delivered, mbox, two_mailboxes
 
 TA, PASSWORD = "ta1@course.example", "plum-orchard-7731"
 MANUAL = "item:comments.readable"
@@ -200,6 +200,21 @@ def test_students_who_cannot_be_written_to_are_listed(marked):
     assert "1 of 3" in output and f"valid one (1): {B}" in output and f"roster (1): {C}" in output
     assert f"don't send them: {B}.eml, {C}.eml" in output
     assert parsed(Path(f"drafts/{A}.eml").read_bytes())["To"] == ADDRESS[A]
+
+
+def test_a_classmate_who_sent_the_work_in_does_not_get_its_report(course):
+    mails = [
+        compose(
+            "own@mail.example" if each == C else "shared@mail.example",
+            each,
+            attachment(file.name, file.read_bytes()),
+        )
+        for each in (A, B, C)
+        for file in [course.hand_in(each, f"{RIGHT}# {each}", "files")]
+    ]
+    course.batch(course.write("ta1.mbox", mbox(*map(delivered, mails))))
+    assert f"(2): {A}, {B}" in course.grade("export", "drafts")
+    assert [parsed(file.read_bytes())["To"] for file in Path("drafts").iterdir()] == ["own@mail.example"]
 
 
 @pytest.mark.parametrize("tls", ["starttls", "smtps"])

@@ -21,7 +21,7 @@ from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import Files, Handout, Job, Rule
 from grader.judging.checked import CheckedAssignment
 from grader.languages.registry import by_language
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, cause_of
 from grader.model.messages import Locale, msg, verbatim
 from grader.model.result import BUILD_ITEM, PUBLIC_SEED
 
@@ -33,7 +33,12 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
     def __init__(self, rules: ConsoleRules) -> None:
         super().__init__(rules)
         if BUILD_ITEM in rules.checks:
-            raise UsageError(f"{BUILD_ITEM} passes when a submission builds; give the check another id")
+            raise UsageError(
+                msg(
+                    "{item} passes when a submission builds; give the check another id",
+                    item=BUILD_ITEM,
+                )
+            )
         own = [*names_in(rules.starter), *names_in(rules.model)]
         self._files = expected_files(rules.files, first=by_language(own))
 
@@ -83,8 +88,12 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
             scope = [each for each in cases if each.item == item or how.mode in ("exact", "tokens")]
             if not any(pieces("".join(each.output or ""), how) for each in scope):
                 raise UsageError(
-                    f"no expected output of {item} holds anything to compare by {how.mode}, "
-                    "so a program that prints nothing would pass"
+                    msg(
+                        "no expected output of {item} holds anything to compare by {mode}, so a program that "
+                        "prints nothing would pass",
+                        item=item,
+                        mode=how.mode,
+                    )
                 )
         if self.rules.model:
             self._check_model(ModelProgram(self.rules.model, starter), cases)
@@ -119,11 +128,13 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
         for deck in decks:
             if deck.item not in (*self.rules.checks, *self.rules.withheld):
                 fix = did_you_mean(deck.item, self.rules.checks)
-                raise UsageError(f"a deck's `item` must name a check, not `{deck.item}`; {fix}")
+                raise UsageError(
+                    msg("a deck's `item` must name a check, not `{item}`; {fix}", item=deck.item, fix=fix)
+                )
         try:
             cases = [*self.rules.cases(seed), *(PlannedCase(d) for d in decks if d.item in self.rules.checks)]
         except ValueError as error:
-            raise UsageError(f"a case can't be generated: {error}") from error
+            raise UsageError(msg("a case can't be generated: {error}", error=cause_of(error))) from error
         answered = self.answered([case.deck for case in cases], job)
         return [dataclasses.replace(case, deck=deck) for case, deck in zip(cases, answered, strict=True)]
 
@@ -138,7 +149,7 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
         if not (unanswered := [deck for deck in cases if deck.output is None]):
             return cases
         if self.rules.model is None:
-            raise UsageError("this rubric has no model program, so a case must state its `output`")
+            raise UsageError(msg("this rubric has no model program, so a case must state its `output`"))
         answers = iter(ModelProgram(self.rules.model, job).answers(unanswered))
         return [replace(deck, output=next(answers)) if deck.output is None else deck for deck in cases]
 

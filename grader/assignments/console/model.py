@@ -16,7 +16,8 @@ from grader.formats.text import decode, read_users_file
 from grader.judging.assignment import Files, Job
 from grader.languages.base import Driver, MissingToolchain
 from grader.languages.registry import LANGUAGES, BuildBlock, by_language, language_of
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, cause_of
+from grader.model.messages import msg
 from grader.sandbox.base import Limits
 from grader.sandbox.choose import best_sandbox
 from grader.sandbox.scratch import scratch_folder
@@ -43,7 +44,9 @@ class ModelProgram:
         try:
             toolchains = [(language.toolchain(), language.settings) for language in self.languages]
         except MissingToolchain as error:
-            raise UsageError(f"the model {self.path.name} can't run here: {error}") from error
+            raise UsageError(
+                msg("the model {name} can't run here: {error}", name=self.path.name, error=cause_of(error))
+            ) from error
 
         def work_out(folder: Path) -> None:
             folder.chmod(0o700)
@@ -62,7 +65,13 @@ class ModelProgram:
                 if build.program:
                     yield CaseRunner(language, self.sources, build.program, self.limits)
                     return
-        raise UsageError(f"the model {self.path.name} does not build: {build.log.first_error()}")
+        raise UsageError(
+            msg(
+                "the model {name} does not build: {error}",
+                name=self.path.name,
+                error=build.log.first_error(),
+            )
+        )
 
     def answer(self, runner: CaseRunner, deck: ConsoleCase) -> Output:
         run = runner.run(deck)
@@ -77,7 +86,15 @@ class ModelProgram:
     def fault(self, deck: ConsoleCase, cause: str) -> UsageError:
         given = repr(deck.input if deck.dialogue is None else list(deck.dialogue))
         case = f"a case of {deck.item}" if deck.item else "the case"
-        return UsageError(f"the model {self.path.name} fails on {case}, with input {given[:120]}: {cause}")
+        return UsageError(
+            msg(
+                "the model {name} fails on {case}, with input {given}: {cause}",
+                name=self.path.name,
+                case=case,
+                given=given[:120],
+                cause=cause,
+            )
+        )
 
 
 def names_in(path: Path | None) -> list[str]:
@@ -97,7 +114,13 @@ def read_program(path: Path, language: str) -> dict[str, str]:
 def only_language(path: Path) -> str:
     if len(languages := list(by_language(names_in(path)))) != 1:
         found = f"programs in {' and '.join(languages)}" if languages else "no source file"
-        raise UsageError(f"the model {path} holds {found}; name one program, as a file or a folder")
+        raise UsageError(
+            msg(
+                "the model {path} holds {found}; name one program, as a file or a folder",
+                path=str(path),
+                found=found,
+            )
+        )
     return languages[0]
 
 
@@ -106,7 +129,13 @@ def expected_files(names: tuple[str, ...], first: Iterable[str]) -> dict[str, Fi
     for name in names:
         if language_of(name) is None or "/" in name:
             suffixes = ", ".join(kind.suffixes[0] for kind in LANGUAGES.values())
-            raise UsageError(f"`{name}` in `files` is not a source file's name; end one in {suffixes}")
+            raise UsageError(
+                msg(
+                    "`{name}` in `files` is not a source file's name; end one in {suffixes}",
+                    name=name,
+                    suffixes=suffixes,
+                )
+            )
     usual = (name for name, kind in LANGUAGES.items() if not kind.only_on_request)
     groups = by_language(names) or {each: [LANGUAGES[each].main_file] for each in (*first, *usual)}
     return {language: Files(tuple(own), any_name=len(own) == 1) for language, own in groups.items()}

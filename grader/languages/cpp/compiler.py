@@ -59,7 +59,11 @@ def find_compiler(named: Path | None, prefer_gxx48: bool = True) -> Compiler:
     if named:
         path = shutil.which(named.expanduser())
         if not path:
-            raise UsageError(f"--compiler: {named} is not a program; name a g++, such as /usr/bin/g++")
+            raise UsageError(
+                msg(
+                    "--compiler: {named} is not a program; name a g++, such as /usr/bin/g++", named=str(named)
+                )
+            )
         return inspect(path)
     names = ("g++-4.8", "g++48", "g++") if prefer_gxx48 else ("g++",)
     if path := next(filter(None, map(shutil.which, names)), None):
@@ -124,7 +128,14 @@ def _probe(path: str, dialect: str, identity: str, scratch: Path) -> Compiler:
         macros = predefined()
     if ("__GNUC__" if is_c else "__GNUG__") not in macros:
         cause = f" ({complaints[0][-300:]})" if complaints else ""
-        raise UsageError(f"{path} is not a working {dialect.upper()} compiler{cause}; see docs/compilers.md")
+        raise UsageError(
+            msg(
+                "{path} is not a working {language} compiler{cause}; see docs/compilers.md",
+                path=path,
+                language=dialect.upper(),
+                cause=cause,
+            )
+        )
     family = "clang++" if "__clang__" in macros else "g++"
     parts = ("__clang_major__", "__clang_minor__", "__clang_patchlevel__")
     if family == "g++":
