@@ -53,6 +53,9 @@ class Ingest:
         self.unused_rows = dict(inbox.unused_labels)
         for each in absent:
             self._apply_row(each, mapping, inbox.unused_labels)
+        # Nothing was taken in of a file that could not be read, so it is forgotten once it can.
+        locations = {each.handin.location for each in present}
+        absent = [each for each in absent if not (each.handin.refusal and each.handin.location in locations)]
         absent = _not_moved(absent, present)
         _mark_replaced(absent, present)
         self.entries = [*present, *absent]
@@ -125,7 +128,7 @@ class Ingest:
             entry.change(flags=tuple(flag for flag in entry.handin.flags if flag.code != "no_student_id"))
 
     def _named(self, name: str) -> list[_Entry]:
-        """All that lie at a path; else the one whose path ends in `name`, or whose SHA-256 starts with it."""
+        """All in a folder; else every copy of the one with this path, end of a path or start of a SHA-256."""
         path = Path(os.path.realpath(name))
         if entries := [each for each in self.entries if path in each.handin.location.parents]:
             return entries
@@ -146,7 +149,12 @@ class Ingest:
                     files=listed(_label(each.handin) for each in entries),
                 )
             )
-        return entries
+        copies = {(each.student_id, each.handin.content or each.handin.sha256) for each in entries}
+        return [
+            each
+            for each in self.entries
+            if (each.student_id, each.handin.content or each.handin.sha256) in copies
+        ]
 
     def _content(self, entry: _Entry) -> str:
         with suppress(UsageError):
@@ -217,7 +225,7 @@ def _mark_replaced(absent: list[_Entry], present: list[_Entry]) -> None:
         path = Path(restored(entry.handin.path))
         return entry.student_id, path if entry.handin.members else path.parent, entry.handin.submitted_at
 
-    arrivals = {slot(each) for each in present if each.is_new}
+    arrivals = {slot(each) for each in present if each.is_new and not each.handin.refusal}
     for each in absent:
         if not each.handin.set_aside and slot(each) in arrivals:
             each.change(set_aside="replaced")

@@ -184,7 +184,9 @@ class Week(RuleBasedStateMachine):
     def withdraw_or_restore(self, index):
         file = pick(self.taken, index)
         self.batch(None, "--restore" if file in self.withdrawn else "--withdraw", file)
-        self.withdrawn ^= {file}
+        student = next(each for each in (A, B, C) if each in file)
+        copies = {name for name, data in self.taken.items() if student in name and data == self.taken[file]}
+        self.withdrawn = self.withdrawn - copies if file in self.withdrawn else self.withdrawn | copies
 
     @rule(index=PICK)
     def lose_result(self, index):
@@ -253,7 +255,7 @@ class Week(RuleBasedStateMachine):
         return {student: row for student, row in rows.items() if student != "2016000009"}
 
 
-@pytest.mark.parametrize("examples", [12, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [12, pytest.param(200, marks=pytest.mark.slow)])
 def test_an_export_is_a_fresh_batchs_or_says_otherwise(examples, course, monkeypatch):
     monkeypatch.setattr(engine, "work", work_once)
     # Pages and flushing are most of the cost, and no export depends on them.

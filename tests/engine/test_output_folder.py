@@ -13,6 +13,7 @@ from grader.gradebook.marks import PATCH, Choice, Patch, Points
 from grader.model.errors import UsageError
 from grader.review.session import Session
 from tests.engine.course import ACE_LOW, BROKEN, LATE, RIGHT, WRONG_SUM, A, B, C, attempt, ran
+from tests.intake.mailboxes import attachment, compose, delivered, mbox
 
 AUTOMATIC = "items: {comments.readable: drop}"
 MANUAL = "item:comments.readable"
@@ -62,11 +63,31 @@ def test_a_withdrawn_file_stays_withdrawn_wherever_its_inbox_goes(course, two_do
 def test_withdrawing_needs_a_name_that_is_one_uploads(course):
     course.hand_in(A, RIGHT, "ta1")
     second = course.hand_in(A, ACE_LOW, "ta2")
-    course.batch("ta1", "ta2")
+    course.hand_in(A, ACE_LOW, "ta3")
+    course.batch("ta1", "ta2", "ta3")
     for name, words in ((f"{A}.tar.gz", "could be any of"), ("other.tar.gz", "no upload or inbox")):
         with pytest.raises(UsageError, match=words):
             course.batch("--withdraw", name)
-    course.batch("--withdraw", sha256(second)[:6])
+    course.batch("--withdraw", second)
+    assert course.scores() == {A: 10}
+    course.batch("--restore", sha256(second)[:6], "--withdraw", f"ta1/{A}.tar.gz")
+    assert course.scores() == {A: 5}
+
+
+def test_a_file_that_cannot_be_read_for_a_while_replaces_nothing(course, monkeypatch):
+    upload, read = course.hand_in(A, RIGHT), Path.read_bytes
+    course.batch("inbox")
+
+    def read_as_another_user(path):
+        if path == upload:
+            raise PermissionError(13, "Permission denied")
+        return read(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "read_bytes", read_as_another_user)
+        course.batch()
+    assert course.scores() == {A: "needs_review"}
+    course.batch()
     assert course.scores() == {A: 10}
 
 
@@ -357,3 +378,22 @@ def test_an_export_says_whose_grade_changed_since_the_last_of_its_kind(course):
         output = course.grade("export", file)
         assert f"{A}  13 -> 14" in output and f"{C}  -  no longer" in output and f"  {B}" not in output
     assert "No grade has changed since all.xlsx" in course.grade("export", "all.csv")
+
+
+def test_a_mail_or_a_whole_mailbox_can_be_withdrawn(course):
+    def mail(student, source, minutes):
+        work = attachment(
+            f"{student}.tar.gz", course.hand_in(student, f"{source}# {student}", "files").read_bytes()
+        )
+        return delivered(compose(f"{student}@mail.example", student, work, date=minutes), minutes)
+
+    course.write("ta1.mbox", mbox(mail(A, ACE_LOW, -60), mail(A, RIGHT, -30), mail(B, RIGHT, -30)))
+    course.write("ta2.mbox", mbox(mail(C, RIGHT, -30)))
+    course.batch("ta1.mbox", "ta2.mbox")
+    course.batch("--withdraw", course.result(A)["submission_sha256"][:6])
+    # The TA exports the mailbox again, after deleting a mail and getting another.
+    course.write("ta1.mbox", mbox(mail(A, RIGHT, -30), mail(A, ACE_LOW, -60), mail(C, WRONG_SUM, -90)))
+    course.batch()
+    assert course.scores() == {A: 5, B: 10, C: 10}
+    course.batch("--withdraw", "ta1.mbox")
+    assert course.scores() == {C: 10}
