@@ -16,9 +16,9 @@ from random import Random
 
 import yaml
 
-from grader.engine.cores import available_cores
 from grader.engine.grading import Grader
 from grader.engine.machine import own_grader
+from grader.engine.workers import available_cores
 from grader.rubric.loading import load_rubric
 from tests import corpus
 

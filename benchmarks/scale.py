@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.classes import distinct_samples, varied, write_inbox
 from benchmarks.speed import cpu_seconds
-from grader.engine.cores import available_cores
+from grader.engine.workers import available_cores
 from grader.gradebook.store import Store
 from grader.resources import DATA
 from tests.corpus import Sample

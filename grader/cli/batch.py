@@ -82,9 +82,8 @@ def batch(
 
     from grader.cluster.connection import cluster_at
     from grader.engine.batch import ClassGrading
-    from grader.engine.cores import available_cores
     from grader.engine.planning import Request, earlier_batch, make_plan
-    from grader.engine.workers import Workers
+    from grader.engine.workers import Workers, available_cores
     from grader.gradebook.final_grade import roll_call
     from grader.gradebook.ledger import read_marks
     from grader.gradebook.store import Store

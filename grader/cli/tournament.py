@@ -22,9 +22,8 @@ def tournament(
     """Rank the strategies of a graded class over the same decks."""
     import sys
 
-    from grader.engine.cores import available_cores
     from grader.engine.machine import class_grader
-    from grader.engine.workers import Workers
+    from grader.engine.workers import Workers, available_cores
     from grader.gradebook.final_grade import left_behind, load_grades
     from grader.gradebook.store import Store
     from grader.model.messages import msg

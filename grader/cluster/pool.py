@@ -18,8 +18,7 @@ import dask.config
 from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
 
-from grader.cluster.compatibility import equipment
-from grader.cluster.remote import serve
+from grader.cluster.remote import installation, serve
 from grader.digests import tool_digest
 from grader.engine.evidence import Evidence
 from grader.engine.work import Task
@@ -29,14 +28,14 @@ from grader.model.messages import Locale, Message, msg
 from grader.report.text import visible
 from grader.version import VERSION
 
-ROLL_CALL_SECONDS = 1
+POLL_SECONDS = 1
 MOST_BYTES_IN_FLIGHT = 32 * 2**20
-PATIENCE = "10 minutes"
+NO_WORKERS_TIMEOUT = "10 minutes"
 GO_ON = msg("finished results are kept, so run the same command to go on")
 
 
 @dataclass(frozen=True)
-class _Order:
+class _Request:
     task: Task
     pickled: bytes
     deaths: int = 0
@@ -57,38 +56,39 @@ class Cluster:
         self._client: Any = client  # most of its methods are untyped
         self._address, self._locale = address, locale
         self._run = uuid.uuid4().hex
-        self._patience = parse_timedelta(
-            dask.config.get("distributed.scheduler.no-workers-timeout") or PATIENCE
+        self._timeout = parse_timedelta(
+            dask.config.get("distributed.scheduler.no-workers-timeout") or NO_WORKERS_TIMEOUT
         )
         self._workers: dict[str, _Worker] = {}  # by address
         self._refused: dict[str, str] = {}  # by address, why
-        self._called = -inf
+        self._polled_at = -inf
         self._idle_since: float | None = None
         self._any_was_fit = False
-        self._waiting: deque[_Order] = deque()
-        self._flying: dict[Future[bytes | str], tuple[str, _Order]] = {}
+        self._waiting: deque[_Request] = deque()
+        self._in_flight: dict[Future[bytes | str], tuple[str, _Request]] = {}
 
     def map(
         self, function: Callable[[Task], Evidence], tasks: Iterable[Task]
     ) -> Iterator[tuple[Task, Evidence | Lost]]:
         """In any order. Tasks are drawn only as workers come free, so few are in memory at once."""
-        orders = (
-            _Order(task, pickle.dumps((function, task, equipment(task.setup), self._run))) for task in tasks
+        requests = (
+            _Request(task, pickle.dumps((function, task, installation(task.setup), self._run)))
+            for task in tasks
         )
-        while self._has_waiting(orders) or self._flying:
-            if time.monotonic() - self._called >= ROLL_CALL_SECONDS:
-                yield from self._roll_call()
-            self._send(orders)
-            self._mind_idleness()
-            for future in wait(self._flying, ROLL_CALL_SECONDS, FIRST_COMPLETED).done:
+        while self._has_waiting(requests) or self._in_flight:
+            if time.monotonic() - self._polled_at >= POLL_SECONDS:
+                yield from self._poll_workers()
+            self._send(requests)
+            self._wait_for_workers()
+            for future in wait(self._in_flight, POLL_SECONDS, FIRST_COMPLETED).done:
                 yield from self._receive(future)
 
-    def _has_waiting(self, orders: Iterator[_Order]) -> bool:
-        if not self._waiting and (order := next(orders, None)):
-            self._waiting.append(order)
+    def _has_waiting(self, requests: Iterator[_Request]) -> bool:
+        if not self._waiting and (request := next(requests, None)):
+            self._waiting.append(request)
         return bool(self._waiting)
 
-    def _roll_call(self) -> Iterator[tuple[Task, Evidence | Lost]]:
+    def _poll_workers(self) -> Iterator[tuple[Task, Evidence | Lost]]:
         self._require_scheduler()
         self._workers = {
             address: _Worker(
@@ -97,16 +97,16 @@ class Cluster:
             for address, info in self._client.scheduler_info(n_workers=-1)["workers"].items()
             if info["status"] == "running"
         }
-        self._called = time.monotonic()
+        self._polled_at = time.monotonic()
         # One that comes back at the same address may have been mended.
         self._refused = {address: why for address, why in self._refused.items() if address in self._workers}
-        for future, (address, _) in list(self._flying.items()):
+        for future, (address, _) in list(self._in_flight.items()):
             if address not in self._workers:
                 yield from self._receive(future)
 
-    def _send(self, orders: Iterator[_Order]) -> None:
-        busy = Counter(address for address, _ in self._flying.values())
-        size = sum(len(order.pickled) for _, order in self._flying.values())
+    def _send(self, requests: Iterator[_Request]) -> None:
+        busy = Counter(address for address, _ in self._in_flight.values())
+        size = sum(len(request.pickled) for _, request in self._in_flight.values())
         free = [
             (slot, address)
             for address, worker in self._workers.items()
@@ -114,16 +114,16 @@ class Cluster:
             for slot in range(busy[address], worker.threads)
         ]
         for _, address in sorted(free):
-            if size >= MOST_BYTES_IN_FLIGHT or not self._has_waiting(orders):
+            if size >= MOST_BYTES_IN_FLIGHT or not self._has_waiting(requests):
                 return
-            order = self._waiting.popleft()
+            request = self._waiting.popleft()
             self._require_scheduler()
             executor = self._client.get_executor(workers=[address], pure=False)
-            self._flying[executor.submit(pickle.loads, pickle.dumps(order))] = address, order
-            size += len(order.pickled)
+            self._in_flight[executor.submit(pickle.loads, pickle.dumps(request))] = address, request
+            size += len(request.pickled)
 
-    def _mind_idleness(self) -> None:
-        if self._flying or not self._waiting:
+    def _wait_for_workers(self) -> None:
+        if self._in_flight or not self._waiting:
             self._idle_since = None
             return
         refusal = next((f"{self._workers[at].label}: {why}" for at, why in self._refused.items()), None)
@@ -139,33 +139,33 @@ class Cluster:
         if self._idle_since is None:
             self._idle_since = time.monotonic()
             self._tell(msg("Waiting for a worker to join {address}.", address=self._address))
-        if time.monotonic() - self._idle_since > self._patience:
+        if time.monotonic() - self._idle_since > self._timeout:
             raise UsageError(
                 msg(
                     "no fit worker joined {address} in {patience:g} s; {go_on}",
                     address=self._address,
-                    patience=self._patience,
+                    patience=self._timeout,
                     go_on=GO_ON,
                 )
             )
-        time.sleep(ROLL_CALL_SECONDS)
+        time.sleep(POLL_SECONDS)
 
     def _receive(self, future: Future[bytes | str]) -> Iterator[tuple[Task, Evidence | Lost]]:
         """One that has not answered is cancelled, and counts as a death of its worker."""
-        address, order = self._flying.pop(future)
+        address, request = self._in_flight.pop(future)
         if future.cancel() or isinstance(error := future.exception(), KilledWorker):
-            if order.deaths + 1 < ATTEMPTS:
-                self._waiting.append(replace(order, deaths=order.deaths + 1))
+            if request.deaths + 1 < ATTEMPTS:
+                self._waiting.append(replace(request, deaths=request.deaths + 1))
             else:
-                yield order.task, Lost(None)
-            self._called = -inf
+                yield request.task, Lost(None)
+            self._polled_at = -inf
             return
         answer = f"deckgrader does not start there: {error}" if error else future.result()
         if isinstance(answer, bytes):
             self._any_was_fit = True
-            yield order.task, pickle.loads(answer)
+            yield request.task, pickle.loads(answer)
             return
-        self._waiting.append(order)
+        self._waiting.append(request)
         if address in self._workers and address not in self._refused:
             self._refused[address] = answer
             label = self._workers[address].label

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from grader.engine.cores import available_cores
+from grader.engine.workers import available_cores
 from grader.sandbox.base import Command, Outcome, SandboxWrapper, Terminal
 
 # A program that took this many times its CPU time was sharing its core, and so its caches.

@@ -1,5 +1,6 @@
-"""Worker processes that outlive neither their parent nor their work, and whose death loses nothing."""
+"""Worker processes that outlive neither their parent nor their work, and how many cores they can use."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from grader.model.errors import GraderError, UsageError
@@ -50,7 +52,9 @@ class Workers:
         busy: dict[_Worker, _Attempt[Task]] = {}
 
         def start(attempt: _Attempt[Task]) -> None:
-            worker = next((worker for worker in self._workers if worker not in busy), None) or self._hire()
+            worker = (
+                next((worker for worker in self._workers if worker not in busy), None) or self._start_worker()
+            )
             busy[worker] = attempt
             # A worker that died while idle shows as an end of file when its answer is read.
             with suppress(OSError):
@@ -79,7 +83,7 @@ class Workers:
         while busy:
             yield from finished()
 
-    def _hire(self) -> "_Worker":
+    def _start_worker(self) -> "_Worker":
         self._workers.append(_Worker())
         return self._workers[-1]
 
@@ -142,3 +146,30 @@ def _follow_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         signal.pthread_kill(threading.main_thread().ident or os.getpid(), signal.SIGTERM)
+
+
+def available_cores(root: Path = Path("/")) -> int:
+    """The least of the affinity mask and every control group's quota, as in a container or under Slurm."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return max(1, min([cores, *map(math.ceil, _quotas(root))]))
+
+
+def _quotas(root: Path) -> Iterator[float]:
+    try:
+        memberships = (root / "proc/self/cgroup").read_text().splitlines()
+    except OSError:
+        return
+    for membership in memberships:
+        _, controllers, group = membership.split(":", 2)
+        if controllers and "cpu" not in controllers.split(","):
+            continue
+        files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
+        own = Path(group.lstrip("/"))
+        for level in (own, *own.parents):
+            folder = root / "sys/fs/cgroup" / controllers / level
+            # No limit is written `max` by version 2, and -1 by version 1.
+            with suppress(OSError, ValueError):
+                quota, period = map(int, " ".join((folder / file).read_text() for file in files).split())
+                if quota > 0:
+                    yield quota / period

@@ -12,7 +12,7 @@ pytest.importorskip("distributed", reason="install Dask: pip install '.[cluster]
 import dask.config
 
 from grader.cluster import pool, remote
-from grader.cluster.compatibility import equipment, fitted
+from grader.cluster.remote import installation, local_setup
 from grader.engine.evidence import Evidence
 from grader.engine.machine import own_grader
 from grader.engine.work import Setup, Task, work
@@ -53,7 +53,7 @@ class Client:
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr(pool, "ROLL_CALL_SECONDS", 0)
+    monkeypatch.setattr(pool, "POLL_SECONDS", 0)
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_other_code_under_the_same_version_is_refused():
 
 
 def test_another_version_of_the_assignment_is_refused(task):
-    wanted = equipment(task.setup)
-    assert fitted(task.setup, wanted, "run").bundle == task.setup.bundle
+    wanted = installation(task.setup)
+    assert local_setup(task.setup, wanted, "run").bundle == task.setup.bundle
     with pytest.raises(UsageError, match="another version of the assignment"):
-        fitted(task.setup, replace(wanted, assignment="another digest"), "run")
+        local_setup(task.setup, replace(wanted, assignment="another digest"), "run")

@@ -48,7 +48,7 @@ def test_an_unchanged_rerun_starts_no_worker_and_rewrites_no_file(course, monkey
     course.hand_in(A, RIGHT)
     course.batch("inbox")
     before = stamps()
-    monkeypatch.delattr(Workers, "_hire")
+    monkeypatch.delattr(Workers, "_start_worker")
     course.batch("inbox")
     assert stamps() == before
 

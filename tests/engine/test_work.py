@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from grader.engine.cores import available_cores
 from grader.engine.machine import own_grader
 from grader.engine.scoring import score
 from grader.engine.work import Setup, Task, grader_key, work
+from grader.engine.workers import available_cores
 from grader.intake.upload import read_upload, upload_at
 from grader.rubric.loading import load_rubric
 from tests.engine.course import ACE_LOW, A

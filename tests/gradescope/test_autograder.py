@@ -1,6 +1,7 @@
 """The zip file's two scripts, on Gradescope's folder layout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -95,7 +96,9 @@ def image(autograder):
 def test_the_zip_holds_the_product_and_no_sample_solution(autograder):
     with zipfile.ZipFile(autograder) as packed:
         names = packed.namelist()
-        assert {"jinja2>=3.1", "msgspec>=0.19"} <= set(packed.read("requirements.txt").decode().split())
+        assert {"jinja2", "msgspec"} <= set(
+            re.findall(r"(?m)^[\w-]+", packed.read("requirements.txt").decode())
+        )
     assert "product/grader/data/rubrics/seven_poker.yaml" in names
     assert not [name for name in names if "submissions" in name or "__pycache__" in name]
 

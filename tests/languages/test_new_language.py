@@ -1,5 +1,6 @@
 """A language is added by one new package, in a copy of the product in which nothing else is changed."""
 
+import ast
 import json
 import os
 import shutil
@@ -8,6 +9,7 @@ import sys
 
 import pytest
 
+from grader.languages.registry import LANGUAGES, SOURCE_SUFFIXES
 from tests.guides import ROOT
 from tests.handins import write_files
 
@@ -90,3 +92,16 @@ def test_work_in_a_new_language_is_found_built_graded_and_highlighted(grade_with
         ("shell", "graded", 0),
     ]
     assert '<span class="t">echo</span>' in (students / "2016710501" / "report.html").read_text()
+
+
+def test_only_languages_and_assignments_name_a_language():
+    """An assignment names those that it has a kit in."""
+    names = {*LANGUAGES, *SOURCE_SUFFIXES} - {".py", "c"}  # the product is in Python, and `c` is any letter
+    naming = [
+        f"{file}:{node.lineno}"
+        for file in (ROOT / "grader").rglob("*.py")
+        if not {"languages", "assignments"} & set(file.relative_to(ROOT).parts)
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.Constant) and node.value in names
+    ]
+    assert naming == []

@@ -93,8 +93,8 @@ def _hints(error: str, line: str, source: str, standard: str) -> Iterator[Messag
         yield msg("Only Visual Studio accepts `void main`. Write `int main`.")
     if standard == "gnu++98" and (_CXX11_ERROR.search(error) or _CXX11_CODE.search(line)):
         yield msg(
-            "This is C++11, and the course builds as C++98, the default of g++ 4.8. Do without "
-            "auto, nullptr, range-based for, lambdas, to_string and brace lists for vectors, "
+            "This needs C++11 or later, and the course builds as C++98, the default of g++ 4.8. Do "
+            "without auto, nullptr, range-based for, lambdas, to_string and brace lists for vectors, "
             "and write `> >` for `>>`."
         )
     if re.search(r"(?i)c\+\+(?:14|17|20|1y|1z|2a)", error):
