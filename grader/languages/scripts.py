@@ -59,7 +59,9 @@ def is_undefined(function: str, sources: Mapping[str, str], code: str, outermost
     `code` is all of them less comments and strings, and `outermost` is that less functions' bodies.
     """
     name = rf"\b{re.escape(function)}\b"
-    defined = rf"\b(?:def|function\*?)\s+{name}|\.{name}\s*=(?!=)|\b(?:global|import)\b.*{name}|__getattr__"
+    defined = (
+        rf"\b(?:def|function\*?)\s+{name}|\.{name}\s*=(?!=)|\b(?:global|import)\b.{{0,200}}{name}|__getattr__"
+    )
     return not (
         re.search(defined, code)
         or re.search(rf"{name}(?!\s*\()", outermost)

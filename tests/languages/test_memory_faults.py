@@ -9,7 +9,7 @@ from grader.languages.registry import LANGUAGES, BuildBlock
 from grader.sandbox.base import Limits
 from tests import corpus
 from tests.handins import write_files
-from tests.languages.test_other_compilers import CORRECT
+from tests.languages.test_other_compilers import CORRECT, ONE_THEN_ALL
 
 # A comment gives a word of the warning that its line must get.
 FAULTY = """#include <algorithm>
@@ -17,6 +17,7 @@ FAULTY = """#include <algorithm>
 #include <iostream>
 #include <vector>
 int table[4];
+struct Hand { int best; };
 int pick(bool any) {
     int chosen;  // `chosen`
     if (any) chosen = 1;
@@ -26,7 +27,7 @@ int main(int one, char **) {
     int best, seat = 0;  // `best`
     long sum;  // `sum`
     bool found;  // `found`
-    int counts[3][2];  // array `counts`
+    int counts[3][one + 1];  // array `counts`
     unsigned index;  // `index`
     int local[2] = {1, 2}, *heap = new int[2], *pointer = local;
     std::vector<int> cards(2), none;
@@ -37,6 +38,12 @@ int main(int one, char **) {
     counts[1][1]++;
     if (index == 3) seat++;
     for (int i; i < 2 && i > -9; i++) seat++;  // `i`
+    double mean;  // `mean`
+    mean += 1;
+    if (mean / 2 > 1) seat++;
+    Hand hand;
+    if (hand.best > 3) seat++;  // `new`. Likewise at a.cpp:32
+    heap[1]++;
     pick(false);
     table[3 + one] = 1;  // Index 4 is outside
     seat = pointer[1 + one];  // outside an array
@@ -57,7 +64,7 @@ struct Card { int num; bool up; int twice() { int n; n = num; return 2 * n; } };
 void fill(int &into) { into = 3; }
 int main(int one, char **) {
     int typed, filled, bound, total = 0, i, part[9], sized[one];
-    bool flag; unsigned char small; long double wide;
+    bool flag; unsigned char small; long double wide; double share; share = 0.5; total = share > 1;
     int later(int), *pointer;
     int &alias = bound;
     std::cin >> typed; fill(filled); alias = 1; sized[0] = 1; pointer = &typed;
@@ -105,13 +112,7 @@ def test_honest_habits_get_no_warning(faults_of):
     assert faults_of(HONEST, b"10") == []
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        name if "seven_poker-counting" in name else pytest.param(name, marks=pytest.mark.slow)
-        for name in CORRECT
-    ],
-)
+@pytest.mark.parametrize("name", ONE_THEN_ALL)
 def test_no_correct_sample_gets_a_warning(grader_for, name):
     grader, sample = grader_for(CORRECT[name].assignment), CORRECT[name]
     sources = sample.graded_by(grader).sources

@@ -16,6 +16,8 @@ CORRECT = {
     for name, sample in corpus.solutions(folder.parent.name).items()
     if sample.language == "cpp"
 }
+# `.ci/run` asks for the slow ones too.
+ONE_THEN_ALL = [pytest.param(name, marks=[pytest.mark.slow] * (name != "card_judge-cpp")) for name in CORRECT]
 DICE = "#include <iostream>\n#include <random>\nint main() { std::cout << std::random_device()(); }"
 
 
@@ -37,7 +39,7 @@ def unpacked(tmp_path_factory):
     return root / "usr" / "bin" / "g++-11"
 
 
-@pytest.mark.parametrize("name", CORRECT)
+@pytest.mark.parametrize("name", ONE_THEN_ALL)
 def test_clang_gives_a_correct_sample_full_marks(grade_sample, clang, name):
     result = grade_sample(CORRECT[name], compiler=clang)
     assert result.compiler.startswith("clang++")
@@ -53,8 +55,10 @@ def test_clang_runs_on_after_a_missing_return_and_gives_the_usual_hints(build, c
 
 def test_an_unpacked_compiler_grades_from_a_relative_path(unpacked, run_grade, tmp_path):
     (tmp_path / "g++").symlink_to(unpacked)
-    work = CORRECT["seven_poker-counting"].write(tmp_path / "work")
-    assert "g++ 11." in run_grade("check", work, "--compiler", "./g++", code=0).stdout
+    work = CORRECT["card_judge-cpp"].write(tmp_path / "work")
+    assert (
+        "g++ 11." in run_grade("check", work, "--rubric", "card_judge", "--compiler", "./g++", code=0).stdout
+    )
 
 
 def test_an_unpacked_compilers_programs_are_repeatable(unpacked, build):

@@ -15,7 +15,8 @@ from tests.sandbox.bench import NOBODY, SYSTEM_PYTHON, Bench, need
 USERS = {"root": 0, "user": NOBODY} if os.getuid() == 0 else {"user": os.getuid()}
 SANDBOXES = {sandbox.name: sandbox for sandbox in (Bubblewrap(), landlock.Landlock(), Unconfined())}
 CONFINED = [f"{name}-{user}" for name in ("bubblewrap", "landlock") for user in USERS]
-_obstacles = {}
+CROSSED = ("bubblewrap-user", "landlock-root")
+_startup_errors = {}
 
 
 @pytest.fixture(scope="session")
@@ -43,10 +44,10 @@ def make_bench(programs, monkeypatch):
                 os.chown(bench.home, bench.user, bench.user)
             with bench.acting():
                 bench.folder.mkdir(exist_ok=True)
-                if kind not in _obstacles:
-                    _obstacles[kind] = startup_error.__wrapped__(bench.sandbox)
-            if _obstacles[kind]:
-                pytest.skip(f"{sandbox}: {_obstacles[kind]}; `grade doctor` says what to install")
+                if kind not in _startup_errors:
+                    _startup_errors[kind] = startup_error.__wrapped__(bench.sandbox)
+            if _startup_errors[kind]:
+                pytest.skip(f"{sandbox}: {_startup_errors[kind]}; `grade doctor` says what to install")
             if version:
                 monkeypatch.setattr(landlock, "landlock_version", lambda: int(version[0]))
             return bench
@@ -60,8 +61,14 @@ def confined(request, make_bench):
     return make_bench(request.param)
 
 
-@pytest.fixture(params=[*CONFINED, "none-user"])
+@pytest.fixture(
+    params=[
+        pytest.param(kind, marks=[pytest.mark.slow] * (os.getuid() == 0 and kind in CROSSED))
+        for kind in (*CONFINED, "none-user")
+    ]
+)
 def limited(request, make_bench):
+    """The meter is the same for all, so only the slow sweep crosses every sandbox with every user."""
     return make_bench(request.param)
 
 

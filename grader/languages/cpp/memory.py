@@ -1,6 +1,6 @@
 """Finds overruns and reads of unset variables. docs/developers/languages.md gives the method.
 
-Each local integer or bool that is declared without a value gets a marker that holds its number.
+Each local number or bool that is declared without a value gets a marker that holds its number.
 `memory_checks/` logs where a marker is used, and where the sanitizers see an overrun.
 """
 
@@ -20,10 +20,11 @@ from grader.languages.tools import cached_files
 from grader.model.findings import Place
 from grader.model.messages import Message, joined, msg
 
-MOST_VARIABLES = 254  # a bool has no more spare values
+MOST_VARIABLES = 160  # a bool's spare values, below the bytes that other memory is filled with
 MOST_LOG_BYTES = 1 << 20
 MOST_STACKS = 500
 MOST_PLACES = 8
+FIRST_TO_FILL = 12  # the g++ that can fill the locals that get no marker, such as a struct's members
 LOG = "deckgrader_memory.log"
 
 _LINES = ("-gdwarf-4", "-g1")  # with version 5, addr2line can name the wrong file
@@ -34,10 +35,12 @@ _LINK_FLAGS = ("-fsanitize=address", "-no-pie")
 _ASAN_OPTIONS = (
     "halt_on_error=0:symbolize=0:print_legend=0:malloc_context_size=0:detect_leaks=0:handle_segv=0"
     ":handle_sigfpe=0:handle_sigbus=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0"
-    ":quarantine_size_mb=4:verify_asan_link_order=0:detect_odr_violation=0:malloc_fill_byte=0"
+    ":quarantine_size_mb=4:verify_asan_link_order=0:detect_odr_violation=0"
 )
 _INTEGER = r"(?:(?:unsigned|signed|long|int|(?:std::)?size_t)\b\s*)+"
-_DECLARATION = re.compile(rf"(?<=[;{{}}])\s*(?:{_INTEGER}|bool\b)(?!\s*(?:char|short|double)\b)([^;]*);")
+_DECLARATION = re.compile(
+    rf"(?<=[;{{}}])\s*(?:{_INTEGER}|(?:bool|float|double)\b)(?!\s*(?:char|short|double)\b)([^;]*);"
+)
 _LOOP_COUNTER = re.compile(rf"\bfor\s*\(\s*({_INTEGER})(\w+)\s*(?=;)")
 _LOCAL_CLASS = re.compile(r"\b(?:struct|class|union)\b[^;{}()=]*\{")
 _ADDRESS_OF_ELEMENT = re.compile(r"[(,=]\s*&\s*\(?[\w.>-]+\[")
@@ -70,9 +73,11 @@ def checking(builder: Builder) -> Builder | None:
     support = built_once("cpp-memory", repr((compiler.identity, files, _FLAGS, _LINK_FLAGS)), build)
     if not (support / PROGRAM).exists():
         return None
+    fill = ["-ftrivial-auto-var-init=pattern"] if int(compiler.version.split(".")[0]) >= FIRST_TO_FILL else []
     return replace(
         builder,
         student_flags=(
+            *fill,
             *builder.student_flags,
             "-O0",
             *_FLAGS,
@@ -106,22 +111,25 @@ def _additions(file: str, code: str, variables: list[Variable]) -> Iterator[tupl
     for function in functions(code):
         if _LOCAL_CLASS.search(code, function.body, function.end):
             continue  # whose members look like variables
-        scalars = set()
+        names = set()
         for declaration in _DECLARATION.finditer(code, function.body, function.end):
             declarators = without_nested(declaration[1])
             for one in re.finditer(r"(?:^|(?<=,))\s*(\w+)\s*((?:\[\s*\]\s*)*)(?=,|$)", declarators):
-                sizes = declaration[1][one.start(2) : one.end(2)]
-                # The length of an array that is sized by a variable can't be told by a template.
-                if len(variables) < MOST_VARIABLES and not re.search(r"\b[a-z]", sizes):
-                    number = numbered(one[1], declaration.start(1) + one.start(1), bool(sizes))
-                    yield declaration.end(), f" deckgrader_memory::mark_each({one[1]}, {number});"
-                    scalars |= set() if sizes else {one[1]}
+                name, depth = one[1], one[2].count("[")
+                if len(variables) < MOST_VARIABLES:
+                    number = numbered(name, declaration.start(1) + one.start(1), depth > 0)
+                    first = f"&{name}{'[0]' * depth}"
+                    yield (
+                        declaration.end(),
+                        f" deckgrader_memory::mark_all({first}, sizeof {name}, {number});",
+                    )
+                    names.add(name)
         for loop in _LOOP_COUNTER.finditer(code, function.body, function.end):
             if len(variables) < MOST_VARIABLES:
                 yield loop.end(), f" = deckgrader_memory::marker<{loop[1]}>({numbered(loop[2], loop.end())})"
         passed_on = re.compile(r"(?:\breturn\b|<<|(&\s*\w+\s*)?=)\s*(\w+)(?=\s*(?:;|<<))")
         for use in passed_on.finditer(code, function.body, function.end):
-            if use[2] in scalars and not use[1]:  # binding a reference reads nothing
+            if use[2] in names and not use[1]:  # binding a reference reads nothing
                 yield from ((use.start(2), "deckgrader_memory::read("), (use.end(2), ")"))
 
 
@@ -131,9 +139,11 @@ class Checker(MemoryChecker):
     ) -> None:
         self._builder, self._sources, self._variables = builder, sources, variables
         self._log = program.folder / LOG
-        self.neutral = replace(program, env={"ASAN_OPTIONS": _ASAN_OPTIONS}, reserves_address_space=True)
+        program = replace(program, reserves_address_space=True)
+        self.neutral = replace(program, env={"ASAN_OPTIONS": f"{_ASAN_OPTIONS}:malloc_fill_byte=0"})
+        options = f"{_ASAN_OPTIONS}:malloc_fill_byte={0xA5}"
         self.logging = replace(
-            self.neutral, env={**self.neutral.env, "DECKGRADER_MEMORY_LOG": str(self._log)}
+            program, env={"ASAN_OPTIONS": options, "DECKGRADER_MEMORY_LOG": str(self._log)}
         )
 
     def faults(self) -> list[MemoryFault]:
@@ -185,7 +195,7 @@ class Checker(MemoryChecker):
         # `&cards[cards.size()]` only marks an end.
         if kind == "index" and _ADDRESS_OF_ELEMENT.search(line):
             return None
-        message = _overrun(kind, detail)
+        message = _message(kind, detail)
         return MemoryFault(message, place) if message else None
 
 
@@ -215,7 +225,11 @@ def _unset(variable: Variable, used_at: Place) -> MemoryFault:
     return MemoryFault(message, variable.place)
 
 
-def _overrun(kind: str, detail: str) -> Message | None:
+def _message(kind: str, detail: str) -> Message | None:
+    if kind == "unnamed":
+        return msg(
+            "A value that is read here is uninitialised. Look at the members used, and at memory from `new`."
+        )
     if kind == "bounds" and (sized := re.fullmatch(r"(-?\d+) '[^[]*\[(\d+)\].*", detail)):
         return msg(
             "Index {index} is outside this array, whose {size} elements are numbered 0 to {last}.",

@@ -16,7 +16,9 @@ bool neutral;
 
 namespace {
 
-const int MOST_VARIABLES = 254, MOST_FRAMES = 24, MOST_PLACES = 64;
+const int MOST_VARIABLES = 160, MOST_FRAMES = 24, MOST_PLACES = 64;
+// What AddressSanitizer fills new memory with, and -ftrivial-auto-var-init any other local.
+const uint32_t HEAP_FILL = 0xA5A5A5A5, STACK_FILL = 0xFEFEFEFE;
 const char *log_file;
 
 __attribute__((constructor(101))) void start() {
@@ -50,8 +52,17 @@ void log_variable(const void *place, unsigned number) {
 }
 
 inline void check_at(const void *place, uint64_t value) {
-    uint32_t number = static_cast<uint32_t>(value) - MARKER, upper = value >> 32;
-    if (number < MOST_VARIABLES && (upper == 0 || upper == ~0u)) log_variable(place, number);
+    uint32_t lower = value, upper = value >> 32;
+    if (upper != 0 && upper != ~0u && upper != lower) return;
+    if (lower - MARKER < MOST_VARIABLES) log_variable(place, lower - MARKER);
+    else if (lower == HEAP_FILL || lower == STACK_FILL) log(place, "unnamed", "");
+}
+
+inline void check_real_at(const void *place, float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    uint32_t number = (bits & 0x7FFFFFFF) - REAL_MARKER;
+    if (number < MOST_VARIABLES) log_variable(place, number);
 }
 
 // As GCC lays them out for the handlers of -fsanitize=bounds.
@@ -63,6 +74,14 @@ struct Bounds { const char *file; uint32_t line, column; const Type *array, *ind
 #define CALLER __builtin_return_address(0)
 
 void check(long long value) { check_at(CALLER, value); }
+void check(double value) { check_real_at(CALLER, value); }
+
+float real_marker(int number) {
+    uint32_t bits = neutral ? 0 : REAL_MARKER | number;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
 
 void check_failed(const char *condition) {
     if (strstr(condition, "size()")) log(CALLER, "index", "");
@@ -84,7 +103,11 @@ void __ubsan_handle_out_of_bounds(Bounds *bounds, uintptr_t index) {
 }
 
 // From -fsanitize=bool.
-void __ubsan_handle_load_invalid_value(void *, uintptr_t value) { log_variable(CALLER, (value & 0xFF) - 2); }
+void __ubsan_handle_load_invalid_value(void *, uintptr_t value) {
+    uint32_t byte = value & 0xFF;
+    if (byte - 2 < MOST_VARIABLES) log_variable(CALLER, byte - 2);
+    else check_at(CALLER, byte * 0x01010101);
+}
 
 // From -fsanitize-coverage=trace-cmp, before every comparison.
 #define COMPARISON(name, type) \
@@ -93,6 +116,8 @@ COMPARISON(cmp4, uint32_t)
 COMPARISON(cmp8, uint64_t)
 COMPARISON(const_cmp4, uint32_t)
 COMPARISON(const_cmp8, uint64_t)
+void __sanitizer_cov_trace_cmpf(float a, float b) { check_real_at(CALLER, a), check_real_at(CALLER, b); }
+void __sanitizer_cov_trace_cmpd(double a, double b) { check_real_at(CALLER, a), check_real_at(CALLER, b); }
 void __sanitizer_cov_trace_switch(uint64_t value, void *) { check_at(CALLER, value); }
 
 // From -ftrapv, for signed arithmetic. These wrap around, as the usual build does.
