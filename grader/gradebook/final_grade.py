@@ -78,7 +78,7 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
         score = total.points
     elif None in points or unfinished or marked.disputed():
         score = None
-    flags = (*result.flags, *(() if total else _open_offer(result)))
+    flags = [flag for flag in raised_flags(result, batch) if not (total and flag.code == OFFER)]
     return Grade(
         result=result,
         name=(batch.roster or {}).get(result.student_id, ""),
@@ -195,8 +195,12 @@ def _penalties(
         yield Penalty(settings.penalty, msg("A TA had it graded with other settings."))
 
 
-def _open_offer(result: Result) -> Iterator[Flag]:
-    """A zero that a setting would lift is for a person to keep."""
+def raised_flags(result: Result, batch: Batch) -> Iterator[Flag]:
+    """The result's, mail that brought no work, and a zero that a setting would lift; settled or not."""
+    yield from result.flags
+    for notice in batch.notices:
+        if notice.student_id == result.student_id:
+            yield Flag("review", f"mail:{notice.key}", notice.reason)
     if result.status == "build_failed" and result.offers and not result.settings:
         offers = joined((f"{offer.key}: {offer.suggested}" for offer in result.offers), ", ")
         note = msg("It does not build, but can be graded with other settings ({offers}).", offers=offers)

@@ -196,6 +196,7 @@ def class_page(
             queue=queue,
             unmarked=unmarked,
             unknown=unknown,
+            stray_mail=[notice for notice in batch.notices if notice.student_id not in batch.students],
             groups=groups,
             memberships=memberships,
             similar=similar,

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from urllib.parse import unquote
 
 from grader.gradebook.batch import Handin
-from grader.gradebook.final_grade import OFFER
+from grader.gradebook.final_grade import raised_flags
 from grader.gradebook.marks import (
     LATE,
     PATCH,
@@ -138,7 +138,7 @@ def _decision(form: Form, subject: str, result: Result, session: Session) -> Dec
     if subject.startswith("comment:"):
         text = _text(form, "text").strip()
         return _remark(text, form, result) if text else None
-    if subject in {f"flag:{code}" for code in (OFFER, *(flag.code for flag in result.flags))}:
+    if subject in {f"flag:{flag.code}" for flag in raised_flags(result, session.batch())}:
         return Settled()
     if subject == LATE:
         return Excused()

@@ -2,13 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Literal
 
 from msgspec.structs import replace
 
+from grader.gradebook.batch import Batch, Student
 from grader.gradebook.final_grade import ABOUT_MARKS, CONFLICT, doubt_about, left_behind, subject_title
 from grader.gradebook.grade import Grade
 from grader.gradebook.marks import PATCH, Mark, Marks, Patch, Remark, text_digest, unified_diff
+from grader.intake.submission import Mail
+from grader.model.messages import Text
 from grader.model.result import Item
 from grader.report.classroom import awaits_marks, concerns
 from grader.report.environment import environment
@@ -69,6 +73,7 @@ def review_page(session: Session, student_id: str) -> str:
                 (subject, doubt) for subject, each in in_force.items() if (doubt := doubt_about(each, result))
             ],
             history=marks.history_of(student_id)[::-1],
+            mail=_mail(batch, student_id),
             subject_title=subject_title,
             questions=list(questions(session, result)),
             publish_error=session.publisher.error,
@@ -90,6 +95,23 @@ def review_page(session: Session, student_id: str) -> str:
 def _to_mark(grade: Grade) -> list[Item]:
     """The tournament's points are not a TA's to give, only to override."""
     return [item for item in grade.result.items if item.outcome == "manual" and item.id != TOURNAMENT_ITEM]
+
+
+def _mail(batch: Batch, student_id: str) -> list[tuple[Mail, datetime | None, Text]]:
+    """Each message once, with when it came and what it brought. That of the graded version is first."""
+    graded = batch.students.get(student_id, Student()).handin
+    handins = [*filter(None, [graded]), *batch.received.get(student_id, ())]
+    messages: dict[Mail, tuple[datetime | None, Text]] = {}
+    for handin in handins:
+        if handin.mail:
+            messages.setdefault(handin.mail, (handin.submitted_at, handin.name))
+    for notice in batch.notices:
+        if notice.student_id == student_id:
+            messages.setdefault(notice.mail, (notice.received, notice.reason))
+    late = batch.rubric.late
+    return [
+        (mail, late.local(at) if late and at else at, brought) for mail, (at, brought) in messages.items()
+    ]
 
 
 def _reusable(marks: Marks, grades: Mapping[str, Grade]) -> Iterator[tuple[str, int]]:

@@ -11,9 +11,11 @@ from grader.gradebook.grade import Award
 from grader.gradebook.ledger import read_marks
 from grader.gradebook.marks import Patch, Points, Remark, text_digest
 from grader.gradebook.store import Store
+from grader.intake.submission import Mail, Notice
 from grader.model.errors import UsageError
 from grader.model.findings import Flag, Place
 from grader.model.messages import verbatim
+from grader.report.classroom import concerns
 from grader.report.publish import publish
 from grader.review.server import application, listen
 from grader.review.session import Session
@@ -227,3 +229,43 @@ def test_grading_the_other_version_keeps_its_lateness_and_applies_no_edited_rubr
     session.publisher.finish()
     grade = session.grades()[LATE]
     assert (grade.result.submission_sha256, [each.points for each in grade.penalties]) == (other, [4])
+
+
+def test_mail_is_shown_to_the_ta_and_mail_without_work_needs_a_person(client, post, out):
+    store, link = Store(out), verbatim("Only a link.")
+    batch, mail = store.read_batch(), Mail("s@example.edu", "Homework", "I was <b>ill</b>.")
+    received = {HONEST: tuple(replace(each, mail=mail) for each in batch.received[HONEST])}
+    notices = tuple(Notice(each, mail, None, link, f"key{each}") for each in (ABSENT, "0016719999"))
+    store.write_batch(replace(batch, received=batch.received | received, notices=notices))
+    publish(out, "en")
+    for student_id in (HONEST, ABSENT):
+        assert "I was &lt;b&gt;ill" in client.get(f"/token/students/{student_id}/", headers=OWN).text
+        assert "Only a link." not in store.report_file(student_id).read_text()
+    assert store.index.read_text().count("Only a link.") == 2 and "0016719999" in store.index.read_text()
+    post(ABSENT, subject=f"flag:mail:key{ABSENT}", why="Asked for the file.")
+    assert load_grade(out, ABSENT).flags == ()
+
+
+def test_a_newer_standard_is_offered_graded_charged_and_withdrawn(tmp_path, run_grade):
+    hand_in(
+        tmp_path / "inbox", HONEST, {"main.cpp": '#include <cstdio>\nint main() { auto n = "7"; puts(n); }\n'}
+    )
+    (tmp_path / "hw.yaml").write_text(
+        "{format: 1, assignment: console, languages: [cpp], build: {standard: gnu++98}, items: {seven: 10},"
+        " rules: {checks: {seven: {cases: [{input: '', output: '7'}]}}}}"
+    )
+    run_grade("batch", "inbox", "--rubric", "hw.yaml", code=0)
+    session, page = Session(tmp_path / "graded", "ta1", "en"), f"/token/students/{HONEST}/"
+    client, grade = application(session, "token").test_client(), session.grades()[HONEST]
+    assert grade.score == 0 and concerns(grade)
+    name, offered = re.search(
+        r'name="(setting:\w+)" value="(.+?)"', client.get(page, headers=OWN).text
+    ).groups()
+    form = {"version": grade.result.submission_sha256, "subject": "settings"}
+    saved = client.post(page, data={**form, name: offered, "penalty": "2", "why": "Once."}, headers=OWN)
+    grade = session.grades()[HONEST]
+    assert (grade.score, concerns(grade)) == (8, [])
+    assert offered in session.store.report_file(HONEST).read_text()
+    client.post(page, data={**form, "seen": saved.headers["X-Mark"], "withdraw": ""}, headers=OWN)
+    session.publisher.finish()
+    assert session.grades()[HONEST].score == 0
