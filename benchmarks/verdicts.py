@@ -11,31 +11,15 @@ from pathlib import Path
 import yaml
 
 from grader.engine.machine import own_grader
-from grader.model.result import Result
 from grader.rubric.loading import load_rubric
 from tests import corpus
-
-
-def summary(result: Result) -> dict[str, object]:
-    lost = corpus.lost_items(result)
-    named = {
-        item.id: "; ".join(mistakes)
-        for item in result.items
-        if (mistakes := [finding.mistake.say() for finding in item.findings if finding.mistake])
-    }
-    parts = {
-        "failed": [item.id for item in result.items if item.id in lost and item.outcome == "failed"],
-        "blocked": [item.id for item in result.items if item.id in lost and item.outcome == "blocked"],
-        "mistakes": named,
-        "flags": sorted({flag.code for flag in result.flags}),
-    }
-    return {"status": result.status, "score": result.auto_score} | {k: v for k, v in parts.items() if v}
+from tests.corpus import summary
 
 
 def compare(assignment: str, only: str, compiler: Path | None, record: bool) -> int:
     """How many samples differ."""
     file = corpus.SUBMISSIONS / assignment / "verdicts.yaml"
-    recorded = yaml.safe_load(file.read_bytes()) if file.exists() else {}
+    recorded = corpus.recorded(assignment)
     grader = own_grader(load_rubric(assignment), compiler)
     samples = corpus.solutions(assignment) | corpus.mistakes(assignment)
     found = {name: summary(one.graded_by(grader)) for name, one in samples.items() if fnmatch(name, only)}

@@ -92,6 +92,29 @@ def lost_items(result: Result) -> list[str]:
     return [item.id for item in result.items if item.outcome in ("failed", "blocked")]
 
 
+def summary(result: Result) -> dict[str, object]:
+    """What is recorded of a sample's result."""
+    lost = lost_items(result)
+    named = {
+        item.id: "; ".join(mistakes)
+        for item in result.items
+        if (mistakes := [finding.mistake.say() for finding in item.findings if finding.mistake])
+    }
+    parts = {
+        "failed": [item.id for item in result.items if item.id in lost and item.outcome == "failed"],
+        "blocked": [item.id for item in result.items if item.id in lost and item.outcome == "blocked"],
+        "mistakes": named,
+        "flags": sorted({flag.code for flag in result.flags}),
+    }
+    return {"status": result.status, "score": result.auto_score} | {k: v for k, v in parts.items() if v}
+
+
+@cache
+def recorded(assignment: str) -> dict[str, dict[str, object]]:
+    file = SUBMISSIONS / assignment / "verdicts.yaml"
+    return yaml.safe_load(file.read_bytes()) if file.exists() else {}
+
+
 @cache
 def solutions(assignment: str) -> dict[str, Sample]:
     folders = sorted(path for path in (SUBMISSIONS / assignment / "solutions").iterdir() if path.is_dir())

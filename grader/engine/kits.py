@@ -16,6 +16,7 @@ from grader.rubric.bundle import ruled_paths
 from grader.rubric.decks import own_deck_files, read_deck
 from grader.rubric.discovery import is_path
 from grader.rubric.rubric import TOURNAMENT_ITEM, Rubric, plain
+from grader.rubric.terms import terms_of
 
 # Archives of the same files are the same bytes. Some tools balk at a date of 0, so it is 1 January 2000.
 PACKED_AT = 946_684_800
@@ -32,7 +33,9 @@ def kit_files(rubric: Rubric, language: str | None) -> dict[str, bytes]:
             )
         )
     points = {name: item.points for name, item in rubric.items.items()}
-    handout = Handout(rubric.title, rubric.build, points, rubric.open_rules, rubric.public_name)
+    handout = Handout(
+        rubric.title, rubric.build, points, rubric.open_rules, rubric.public_name, terms_of(rubric)
+    )
     kit = rubric.load_assignment().kit(language, handout)
     files = {name: data.encode() if isinstance(data, str) else data for name, data in kit.items()}
     return {**students_rubric(rubric), **files}

@@ -1,5 +1,6 @@
 """Points are applied last, to evidence, so that changing them runs nobody's code."""
 
+import math
 from collections.abc import Mapping
 
 import msgspec
@@ -75,6 +76,8 @@ def _items(
 ) -> list[Item]:
     verdicts = {**_charged_once(examination.verdicts, rubric, rules), BUILD_ITEM: _build_verdict(evidence)}
     unreached = Verdict("blocked", cause=evidence.cause)
+    if not rubric.partial_credit:
+        verdicts = {name: replace(verdict, share=0.0) for name, verdict in verdicts.items()}
     return [
         _item(name, stated, rules.get(name), verdicts.get(name, unreached), _has_score(evidence))
         for name, stated in rubric.items.items()
@@ -128,7 +131,12 @@ def _item(name: str, stated: RubricItem, rule: Rule | None, verdict: Verdict, ha
     )
     if stated.manual:
         return item
-    earned = stated.points if verdict.outcome == "passed" else 0.0
+    # A share is rounded down, so that a failed item never shows full marks.
+    earned = (
+        stated.points
+        if verdict.outcome == "passed"
+        else math.floor(100 * stated.points * verdict.share + 1e-9) / 100
+    )
     return replace(
         item,
         points=earned if has_score else None,

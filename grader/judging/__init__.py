@@ -8,5 +8,6 @@ verdicts.py         which items fail, pass or are blocked
 misconceptions.py   which known mistake explains the wrong answers
 shrinker.py         the simplest case that fails in the same way
 crashes.py          the line at which a program crashed
+prying.py           source code that may reach past the kit
 kits.py             starters, kits and handouts, from templates
 """

@@ -73,6 +73,7 @@ class Handout:
     points: Mapping[str, float]
     open_rules: Mapping[str, tuple[object, ...]]  # rulings of which any one reading passes
     rubric: str = ""  # what students give `--rubric`
+    terms: tuple[Message, ...] = ()  # the deadline, the late policy, penalties and partial credit
 
     @property
     def rubric_argument(self) -> str:

@@ -14,8 +14,9 @@ from grader.judging.assignment import Assignment, DeckT, Handout, Job, RulesT
 from grader.judging.checks import Check, wrong_in
 from grader.judging.crashes import with_crash
 from grader.judging.examiner import Examiner
-from grader.judging.kits import KitWriter, handout_sections
+from grader.judging.kits import KitWriter, handout_sections, with_terms
 from grader.judging.misconceptions import Mistake, charged_to, fit
+from grader.judging.prying import prying
 from grader.judging.shrinker import shrink
 from grader.judging.verdicts import Tally
 from grader.model.findings import Diff, Examination, Finding
@@ -34,7 +35,9 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
     def examine(self, job: Job[DeckT]) -> Examination:
         examiner = self.examiner(job)
         with examiner.cleanup:
-            return examiner.calibrate() or _examination(examiner)
+            examination = examiner.calibrate() or _examination(examiner)
+        doubts = prying(job.sources, self.starter(job.language.name), job.language.syntax)
+        return replace(examination, flags=(*examination.flags, *doubts))
 
     def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
         return self.replay_all([deck], job)[0]
@@ -56,7 +59,7 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
 
     def kit(self, language: str, handout: Handout) -> Mapping[str, str | bytes]:
         handouts = {
-            f"HANDOUT.{locale}.md": self.handout_page(language, handout, locale)
+            f"HANDOUT.{locale}.md": with_terms(self.handout_page(language, handout, locale), handout, locale)
             for locale in get_args(Locale)
         }
         files = self.kit_writer.files(language, None, **self._handout_values(language, handout))
@@ -96,7 +99,8 @@ def _examination(examiner: Examiner[Any, Any]) -> Examination:
 def _tally(examiner: Examiner[Any, Any], cases: Sequence[Any]) -> Tally:
     evidence = list(examiner.attribute(list(examiner.judge(cases))))
     wrong = wrong_in(evidence)
-    return Tally(evidence, examiner.items, list(examiner.misconceptions(wrong)) if wrong else ())
+    known = list(examiner.misconceptions(wrong)) if wrong else ()
+    return Tally(evidence, examiner.items, known, examiner.functions)
 
 
 def _findings(examiner: Examiner[Any, Any], tally: Tally) -> dict[str, list[Finding]]:

@@ -24,6 +24,9 @@ class Check:
     situation: Hashable = None  # the kind of case; partial credit is the share of these that pass
     # More basic items. A wrong answer is excused if one of them has failed.
     depends_on: Collection[str] = ()
+    # What an answer that skips the rule could go by, such as the number of cards. Right answers count as
+    # differing only between questions that are alike in this.
+    lookalike: Hashable = None
 
     # The rest matters only for a wrong answer.
 
@@ -59,6 +62,7 @@ class Passes:
     checks: Callable[[], Iterable[Check]] = tuple
     # The examiner has shown by other means that the rule works, or that no play can reach it.
     conclusive: bool = False
+    lookalike: Hashable = None
 
 
 @dataclass(frozen=True, slots=True)

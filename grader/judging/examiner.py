@@ -26,6 +26,7 @@ class Replay(NamedTuple):
 class Examiner(ABC, Generic[RulesT, CaseT]):
     """Runs and judges one built submission, and keeps whatever it learns about it on the way."""
 
+    functions: Collection[str] = ()  # the values of `Check.function` that students know by those names
     shrink_budget = 60  # cases for each finding
     shrink_batch = 20  # of those, how many are run together; 1 if every case is a costly run
 

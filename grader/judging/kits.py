@@ -15,7 +15,7 @@ import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.judging.assignment import Assignment, Handout
-from grader.model.messages import Locale, translated
+from grader.model.messages import Locale, msg, translated
 
 
 class HandoutRow(NamedTuple):
@@ -64,6 +64,15 @@ def handout_sections(
         row = HandoutRow(name, rule.title.say(locale), handout.points.get(name), readings)
         sections.setdefault(section_title(name, locale), []).append(row)
     return sections
+
+
+def with_terms(page: str, handout: Handout, locale: Locale) -> str:
+    """Every handout ends with whatever else in the rubric changes a score."""
+    if not handout.terms:
+        return page
+    heading = msg("What else changes your score").say(locale)
+    lines = "".join(f"- {term.say(locale)}\n" for term in handout.terms)
+    return f"{page.rstrip()}\n\n## {heading}\n\n{lines}"
 
 
 def section_title(item: str, locale: Locale) -> str:

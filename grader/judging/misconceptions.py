@@ -1,7 +1,8 @@
 """Known mistakes, and the search for one that accounts for every answer observed."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 from grader.judging.checks import Check, Evidence, Passes, last_of, wrong_in
@@ -70,25 +71,38 @@ class Diagnosis:
 
     def named(self, charged: Mapping[str, Sequence[Check]], known: Sequence[Mistake]) -> dict[str, Mistake]:
         """By failed item. One mistake behind all of its items is likelier than one for each."""
-        found = {}
-        for item, wrong in charged.items():
-            own = [each for each in known if item in each.items and all(fit(each, check) for check in wrong)]
-            broad = (
-                each
-                for each in own
-                if all(fit(each, check) for name in each.items for check in charged.get(name, ()))
-            )
-            if mistake := self.explaining((), broad) or self.explaining((), own):
-                found[item] = mistake
+
+        @cache
+        def explains(mistake: Mistake, item: str) -> bool:
+            return all(fit(mistake, check) for check in charged.get(item, ()))
+
+        def candidates(item: str) -> Iterator[Mistake]:
+            own = [each for each in known if item in each.items]
+            yield from (each for each in own if all(explains(each, name) for name in (item, *each.items)))
+            yield from (each for each in own if explains(each, item))
+
+        return {item: found for item in charged if (found := self.explaining((), candidates(item)))}
+
+    def spreading(self, known: Iterable[Mistake]) -> list[Mistake]:
+        """Those that no right answer rules out, and that predict many wrong ones, the best first."""
+        found: list[Mistake] = []
+        wrong = self._wrong
+        candidates = [each for each in known if each.spreads and _support(each, wrong)]
+        candidates = [each for each in candidates if not self.rules_out(each)]
+        while candidates:
+            best = max(candidates, key=partial(_support, wrong=wrong))
+            found.append(best)
+            wrong = [check for check in wrong if fit(best, check) is None]
+            candidates = [each for each in candidates if _support(each, wrong)]
         return found
 
-    def spreading(self, known: Iterable[Mistake]) -> Mistake | None:
-        """One that predicts many wrong answers, and is contradicted by no answer at all."""
-        for mistake in (each for each in known if each.spreads):
-            fits = [fit(mistake, check) for check in self._wrong]
-            if fits.count(True) >= LEAST_PREDICTED and False not in fits and not self.rules_out(mistake):
-                return mistake
-        return None
+    def is_undecided(self, item: str, excused: Sequence[Check], known: Iterable[Mistake]) -> bool:
+        """Whether another mistake hides every answer that would tell the rule from a misconception of it."""
+        own = (each for each in known if isinstance(each, Misconception) and {*each.items} == {item})
+        return any(
+            any(fit(each, check) is not None for check in excused) and not self.rules_out(each)
+            for each in own
+        )
 
     def rules_out(self, mistake: Mistake) -> bool:
         if mistake not in self._ruled_out:
@@ -103,14 +117,28 @@ class Diagnosis:
             yield from self._listed[passes]
 
 
-def charged_to(mistake: Mistake | None, evidence: Iterable[Evidence], items: Iterable[str]) -> list[Evidence]:
-    """With each wrong answer that a spreading mistake predicts moved to the mistake's item."""
-    if mistake is None:
-        return list(evidence)
-    item = last_of(mistake.items, items)
-    return [
-        each.moved_to(item, mistake.items)
-        if isinstance(each, Check) and not each.right and fit(mistake, each)
-        else each
-        for each in evidence
-    ]
+def _support(mistake: Mistake, wrong: Sequence[Check]) -> int:
+    """How many wrong answers it predicts, or 0 if they are too few to go by.
+
+    A second mistake spoils some predictions. A constant fits some too, but with only one answer.
+    """
+    fits = [fit(mistake, check) for check in wrong]
+    predicted, missed = fits.count(True), fits.count(False)
+    answers = {check.observed for check, fitting in zip(wrong, fits, strict=True) if fitting}
+    sound = not missed or (predicted > missed and len(answers) > 1)
+    return predicted if sound and predicted >= LEAST_PREDICTED else 0
+
+
+def charged_to(
+    spreading: Sequence[Mistake], evidence: Iterable[Evidence], items: Collection[str]
+) -> list[Evidence]:
+    """Moves each wrong answer that a spreading mistake predicts to its item, and excuses those it spoils."""
+
+    def charged(check: Check) -> Check:
+        fits = {mistake: fit(mistake, check) for mistake in spreading}
+        if mistake := next((each for each in spreading if fits[each]), None):
+            return check.moved_to(last_of(mistake.items, items), mistake.items)
+        spoilers = {name for each in spreading if fits[each] is False for name in each.items}
+        return replace(check, follows_from=spoilers) if spoilers else check
+
+    return [charged(each) if isinstance(each, Check) and not each.right else each for each in evidence]

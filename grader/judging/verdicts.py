@@ -1,7 +1,7 @@
 """The verdict policy: a mistake is charged once, and a point needs evidence."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from grader.judging.assignment import Rule
@@ -13,6 +13,8 @@ from grader.model.messages import Message, msg
 MOST_FINDINGS = 2
 ITEMS_OF_REAL_WORK = 6  # must pass before an item that doing nothing satisfies can
 
+Answers = dict[tuple[str, Hashable], set[Hashable]]  # by function and lookalike
+
 
 @dataclass
 class _Record:
@@ -21,7 +23,8 @@ class _Record:
     right: list[Check | Passes] = field(default_factory=list)
     wrong: list[Check] = field(default_factory=list)
     count: int = 0  # of right answers
-    answers: dict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))  # by function
+    answers: Answers = field(default_factory=lambda: defaultdict(set))  # given rightly
+    asked: dict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))  # wanted, by function
     conclusive: bool = False
     blocked: Blocked | None = None
 
@@ -31,33 +34,41 @@ class _Record:
         elif isinstance(each, Passes):
             self.right.append(each)
             self.count += each.count
-            self.answers[each.function].update(each.expected)
+            self.answers[each.function, each.lookalike].update(each.expected)
+            self.asked[each.function].update(each.expected)
             self.conclusive |= each.conclusive
         elif each.right:
             self.right.append(each)
             self.count += 1
-            self.answers[each.function].add(each.expected)
+            self.answers[each.function, each.lookalike].add(each.expected)
+            self.asked[each.function].add(each.expected)
         else:
             self.wrong.append(each)
+            self.asked[each.function].update({each.expected} - {None})
 
 
 class Tally:
     """Sorts one submission's wrong answers into charged and excused, and gives each item its outcome."""
 
     def __init__(
-        self, evidence: Iterable[Evidence], items: Mapping[str, Rule], known: Sequence[Mistake] = ()
+        self,
+        evidence: Iterable[Evidence],
+        items: Mapping[str, Rule],
+        known: Sequence[Mistake] = (),
+        functions: Collection[str] = (),
     ) -> None:
         evidence = list(evidence)
-        self.items, self.known = items, known
+        self.items, self.known, self._functions = items, known, functions
         self.diagnosis = Diagnosis(evidence)
         self.spreading = self.diagnosis.spreading(known)
         self._records = {name: _Record() for name in items}
         for each in charged_to(self.spreading, evidence, items):
             self._records[each.item].add(each)
-        self._answers: dict[str, set[Hashable]] = defaultdict(set)  # given rightly, by function
+        self._answers: Answers = defaultdict(set)
         for record in self._records.values():
-            for function, answers in record.answers.items():
-                self._answers[function] |= answers
+            for (function, lookalike), answers in record.answers.items():
+                self._answers[function, lookalike] |= answers
+                self._answers[function, None] |= answers
         self.charged = self._charged()
         self.passed = self._passed()
 
@@ -76,7 +87,10 @@ class Tally:
 
         They can pass an item but never fail it, since such a state lacks whatever the program keeps.
         """
-        blocked = self.blocked
+        evidence = list(evidence)
+        blocked = {each.item for each in evidence}.intersection(self.blocked)
+        if not (blocked := {name for name in blocked if not self._records[name].blocked}):
+            return
         settled = [
             each
             for name, record in self._records.items()
@@ -141,12 +155,16 @@ class Tally:
         record = self._records[item]
         if record.blocked or record.conclusive:
             return not record.blocked
+        excused = [] if item in self.charged else record.wrong
+        if excused and self.diagnosis.is_undecided(item, excused, self.known):
+            return False
         if self.items[item].proof != "differing":
             return record.count > 0
         if any(len(answers) > 1 for answers in record.answers.values()):
             return True
         return record.count > len(record.wrong) and any(
-            len(self._answers[function]) > 1 for function in record.answers
+            len(record.asked[function]) == 1 and len(self._answers[function, lookalike]) > 1
+            for function, lookalike in record.answers
         )
 
     def _share(self, item: str) -> float:
@@ -164,9 +182,17 @@ class Tally:
             return record.blocked.cause
         if self.items[item].proof == "restraint" and self._is_shown_to_work(item):
             return msg("Too little of the program works yet for this rule to be put to the test.")
-        if obstacle := next(self._obstacles(item), None):
-            return msg("This cannot be judged until “{item}” works.", item=self.items[obstacle].title)
-        return msg("Too few cases ran to show that this rule works.")
+        if not (obstacle := next(self._obstacles(item), None)):
+            return msg("Too few cases ran to show that this rule works.")
+        title = self.items[obstacle].title
+        function, *others = {check.function for check in self.charged[obstacle]}
+        if function in self._functions and not others:
+            return msg(
+                "This cannot be judged until `{function}` works. Start with “{item}”.",
+                function=function,
+                item=title,
+            )
+        return msg("This cannot be judged until “{item}” works.", item=title)
 
     def _obstacles(self, item: str) -> Iterator[str]:
         """The failed items that may be what blocks this one, the likeliest first."""
@@ -176,7 +202,7 @@ class Tally:
         for prefix in self.items[item].needs:
             yield from (name for name in self.charged if name.startswith(prefix))
         for name, wrong in self.charged.items():
-            if any(check.function in record.answers for check in wrong):
+            if any(check.function in record.asked for check in wrong):
                 yield name
         yield from (name for name, wrong in self.charged.items() if any(check.derails for check in wrong))
-        yield from self.charged
+        yield from (name for name in self.charged if name.partition(".")[0] == item.partition(".")[0])

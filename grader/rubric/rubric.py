@@ -58,6 +58,7 @@ class Rubric(Struct, frozen=True, kw_only=True):
     title: str
     assignment: str
     items: dict[str, RubricItem]
+    partial_credit: bool = False
     rules: dict[str, object] = {}
     open_rules: dict[str, tuple[object, ...]] = {}
     build: BuildBlock = BuildBlock()

@@ -37,6 +37,9 @@ class WrittenRubric(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     items: Annotated[
         dict[str, Points | RubricItem | Literal["drop"]], Meta(description="Points, by item id.")
     ]
+    partial_credit: Annotated[
+        bool, Meta(description="A failed item earns the share of its situations that pass.")
+    ] = False
     decks: Annotated[tuple[Path, ...], Meta(description="More deck files, or folders of them.")] = ()
     hidden: Annotated[
         WrittenHidden, Meta(description="Cases that `grade batch` runs and `grade check` does not.")

@@ -3,36 +3,8 @@
 import pytest
 
 from tests.calls.samples import ASSIGNMENTS, item, parameters, quick_if, sample_named
-from tests.corpus import lost_items, mistakes, solutions
+from tests.corpus import lost_items, mistakes, recorded, solutions, summary
 
-NAMED = {
-    "ace_always_11": "An ace always counts 11.",
-    "one_ace_lowered": "Only one ace is ever lowered",
-    "faces_by_rank": "J, Q and K count 11, 12 and 13.",
-    "rank_is_the_value": "The cards 2 to 10 count one too few",
-    "any_21_is_blackjack": "Any 21 is taken",
-    "blackjack_always_wins": "The player's blackjack wins without",
-    "host_bust_first": "The host's bust is looked at before",
-    "no_wheel": "A-2-3-4-5 is not seen",
-    "straights_wrap": "Straights go round the corner",
-    "no_royal": "A royal flush is reported as",
-    "straight_and_flush_apart": "Any straight beside any flush",
-    "two_triples": "A second three of a kind",
-    "third_pair_no_kicker": "The kicker is sought only",
-    "kickers_weakest_first": "The lists run weakest first.",
-    "ace_loses_ties": "The ace is numbered 0",
-    "higher_code_wins": "The higher code is taken",
-    "win_pays_once": "A win ",
-    "draw_loses": "A draw does not return",
-    "host_stands_on_17": "The host stands on 17.",
-    "double_does_not_stand": "After doubling",
-    "hits_after_a_bust": "The second card is drawn even",
-    "all_in_replaces": "The chips replace the bet",
-    "no_full_house": "A full house is taken",
-    "span_is_a_straight": "Any hand whose ranks span five",
-    "kickers_ignored": "The kickers are not compared.",
-    "loss_paid_twice": "A loss takes the bet",
-}
 # The words of the summary, and of the line that it points to.
 FAULTS = {
     ("card_judge", "throws_on_too_few"): ("crashed: TypeError", "ranks[9]"),
@@ -54,7 +26,7 @@ QUICK = {
     *("seen_ace_of_spades_lost", "hit_twice_ignores_shield", "hangs_on_two_blackjacks"),
     *("last_card_never_dealt", "use_not_consulted", "changes_twice", "changes_after_keeping_all"),
     *("best_so_far", "digits_overlap", "deal_never_written", "array_too_short", "python_skeleton"),
-    "triple_misjudged_among_seven",
+    *("triple_misjudged_among_seven", "static_counts", "constants", "by_the_number_of_cards", "steps_alone"),
 }
 
 
@@ -67,6 +39,7 @@ def test_a_solution_gets_full_marks(sample, graded):
 @pytest.mark.parametrize("sample", parameters(mistakes, QUICK))
 def test_a_mistake_is_charged_in_its_item_alone(sample, graded):
     result = graded(sample)
+    assert summary(result) == recorded(sample.assignment)[sample.name]
     if sample.at_most is not None:
         assert result.auto_score <= sample.at_most < result.auto_max / 3
         return
@@ -75,10 +48,14 @@ def test_a_mistake_is_charged_in_its_item_alone(sample, graded):
     assert lost == {sample.charged: "failed", **dict.fromkeys(sample.also, "blocked")}
     finding = item(result, sample.charged).findings[0]
     assert finding.exhibits and finding.replay
-    if sample.name in NAMED:
-        assert finding.mistake.say().startswith(NAMED[sample.name])
-    else:
-        assert finding.mistake is None
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_four_mistakes_in_five_are_named(assignment):
+    named = [
+        "mistakes" in recorded(assignment)[name] for name, one in mistakes(assignment).items() if one.charged
+    ]
+    assert sum(named) >= 0.8 * len(named)
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)

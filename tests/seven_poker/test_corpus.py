@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 import yaml
 
-from benchmarks.verdicts import summary
 from tests import corpus
+from tests.corpus import summary
 
 SOLUTIONS = corpus.solutions("seven_poker")
 MISTAKES = corpus.mistakes("seven_poker")

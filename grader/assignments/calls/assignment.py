@@ -61,12 +61,11 @@ class CallExaminer(Examiner[RulesT, CaseT]):
         return Check(
             item,
             right,
-            situation=called.commands.group,
             depends_on=rests_on,
             kind=fault and fault.kind,
             crash_report=fault.report if fault else None,
             detail=called,
-            **fields,
+            **{"situation": called.commands.group, **fields},
         )
 
     def count_cases(self, planned: Sequence[CaseT]) -> int:

@@ -15,6 +15,10 @@ TOTAL_RULES = {
     "total.aces": Rule(msg("Aces"), msg("An ace counts 11, or 1 if 11 would take the hand over 21.")),
 }
 
+BUSTS_AT_21 = msg("A total of exactly 21 is taken for a bust.")
+MISSES_THE_PLAYERS_BUST = msg("The player's total is compared with the host's even when it is over 21.")
+MISSES_THE_HOSTS_BUST = msg("The host's total is compared with the player's even when it is over 21.")
+
 
 def two_blackjacks_text(rules: BlackjackRules) -> Message:
     return {

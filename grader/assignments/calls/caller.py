@@ -24,6 +24,9 @@ STOPS_ALLOWED = 3
 DEBUG_SECONDS = 5
 KEPT_FOR_LATER = 0.25  # of the time left, so that a slow program still gets the runs that follow
 LEAST_SECONDS = 0.05
+# A subject that runs out of time is judged on this many cases of each group, the most that it finished.
+# The steps are wide, so that a busier machine seldom gives another grade.
+STAGES = (0, 1, 4, 16, 64)
 
 Queue = list[tuple[int, Case]]  # each with its place among the cases given
 
@@ -36,21 +39,39 @@ class Caller:
         self.cases_run = 0
         self.times = THOROUGH_TIMES if job.thorough else 1
         self._seconds_left = job.limits.cpu_seconds * self.times
-        self._out_of_time = False
+        self._too_slow: set[str] = set()  # subjects
         self._loaded = False
         self._stops: Counter[str] = Counter()  # by function
         self._returned: set[str] = set()
         self._locator = CrashLocator(job)
 
     def run(self, cases: Sequence[Case]) -> list[list[Call]]:
+        """All together at first. If time runs short, each subject gets its own share of the rest."""
         calls: list[list[Call]] = [[] for _ in cases]
-        waiting = _interleaved(cases)
+        turns = _turns(cases)
+        queue = sorted(enumerate(cases), key=lambda entry: turns[entry[0]])
+        queue = [(index, case) for index, case in queue if case.subject not in self._too_slow]
         reserve = self._seconds_left * KEPT_FOR_LATER
-        while waiting:
-            if self._seconds_left - reserve < LEAST_SECONDS:
-                self._out_of_time = True
-                break
-            outcome = self._launch([case for _, case in waiting], self._seconds_left - reserve)
+        parts = min(2, len({case.subject for _, case in queue})) or 1
+        waiting = self._run_within(queue, (self._seconds_left - reserve) / parts, calls)
+        # The subject that was cut off is the likeliest to be slow, so it gets what the others leave.
+        subjects = list(dict.fromkeys(case.subject for _, case in waiting))[::-1]
+        for done, subject in enumerate(subjects):
+            own = [(index, case) for index, case in waiting if case.subject == subject]
+            if unrun := self._run_within(own, (self._seconds_left - reserve) / (len(subjects) - done), calls):
+                self._too_slow.add(subject)
+                kept = max(stage for stage in STAGES if stage < turns[unrun[0][0]])
+                for index, case in queue:
+                    if case.subject == subject and turns[index] > kept and calls[index]:
+                        calls[index] = []
+                        self.cases_run -= 1
+        return calls
+
+    def _run_within(self, waiting: Queue, seconds: float, calls: list[list[Call]]) -> Queue:
+        """Fills in `calls`, and gives the cases that there was no time for."""
+        floor = self._seconds_left - seconds
+        while waiting and self._seconds_left - floor >= LEAST_SECONDS:
+            outcome = self._launch([case for _, case in waiting], self._seconds_left - floor)
             self._seconds_left -= outcome.cpu_seconds + IDLE_SECONDS * (outcome.ending == "wall")
             begun = decode(outcome.stdout)[: len(waiting)] or [[Call(LOADING, fault=UNFINISHED)]]
             if outcome.ending == "cpu":
@@ -63,11 +84,10 @@ class Caller:
             (_, last), waiting = waiting[len(begun) - 1], waiting[len(begun) :]
             self.job.progress(self.cases_run, self.cases_run + len(waiting))
             if outcome.ending == "cpu":
-                self._out_of_time = True
                 break
             if waiting:
                 waiting = self._worth_running(waiting, last, begun[-1][-1].function if begun[-1] else LOADING)
-        return calls
+        return waiting
 
     def flags(self) -> tuple[Flag, ...]:
         if self.cases_run and not self._loaded:
@@ -76,7 +96,7 @@ class Caller:
         text = msg(
             "The time limit ran out after {count} cases. The grade rests on those.", count=self.cases_run
         )
-        return (Flag("review", "out_of_time", text),) if self._out_of_time else ()
+        return (Flag("review", "out_of_time", text),) if self._too_slow else ()
 
     def with_fault(self, finding: Finding, case: Case, call: Call) -> Finding:
         """The finding, saying how and where the call ended if it did not return."""
@@ -149,11 +169,11 @@ def _cut_at(function: str, case: Case) -> Case:
     return replace(case, commands=tuple(takewhile(lambda text: text.split()[0] != function, case.commands)))
 
 
-def _interleaved(cases: Sequence[Case]) -> Queue:
-    """One of each group in turn, so that a slow program has met every rule when its time runs out."""
+def _turns(cases: Sequence[Case]) -> list[int]:
+    """Each case's number in its group. Groups take turns, so that a slow program meets every rule."""
     met: Counter[tuple[str, str]] = Counter()
     turns = []
     for case in cases:
         met[_kind(case)] += 1
         turns.append(met[_kind(case)])
-    return sorted(enumerate(cases), key=lambda entry: turns[entry[0]])
+    return turns

@@ -1,14 +1,17 @@
 """What the Western poker assignments share: their items, and hands that meet each rule."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import permutations
 from random import Random
 
 from grader.judging.assignment import Rule
+from grader.judging.checks import Check
+from grader.judging.misconceptions import Pattern
 from grader.model.findings import Cards
 from grader.model.messages import Message, msg
 from reference.numbered_cards import Numbers, name_of, rank_of, suit_of
-from reference.western_poker import ACE_POWER, Category, Hand, best_hand, power_of
+from reference.western_poker import ACE_POWER, HAND_SIZE, Category, Hand, best_hand, power_of
 
 _COMBINATIONS = {
     Category.HIGH_CARD: (
@@ -32,7 +35,14 @@ _BUILT_ON = {
     Category.ROYAL_FLUSH: (Category.STRAIGHT, Category.FLUSH, Category.STRAIGHT_FLUSH),
 }
 WHEEL = frozenset({ACE_POWER, 1, 2, 3, 4})
+Reading = tuple[Numbers, Hand, Category | None]  # the cards, what they are, and what they were taken for
 
+SKIPS_A_SUIT = {
+    0: msg("The test for a flush skips the first card."),
+    HAND_SIZE - 1: msg("The test for a flush skips the last card."),
+}
+SKIPS_THE_LAST_KICKER = msg("The last card of a tie is never compared.")
+CARRIES_OVER = msg("Something that is counted for one hand is not cleared before the next.")
 MISSES_THE_WHEEL = msg("A-2-3-4-5 is not seen as a straight.")
 SEES_A_WHEEL = msg("A-2-3-4-5 is taken for a straight.")
 ACE_IS_LOW = msg("The ace is numbered 0, and so is treated as the lowest rank.")
@@ -69,6 +79,19 @@ def hand_rests_on(cards: Numbers, expected: Category, observed: Category | None)
     return {item_of(each) for each in (category, *_BUILT_ON.get(category, ()))} | ace_items(cards)
 
 
+def hand_situation(cards: Numbers) -> Hashable:
+    """For partial credit: a flush by its suit, and any other combination by its leading rank."""
+    if len(cards) < HAND_SIZE:
+        return len(cards)
+    hand, suits = best_hand(cards), [suit_of(card) for card in cards]
+    detail = (
+        max(suits, key=suits.count)
+        if hand.category == Category.FLUSH
+        else (*hand.made_of, *hand.kickers, 0)[0]
+    )
+    return len(cards), hand.category, detail
+
+
 def ace_items(cards: Numbers) -> set[str]:
     powers = set(map(power_of, cards))
     return {name for name, met in (("hand.ace", ACE_POWER in powers), ("hand.wheel", powers >= WHEEL)) if met}
@@ -81,6 +104,44 @@ def winner_rests_on(first: Hand, second: Hand, cards: Iterable[int]) -> set[str]
         return {"winner.draw"}
     items = {"winner.ranks"} if first.made_of != second.made_of else {"winner.ranks", "winner.kickers"}
     return items | ({"winner.ace"} if ACE_POWER in map(power_of, cards) else set())
+
+
+def unseen_combinations(reading: Callable[[Check], Reading | None], function: str) -> Iterator[Pattern]:
+    """A combination that is missed: always, in one suit, or at one end of the ranks."""
+
+    def misses(category: Category, where: Callable[[Numbers, Hand], bool], check: Check) -> bool | None:
+        if not (read := reading(check)):
+            return None
+        cards, hand, seen = read
+        touched = hand.category == category and where(cards, hand)
+        return (seen is not None and seen < category) if touched else None
+
+    for category in (each for each in Category if each != Category.HIGH_CARD):
+        title, items = title_of(category), {item_of(category), "hand.ace"}
+        pattern = partial(Pattern, items, functions={function})
+        message = msg("“{combination}” is never recognised.", combination=title)
+        yield pattern(message, partial(misses, category, lambda cards, hand: True))
+        for suit in SUITS if category in (Category.FLUSH, Category.STRAIGHT_FLUSH) else ():
+            message = msg("“{combination}” is missed in suit {suit}.", combination=title, suit=suit)
+            yield pattern(message, partial(misses, category, partial(_is_in_suit, suit)))
+        for power, rank in ((ACE_POWER, "A"), (ACE_POWER - 1, "K"), (1, "2")):
+            message = msg("“{combination}” is missed when its rank is {rank}.", combination=title, rank=rank)
+            yield pattern(message, partial(misses, category, partial(_is_of_rank, power)))
+
+
+def _is_in_suit(suit: int, cards: Numbers, hand: Hand) -> bool:
+    return sum(suit_of(card) == suit for card in cards) >= HAND_SIZE
+
+
+def _is_of_rank(power: int, cards: Numbers, hand: Hand) -> bool:
+    return power in hand.made_of
+
+
+def flush_without(place: int, cards: Numbers) -> Numbers:
+    """The cards as they look to a test for a flush that skips one place."""
+    others = {suit_of(card) for at, card in enumerate(cards) if at != place}
+    suited = len(cards) == HAND_SIZE == len(set(map(rank_of, cards))) and len(others) == 1
+    return tuple(min(others) * 13 + rank_of(card) for card in cards) if suited else cards
 
 
 def wrapped_top(cards: Numbers) -> int | None:

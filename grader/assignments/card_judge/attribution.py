@@ -1,7 +1,7 @@
 """Which items an answer rests on."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
 from grader.assignments.calls.blackjack import total_items
@@ -43,6 +43,15 @@ def blackjack_rests_on(question: Question, value: object, right: bool, rules: Ru
         }
         met["blackjack.natural"] |= value == Action.BLACKJACK and not long_21
     return {name for name in met if met[name]} | total_items(sum(hands, ()))
+
+
+def lookalike(question: Question, rests_on: Collection[str]) -> Hashable:
+    """An answer can be guessed from the number of cards. Only for two items is that the rule."""
+    if {*rests_on} <= {"action.choices", "hand.too_few"} or question.function in ("suit_num", "poker_winner"):
+        return None
+    if not question.is_blackjack:
+        return len(question.cards) < HAND_SIZE
+    return len(question.player) > 2, question.compares and len(question.opponent) > 2
 
 
 def result_believing(question: Question, actions: Sequence[object], rules: Rules) -> Outcome | None:

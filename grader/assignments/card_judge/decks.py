@@ -10,7 +10,7 @@ from reference.blackjack import Outcome
 from reference.card_judge import answers
 from reference.card_judge.rules import Rules
 from reference.numbered_cards import Numbers, names_of, parse_numbers
-from reference.western_poker import power_of
+from reference.western_poker import Category, power_of
 
 MOST_POKER_CARDS = 7
 
@@ -144,3 +144,10 @@ def flat(value: object) -> Numbers:
     if not isinstance(value, tuple):
         return (value if isinstance(value, int) else -1,)
     return tuple(number for each in value for number in flat(each))
+
+
+def category_in(code: Numbers) -> Category | None:
+    """What a flat answer of poker_hand stands for."""
+    return (
+        Category(Category.ROYAL_FLUSH - code[0]) if code and code[0] in range(answers.TOO_FEW_CARDS) else None
+    )

@@ -2,15 +2,40 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from grader.assignments.calls.blackjack import blackjack_cards
-from grader.assignments.calls.poker import poker_cards
+from grader.assignments.calls.patterns import Codes, in_words
+from grader.assignments.calls.poker import poker_cards, title_of
 from grader.assignments.calls.trace import Call, shown
-from grader.assignments.card_judge.decks import Question, flat
+from grader.assignments.card_judge.decks import Question, category_in, flat
 from grader.model.findings import Comparison, Exhibit, Field, Finding
-from grader.model.messages import msg, verbatim
-from reference.card_judge.answers import hand_of
+from grader.model.messages import Text, msg, verbatim
+from reference.blackjack import Outcome
+from reference.card_judge.answers import DRAW, ERROR, FIRST_WINS, SECOND_WINS, TOO_FEW_CARDS, Action, hand_of
 from reference.card_judge.rules import Rules
+
+CODES: dict[str, Codes] = {
+    "action_judge": {
+        Action.BUST: msg("a bust"),
+        Action.BLACKJACK: msg("a blackjack"),
+        Action.MAY_DOUBLE: msg("may double"),
+        Action.HAS_HIT: msg("has hit, so may not double"),
+    },
+    "result": {
+        Outcome.BUST: msg("a bust"),
+        Outcome.LOSS: msg("a loss"),
+        Outcome.DRAW: msg("a draw"),
+        Outcome.BLACKJACK: msg("a win with a blackjack"),
+        Outcome.WIN: msg("a win"),
+    },
+    "poker_winner": {
+        FIRST_WINS: msg("p0 wins"),
+        SECOND_WINS: msg("p1 wins"),
+        DRAW: msg("a draw"),
+        ERROR: msg("no hand to compare"),
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -23,7 +48,8 @@ class AnswerExplainer:
         return flat(answer) if self.flat_lists and question.function == "poker_hand" else answer
 
     def finding(self, question: Question, call: Call, as_read: Question) -> Finding:
-        expected, observed = shown(self.expected(as_read)), "" if call.fault else shown(call.value)
+        expected = _in_words(question.function, self.expected(as_read))
+        observed = "" if call.fault else _in_words(question.function, call.value)
         summary = msg(
             "{call} gave {observed}, but should give {expected}.",
             call=str(question),
@@ -59,3 +85,9 @@ class AnswerExplainer:
             yield poker_cards(
                 msg("As your suit_num reads them"), as_read.cards, hand_of(as_read.cards, self.rules)
             )
+
+
+def _in_words(function: str, value: Any) -> Text:
+    if function == "poker_hand" and (category := category_in(flat(value))) is not None:
+        return in_words(value, {value: title_of(category)})
+    return in_words(value, CODES.get(function, {(TOO_FEW_CARDS,): msg("Too few cards")}))

@@ -1,5 +1,7 @@
 """What each item asks for. An answer belongs to the last item that it rests on, so the order matters."""
 
+from dataclasses import replace
+
 from grader.assignments.calls.blackjack import TOTAL_RULES, long_21_rule, two_blackjacks_text
 from grader.assignments.calls.poker import combination_rule, item_of, wheel_rule
 from grader.judging.assignment import Rule
@@ -21,7 +23,11 @@ _FORMS = {
 
 
 def items(rules: Rules) -> dict[str, Rule]:
-    return {**_blackjack(rules), **_cards(rules), **_hands(rules), **_holdem(rules), **_WINNER}
+    hands = {
+        name: replace(rule, needs=("cards.", "hand."))
+        for name, rule in (_hands(rules) | _holdem(rules)).items()
+    }
+    return {**_blackjack(rules), **_cards(rules), **hands, **_WINNER}
 
 
 def _blackjack(rules: Rules) -> dict[str, Rule]:

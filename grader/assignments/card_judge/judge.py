@@ -6,11 +6,16 @@ from itertools import combinations
 from typing import Any
 
 from grader.assignments.calls.assignment import Called, CallExaminer
-from grader.assignments.calls.poker import ace_items, hand_rests_on, winner_rests_on
+from grader.assignments.calls.poker import ace_items, hand_rests_on, hand_situation, winner_rests_on
 from grader.assignments.calls.trace import Call, are_cards, command, counted
-from grader.assignments.card_judge.attribution import blackjack_rests_on, holdem_items, result_believing
+from grader.assignments.card_judge.attribution import (
+    blackjack_rests_on,
+    holdem_items,
+    lookalike,
+    result_believing,
+)
 from grader.assignments.card_judge.cases import questions, smaller_questions
-from grader.assignments.card_judge.decks import CardJudgeDeck, Question, flat
+from grader.assignments.card_judge.decks import CardJudgeDeck, Question, category_in, flat
 from grader.assignments.card_judge.explain import AnswerExplainer
 from grader.assignments.card_judge.mistakes import known_mistakes
 from grader.judging.assignment import Assignment, Job
@@ -20,15 +25,17 @@ from grader.judging.misconceptions import Mistake
 from grader.model.findings import Diff, Finding
 from grader.model.messages import msg
 from reference.blackjack import Outcome
-from reference.card_judge.answers import TOO_FEW_CARDS, hand_of, suit_num
+from reference.card_judge.answers import hand_of, suit_num
 from reference.card_judge.rules import Rules
 from reference.numbered_cards import Numbers
-from reference.western_poker import HAND_SIZE, Category, best_hand
+from reference.western_poker import HAND_SIZE, best_hand
 
 Answers = dict[Question, Call]
 
 
 class CardJudgeExaminer(CallExaminer[Rules, Question]):
+    functions = ("action_judge", "result", "suit_num", "poker_hand", "poker_winner")
+
     def __init__(self, assignment: Assignment[Rules, Any], job: Job[Any]) -> None:
         super().__init__(assignment, job)
         self.flat_lists = job.language.name == "cpp"
@@ -77,7 +84,7 @@ class CardJudgeExaminer(CallExaminer[Rules, Question]):
                 yield self._plain_check(question, call, helpers)
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
-        return known_mistakes(self.rules)
+        return known_mistakes(self.rules, wrong)
 
     def retry(self, blocked: Collection[str]) -> Iterator[Check]:
         """poker_hand again, with a suit_num that works. C++ can't have a function replaced."""
@@ -129,7 +136,11 @@ class CardJudgeExaminer(CallExaminer[Rules, Question]):
             first, second = (hand_of(cards, self.rules) for cards in (question.player, question.opponent))
             cards = question.player + question.opponent
             rests_on = winner_rests_on(first, second, cards) if first and second else {"winner.error"}
-        return self._check(question, call, rests_on, right, question.answer(self.rules), follows_from)
+        # A bust that may be given as a loss is the same answer as a loss.
+        expected = question.meaning(question.answer(self.rules), self.rules)
+        return self._check(
+            question, call, rests_on, right, expected[0] if len(expected) == 1 else expected, follows_from
+        )
 
     def _wrong_actions_behind(self, question: Question, call: Call, helpers: Answers) -> set[str]:
         asked = {action: helpers[action] for action in _actions(question) if action in helpers}
@@ -194,11 +205,11 @@ class CardJudgeExaminer(CallExaminer[Rules, Question]):
             # Code that tries every five cards is misled by any five that it misjudges.
             for five in combinations(cards, HAND_SIZE):
                 beside |= hand_rests_on(five, best_hand(five, wheel=self.rules.wheel).category, None)
-        code = observed[0] if observed else -1
-        seen = Category(Category.ROYAL_FLUSH - code) if code in range(TOO_FEW_CARDS) else None
         head = 1 + len(hand.made_of)
         right = observed[:head] == expected[:head]
-        yield check(hand_rests_on(cards, hand.category, seen) | beside, right, expected[:head])
+        yield check(
+            hand_rests_on(cards, hand.category, category_in(observed)) | beside, right, expected[:head]
+        )
         if right and hand.kickers:
             yield check({"hand.kickers", *ace_items(cards), *beside}, observed == expected, expected)
         if right and (observed == expected or not hand.kickers):
@@ -224,6 +235,8 @@ class CardJudgeExaminer(CallExaminer[Rules, Question]):
             expected=expected,
             observed=question.meaning(call.value, self.rules),
             function=question.function,
+            situation=hand_situation(question.cards) if question.function == "poker_hand" else question.group,
+            lookalike=lookalike(question, rests_on),
             follows_from=follows_from,
             size=(len(question.cards_shown), len(rests_on), not question.is_sorted),
         )

@@ -1,25 +1,121 @@
 """Wrong ideas that are known by the answers they lead to."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from grader.assignments.calls import poker
-from grader.assignments.calls.blackjack import miscounts
-from grader.assignments.card_judge.decks import Question
-from grader.judging.misconceptions import Misconception
-from grader.model.messages import msg
-from reference.blackjack import LIMIT, Count, Outcome, total
+from grader.assignments.calls.blackjack import (
+    BUSTS_AT_21,
+    MISSES_THE_HOSTS_BUST,
+    MISSES_THE_PLAYERS_BUST,
+    miscounts,
+)
+from grader.assignments.calls.patterns import Trait, breakdowns, constant_answer, described, stuck_answers
+from grader.assignments.card_judge.decks import Question, category_in, flat
+from grader.assignments.card_judge.explain import CODES
+from grader.judging.checks import Check
+from grader.judging.misconceptions import Misconception, Mistake
+from grader.model.messages import Message, msg
+from reference.blackjack import LIMIT, Count, Outcome, outcome, standing, total
 from reference.card_judge import answers
 from reference.card_judge.rules import Rules
 from reference.numbered_cards import Numbers
-from reference.western_poker import ACE_POWER, Category, Hand, flush_powers, power_of, straight_top
+from reference.western_poker import ACE_POWER, HAND_SIZE, Category, Hand, flush_powers, power_of, straight_top
 
 Mishand = Callable[[Numbers, Hand], Hand | None]
 
 
-def known_mistakes(rules: Rules) -> Iterator[Misconception]:
+def known_mistakes(rules: Rules, wrong: Sequence[Check]) -> Iterator[Mistake]:
+    # A constant fits many a misconception by chance, so it comes first.
+    for function, codes in CODES.items():
+        yield from constant_answer(wrong, function, codes, _given)
+    for function in ("suit_num", "poker_hand"):
+        yield from constant_answer(wrong, function, {}, _given)
+    yield from _misconceptions(rules)
+    yield from _misreadings(rules)
+    yield from _hand_patterns(rules)
+    for function, codes in CODES.items():
+        yield from stuck_answers(wrong, function, codes, _given)
+    yield from breakdowns(wrong, _traits(rules))
+
+
+def _given(check: Check) -> Hashable:
+    return cast(Hashable, check.detail.call.value)
+
+
+def _misreadings(rules: Rules) -> Iterator[Misconception]:
+    def reading(read: Callable[[int], tuple[float, float]], question: Question) -> Numbers:
+        pairs = [tuple(int(n) if n == int(n) else -1 for n in read(card)) for card in question.cards]
+        return flat(tuple(zip(*pairs, strict=True)) if rules.suit_num_form == "two_lists" else tuple(pairs))
+
+    readings: list[tuple[Message, Callable[[int], tuple[float, float]]]] = [
+        (msg("The suit is taken as `card % 4`. It is `card / 13`."), lambda card: (card % 4, card % 13)),
+        (msg("The suit is taken as `card % 4`. It is `card / 13`."), lambda card: (card % 4, card // 4)),
+        (msg("The suit, `card / 13`, is not rounded down."), lambda card: (card / 13, card % 13)),
+        (msg("The ranks are counted from 1."), lambda card: (card // 13, card % 13 + 1)),
+        (msg("The suits are counted from 1."), lambda card: (card // 13 + 1, card % 13)),
+        (msg("The suits and the ranks have changed places."), lambda card: (card % 13, card // 13)),
+    ]
+    for message, read in readings:
+        yield Misconception({"cards.player"}, message, partial(reading, read), functions={"suit_num"})
+    for item, function in (("cards.opponent", "suit_num"), ("calls.opponent", "poker_hand")):
+        yield Misconception(
+            {item},
+            msg("`{function}` ignores `n`, and always reads hands[0].", function=function),
+            lambda question: flat(question._replace(seat=0).answer(rules)) if question.seat else None,
+            functions={function},
+        )
+
+
+def _hand_patterns(rules: Rules) -> Iterator[Mistake]:
+    def reading(check: Check) -> poker.Reading | None:
+        hand = answers.hand_of(check.question.cards, rules)
+        return hand and (check.question.cards, hand, category_in(flat(_given(check))))
+
+    def lists_too_many(check: Check) -> bool:
+        observed = flat(_given(check))
+        return category_in(observed) == Category.FLUSH and len(observed) > 1 + HAND_SIZE
+
+    yield from poker.unseen_combinations(reading, "poker_hand")
+    for item, message, test in (
+        (
+            "hand.form",
+            msg("The ranks are put straight into the answer, and not into a list of their own."),
+            lambda check: _given(check) == flat(_given(check)),
+        ),
+        (
+            "holdem.best_five",
+            msg("A flush of six or seven cards is not cut to its best five."),
+            lists_too_many,
+        ),
+        ("calls.again", poker.CARRIES_OVER, lambda check: check.question.again),
+    ):
+        yield described(item, message, test, "poker_hand")
+
+
+def _traits(rules: Rules) -> Iterator[Trait]:
+    def hands(question: Question) -> list[Numbers]:
+        return [question.player, question.opponent] if question.compares else [question.cards]
+
+    def holds(category: Category, question: Question) -> bool:
+        held = (answers.hand_of(cards, rules) for cards in hands(question) if not question.is_blackjack)
+        return any(hand and hand.category == category for hand in held)
+
+    yield msg("a hand has fewer than five cards"), lambda q: min(map(len, hands(q))) < HAND_SIZE
+    yield msg("a hand has more than five cards"), lambda q: max(map(len, hands(q))) > HAND_SIZE
+    yield msg("a hand holds an ace"), lambda q: ACE_POWER in map(power_of, q.cards_shown)
+    yield msg("a hand is over 21"), lambda q: q.is_blackjack and max(map(total, hands(q))) > LIMIT
+    yield msg("both hold a blackjack"), lambda q: all(standing(each, rules).blackjack for each in q[1:3])
+    yield msg("it is asked about the opponent"), lambda q: q.seat
+    yield msg("the two hands are equal"), lambda q: q.compares and q.answer(rules) == answers.DRAW
+    for category in Category:
+        yield msg("a hand is “{combination}”", combination=poker.title_of(category)), partial(holds, category)
+
+
+def _misconceptions(rules: Rules) -> Iterator[Misconception]:
     def unless_right(question: Question, value: object) -> Numbers | None:
         wrong = value is not None and not question.accepts(value, rules, flat_lists=False)
         return question.meaning(value, rules) if wrong else None
@@ -48,6 +144,32 @@ def known_mistakes(rules: Rules) -> Iterator[Misconception]:
         hands = (answers.hand_of(cards, rules) for cards in (question.player, question.opponent))
         return unless_right(question, answers.poker_winner(*(hand and view(hand) for hand in hands)))
 
+    def ignoring_bust(seat: int, question: Question) -> Numbers | None:
+        held = [standing(cards, rules) for cards in question[1:3]]
+        held[seat] = held[seat]._replace(bust=False)
+        return unless_right(
+            question, outcome(held[0], held[1], rules) if question.function == "result" else None
+        )
+
+    def busting_at_21(question: Question) -> Numbers | None:
+        def count(cards: Numbers) -> int:
+            return total(cards) + (total(cards) == LIMIT and len(cards) > 2)
+
+        return counting(count, question) if question.function == "action_judge" else None
+
+    def skipping_a_suit(place: int, cards: Numbers, hand: Hand) -> Hand | None:
+        return answers.hand_of(poker.flush_without(place, cards), rules)
+
+    yield Misconception({"action.bust"}, BUSTS_AT_21, busting_at_21)
+    yield Misconception({"result.bust"}, MISSES_THE_PLAYERS_BUST, partial(ignoring_bust, 0))
+    yield Misconception({"result.host_bust"}, MISSES_THE_HOSTS_BUST, partial(ignoring_bust, 1))
+    for place, message in poker.SKIPS_A_SUIT.items():
+        yield Misconception({"hand.flush"}, message, partial(seeing, partial(skipping_a_suit, place)))
+    for category, message in (
+        (Category.TWO_PAIR, msg("The lower pair comes first.")),
+        (Category.FULL_HOUSE, msg("The rank of the two comes before the rank of the three.")),
+    ):
+        yield Misconception({poker.item_of(category)}, message, partial(seeing, partial(_reversed, category)))
     for item, message, count in miscounts():
         yield Misconception({item}, message, partial(counting, count), spreads=True)
     yield Misconception(
@@ -88,6 +210,8 @@ def known_mistakes(rules: Rules) -> Iterator[Misconception]:
         poker.IGNORES_KICKERS,
         partial(comparing, lambda hand: hand._replace(kickers=())),
     )
+    for view in (_without_the_last_kicker, _without_the_fifth_rank):
+        yield Misconception({"winner.kickers"}, poker.SKIPS_THE_LAST_KICKER, partial(comparing, view))
     yield Misconception(
         {"winner.combination"},
         msg("The higher code is taken for the stronger combination."),
@@ -102,6 +226,18 @@ def _host_first(question: Question) -> Numbers | None:
         question.function == "result" and min(total(question.player), total(question.opponent)) > LIMIT
     )
     return (Outcome.WIN,) if both_bust else None
+
+
+def _reversed(category: Category, cards: Numbers, hand: Hand) -> Hand | None:
+    return hand._replace(made_of=hand.made_of[::-1]) if hand.category == category else None
+
+
+def _without_the_last_kicker(hand: Hand) -> Hand:
+    return hand._replace(kickers=hand.kickers[:-1])
+
+
+def _without_the_fifth_rank(hand: Hand) -> Hand:
+    return hand._replace(kickers=hand.kickers[: HAND_SIZE - 1])
 
 
 def _wrapping(cards: Numbers, hand: Hand) -> Hand | None:

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from grader.assignments.calls.poker import hand_rests_on, winner_rests_on
-from grader.assignments.calls.trace import LOADING, are_cards, shown
+from grader.assignments.calls.patterns import Codes, in_words
+from grader.assignments.calls.poker import hand_rests_on, title_of, winner_rests_on
+from grader.assignments.calls.trace import LOADING, are_cards
 from grader.assignments.draw_poker.play import SEATS, DrawState, DrawTurn, cards_text, expected_after, is_hand
 from grader.model.messages import Message, msg
 from reference.draw_poker.game import DEALER_WINS, PUSH, USER_WINS, WINNERS, dealers_choice, hand_of
@@ -14,6 +16,15 @@ from reference.numbered_cards import Numbers, names_of
 from reference.western_poker import best_hand
 
 _PAYOUTS = {USER_WINS: "money.win", DEALER_WINS: "money.loss", PUSH: "money.push"}
+WINNER_CODES: Codes = {
+    USER_WINS: msg("the user wins"),
+    DEALER_WINS: msg("the dealer wins"),
+    PUSH: msg("a draw"),
+}
+
+
+def hand_codes(rules: Rules) -> Codes:
+    return {code: title_of(rules.category(code)) for code in range(len(rules.order))}
 
 
 class Aspect(NamedTuple):
@@ -45,10 +56,12 @@ def _fault(rests_on: set[str]) -> Aspect:
     return Aspect(rests_on, None, msg("The call did not return."))
 
 
-def _differs(turn: DrawTurn, name: str, observed: object, expected: object) -> Message | None:
+def _differs(
+    turn: DrawTurn, name: str, observed: Hashable, expected: Hashable, codes: Codes | None = None
+) -> Message | None:
     if observed == expected:
         return None
-    text = cards_text if name.endswith("value") else shown
+    text = cards_text if name.endswith(".value") else partial(in_words, codes=codes or {})
     return msg(
         "After {call}, {name} is {observed} but should be {expected}.",
         call=str(turn.call),
@@ -174,7 +187,9 @@ def _check(turn: DrawTurn, dealt: DrawState, rules: Rules) -> Iterator[Aspect]:
     expected = rules.code(hand_of(cards, rules).category)
     seen = rules.category(value) if type(value) is int and value in range(len(rules.order)) else None
     yield Aspect(
-        hand_rests_on(cards, category, seen), expected, _differs(turn, "usefulValue", value, expected)
+        hand_rests_on(cards, category, seen),
+        expected,
+        _differs(turn, "usefulValue", value, expected, hand_codes(rules)),
     )
     if not (are_cards(left) and sorted(left) == sorted(cards)):
         yield Aspect({"hand.keeps_cards"}, expected, _differs(turn, f"{seat}.value", left, cards))
@@ -192,7 +207,7 @@ def _judge(turn: DrawTurn, dealt: DrawState, rules: Rules) -> Iterator[Aspect]:
     complaint = msg(
         "{call} gave {observed}, but should give {expected}.",
         call="judge()",
-        observed=shown(observed),
-        expected=expected,
+        observed=in_words(observed, WINNER_CODES),
+        expected=in_words(expected, WINNER_CODES),
     )
     yield Aspect(rests_on, expected, None if observed == expected else complaint)

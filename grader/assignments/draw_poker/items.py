@@ -1,14 +1,21 @@
 """What each item asks for. A call belongs to the last item that it rests on, so the order matters."""
 
+from dataclasses import replace
+
 from grader.assignments.calls.poker import combination_rule, item_of, wheel_rule
 from grader.judging.assignment import Rule
 from grader.model.messages import msg
 from reference.draw_poker.rules import Rules
 from reference.western_poker import Category
 
+_NEEDS = {"hand": ("hand.",), "winner": ("winner.", "hand."), "money": ("money.bet", "winner.", "hand.")}
+
 
 def items(rules: Rules) -> dict[str, Rule]:
-    return {**_cards(rules), **_hands(rules), **_winner(rules), **_MONEY, **_ROUNDS}
+    stated = {**_cards(rules), **_hands(rules), **_winner(rules), **_MONEY, **_ROUNDS}
+    return {
+        name: replace(rule, needs=_NEEDS.get(name.partition(".")[0], ())) for name, rule in stated.items()
+    }
 
 
 def _cards(rules: Rules) -> dict[str, Rule]:

@@ -1,10 +1,12 @@
 """Plays the games and turns each call into checks."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import dataclasses
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from grader.assignments.calls.assignment import Called, CallExaminer
+from grader.assignments.calls.poker import hand_situation
 from grader.assignments.calls.trace import Case, command
 from grader.assignments.draw_poker.attribution import aspects
 from grader.assignments.draw_poker.cases import Game, games, shorter_decks
@@ -19,15 +21,16 @@ from grader.assignments.draw_poker.play import (
     line,
     walk,
 )
-from grader.judging.checks import Check, wrong_in
+from grader.judging.checks import Check, Evidence, wrong_in
 from grader.judging.examiner import Replay
 from grader.judging.misconceptions import Mistake
 from grader.model.findings import Diff, Finding
 from grader.model.messages import msg
 from reference.draw_poker.game import WINNERS
 from reference.draw_poker.rules import Rules
-from reference.numbered_cards import PACK
+from reference.numbered_cards import PACK, names_of
 
+MOST_RERUNS = 20
 # For each function, how many different cards it must have dealt once it has dealt so many.
 # A fair one falls short less than once in a million million submissions.
 SPREADS = {"deal": ((1500, len(PACK)), (200, 30)), "change": ((200, 30),)}
@@ -35,7 +38,9 @@ Played = tuple[DrawDeck, Case, list[DrawTurn]]
 
 
 class DrawExaminer(CallExaminer[Rules, Game]):
+    functions = ("deal", "change", "check", "judge", "betOne", "pay")
     _too_few_cards: Sequence[Check] = ()  # only all the games together show these
+    _carries_over = False  # from the first hand checked to the second
 
     def cases(self) -> list[Game]:
         decks = [(f"deck {number}", deck) for number, deck in enumerate(self.job.decks)]
@@ -49,8 +54,33 @@ class DrawExaminer(CallExaminer[Rules, Game]):
         self._too_few_cards = self._too_few_cards or wrong_in(spread)
         yield from spread
 
+    def attribute(self, evidence: list[Evidence]) -> Iterator[Evidence]:
+        """A hand that is misjudged only when checked after another belongs to `rounds.hands`."""
+        later = [
+            check
+            for check in wrong_in(evidence)
+            if check.question and check.question.call.function == "dealer.check" and not check.question.round
+        ]
+        tried = later[:: max(1, len(later) // MOST_RERUNS)]
+        decks = [_checked_first(check.question) for check in tried]
+        played = self._played([(deck, deck.case("alone")) for deck in decks])
+        alone = [check for each in played for check in self._checks(*each, trust_laid_out_changes=False)]
+        first = [check for check in alone if check.question.call.function == "user.check"]
+        self._carries_over = bool(first) and all(check.right for check in first)
+        return (self._attributed(each) if isinstance(each, Check) else each for each in evidence)
+
+    def _attributed(self, check: Check) -> Check:
+        if check.right or not self._carries_over or check.question is None:
+            return check
+        if check.question.call.function == "dealer.check":
+            return check.moved_to("rounds.hands")
+        # The dealer's hand was checked second, and the comparison may use what that left.
+        return (
+            dataclasses.replace(check, follows_from={"rounds.hands"}) if check.function == "judge" else check
+        )
+
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
-        return known_mistakes(self.rules)
+        return known_mistakes(self.rules, wrong)
 
     def retry(self, blocked: Collection[str]) -> Iterator[Check]:
         """`change` without `deal`, `pay` without `betOne` and `judge`, and later rounds with no showdown."""
@@ -102,7 +132,8 @@ class DrawExaminer(CallExaminer[Rules, Game]):
         expected = (line_asked_for(turn, self.rules) for turn in turns)
         label = msg("Each call, from the state that your code left")
         wrong = wrong_in(self._checks(deck, case, turns, trust_laid_out_changes=False))
-        return Replay(Diff(label, "\n".join(expected), "\n".join(observed)), [*wrong, *narrow])
+        diff = Diff(label, "\n".join(expected), "\n".join(observed))
+        return Replay(diff, [*map(self._attributed, wrong), *narrow])
 
     def _played(self, planned: Sequence[tuple[DrawDeck, Case]]) -> list[Played]:
         runs = self.caller.run([case for _, case in planned])
@@ -130,6 +161,7 @@ class DrawExaminer(CallExaminer[Rules, Game]):
                     question=turn,
                     expected=aspect.expected,
                     observed=_observed_answer(turn),
+                    situation=_situation(turn) or case.group,
                     function=function,
                     size=(index, len(aspect.rests_on) + len(turn.call.arguments)),
                     follows_from=misjudged if function == "judge" else (),
@@ -148,6 +180,16 @@ class DrawExaminer(CallExaminer[Rules, Game]):
                 cards = frozenset(seen)
                 right = len(cards) >= needed
                 yield Check("cards.random", right, expected=cards, observed=(count, cards), function=function)
+
+
+def _checked_first(turn: DrawTurn) -> DrawDeck:
+    assert turn.dealt
+    return DrawDeck(format=1, rounds=(DrawRound(names_of(turn.dealt.dealer), names_of(turn.dealt.user)),))
+
+
+def _situation(turn: DrawTurn) -> Hashable:
+    seat = turn.call.function.removesuffix(".check")
+    return hand_situation(getattr(turn.dealt, seat)) if seat in SEATS else turn.call.arguments
 
 
 def _observed_answer(turn: DrawTurn) -> object:

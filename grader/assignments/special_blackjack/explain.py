@@ -3,13 +3,27 @@
 from collections.abc import Sequence
 
 from grader.assignments.calls.blackjack import blackjack_cards
+from grader.assignments.calls.patterns import Codes, in_words
 from grader.assignments.calls.trace import are_cards
 from grader.assignments.special_blackjack.play import Transition, field_text
 from grader.model.findings import Comparison, Exhibit, Field, Finding, Table
-from grader.model.messages import msg, verbatim
+from grader.model.messages import Message, Text, msg, verbatim
+from reference.special_blackjack.steps import BET, CHECK, DEAL, END, PLAY, SETTLE, START, State
 
 MOST_ROWS = 12
 _COLUMNS = ("step", "chip", "bet", "player", "host")
+_CODES: dict[str, Codes] = {
+    "step": {
+        START: msg("before the start"),
+        BET: msg("betting"),
+        DEAL: msg("dealing"),
+        CHECK: msg("looking for a blackjack"),
+        PLAY: msg("the player's turn"),
+        SETTLE: msg("paying"),
+        END: msg("again or quit"),
+    },
+    "answer": {0: msg("no special card")},
+}
 _NAMES = {"saved": msg("chips saved"), "shown": msg("card shown"), "answer": msg("value returned")}
 
 
@@ -28,9 +42,9 @@ def finding_of(turns: Sequence[Transition], fields: Sequence[str]) -> Finding:
     if turn.observed:
         compared = [
             Field(
-                _NAMES.get(name, verbatim(name)),
-                field_text(turn.expected, name),
-                field_text(turn.observed, name),
+                field_name(name),
+                _in_words(turn.expected, name),
+                _in_words(turn.observed, name),
                 not turn.agrees(name),
             )
             for name in turn.fields
@@ -49,6 +63,14 @@ def finding_of(turns: Sequence[Transition], fields: Sequence[str]) -> Finding:
             summary = msg("{summary} Effect 1 was still in force.", summary=summary)
         exhibits.append(Comparison(msg("After {call}", call=call), tuple(compared)))
     return Finding(summary, tuple(exhibits))
+
+
+def field_name(field: str) -> Message:
+    return _NAMES.get(field, verbatim(field))
+
+
+def _in_words(state: State, field: str) -> Text:
+    return in_words(getattr(state, field), _CODES[field]) if field in _CODES else field_text(state, field)
 
 
 def _history(turns: Sequence[Transition]) -> Table:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from grader.assignments.calls.assignment import Called, CallExaminer
+from grader.assignments.calls.blackjack import TOTAL_RULES
 from grader.assignments.calls.trace import Case
 from grader.assignments.special_blackjack.attribution import aspects, item_of
 from grader.assignments.special_blackjack.cases import Game, games, shorter_plans
@@ -34,6 +35,11 @@ MOST_SCENES = 25  # for one item, from one kind of game
 
 
 class BlackjackExaminer(CallExaminer[Rules, Game]):
+    functions = (
+        *("start", "add_bet", "confirm_bet", "deal", "check_blackjack", "hit", "double_down", "stand"),
+        *("settle", "play_again", "quit_game", "special_judge", "special_func"),
+    )
+
     def cases(self) -> list[Game]:
         decks = [(f"deck {number}", deck.plan(self.rules)) for number, deck in enumerate(self.job.decks)]
         return [*games(self.rules, self.job.seed, self.caller.times), *decks]
@@ -42,7 +48,7 @@ class BlackjackExaminer(CallExaminer[Rules, Game]):
         return self._played([(plan, game_case(kind, plan)) for kind, plan in cases])
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
-        return known_mistakes(self.rules)
+        return known_mistakes(self.rules, wrong)
 
     def retry(self, blocked: Collection[str]) -> Iterator[Check]:
         """The calls that the student's own games never reached, each from the reference's state."""
@@ -95,13 +101,15 @@ class BlackjackExaminer(CallExaminer[Rules, Game]):
     def _checks(self, plan: Plan, case: Case, turns: Sequence[Transition]) -> Iterator[Check]:
         for index, turn in enumerate(turns):
             for fields, rests_on in aspects(turn):
+                counts = last_of(rests_on, self.items) in TOTAL_RULES
                 yield self.check(
                     rests_on,
                     all(map(turn.agrees, fields)),
                     Called(turn.call, case, (turns, index)),
                     case=(case.group, plan),
                     question=(turn, fields),
-                    expected=_answer(turn, fields),
+                    expected=_decision(turn, fields) if counts else _answer(turn, fields),
+                    lookalike=counts or None,
                     observed=turn.observed and values(turn.observed, fields),
                     function=turn.function,
                     size=(index, len(rests_on)),
@@ -115,6 +123,15 @@ def _answer(turn: Transition, fields: Sequence[str]) -> Hashable:
         return turn.expected.answer
     after = values(turn.expected, fields)
     return () if after == values(turn.before, fields) else (turn.before, after)
+
+
+def _decision(turn: Transition, fields: Sequence[str]) -> Hashable:
+    """What the totals decide. Cards that merely differ show nothing of how they are counted."""
+    if _answer(turn, fields) == ():
+        return ()
+    if turn.function == "settle":
+        return turn.steps.winner(turn.before)
+    return turn.expected.step, len(turn.expected.host) - len(turn.before.host)
 
 
 def _can_be_laid_out(turn: Transition) -> bool:

@@ -29,6 +29,7 @@ class Transition:
     expected: State
     observed: State | None  # its fields may hold anything; None after a fault
     effects: frozenset[Effect]  # those that came earlier in the game
+    round_effects: frozenset[Effect] = frozenset()  # of those, the ones in this round
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -82,11 +83,12 @@ def scene_case(plan: Plan, moves: Sequence[Move]) -> Case:
 def walk(plan: Plan, calls: Sequence[Call], rules: Rules) -> Iterator[Transition]:
     state, number, steps = State(saved=plan.saved), 0, plan.steps(0, rules)
     effects: frozenset[Effect] = frozenset()
+    round_effects = effects
     for call in calls:
         if call.function == "round" and call.fault:
             call = Call(LOADING, fault=call.fault)  # the game could not read the student's variables
         if call.function == "round":
-            number = call.arguments[0]
+            number, round_effects = call.arguments[0], frozenset()
             state, steps = state._replace(drawn=0), plan.steps(number, rules)
         elif call.function == "lay" and not call.fault:
             state = _observed(call.value, state)
@@ -94,12 +96,15 @@ def walk(plan: Plan, calls: Sequence[Call], rules: Rules) -> Iterator[Transition
             function = "start" if call.function == LOADING else call.function
             expected = steps.after(state, function, *call.arguments)
             observed = None if call.fault else _observed(call.value, expected)
-            turn = Transition(number, steps, call, function, state, expected, observed, effects)
+            turn = Transition(
+                number, steps, call, function, state, expected, observed, effects, round_effects
+            )
             yield turn
             if observed is None:
                 return
             state = observed._replace(shielded=_still_shielded(turn, observed))
-            effects = effects | {turn.effect} if turn.effect else effects
+            if turn.effect:
+                effects, round_effects = effects | {turn.effect}, round_effects | {turn.effect}
         else:
             return
 

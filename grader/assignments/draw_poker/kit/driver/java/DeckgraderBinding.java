@@ -1,6 +1,7 @@
 public class DeckgraderBinding extends DeckgraderCalls {
     private Poker3 game;
     private int answer;
+    private DeckgraderStatics statics;
     // By reflection, since a student may well make these private.
     private java.lang.reflect.Field use, money, bet;
 
@@ -13,6 +14,8 @@ public class DeckgraderBinding extends DeckgraderCalls {
         if (command.equals("new")) {
             DeckgraderRuntime.scriptRand(new int[0], numbers[0]);
             calling("load");
+            if (statics == null) statics = new DeckgraderStatics(Poker3.class, Player.class);
+            statics.restore();
             game = new Poker3();
             use = field("use");
             money = field("money");
