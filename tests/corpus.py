@@ -12,6 +12,7 @@ import yaml
 
 from grader.engine.grading import Grader
 from grader.engine.scoring import score
+from grader.intake.submission import Submission
 from grader.intake.upload import upload_at
 from grader.model.result import Result
 from grader.rubric.loading import load_rubric
@@ -42,10 +43,12 @@ class Sample:
             (folder / name).write_bytes(content)
         return folder
 
-    def graded_by(self, grader: Grader) -> Result:
+    def opened_by(self, grader: Grader) -> Submission:
         with tempfile.TemporaryDirectory() as folder:
-            submission = grader.open(upload_at(self.write(Path(folder))), self_check=True)
-        return score(grader.examine(submission), grader.rubric, self.name)
+            return grader.open(upload_at(self.write(Path(folder))), self_check=True)
+
+    def graded_by(self, grader: Grader) -> Result:
+        return score(grader.examine(self.opened_by(grader)), grader.rubric, self.name)
 
     def is_caught_in(self, result: Result) -> bool:
         if self.at_most is not None:

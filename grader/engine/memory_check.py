@@ -115,12 +115,17 @@ def _repeat(run: Run, sandbox: Sandbox) -> Outcome:
 def with_faults(
     examination: Examination, faults: list[MemoryFault], neutral: Examination | None
 ) -> Examination:
-    """The faults explain an item that goes otherwise in `neutral`, where they did no harm."""
+    """The faults explain an item that crashed at one, or goes otherwise in `neutral`, where they did no harm."""
     verdicts, explained = dict(examination.verdicts), False
     for item in lost_items(examination):
         verdict = verdicts[item]
         other = neutral.verdicts.get(item, verdict) if neutral else verdict
-        if other.outcome == "passed" or (other.outcome == verdict.outcome and other.wrong != verdict.wrong):
+        crashed_there = any(finding.place == fault.place for finding in verdict.findings for fault in faults)
+        if (
+            crashed_there
+            or other.outcome == "passed"
+            or (other.outcome == verdict.outcome and other.wrong != verdict.wrong)
+        ):
             explained = True
             findings = tuple(replace(finding, mistake=None) for finding in verdict.findings)
             verdicts[item] = replace(verdict, findings=findings)

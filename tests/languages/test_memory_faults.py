@@ -114,10 +114,15 @@ def test_honest_habits_get_no_warning(faults_of):
 
 @pytest.mark.parametrize("name", ONE_THEN_ALL)
 def test_no_correct_sample_gets_a_warning(grader_for, name):
-    grader, sample = grader_for(CORRECT[name].assignment), CORRECT[name]
-    sources = sample.graded_by(grader).sources
+    """But for one fault that is planted, to show that the checks ran."""
+    grader = grader_for(CORRECT[name].assignment)
+    sources = CORRECT[name].opened_by(grader).sources
+    file = next(file for file in sources if file.endswith(".cpp"))
+    sources[file] += "\nstatic int planted() { int unset; return unset + 1; } static int plant = planted();"
     evidence = grader.examine(Submission(sha256="", language="cpp", sources=sources), check_memory="always")
-    assert warnings_of(score(evidence, grader.rubric, name)) == []
+    assert warnings_of(score(evidence, grader.rubric, name)) == [
+        ("memory_fault", sources[file].count("\n") + 1)
+    ]
 
 
 @pytest.fixture
@@ -168,6 +173,11 @@ def test_a_fault_that_explains_the_failures_comes_first_and_no_mistake_is_named(
     assert named(unchecked) and not named(result)
     assert result.auto_score == unchecked.auto_score < result.auto_max
     assert warnings_of(result) == [("memory_fault_explains", check.line + 1)]
+
+
+def test_a_fault_that_crashes_in_every_build_explains_the_crash(check):
+    result = check("std::vector<int> none; return right_result() == 2 ? none[0] : right_result();")
+    assert warnings_of(result) == [("memory_fault_explains", check.line)]
 
 
 def test_grade_check_warns_of_a_program_on_a_terminal(run_grade, tmp_path):
