@@ -59,7 +59,9 @@ def feedback(grade: Grade) -> Iterator[Message]:
 
 def _result(result: Result) -> Result:
     # A sample game shows whatever goes wrong in it, under any item.
-    tells_hidden = any(item.hidden and item.outcome in ("failed", "blocked") for item in result.items)
+    tells_hidden = any(
+        item.hidden and (item.outcome in ("failed", "blocked") or item.cause) for item in result.items
+    )
     return Result(
         tool_version=result.tool_version,
         student_id=result.student_id,

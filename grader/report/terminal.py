@@ -15,7 +15,7 @@ from grader.gradebook.grade import Grade
 from grader.gradebook.student_view import student_view
 from grader.languages.registry import toolchain_message
 from grader.model.findings import Exhibit, Finding, Place
-from grader.model.messages import Locale, Message, msg, nmsg
+from grader.model.messages import Locale, Message, joined, msg, nmsg
 from grader.model.result import Item
 from grader.report import classroom
 from grader.report.scores import (
@@ -184,6 +184,10 @@ def _show_losses(screen: _Screen, grade: Grade) -> None:
         screen.heading(msg("The full report explains these too:"))
         for line in rest:
             screen.show(_headline(line, screen.locale))
+    if forgiven := [item for item in grade.result.items if item.outcome == "passed" and item.cause]:
+        screen.heading(msg("Not charged again"))
+    for item in forgiven:
+        screen.say(joined((item.id, item.cause or ""), ": "), "dim", 2)
     if blocked := blocked_by_cause(grade):
         screen.heading(msg("Could not be checked"), "bold yellow")
     for cause, lines in blocked:

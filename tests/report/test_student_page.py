@@ -173,3 +173,8 @@ def test_partial_credit_is_told_from_a_failure():
 def test_what_explains_the_score_comes_before_it_and_only_once(code):
     text = text_of(replace(gallery.marked(), flags=(Flag("warning", code, verbatim("Read this.")),)))
     assert text.count("Read this.") == 1 and text.index("Read this.") < text.index("Final score")
+
+
+def test_an_item_that_is_not_charged_again_says_why():
+    forgiven = gallery.item("hand.top", 2, "Top", cause=verbatim("Charged under hand.straight."))
+    assert "Charged under hand.straight." in text_of(Grade(result=gallery.result(items=(forgiven,))))

@@ -14,7 +14,7 @@ from grader.judging.assignment import Job
 from grader.judging.crashes import CrashLocator, with_crash
 from grader.languages.base import Program
 from grader.model.findings import Finding, Flag
-from grader.model.messages import Message, msg, verbatim
+from grader.model.messages import Message, joined, msg, verbatim
 from grader.sandbox.base import Outcome
 
 IDLE_SECONDS = 2
@@ -106,11 +106,11 @@ class Caller:
         summary = fault_summary(call, crash.cause if crash else None)
         return with_crash(msgspec.structs.replace(finding, summary=summary), crash)
 
-    def fault_line(self, case: Case, call: Call) -> str:
+    def fault_line(self, case: Case, call: Call) -> Message:
         """For a transcript."""
         finding = self.with_fault(Finding(verbatim("")), case, call)
         place = f" ({finding.place.file}:{finding.place.line})" if finding.place else ""
-        return finding.summary.say() + place
+        return joined((finding.summary, place), "")
 
     def debug_report(self, case: Case, program: Program) -> str:
         return self._launch([case], DEBUG_SECONDS, "debug", program=program).stderr.decode(errors="replace")

@@ -23,7 +23,7 @@ from grader.judging.checks import Check, wrong_in
 from grader.judging.examiner import Replay
 from grader.judging.misconceptions import Mistake
 from grader.model.findings import Diff, Finding
-from grader.model.messages import msg
+from grader.model.messages import Text, joined, msg
 from reference.blackjack import Outcome
 from reference.card_judge.answers import hand_of, suit_num
 from reference.card_judge.rules import Rules
@@ -112,13 +112,13 @@ class CardJudgeExaminer(CallExaminer[Rules, Question]):
 
     def replay(self, deck: CardJudgeDeck) -> Replay:
         answers = self._ask(list(deck.questions()))
-        expected, observed = deck.heading(), deck.heading()
+        expected, observed = list[Text](deck.heading()), list[Text](deck.heading())
         for question, call in answers.items():
             right = self._is_right(question, call)
             expected.append(question.line(call.value if right else self._explainer.expected(question)))
             fault = call.fault and self.caller.fault_line(question.case(self.rules), call)
             observed.append(fault or question.line(call.value))
-        diff = Diff(msg("Each call and its answer"), "\n".join(expected), "\n".join(observed))
+        diff = Diff(msg("Each call and its answer"), joined(expected), joined(observed))
         return Replay(diff, wrong_in(self._checks(answers)))
 
     def _plain_check(self, question: Question, call: Call, helpers: Answers) -> Check:

@@ -33,4 +33,4 @@ class DrawPoker(CalledAssignment[Rules, DrawDeck]):
         return DrawExaminer(self, job)
 
     def transcript(self, deck: DrawDeck) -> str:
-        return "".join(f"{line(call, state)}\n" for call, state in reference_play(deck, self.rules))
+        return "".join(f"{line(call, state).say()}\n" for call, state in reference_play(deck, self.rules))

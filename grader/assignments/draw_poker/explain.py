@@ -10,6 +10,7 @@ from grader.assignments.draw_poker.play import (
     SEATS,
     DrawState,
     DrawTurn,
+    after_call,
     call_text,
     expected_after,
     line,
@@ -17,7 +18,7 @@ from grader.assignments.draw_poker.play import (
 )
 from grader.judging.checks import Check
 from grader.model.findings import Cards, Exhibit, Finding, Table
-from grader.model.messages import Message, msg, verbatim
+from grader.model.messages import Message, joined, msg, verbatim
 from reference.draw_poker.game import hand_of
 from reference.draw_poker.rules import Rules
 from reference.numbered_cards import name_of, names_of, rest_of_pack
@@ -34,7 +35,7 @@ def finding_of(turns: Sequence[DrawTurn], aspect: Aspect, rules: Rules) -> Findi
     return Finding(aspect.complaint, tuple(exhibits))
 
 
-def line_asked_for(turn: DrawTurn, rules: Rules) -> str:
+def line_asked_for(turn: DrawTurn, rules: Rules) -> Message:
     broken = [aspect for aspect in aspects(turn, rules) if aspect.complaint]
     if turn.after and not broken:
         return line(turn.call, turn.after)
@@ -42,8 +43,8 @@ def line_asked_for(turn: DrawTurn, rules: Rules) -> str:
         state = turn.before if turn.call.function in ("betOne", "pay") else turn.dealt
         return line(turn.call, expected_after(turn.call, state, rules))
     # Where chance decides, there is no one right line.
-    complaints = (aspect.complaint.say() for aspect in broken if aspect.complaint and turn.after)
-    return f"{call_text(turn.call):22} [{' '.join(complaints) or 'returns'}]"
+    complaints = [aspect.complaint for aspect in broken if aspect.complaint and turn.after]
+    return after_call(turn.call, joined(("[", joined(complaints or [msg("returns")], " "), "]"), ""))
 
 
 def _hands_shown(turn: DrawTurn, aspect: Aspect, rules: Rules) -> Iterator[Exhibit]:

@@ -25,7 +25,7 @@ from grader.judging.checks import Check, Evidence, wrong_in
 from grader.judging.examiner import Replay
 from grader.judging.misconceptions import Mistake
 from grader.model.findings import Diff, Finding
-from grader.model.messages import msg
+from grader.model.messages import joined, msg
 from reference.draw_poker.game import WINNERS
 from reference.draw_poker.rules import Rules
 from reference.numbered_cards import PACK, names_of
@@ -128,11 +128,11 @@ class DrawExaminer(CallExaminer[Rules, Game]):
             for turn in turns
         ]
         narrow = [each for each in self._too_few_cards if any(_cards_dealt(each.function, turns))]
-        observed += (narrow_spread(each).summary.say() for each in narrow)
+        observed += (narrow_spread(each).summary for each in narrow)
         expected = (line_asked_for(turn, self.rules) for turn in turns)
         label = msg("Each call, from the state that your code left")
         wrong = wrong_in(self._checks(deck, case, turns, trust_laid_out_changes=False))
-        diff = Diff(label, "\n".join(expected), "\n".join(observed))
+        diff = Diff(label, joined(expected), joined(observed))
         return Replay(diff, [*map(self._attributed, wrong), *narrow])
 
     def _played(self, planned: Sequence[tuple[DrawDeck, Case]]) -> list[Played]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from grader.assignments.calls.trace import LOADING, Call, are_cards, shown
 from grader.assignments.draw_poker.decks import DrawDeck
+from grader.model.messages import Message, Text, joined, msg, say
 from reference.draw_poker import game
 from reference.draw_poker.rules import Rules
 from reference.numbered_cards import Numbers, names_of, parse_numbers, rest_of_pack
@@ -115,22 +116,32 @@ def as_written(call: Call) -> Call:
     return call._replace(arguments=()) if call.function == "change" else call
 
 
-def call_text(call: Call) -> str:
+def call_text(call: Call) -> Text:
     if call.function == "change":
-        return f"change() of {shown(call.arguments)}"
-    return "laid out" if call.function == "lay" else str(call)
+        return msg("change() of {places}", places=shown(call.arguments))
+    return msg("laid out") if call.function == "lay" else str(call)
 
 
-def outcome_text(call: Call, state: DrawState) -> str:
+def outcome_text(call: Call, state: DrawState) -> Text:
     if call.function in ("betOne", "pay"):
         return f"money {shown(state.money)}  bet {shown(state.bet)}"
     if call.function == "judge":
         return shown(state.answer)
     if (seat := call.function.removesuffix(".check")) in SEATS:
         return f"usefulValue {shown(getattr(state, f'{seat}_value'))}  {cards_text(getattr(state, seat))}"
-    hands = f"user {cards_text(state.user)}  dealer {cards_text(state.dealer)}  in use {len(state.use)}"
-    return hands if call.function == "change" else f"{hands}  money {shown(state.money)}"
+    hands = msg(
+        "user {user}  dealer {dealer}  in use {count}",
+        user=cards_text(state.user),
+        dealer=cards_text(state.dealer),
+        count=len(state.use),
+    )
+    return hands if call.function == "change" else joined((hands, f"money {shown(state.money)}"), "  ")
 
 
-def line(call: Call, state: DrawState) -> str:
-    return f"{call_text(call):22} {outcome_text(call, state)}"
+def line(call: Call, state: DrawState) -> Message:
+    return after_call(call, outcome_text(call, state))
+
+
+def after_call(call: Call, outcome: Text) -> Message:
+    text = call_text(call)
+    return joined((text, " " * max(1, 23 - len(say(text))), outcome), "")

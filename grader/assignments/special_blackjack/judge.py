@@ -26,7 +26,7 @@ from grader.judging.checks import Check, last_of, wrong_in
 from grader.judging.examiner import Replay
 from grader.judging.misconceptions import Mistake
 from grader.model.findings import Diff, Finding
-from grader.model.messages import msg
+from grader.model.messages import joined, msg
 from reference.special_blackjack.game import Move, Plan, play
 from reference.special_blackjack.rules import NONE, Effect, Rules, special_array
 from reference.special_blackjack.steps import PLAY
@@ -91,7 +91,7 @@ class BlackjackExaminer(CallExaminer[Rules, Game]):
         )
         expected = (line(turn, turn.corrected()) for turn in turns)
         label = msg("Each call, from the state that your code left")
-        diff = Diff(label, "\n".join(expected), "\n".join(observed))
+        diff = Diff(label, joined(expected), joined(observed))
         return Replay(diff, wrong_in(self._checks(plan, case, turns)))
 
     def _played(self, planned: Sequence[tuple[Plan, Case]]) -> Iterator[Check]:
