@@ -119,6 +119,9 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
     # The rubric's `rules` block: a frozen dataclass or Struct with defaults.
     rules_type: type[RulesT] = cast(Any, NoRules)
     deck_type: type[DeckT] = cast(Any, Deck)
+    # The rubric sets these on the instance, for a model that must run where there is no `Job`.
+    build: BuildSettings = BuildSettings()
+    limits: Limits = Limits()
 
     def __init__(self, rules: RulesT) -> None:
         self.rules = rules

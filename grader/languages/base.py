@@ -125,19 +125,23 @@ class Language(ABC):
     suffixes: ClassVar[tuple[str, ...]]  # of the files that it builds, the usual one first
     syntax: ClassVar[Syntax]
     settings_type: ClassVar[type[BuildSettings]] = BuildSettings
-    # A program that was written for any rubric builds under one of these.
+    # What to change in a rubric's settings, in turn, to build the course's own program on any machine.
     lenient_settings: ClassVar[tuple[Mapping[str, object], ...]] = ({},)
 
     only_on_request: ClassVar[bool] = False  # whether a rubric that names no files leaves it out
 
     main_file: ClassVar[str]  # the usual name of a whole program
     empty_program: ClassVar[str]  # NAME stands for its file's name, less the suffix
+    empty_unit: ClassVar[str] = ""  # another source file that holds nothing yet
     hello_program: ClassVar[str]  # prints the line `hello`
 
     # For an assignment that calls single functions: what to start, where the language needs to be told,
     # and the CPU time for one call, of which an honest one needs a thousandth.
     call_entry: ClassVar[str | None] = None
     call_milliseconds: ClassVar[int] = 500
+
+    # Where there are memory faults: what makes the debugging build report them all, leaks too.
+    memory_environment: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, sandbox: Sandbox, settings: BuildSettings, compiler: Path | None = None) -> None:
         """`settings` is the rubric's whole `build` block."""
@@ -155,6 +159,10 @@ class Language(ABC):
         """Shell commands that give the Gradescope image this toolchain."""
         script = Path(__file__).parent / cls.name / "install.sh"
         return script.read_text(encoding="utf-8") if script.exists() else ""
+
+    def terms(self) -> Message | None:
+        """What a handout must say of these settings."""
+        return None
 
     def requirements(self) -> tuple[str, ...]:
         """What pip must install for these settings."""
@@ -199,6 +207,10 @@ class Language(ABC):
         self, sources: Mapping[str, str], driver: Driver, folder: Path
     ) -> MemoryChecker | None:
         """None for a language without such faults, or a toolchain that can't find them."""
+        return None
+
+    def read_memory_fault(self, report: str, sources: Mapping[str, str]) -> MemoryFault | None:
+        """From the standard error of a debugging build that ran with `memory_environment`."""
         return None
 
     def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:

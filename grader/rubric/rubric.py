@@ -122,7 +122,9 @@ class Rubric(Struct, frozen=True, kw_only=True):
     def load_assignment(self, rulings: Mapping[str, object] | None = None) -> Assignment[Any, Any]:
         """The assignment under this rubric's rules, with `rulings` over them."""
         kind = assignment_class(self.assignment)
-        return kind(msgspec.convert({**self.rules, **(rulings or {})}, kind.rules_type, dec_hook=_path))
+        assignment = kind(msgspec.convert({**self.rules, **(rulings or {})}, kind.rules_type, dec_hook=_path))
+        assignment.build, assignment.limits = self.build, self.limits
+        return assignment
 
 
 def plain(value: object) -> Any:

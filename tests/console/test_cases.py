@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.assignments.console.cases import MOST_CHOICES, RAND_MAX, TemplateDraw, raw_values
+from grader.assignments.console.rand import MOST_CHOICES, RAND_MAX, raw_values
+from grader.assignments.homework.templates import TemplateDraw
 from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from tests.handins import write_files

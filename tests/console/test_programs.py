@@ -153,7 +153,7 @@ import glob, os, sys
 here = os.path.dirname(__file__)
 places = ["note", here + "/note"]
 seen = [path for path in places if os.path.exists(path)]
-for path in [{str(tmp_path / "model.py")!r}, *glob.glob({str(cache_folder() / "console-answers-*/*")!r})]:
+for path in [{str(tmp_path / "model.py")!r}, *glob.glob({str(cache_folder() / "model-answers-*/*")!r})]:
     try: seen.append(open(path).read())
     except OSError: pass
 for path in places:

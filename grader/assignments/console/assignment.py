@@ -1,74 +1,33 @@
 """The console assignment, as the engine sees it."""
 
 import dataclasses
-from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from grader.assignments.console.comparing import explained, mismatch, pieces, screen
 from grader.assignments.console.examiner import ConsoleExaminer, example
-from grader.assignments.console.model import (
-    ModelProgram,
-    empty_program,
-    expected_files,
-    names_in,
-    only_language,
-    read_program,
-)
+from grader.assignments.console.model import ModelProgram
 from grader.assignments.console.rules import ConsoleCase, ConsoleRules, PlannedCase
+from grader.assignments.homework.assignment import Example, Homework
 from grader.formats.yaml_files import did_you_mean
-from grader.judging.assignment import Files, Handout, Job, Rule
-from grader.judging.checked import CheckedAssignment
-from grader.languages.registry import by_language
+from grader.judging.assignment import Job
 from grader.model.errors import UsageError, cause_of
-from grader.model.messages import Locale, msg, verbatim
-from grader.model.result import BUILD_ITEM, PUBLIC_SEED
+from grader.model.messages import Message, msg
+from grader.model.result import PUBLIC_SEED
 
 
-class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
+class Console(Homework[ConsoleRules, ConsoleCase]):
     rules_type = ConsoleRules
     deck_type = ConsoleCase
+    is_whole_program = True
 
-    def __init__(self, rules: ConsoleRules) -> None:
-        super().__init__(rules)
-        if BUILD_ITEM in rules.checks:
-            raise UsageError(
-                msg(
-                    "{item} passes when a submission builds; give the check another id",
-                    item=BUILD_ITEM,
-                )
-            )
-        own = [*names_in(rules.starter), *names_in(rules.model)]
-        self._files = expected_files(rules.files, first=by_language(own))
+    def asked(self, item: str) -> Message:
+        return explained(self.rules.matching(item))
 
-    def files(self) -> Mapping[str, Files]:
-        return self._files
-
-    def items(self) -> Mapping[str, Rule]:
-        items = {}
-        for item, check in self.rules.checks.items():
-            rule = explained(self.rules.matching(item))
-            if about := check.about.strip():
-                rule = msg("{about} {rule}", about=about, rule=rule)
-            title = item.rpartition(".")[2].replace("_", " ").capitalize()
-            items[item] = Rule(verbatim(title), rule, proof="any")
-        return items
-
-    def starter(self, language: str) -> Mapping[str, str]:
-        own = self.rules.starter and read_program(self.rules.starter, language)
-        return own or empty_program(language, self._files[language])
-
-    def handout_page(self, language: str, handout: Handout, locale: Locale) -> str:
+    def examples(self) -> Mapping[str, Example]:
         first = {deck.item: deck for deck in reversed(self._decks(PUBLIC_SEED, (), None))}
-        return self.kit_writer.render(
-            f"handout.{locale}.md",
-            locale=locale,
-            handout=handout,
-            handed_in=self._files[language].required,
-            items=self.items(),
-            examples={item: list(example(deck)) for item, deck in first.items()},
-        )
+        return {item: list(example(deck)) for item, deck in first.items()}
 
     def examiner(self, job: Job[ConsoleCase]) -> ConsoleExaminer:
         return ConsoleExaminer(self, job)
@@ -76,9 +35,6 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
     def transcript(self, deck: ConsoleCase) -> str:
         (deck,) = self.answered([replace(deck, output=None) if self.rules.model else deck], None)
         return screen(deck, deck.output or "")
-
-    def course_files(self) -> tuple[Path, ...]:
-        return tuple(path for path in (self.rules.model, self.rules.starter) if path)
 
     def check_course(self, starter: Job[ConsoleCase]) -> None:
         cases = self._decks(starter.seed, starter.decks, starter)
@@ -96,7 +52,7 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
                     )
                 )
         if self.rules.model:
-            self._check_model(ModelProgram(self.rules.model, starter), cases)
+            self._check_model(ModelProgram(self.rules.model, self, starter), cases)
 
     def named_decks(self) -> Mapping[str, ConsoleCase]:
         cases = [case.deck for case in self.rules.cases(PUBLIC_SEED)]
@@ -105,18 +61,6 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
             for item in self.rules.checks
             for number, deck in enumerate((each for each in cases if each.item == item), 1)
         }
-
-    def model_in(self, languages: Collection[str]) -> Path | None:
-        if self.rules.model is None or (language := only_language(self.rules.model)) not in languages:
-            return None
-        files = self._files[language]
-        fits = files.any_name or set(files.required) <= set(names_in(self.rules.model))
-        return self.rules.model if fits else None
-
-    def public_rules(self, shown: Collection[str]) -> ConsoleRules | None:
-        checks = {item: check for item, check in self.rules.checks.items() if item in shown}
-        withheld = tuple(item for item in self.rules.checks if item not in shown)
-        return replace(self.rules, checks=checks, withheld=withheld) if withheld else None
 
     def portable_rules(self, seed: str, decks: Sequence[ConsoleCase]) -> ConsoleRules:
         return self.rules.with_cases(self._decks(seed, decks, None))
@@ -150,7 +94,7 @@ class Console(CheckedAssignment[ConsoleRules, ConsoleCase]):
             return cases
         if self.rules.model is None:
             raise UsageError(msg("this rubric has no model program, so a case must state its `output`"))
-        answers = iter(ModelProgram(self.rules.model, job).answers(unanswered))
+        answers = iter(ModelProgram(self.rules.model, self, job).answers(unanswered))
         return [replace(deck, output=next(answers)) if deck.output is None else deck for deck in cases]
 
     def _check_model(self, model: ModelProgram, cases: Sequence[ConsoleCase]) -> None:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from grader.assignments.console.cases import smaller_choices
 from grader.assignments.console.comparing import first_difference, mismatch, screen
 from grader.assignments.console.model import ModelProgram
 from grader.assignments.console.rules import ConsoleCase, ConsoleRules, PlannedCase
 from grader.assignments.console.running import CaseRunner, ProgramRun, crashed
+from grader.assignments.homework.templates import smaller_choices
 from grader.judging.assignment import Job
 from grader.judging.checks import Blocked, Check, Evidence
 from grader.judging.examiner import Examiner, Replay
@@ -83,8 +83,8 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
     @cached_property
     def _model(self) -> tuple[ModelProgram, CaseRunner]:
         assert self.rules.model, "only a generated case lacks its output, and that needs a model"
-        model = ModelProgram(self.rules.model, self.job)
-        return model, self.cleanup.enter_context(model.built())
+        model = ModelProgram(self.rules.model, self.assignment, self.job)
+        return model, self.cleanup.enter_context(model.runner())
 
     def _fault(self, deck: ConsoleCase, run: ProgramRun) -> Message | None:
         return run.fault or mismatch(deck, run.output, self.rules.matching(deck.item))

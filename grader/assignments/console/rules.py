@@ -10,7 +10,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from grader.assignments.console.cases import TemplateDraw, raw_values
+from grader.assignments.console.rand import raw_values
+from grader.assignments.homework.rules import Memory
+from grader.assignments.homework.templates import TemplateDraw
 from grader.judging.assignment import Deck
 from grader.model.messages import msg
 
@@ -114,6 +116,7 @@ class ItemCases(Matching, frozen=True, kw_only=True):
     """The cases of one rubric item. A bare text is a case's input."""
 
     about: str = ""
+    memory: Memory = False
     cases: Annotated[tuple[CaseSpec | str, ...], Meta(min_length=1)]
 
 

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from grader.assignments.console.cases import raw_values
+from grader.assignments.console.rand import raw_values
 from grader.assignments.console.rules import ConsoleCase, Output
 from grader.cache import cache_folder
 from grader.languages.base import Crash, Language, Program

@@ -14,6 +14,7 @@ from grader.languages.base import (
     Crash,
     Driver,
     Language,
+    MemoryFault,
     MissingToolchain,
     Program,
     shipped,
@@ -39,7 +40,7 @@ from grader.languages.tools import (
     write_files,
 )
 from grader.model.findings import Flag
-from grader.model.messages import msg
+from grader.model.messages import Message, msg
 
 Standard = Literal["c90", "c99", "c11", "c17"]
 # What the compilers of most courses take by default. A newer gcc's own default refuses older code.
@@ -59,6 +60,8 @@ class C(Language):
     only_on_request = True  # elsewhere a .c file is built as C++
     main_file = "main.c"
     empty_program = "#include <stdio.h>\n\nint main(void) {\n    /* Your code here. */\n    return 0;\n}\n"
+    empty_unit = "#include <stdio.h>\n"  # since -pedantic refuses an empty file
+    memory_environment = crashes.MEMORY_ENVIRONMENT
     hello_program = '#include <stdio.h>\nint main(void) { puts("hello"); return 0; }\n'
 
     @cached_property
@@ -78,6 +81,9 @@ class C(Language):
         compiler = inspect(path, "c")
         self.course_flags.require_known(self.sandbox, compiler, "c", self.standard)
         return compiler
+
+    def terms(self) -> Message | None:
+        return self.course_flags.terms("gcc", self.standard)
 
     def toolchain(self) -> str:
         flags = " ".join((self.standard, *self.course_flags.stated))
@@ -119,6 +125,9 @@ class C(Language):
             return Completion(sources)
         return missing.completed(sources, driver.starter, build.log, self.suffixes)
 
+    def read_memory_fault(self, report: str, sources: Mapping[str, str]) -> MemoryFault | None:
+        return crashes.read_memory_fault(report, sources)
+
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
         return crashes.read_crash(report, sources)
 
@@ -135,10 +144,12 @@ class C(Language):
         libraries = [*self.course_flags.linking, *(f"-l{name}" for name in driver.libraries), "-lm"]
         if any(name.endswith(UNIT_SUFFIXES) for name in driver.files):
             libraries.append("-lstdc++")
-        linked: list[str | Path] = [*sorted(shared.glob("*.o")), *compiler.link_flags, *libraries]
+        cached = [shared, crashes.leak_check(self.sandbox, compiler)] if checks else [shared]
+        ready = (path for place in cached for path in sorted(place.glob("*.o")))
+        linked: list[str | Path] = [*ready, *compiler.link_flags, *libraries]
         if not driver.files:
             step = [compiler.path, *own, "-xc", *units, "-xnone", *linked, "-o", PROGRAM]
-            return self._tools.run([step], folder, [shared])
+            return self._tools.run([step], folder, cached)
 
         objects = {f"student-{index}.o": unit for index, unit in enumerate(units)}
         steps: list[Step] = [[compiler.path, *own, "-xc", "-c", unit, "-o", o] for o, unit in objects.items()]
@@ -153,7 +164,7 @@ class C(Language):
                 [compiler.path, *self.course_flags.compiling, *checks, *objects, *linked, "-o", PROGRAM],
             ],
             folder,
-            [shared],
+            cached,
         )
 
     def _shared(self, driver: Driver) -> Path:

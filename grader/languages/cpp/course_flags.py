@@ -41,6 +41,10 @@ class CourseFlags:
     def linking(self) -> tuple[str, ...]:
         return tuple(flag for flag in self.stated if flag.startswith(_FOR_LINKING))
 
+    def terms(self, compiler: str, standard: str) -> Message:
+        command = " ".join((compiler, f"-std={standard}", *self.stated))
+        return msg("Your code must build with `{command}`.", command=command)
+
     def able_to_run(self, program: Program) -> Program:
         """A course may turn the sanitizers on itself."""
         if not any(flag.startswith("-fsanitize=") for flag in self.stated):

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
-from grader.languages.base import Crash, Driver, Health, Language
+from grader.cache import built_once
+from grader.languages.base import Crash, Driver, Health, Language, MemoryFault, shipped
+from grader.languages.cpp.compiler import Compiler
 from grader.languages.scripts import MAX_FRAMES, ending_of, own_file
-from grader.languages.tools import shortened
+from grader.languages.tools import Tools, shortened, write_files
 from grader.model.findings import Place
-from grader.model.messages import msg
-from grader.sandbox.base import Limits
+from grader.model.messages import msg, nmsg
+from grader.sandbox.base import Limits, Sandbox
 from grader.sandbox.scratch import scratch_folder
 
 # Only the checks whose faults crash a program. Others would stop it short of the crash in question.
@@ -19,7 +22,15 @@ ENVIRONMENT = {
     ":quarantine_size_mb=16:verify_asan_link_order=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
+# Frames stay on the real stack, where the leak check looks. What a rubric's rule does not forbid goes on.
+MEMORY_ENVIRONMENT = {
+    "ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":detect_stack_use_after_return=0"
+    ":new_delete_type_mismatch=0:allocator_may_return_null=1:detect_odr_violation=0",
+    "DECKGRADER_LEAKS": "1",
+}
 
+_LEAKS = re.compile(r"ERROR: LeakSanitizer: (\d{1,12}) blocks, (\d{1,20}) bytes")
+_OVERRUN = re.compile(r"(?:over|under)flow$|^SEGV$|^negative-size-param$|^unknown-crash$")
 _FRAME = re.compile(
     r"^ *#\d+ 0x\w+ in (?P<function>.*?) (?P<file>/.*?|\S+?):(?P<line>\d+)(?::\d+)?$", re.MULTILINE
 )
@@ -46,17 +57,74 @@ def read_crash(report: str, sources: Mapping[str, str]) -> Crash | None:
     if cause is None:
         return None
     # Later stacks say where the memory was allocated and freed.
-    first_stack = "".join(re.split(r"(?m)^(?= *#0 )", report)[1:2])
-    frames = [
-        (Place(file, int(frame["line"])), frame["function"])
-        for frame in _FRAME.finditer(first_stack)
-        if (file := _own_file(frame["file"], sources))
-    ]
+    frames = next(iter(_stacks(report, sources)), [])
     place = frames[0][0] if frames else None
     if not place and (match := _UNDEFINED.search(report)) and (file := _own_file(match["file"], sources)):
         place = Place(file, int(match["line"]))
     lines = dict.fromkeys(f"  {at.file}:{at.line} in {function}" for at, function in frames)
     return Crash(cause, shortened("\n".join([cause, *list(lines)[:MAX_FRAMES]])), place)
+
+
+def read_memory_fault(report: str, sources: Mapping[str, str]) -> MemoryFault | None:
+    report = ending_of(report)
+    places = [frames[0][0] if frames else None for frames in _stacks(report, sources)]
+    if leaks := _LEAKS.search(report):
+        message = nmsg(
+            "Memory that is allocated here is never freed. In all, {count} block of {size} bytes is lost.",
+            "Memory that is allocated here is never freed. In all, {count} blocks of {size} bytes are lost.",
+            count=int(leaks[1]),
+            size=int(leaks[2]),
+        )
+        return next((MemoryFault(message, place) for place in places if place), None)
+    crash = read_crash(report, sources)
+    if not (crash and crash.place):
+        return None
+    kind = address[1] if (address := _ADDRESS.search(report)) else ""
+    freed_at = next((f"{place.file}:{place.line}" for place in places[1:2] if place), "")
+    if kind in ("heap-use-after-free", "double-free") and freed_at:
+        message = (
+            msg("This frees memory that was already freed at {place}.", place=freed_at)
+            if kind == "double-free"
+            else msg("This uses memory that was freed at {place}.", place=freed_at)
+        )
+    elif "use-after" in kind or kind in ("double-free", "bad-free"):
+        message = msg("This uses or frees memory that is gone, or that was never allocated.")
+    elif index := re.match(r"index (-?\d+) out of bounds for type '[^[]*\[(\d+)\]", crash.cause):
+        message = msg(
+            "Index {index} is outside this array, whose {size} elements are numbered 0 to {last}.",
+            index=int(index[1]),
+            size=int(index[2]),
+            last=int(index[2]) - 1,
+        )
+    elif (_OVERRUN.search(kind) and kind != "stack-overflow") or re.match("index |front", crash.cause):
+        message = msg("This reads or writes outside an array or a vector.")
+    else:
+        return None
+    return MemoryFault(message, crash.place)
+
+
+def leak_check(sandbox: Sandbox, compiler: Compiler) -> Path:
+    """The folder of its object."""
+    files = shipped("cpp/leak_check")
+
+    def build(folder: Path) -> None:
+        write_files(folder, files)
+        step = [compiler.path, "-xc", "-std=gnu11", "-O2", "-c", *files]
+        Tools(sandbox, compiler.readable, compiler.environment).run([step], folder).insist("the leak check")
+
+    return built_once("leak-check", repr((compiler.identity, files)), build)
+
+
+def _stacks(report: str, sources: Mapping[str, str]) -> list[list[tuple[Place, str]]]:
+    """The student's frames of each, with their functions."""
+    return [
+        [
+            (Place(file, int(frame["line"])), frame["function"])
+            for frame in _FRAME.finditer(stack)
+            if (file := _own_file(frame["file"], sources))
+        ]
+        for stack in re.split(r"(?m)^(?= *#0 )", report)[1:]
+    ]
 
 
 def health(language: Language) -> Health:

@@ -23,6 +23,7 @@ from grader.languages.base import (
     Health,
     Language,
     MemoryChecker,
+    MemoryFault,
     MissingToolchain,
     Program,
 )
@@ -44,6 +45,7 @@ MAX_ATTEMPTS = 6
 STANDARDS = ("gnu++98", "c++11", "c++14", "c++17", "c++20")
 KNOWN_TO_GXX48 = STANDARDS[:2]
 _STAND_IN = ", stand-in for g++ 4.8"
+_LENIENT = {"allow_windows_code": True, "require_gxx48": False}
 _STANDARD = Setting("standard", msg("C++ standard"), example="c++17")
 OUT_OF_ROOM = re.compile(
     "out of memory|memory exhausted|Cannot allocate memory|bad_alloc|File size limit|File too large"
@@ -84,7 +86,8 @@ class Cpp(Language):
         reflection=r"\b(?:dlsym|dlopen|asm|__asm(?:__)?|__builtin_(?:frame|return)_address)\b|/proc/self",
     )
     settings_type = CppSettings
-    lenient_settings = tuple({"standard": each, "allow_windows_code": True} for each in STANDARDS)
+    lenient_settings = (_LENIENT, {**_LENIENT, "standard": "c++11"})
+    memory_environment = crashes.MEMORY_ENVIRONMENT
     main_file = "main.cpp"
     empty_program = "#include <iostream>\n\nint main() {\n    // Your code here.\n    return 0;\n}\n"
     # The header is one of those that are precompiled.
@@ -110,6 +113,9 @@ class Cpp(Language):
     def standard(self) -> str:
         """The rubric's, unless a TA has set a newer one for this student."""
         return self.options.standard
+
+    def terms(self) -> Message | None:
+        return self.course_flags.terms("g++", self.options.standard)
 
     def require_named_toolchain(self) -> None:
         if self.compiler or self.options.require_gxx48:
@@ -208,6 +214,7 @@ class Cpp(Language):
                 student_flags=(*usual.student_flags, "-O0", "-w"),
                 link_flags=(crashes.SANITIZERS, *usual.link_flags),
                 precompile=False,
+                support=(crashes.leak_check(self.sandbox, compiler),),
             )
             variant, attempt = self._settle(builder, sources, driver, folder)
             if not attempt.failed_at:
@@ -252,6 +259,9 @@ class Cpp(Language):
                 msg("{name} is none of the standards {known}.", name=standard, known=known), _STANDARD
             )
         return self._under(standard.lower()), (_STANDARD,)
+
+    def read_memory_fault(self, report: str, sources: Mapping[str, str]) -> MemoryFault | None:
+        return crashes.read_memory_fault(report, sources)
 
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
         return crashes.read_crash(report, sources)

@@ -112,6 +112,11 @@ class Python(Language):
             f" ({', '.join(packages.versions)})" if packages else ""
         )
 
+    def terms(self) -> Message | None:
+        if not (packages := ", ".join(self.requirements())):
+            return None
+        return msg("Besides the standard library, you may import {packages}.", packages=packages)
+
     def requirements(self) -> tuple[str, ...]:
         return tuple(getattr(self.settings, "packages", ()))
 

@@ -1,4 +1,4 @@
-"""Generates cases: the fields of a template, such as `{n = 1..9}`, and a case's scripted random numbers."""
+"""Generates cases: the fields of a template, such as `{n = 1..9}`, and the choices that shrink them."""
 
 import random
 import re
@@ -39,7 +39,7 @@ class TemplateDraw:
             for _ in range(self._count(repeated[1]) if repeated else 1):
                 yield _PIECE.sub(self._piece, repeated[2] if repeated else template)
 
-    def _choose(self, low: int, high: int) -> int:
+    def choose(self, low: int, high: int) -> int:
         source = self.source
         value = source.randint(low, high) if isinstance(source, random.Random) else next(source, 0)
         self.choices.append(max(low, min(high, value)))
@@ -47,7 +47,7 @@ class TemplateDraw:
 
     def _letter(self) -> str:
         if not isinstance(self.source, random.Random):
-            return ascii_lowercase[self._choose(0, len(ascii_lowercase) - 1)]
+            return ascii_lowercase[self.choose(0, len(ascii_lowercase) - 1)]
         self.choices += self.source.choices(range(len(ascii_lowercase)))
         return ascii_lowercase[self.choices[-1]]
 
@@ -67,7 +67,7 @@ class TemplateDraw:
         if found := re.fullmatch(rf"({_AMOUNT}) +letters", field):
             return "".join(self._letter() for _ in range(self._count(found[1])))
         if "|" in field:
-            return field.split("|")[self._choose(0, field.count("|"))].strip()
+            return field.split("|")[self.choose(0, field.count("|"))].strip()
         if found := re.fullmatch(rf"({_VALUE}) *\.\. *({_VALUE})", field):
             return self._between(self._number(found[1]), self._number(found[2]), field)
         if re.fullmatch(_VALUE, field):
@@ -91,7 +91,7 @@ class TemplateDraw:
                 )
             )
         places = max(-int(end.as_tuple().exponent) for end in (low, high))
-        drawn = self._choose(int(low.scaleb(places)), int(high.scaleb(places)))
+        drawn = self.choose(int(low.scaleb(places)), int(high.scaleb(places)))
         return f"{Decimal(drawn).scaleb(-places):f}"
 
     def _value(self, value: str) -> str:
@@ -137,37 +137,3 @@ def smaller_choices(choices: Sequence[int]) -> Iterator[Sequence[int]]:
             yield [*before, half, *after[abs(value - half) :]]
             yield [*before, step, *after]
             yield [*before, step, *after[1:]]
-
-
-RAND_MAX = 2**31 - 1
-# Beyond its square root, no value need be both the right remainder and the right share of the range.
-MOST_CHOICES = 40_000
-MOST_VALUES = 5000  # they travel in an environment variable
-
-_ENTRY = re.compile(r"([0-9]{1,10})(?:/([0-9]{1,10}))?")
-
-
-def raw_values(script: str) -> list[int]:
-    """`7` is the raw value 7. `2/6` is outcome 2 of 0 to 5, whether a program takes a remainder or scales."""
-    values = []
-    for entry in script.replace(",", " ").split():
-        if not (written := _ENTRY.fullmatch(entry)) or int(written[1]) > RAND_MAX:
-            raise ValueError(
-                msg("`rand` can't hold {entry}; write a raw value, or an outcome like 2/6", entry=entry[:40])
-            )
-        value = int(written[1])
-        if written[2]:
-            if not value < (choices := int(written[2])) <= MOST_CHOICES:
-                raise ValueError(
-                    msg(
-                        "`rand` can't hold {entry}; outcomes count from 0, out of at most {limit}",
-                        entry=entry,
-                        limit=MOST_CHOICES,
-                    )
-                )
-            middle = (2 * value + 1) * (RAND_MAX + 1) // (2 * choices) - choices // 2
-            value = middle + (value - middle) % choices
-        values.append(value)
-    if len(values) > MOST_VALUES:
-        raise ValueError(msg("`rand` holds more than the limit of {limit} values", limit=MOST_VALUES))
-    return values
