@@ -7,7 +7,7 @@ from math import ceil
 from statistics import mean, median
 
 from grader.gradebook.batch import Batch
-from grader.gradebook.final_grade import left_behind
+from grader.gradebook.final_grade import is_left_behind, left_behind
 from grader.gradebook.grade import Grade
 from grader.model.messages import Locale, Message, joined, msg
 from grader.model.result import Item
@@ -143,7 +143,7 @@ def concerns(grade: Grade) -> list[Message]:
     """Why this grade needs a person, apart from the marks that every grade needs."""
     result = grade.result
     doubts = [flag.message for flag in grade.flags if flag.kind == "review"]
-    if result.status in NEXT_STEPS and grade.score is None:
+    if result.status in NEXT_STEPS and grade.score is None and not is_left_behind(grade):
         return [joined((result.cause or STATUSES[result.status], NEXT_STEPS[result.status]), " "), *doubts]
     return doubts
 

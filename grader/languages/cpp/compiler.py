@@ -149,8 +149,12 @@ def _probe(path: str, dialect: str, identity: str, scratch: Path) -> Compiler:
     link_flags = QUICK_LINKING if links(*QUICK_LINKING) else tuple(filter(links, QUICK_LINKING))
     if not link_flags and not links():
         raise UsageError(
-            f"{path} cannot link {dialect.upper()}; install binutils and the C library's headers"
-            + ("" if is_c else ", and name g++, not gcc")
+            msg(
+                "{path} cannot link {language}; install binutils and the C library's headers{hint}",
+                path=str(path),
+                language=dialect.upper(),
+                hint="" if is_c else msg(", and name g++, not gcc"),
+            )
         )
 
     library = Path(ask("-print-file-name=libstdc++.so") or "")
