@@ -12,6 +12,8 @@ rules:
   mine_at_showdown: true
   second_pair_decides: true
   straight_suit_from: top     # or lowest
+  ace_low_straight: false     # whether A-2-3-4-5 is a straight
+  stakes: [100, 200, 400, 800]
   exact_output: false
 
 build:

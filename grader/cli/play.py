@@ -23,11 +23,15 @@ def play(
         Path | None,
         Option("--against", metavar="PATH", help="Play this archive or folder beside the reference."),
     ] = None,
+    real: Annotated[
+        bool, Option("--real", help="With --against: run the course's own main, with nothing repaired.")
+    ] = False,
     rubric_name: RubricName = DEFAULT_RUBRIC,
     compiler: Compiler = None,
     locale: LocaleName = None,
 ) -> None:
     """Show how the reference plays a deck, alone or beside a submission."""
+    from grader.model.messages import msg
     from grader.report.locales import choose_locale
     from grader.rubric.decks import deck_named, parse_deck
     from grader.rubric.loading import load_rubric
@@ -35,18 +39,20 @@ def play(
     rubric = load_rubric(rubric_name, public=True)
     language = choose_locale(locale, rubric.locale)
     if name is not None and case is not None:
-        raise UsageError("give a DECK or --case, not both")
+        raise UsageError(msg("give a DECK or --case, not both"))
+    if real and not against:
+        raise UsageError(msg("--real needs --against and a submission"))
     if case is not None:
         deck = parse_deck(case, "--case", rubric)
     elif name is not None:
         deck = deck_named(name, rubric)
     elif against:
-        raise UsageError("--against needs a DECK or --case; `grade play` lists the decks")
+        raise UsageError(msg("--against needs a DECK or --case; `grade play` lists the decks"))
     else:
         _list_decks(rubric)
         return
     if against:
-        _play_against(against, deck, rubric, compiler, language)
+        _play_against(against, real, deck, rubric, compiler, language)
     else:
         print(rubric.load_assignment(deck.rules).transcript(deck).removesuffix("\n"))
 
@@ -63,7 +69,7 @@ def _list_decks(rubric: "Rubric") -> None:
 
 
 def _play_against(
-    path: Path, deck: "Deck", rubric: "Rubric", compiler: Path | None, locale: "Locale"
+    path: Path, real: bool, deck: "Deck", rubric: "Rubric", compiler: Path | None, locale: "Locale"
 ) -> None:
     from grader.engine.machine import own_grader
     from grader.engine.self_check import open_own
@@ -82,4 +88,4 @@ def _play_against(
         if job is None:
             show_exhibit(Listing(msg("The submission does not build."), build.log.output), locale)
             raise Exit(1)
-        show_exhibit(assignment.replay(deck, job), locale)
+        show_exhibit((assignment.play_real if real else assignment.replay)(deck, job), locale)

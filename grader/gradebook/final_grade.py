@@ -31,7 +31,7 @@ from grader.gradebook.marks import (
 from grader.gradebook.store import Store
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message, joined, msg, verbatim
-from grader.model.result import Penalty, Result
+from grader.model.result import DOES_NOT_RUN, Penalty, Result
 
 # Flags about the marks themselves. They go away when the marks are put right, and can't be settled.
 CONFLICT = "marks.conflict"
@@ -186,7 +186,8 @@ def _penalties(
     result: Result, batch: Batch, patch: AppliedPatch | None, settings: AppliedSettings | None
 ) -> Iterator[Penalty]:
     """All but lateness. A code is charged once, however many flags have it."""
-    for code, flag in {flag.code: flag for flag in result.flags if flag.kind == "repair"}.items():
+    priced = (f for f in result.flags if f.kind == "repair" or (f.kind, f.code) == ("warning", DOES_NOT_RUN))
+    for code, flag in {flag.code: flag for flag in priced}.items():
         if points := batch.rubric.penalties.get(code):
             yield Penalty(points, flag.message)
     if patch and patch.penalty:

@@ -9,5 +9,6 @@ misconceptions.py   which known mistake explains the wrong answers
 shrinker.py         the simplest case that fails in the same way
 crashes.py          the line at which a program crashed
 prying.py           source code that may reach past the kit
+course_program.py   whether the course's real main finishes a game
 kits.py             starters, kits and handouts, from templates
 """

@@ -12,7 +12,7 @@ import msgspec
 from grader.languages.base import BuildSettings, Driver, Language, Program
 from grader.model.errors import UsageError
 from grader.model.findings import Diff, Examination
-from grader.model.messages import Message
+from grader.model.messages import Message, msg
 from grader.sandbox.base import Limits, Outcome
 
 TEXTS = "text for a report goes through `verbatim`"
@@ -62,6 +62,14 @@ class Files:
     optional: tuple[str, ...] = ()  # the starter's copy stands in for a missing one
     # For a whole program, whose file may have any name and which may span several.
     any_name: bool = False
+
+
+@dataclass(frozen=True)
+class CourseProgram:
+    """The course's real main and other files, as a student builds them."""
+
+    driver: Driver
+    last_line: bytes = b""  # text that it prints only when a game is over
 
 
 @dataclass(frozen=True)
@@ -156,6 +164,14 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
     def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
         """The student's play of one deck, beside what the rules ask of the same play."""
         raise UsageError("this assignment replays no decks; it has no `replay`")
+
+    def course_program(self, language: str) -> CourseProgram | None:
+        """What is run as well if the driver had to help, to see whether the real game can be played."""
+        return None
+
+    def play_real(self, deck: DeckT, job: Job[DeckT]) -> Diff:
+        """One deck played by the course's real main, with no help, beside the reference's play."""
+        raise UsageError(msg("this assignment has no main of its own to play a deck with; leave out --real"))
 
     def contest(self) -> Contest | None:
         """How strategies are ranked, if the game has any."""

@@ -1,5 +1,6 @@
 """An assignment whose verdicts, findings, replays and kit all come from the framework."""
 
+import dataclasses
 import inspect
 from abc import abstractmethod
 from collections import defaultdict
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 
 from grader.judging.assignment import Assignment, DeckT, Handout, Job, RulesT
 from grader.judging.checks import Check, wrong_in
+from grader.judging.course_program import does_not_run
 from grader.judging.crashes import with_crash
 from grader.judging.examiner import Examiner
 from grader.judging.kits import KitWriter, handout_sections, with_terms
@@ -19,7 +21,7 @@ from grader.judging.misconceptions import Mistake, charged_to, fit
 from grader.judging.prying import prying
 from grader.judging.shrinker import shrink
 from grader.judging.verdicts import Tally
-from grader.model.findings import Diff, Examination, Finding
+from grader.model.findings import Diff, Examination, Finding, Flag
 from grader.model.messages import Locale, joined, msg
 
 
@@ -35,7 +37,7 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
     def examine(self, job: Job[DeckT]) -> Examination:
         examiner = self.examiner(job)
         with examiner.cleanup:
-            examination = examiner.calibrate() or _examination(examiner)
+            examination = examiner.calibrate() or _examination(self, examiner)
         doubts = prying(job.sources, self.starter(job.language.name), job.language.syntax)
         return replace(examination, flags=(*examination.flags, *doubts))
 
@@ -83,7 +85,7 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
         return {"language": language, "handout": handout, "handed_in": handed_in, "items": self.items()}
 
 
-def _examination(examiner: Examiner[Any, Any]) -> Examination:
+def _examination(assignment: Assignment[Any, Any], examiner: Examiner[Any, Any]) -> Examination:
     cases = examiner.cases()
     tally = _tally(examiner, cases)
     if tally.blocked:
@@ -91,9 +93,20 @@ def _examination(examiner: Examiner[Any, Any]) -> Examination:
     count = examiner.count_cases(cases)
     # Before shrinking, whose runs must change nothing but the examples.
     flags = (*examiner.flags({item: tally.verdict(item) for item in examiner.items}), *tally.doubts())
+    flags += _real_program_flags(assignment, examiner, tally)
     findings = _findings(examiner, tally)
     verdicts = {item: tally.verdict(item, tuple(findings[item])) for item in examiner.items}
     return Examination(count, verdicts, flags, tuple(examiner.exhibits()))
+
+
+def _real_program_flags(
+    assignment: Assignment[Any, Any], examiner: Examiner[Any, Any], tally: Tally
+) -> tuple[Flag, ...]:
+    language, wrong = examiner.job.language.name, [check for each in tally.charged.values() for check in each]
+    if not (examiner.needed_help(wrong) and (course := assignment.course_program(language))):
+        return ()
+    driver = dataclasses.replace(course.driver, starter=assignment.starter(language))
+    return does_not_run(examiner.job, dataclasses.replace(course, driver=driver))
 
 
 def _tally(examiner: Examiner[Any, Any], cases: Sequence[Any]) -> Tally:

@@ -65,6 +65,10 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
         """How many games or calls have run. It is asked before shrinking."""
         return len(planned)
 
+    def needed_help(self, wrong: Sequence[Check]) -> bool:
+        """Whether the driver repaired or survived something, so that the course's real main is tried."""
+        return any(check.crash_report is not None for check in wrong)
+
     def flags(self, verdicts: Mapping[str, Verdict]) -> Iterable[Flag]:
         """The verdicts have no findings yet."""
         return ()

@@ -14,7 +14,7 @@ from grader.formats.text import DEFAULT_ENCODINGS
 from grader.judging.assignment import Assignment
 from grader.languages.registry import BuildBlock
 from grader.model.messages import Locale
-from grader.model.result import BUILD_ITEM, PUBLIC_SEED
+from grader.model.result import BUILD_ITEM, DOES_NOT_RUN, PUBLIC_SEED
 from grader.rubric.discovery import assignment_class
 from grader.rubric.late_policy import LatePolicy
 from grader.sandbox.base import Limits
@@ -27,7 +27,7 @@ PACKAGING_REPAIRS = ("archive_format", "nested_archive", "enclosing_folder", "ex
 REPAIRS = (
     *PACKAGING_REPAIRS,
     *("archive_name", "unsafe_member", "file_name", "file_name_case", "missing_file", "include_name"),
-    *("encoding", "line_endings", "windows_code", "own_main"),
+    *("encoding", "line_endings", "windows_code", "own_main", DOES_NOT_RUN),
 )
 
 Points = Annotated[float, Meta(ge=0, le=1_000_000)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reference.cards import FULL_DECK, Card
 from reference.seven_poker.dealing import first_face_up, goes_face_up, leader_of, turns
 from reference.seven_poker.hands import Combination, Condition, evaluate, showdown_strength
-from reference.seven_poker.rules import FIRST_CARDS, SEATS, STAKES, STARTING_MONEY, USER, Rules
+from reference.seven_poker.rules import FIRST_CARDS, SEATS, STARTING_MONEY, USER, Rules
 
 Hands = Mapping[int, tuple[Card, ...]]  # by living seat
 
@@ -41,6 +41,7 @@ class Game:
     winner: int
     bank: int
     money: tuple[int, ...]
+    rules: Rules
 
 
 def ai_dies(set_number: int, own: Condition, other_tables: Iterable[Condition]) -> bool:
@@ -68,11 +69,11 @@ def play(plan: Plan, rules: Rules, money: Sequence[int] | None = None) -> Game:
     hands = {seat: tuple(next_card(seat) for _ in range(FIRST_CARDS)) for seat in SEATS}
     tables = {seat: tuple(first_face_up(hands[seat], rules)) for seat in SEATS}
     rounds = [Round(0, tuple((seat, card) for seat in SEATS for card in hands[seat]), dict(tables))]
-    bank, leader = 0, USER
+    bank, leader, ace_low = 0, USER, rules.ace_low_straight
 
-    for set_number, stake in STAKES.items():
+    for set_number, stake in enumerate(rules.stakes, 1):
         if set_number == 1 or rules.leader_chosen == "each_draw":
-            leader = leader_of({seat: evaluate(cards) for seat, cards in tables.items()}, rules)
+            leader = leader_of({seat: evaluate(cards, ace_low) for seat, cards in tables.items()}, rules)
         dealt = tuple((seat, next_card(seat)) for seat in turns(leader, hands, rules))
         for seat, card in dealt:
             if seat in hands:
@@ -80,7 +81,7 @@ def play(plan: Plan, rules: Rules, money: Sequence[int] | None = None) -> Game:
                 tables[seat] += (card,) if goes_face_up(set_number, rules) else ()
         shown = dict(tables)
         for seat in shown:
-            if _dies(seat, set_number, plan, hands, tables):
+            if _dies(seat, set_number, plan, hands, tables, ace_low):
                 del hands[seat], tables[seat]
             else:
                 purses[seat] -= stake
@@ -91,16 +92,16 @@ def play(plan: Plan, rules: Rules, money: Sequence[int] | None = None) -> Game:
 
     winner = winner_of(hands, rules)
     purses[winner] += bank
-    return Game(tuple(rounds), hands, winner, bank, tuple(purses))
+    return Game(tuple(rounds), hands, winner, bank, tuple(purses), rules)
 
 
-def _dies(seat: int, set_number: int, plan: Plan, hands: Hands, tables: Hands) -> bool:
+def _dies(seat: int, set_number: int, plan: Plan, hands: Hands, tables: Hands, ace_low: bool) -> bool:
     if set_number == 1 or hands.keys() - {USER} == {seat}:
         return False
     if plan.dies is not None:
         return plan.dies.get(seat) == set_number
-    others = (evaluate(cards) for other, cards in tables.items() if other != seat)
-    return seat != USER and ai_dies(set_number, evaluate(hands[seat]), others)
+    others = (evaluate(cards, ace_low) for other, cards in tables.items() if other != seat)
+    return seat != USER and ai_dies(set_number, evaluate(hands[seat], ace_low), others)
 
 
 def _dealer(plan: Plan) -> Callable[[int], Card]:

@@ -46,12 +46,13 @@ COMPARED_FIELDS: dict[int, tuple[str, ...]] = {
     Combination.ROYAL_STRAIGHT_FLUSH: ("name", "shape"),
 }
 RUN = 5
+LOW_ACE = 1  # the `num` of A-2-3-4-5, where that is a straight
 
 Strength = tuple[int, int, int, int]
 
 
-def evaluate(cards: Collection[Card]) -> Condition:
-    """The best combination in one to seven distinct cards."""
+def evaluate(cards: Collection[Card], ace_low: bool = False) -> Condition:
+    """The best combination in one to seven distinct cards. With `ace_low`, A-2-3-4-5 is a straight."""
     # A set of ranks is an integer with one bit a rank.
     suited = [0] * (len(SUITS) + 1)
     for rank, suit in cards:
@@ -65,7 +66,7 @@ def evaluate(cards: Collection[Card]) -> Condition:
         return Condition(name, rank, best_suit(cards, rank), pair)
 
     flush = next((suit for suit in SUITS if suited[suit].bit_count() >= RUN), 0)
-    if flush and (runs := _run_starts(suited[flush])):
+    if flush and (runs := _run_starts(suited[flush], ace_low)):
         lowest = _highest(runs)
         royal = lowest + RUN - 1 == ACE
         return Condition(
@@ -77,7 +78,7 @@ def evaluate(cards: Collection[Card]) -> Condition:
         return of_rank(Combination.FULL_HOUSE, _highest(thrice))
     if flush:
         return Condition(Combination.FLUSH, _highest(suited[flush]), flush)
-    if runs := _run_starts(held):
+    if runs := _run_starts(held, ace_low):
         return of_rank(Combination.STRAIGHT, _highest(runs))
     if thrice:
         return of_rank(Combination.TRIPLE, _highest(thrice))
@@ -90,7 +91,7 @@ def evaluate(cards: Collection[Card]) -> Condition:
 
 
 def best_suit(cards: Collection[Card], rank: int) -> int:
-    return max([suit for num, suit in cards if num == rank])
+    return max([suit for num, suit in cards if num == rank or (num, rank) == (ACE, LOW_ACE)])
 
 
 def table_strength(table: Condition, rules: Rules) -> Strength:
@@ -101,13 +102,15 @@ def table_strength(table: Condition, rules: Rules) -> Strength:
 
 def showdown_strength(cards: Collection[Card], rules: Rules) -> Strength:
     """Orders whole hands. No two hands from one deck tie."""
-    name, num, second, suit = table_strength(evaluate(cards), rules)
+    name, num, second, suit = table_strength(evaluate(cards, rules.ace_low_straight), rules)
     if name == Combination.STRAIGHT and rules.straight_suit_from == "top":
         suit = best_suit(cards, num + RUN - 1)
     return (name, num, second, suit)
 
 
-def _run_starts(ranks: int) -> int:
+def _run_starts(ranks: int, ace_low: bool) -> int:
+    if ace_low:
+        ranks |= ranks >> ACE << LOW_ACE
     return ranks & ranks >> 1 & ranks >> 2 & ranks >> 3 & ranks >> 4
 
 

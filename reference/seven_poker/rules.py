@@ -6,9 +6,9 @@ from typing import Literal
 USER = 0
 SEATS = (0, 1, 2, 3)
 STARTING_MONEY = 10000
-STAKES = {1: 100, 2: 200, 3: 400, 4: 800}  # by set
 FIRST_CARDS = 3
 LAST_SET = 4
+HIGHEST_STAKE = 10000  # so that a long series stays within an `int`
 
 
 @dataclass(frozen=True)
@@ -25,3 +25,13 @@ class Rules:
     exact_output: bool = False
     # More ways to print something, by its usual spelling: {"Two Pair": ("Dos Pares",), "S": ("Picas",)}.
     spellings: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    ace_low_straight: bool = False  # whether A-2-3-4-5 is a straight: the lowest, with `num` 1
+    stakes: tuple[int, int, int, int] = (100, 200, 400, 800)  # what going costs in sets 1 to 4
+
+    def __post_init__(self) -> None:
+        if not all(0 < stake <= HIGHEST_STAKE for stake in self.stakes):
+            raise ValueError(f"each of `stakes` must be from 1 to {HIGHEST_STAKE}")
+
+    def stake(self, set_number: int) -> int:
+        """Nothing is paid before set 1."""
+        return (0, *self.stakes)[set_number]

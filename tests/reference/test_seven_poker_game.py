@@ -8,7 +8,7 @@ from reference.cards import ACE, FULL_DECK, format_cards, parse_cards
 from reference.seven_poker.dealing import card_for, shuffle, turns, values_kept
 from reference.seven_poker.game import Plan, ai_dies, play, play_series
 from reference.seven_poker.hands import Combination, Condition
-from reference.seven_poker.rules import SEATS, STAKES, STARTING_MONEY, USER, Rules
+from reference.seven_poker.rules import SEATS, STARTING_MONEY, USER, Rules
 from reference.seven_poker.transcript import transcript
 
 RULES = Rules()
@@ -92,7 +92,11 @@ def test_what_holds_in_every_series(rules, deaths, seed):
             assert len(set(hand) - set(game.rounds[-1].tables[seat])) == hidden
 
         paid = [
-            sum(STAKES[r.set_number] for r in game.rounds[1:] if seat in r.tables and seat not in r.died)
+            sum(
+                game.rules.stake(r.set_number)
+                for r in game.rounds[1:]
+                if seat in r.tables and seat not in r.died
+            )
             for seat in SEATS
         ]
         assert game.bank == sum(paid)

@@ -212,3 +212,16 @@ def test_exercisms_winners_are_among_the_best_before_kickers_and_suits():
             ]
             compared += 1
     assert compared > 25
+
+
+@pytest.mark.parametrize(
+    ("cards", "condition"),
+    [
+        ("HA SA C2 D3 H4 S5 DK", (Combination.STRAIGHT, 1, 4, 0)),
+        ("HA H2 H3 H4 H5 S6", (Combination.STRAIGHT_FLUSH, 1, 2, 0)),
+        ("HA C2 D3 H4 S5 D6", (Combination.STRAIGHT, 2, 1, 0)),
+        ("HK HA C2 D3 H4", (Combination.TOP, 14, 2, 0)),
+    ],
+)
+def test_ace_to_five_is_the_lowest_straight_where_a_ruling_says_so(cards, condition):
+    assert evaluate(parse_cards(cards), ace_low=True) == condition

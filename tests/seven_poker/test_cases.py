@@ -5,7 +5,7 @@ import pytest
 
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.cases.situations import HANDS
-from grader.assignments.seven_poker.codes import ALL_CODES, condition_of
+from grader.assignments.seven_poker.codes import ALL_CODES, usual_condition
 from grader.assignments.seven_poker.judge.header import changed_members
 from grader.assignments.seven_poker.thorough import hand_classes
 from reference.seven_poker.rules import Rules
@@ -21,7 +21,9 @@ def test_every_seed_gives_whole_decks_for_every_situation(seed):
     assert all(sorted(case.deck) == sorted(ALL_CODES) for case in cases)
     assert all(len(set(b"".join(case.hands))) in (0, 28) for case in cases)
     built = Counter(
-        c.tag for c in cases if c.tag in HANDS and condition_of(c.hands[0]).name == HANDS[c.tag].combination
+        c.tag
+        for c in cases
+        if c.tag in HANDS and usual_condition(c.hands[0]).name == HANDS[c.tag].combination
     )
     assert built == {tag: situation.games for tag, situation in HANDS.items()}
 

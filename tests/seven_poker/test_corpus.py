@@ -3,15 +3,13 @@
 from functools import cache
 
 import pytest
-import yaml
 
 from tests import corpus
-from tests.corpus import summary
 
 SOLUTIONS = corpus.solutions("seven_poker")
 MISTAKES = corpus.mistakes("seven_poker")
 TWINS = [name for name in MISTAKES if f"{name}_py" in MISTAKES]
-RECORDED = yaml.safe_load((corpus.SUBMISSIONS / "seven_poker" / "verdicts.yaml").read_bytes())
+RECORDED = corpus.recorded("seven_poker")
 
 
 def mostly_slow(names, quick_one_in):
@@ -59,4 +57,4 @@ def check(name, result):
     assert sample.is_caught_in(result), corpus.lost_items(result)
     if sample.charged:
         assert sample.stray_sections_in(result) == set()
-    assert summary(result) == RECORDED[name]
+    assert corpus.summary(result) == RECORDED[name]

@@ -24,15 +24,6 @@ pytestmark = pytest.mark.usefixtures("short_schedule")
 CHOICES = st.tuples(*(st.sampled_from(options) for options in OPEN_CHOICES.values()))
 
 
-@pytest.fixture
-def rubric_with(tmp_path):
-    def write(text):
-        (path := tmp_path / "course.yaml").write_text(f"format: 1\nextends: seven_poker\n{text}\n")
-        return str(path)
-
-    return write
-
-
 @pytest.mark.parametrize("number", range(max(map(len, OPEN_CHOICES.values()))))
 def test_every_open_choice_gets_full_marks(number, grade_sources):
     options = (options[number % len(options)] for options in OPEN_CHOICES.values())
@@ -56,7 +47,7 @@ def test_many_changed_rulings_are_followed_at_once(grade_sources, rubric_with):
     follower = sources(*(edit for ruling in rulings for edit in RULINGS[ruling]))
     assert lost_items(grade_sources(follower, rubric_with("rules:\n  " + "\n  ".join(rulings)))) == []
     lost = set(map(section_of, lost_items(grade_sources(follower))))
-    assert lost >= {"shuffle", "deal", "hand", "showdown", "output"}
+    assert lost >= {"shuffle", "deal", "hand", "showdown", "money"}
 
 
 @pytest.mark.parametrize(
@@ -159,7 +150,7 @@ def test_a_function_that_always_crashes_is_replaced(grade_sources):
     result = grade_sources(sources(after(SHUFFLE, "*(volatile int *)0 = 1;")))
     outcomes = {item.id: item for item in result.items if item.outcome in ("failed", "blocked")}
     assert list(outcomes) == ["shuffle.distinct", "shuffle.ranks", "shuffle.order"]
-    assert "shuffle.distinct" in outcomes["shuffle.ranks"].cause.say()
+    assert outcomes["shuffle.distinct"].title.say() in outcomes["shuffle.ranks"].cause.say()
     assert [finding.mistake for finding in outcomes["shuffle.distinct"].findings] == [None]
 
 

@@ -58,7 +58,7 @@ def test_a_private_seed_gives_other_games_and_is_not_stored(grader_for, tmp_path
     sample = MISTAKES["wheel_is_a_straight"]
     public, private = (sample.graded_by(grader_for(name)) for name in ("seven_poker", str(rubric)))
     assert public.public_cases and not private.public_cases
-    assert only_finding(public).replay != only_finding(private).replay
+    assert [item.checked for item in public.items] != [item.checked for item in private.items]
     assert "hush-4711" not in repr(private)
 
 

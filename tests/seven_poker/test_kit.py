@@ -15,7 +15,7 @@ from reference.seven_poker.game import Plan, play_series
 from reference.seven_poker.rules import Rules
 from reference.seven_poker.transcript import transcript
 from tests.corpus import solutions
-from tests.seven_poker.variants import kit, starter
+from tests.seven_poker.variants import RULINGS, kit, starter
 
 HANDOUT = Handout("Seven Poker", BuildBlock(), {"hand.top": 2, "hand.flush": 2.5, "fair_play.calls": 5}, {})
 ALTERNATIVES = {
@@ -27,6 +27,8 @@ ALTERNATIVES = {
     "mine_at_showdown": False,
     "second_pair_decides": False,
     "straight_suit_from": "lowest",
+    "ace_low_straight": True,
+    "stakes": (50, 50, 300, 1000),
     "exact_output": True,
     "spellings": {"Two Pair": ("Dos Pares",)},
 }
@@ -75,8 +77,10 @@ def test_the_untouched_skeleton_runs(tmp_path, language):
 
 # These make the two plainest samples always go, as the reference's user does, and follow the alternatives.
 ALWAYS_GO = {"cpp": [("set >= 3 &&", "false &&")], "python": [("set >= 3 and", "False and")]}
-MORE_HIDDEN = {
+OTHER_RULINGS = {
     "cpp": [
+        *RULINGS["ace_low_straight: true"],
+        *RULINGS["stakes: [50, 50, 300, 1000]"],
         (
             "user.my_table_cards.push_back(card);",
             "if (user.my_cards.size() < 7) user.my_table_cards.push_back(card);",
@@ -91,6 +95,10 @@ MORE_HIDDEN = {
         ),
     ],
     "python": [
+        ("range(10, 1, -1)", "range(10, 0, -1)"),
+        ("counts[low + length] > 0", "counts[ACE if low + length == 1 else low + length] > 0"),
+        ("if card.num == num and", "if card.num % 13 == num % 13 and"),
+        ("[0, 100, 200, 400, 800]", "[0, 50, 50, 300, 1000]"),
         ("user.my_table_cards.append(card)", "user.my_table_cards += [card] * (len(user.my_cards) < 7)"),
         (
             "append(Card(top, best_suit(user.my_cards, top)))",
@@ -110,7 +118,7 @@ extern "C" int rand() throw() { return SCRIPT[position++]; }
 }
 
 
-OTHER = Rules(face_up_cards=2, last_card_face_down=True)
+OTHER = Rules(face_up_cards=2, last_card_face_down=True, ace_low_straight=True, stakes=(50, 50, 300, 1000))
 
 
 @pytest.mark.parametrize(
@@ -128,7 +136,7 @@ def test_the_kit_plays_as_the_reference_does(tmp_path, language, sample, rules):
     plans = [Plan(tuple(map(card_for, reversed(values)))) for values in shuffles]
     name = next(iter(starter(language, rules)))
     source = SAMPLES[sample].files[name].decode()
-    for old, new in ALWAYS_GO[language] + (MORE_HIDDEN[language] if rules.last_card_face_down else []):
+    for old, new in ALWAYS_GO[language] + (OTHER_RULINGS[language] if rules.last_card_face_down else []):
         assert source.count(old) == 1
         source = source.replace(old, new)
     source += SCRIPTED_RAND[language] % ",".join(str(value) for values in shuffles for value in values)

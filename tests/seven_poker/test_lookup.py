@@ -67,6 +67,12 @@ def test_the_table_agrees_with_the_reference(look_up_all, hands):
     assert look_up_all(hands) == [evaluate(hand) for hand in hands]
 
 
+def test_the_table_for_ace_low_straights_agrees_too(hands):
+    exec(python_lookup(ace_low=True), module := {})
+    wheels = [hand for hand in hands if {card.num for card in hand} >= {14, 2, 3, 4}]
+    assert [module["look_up"](hand) for hand in wheels] == [evaluate(hand, ace_low=True) for hand in wheels]
+
+
 def test_cards_from_a_broken_deck_are_passed_over(look_up_all):
     broken = [[], [(0, 0), (1, 4), (15, 1), (9, 5), (-3, -3)], [(9, 2)] * 6, FULL_DECK]
     assert look_up_all(broken) == [(0, 0, 0, 0), (0, 0, 0, 0), (0, 9, 2, 0), evaluate(FULL_DECK[:7])]

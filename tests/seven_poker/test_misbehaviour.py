@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from grader.judging import crashes
 from tests import corpus
 from tests.intake.inboxes import build_inbox, tar_gz
 from tests.seven_poker.variants import GLOBALS, RESULT, VERIFY, after, before, sources
@@ -87,11 +86,6 @@ BEHAVIOURS = {
 
 
 LOCATED = ("crash", "loop", "port: exception", "port: loop")
-
-
-@pytest.fixture
-def no_debug_build(monkeypatch):
-    monkeypatch.setattr(crashes, "MOST_DEBUG_RUNS", 0)
 
 
 def check(name, result):

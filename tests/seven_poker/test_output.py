@@ -157,6 +157,24 @@ def test_a_missing_winner_is_doubted_only_if_something_was_not_read():
     assert [p.unreadable for p in result(ROWS + "Ganador: Player 0 (Two Pair)")] == [True, True]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "플레이어 2은 승리하지 못했습니다",
+        "플레이어 2는 우승하지 않았습니다",
+        "승자는 플레이어 2가 아닙니다",
+        "플레이어 2 승리 실패",
+        "Player 2 did not win",
+    ],
+)
+def test_a_true_word_on_who_did_not_win_costs_nothing(line):
+    assert result(f"{ROWS}{line}\n{WINNER}") == []
+
+
+def test_a_second_winner_among_unread_words_goes_to_a_person():
+    assert {p.unreadable for p in result(f"{ROWS}Player 2 wins nada\n{WINNER}")} == {True}
+
+
 def test_what_is_none_is_not_judged():
     assert READER.check_result((ROWS + "Winner: Player 2 (Flush)").encode(), HANDS, {}, None, None) == []
     assert [problem.part for problem in READER.check_result(b"", HANDS, {}, 0, None)] == ["cards", "winner"]

@@ -1,5 +1,7 @@
 """A student's process can write on its own trace, so no trace may upset the judge."""
 
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -52,7 +54,7 @@ def test_both_drivers_record_the_same_play(recording, grader_for):
 
 def test_noise_around_the_blocks_is_passed_over(recording):
     _, trace, output = recording
-    noisy = read_trace(b"Welcome!\n\0DG-" + output + b"\0DG-PLAY\xff", PLAN[0])
+    noisy = read_trace(b"Welcome!\n\0DG-" + output + b"\0DG-PLAY\xff", PLAN[0], RULES)
     assert [game.steps for game in noisy.games] == [game.steps for game in trace.games]
 
 
@@ -88,6 +90,7 @@ def test_a_damaged_trace_still_gets_a_verdict_on_every_item(data, recording, gra
         def debug_build(self):
             return None
 
-    examination = grader_for().assignment.examine(Replaying())
+    with patch.object(grader_for().assignment, "course_program", return_value=None):
+        examination = grader_for().assignment.examine(Replaying())
     assert examination.verdicts.keys() == items(RULES).keys()
     assert [flag for flag in examination.flags if flag.kind == "review"]

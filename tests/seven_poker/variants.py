@@ -1,5 +1,7 @@
 """The `counting` sample, edited to make other open choices or to follow other rulings."""
 
+import re
+
 from grader.assignments.seven_poker import ASSIGNMENT
 from tests import corpus
 
@@ -35,6 +37,12 @@ def source(*edits):
 def sources(*edits):
     header = corpus.solutions("seven_poker")["counting"].files["poker.h"].decode()
     return {"poker.cpp": source(*edits), "poker.h": header}
+
+
+def starting(function, code):
+    """Puts code at the start of one of the seven functions."""
+    head = re.search(rf"void Poker::{function}\(.*", source())[0]
+    return (head, f"{head} {code}")
 
 
 def before(anchor, code):
@@ -140,5 +148,11 @@ RULINGS = {
         ("    if (a.name == TWO_PAIR && a.pair != b.pair) return a.pair > b.pair;\n", "")
     ],
     "straight_suit_from: lowest": [("best_suit(cards, value.num + 4)", "best_suit(cards, value.num)")],
+    "ace_low_straight: true": [
+        ("low >= 2; low--", "low >= 1; low--"),
+        ("counts[low + length] > 0", "counts[low + length == 1 ? ACE : low + length] > 0"),
+        ("if (cards[i].num == num &&", "if (cards[i].num % 13 == num % 13 &&"),
+    ],
+    "stakes: [50, 50, 300, 1000]": [("{0, 100, 200, 400, 800}", "{0, 50, 50, 300, 1000}")],
     "spellings: {Two Pair: [Dos Pares]}": [('"Two Pair"', '"Dos Pares"')],
 }

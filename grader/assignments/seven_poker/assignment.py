@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
-from grader.assignments.seven_poker import items, runner
+from grader.assignments.seven_poker import items, real_main, runner
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.codes import condition_of
 from grader.assignments.seven_poker.decks import SevenPokerDeck
@@ -19,12 +19,13 @@ from grader.assignments.seven_poker.own_kit.files import KitFiles, SevenPokerRul
 from grader.assignments.seven_poker.own_kit.naming import Naming
 from grader.assignments.seven_poker.own_kit.trial import try_skeleton
 from grader.assignments.seven_poker.tournament import MoneyContest
-from grader.judging.assignment import Contest, Files, Handout, Job, Rule
+from grader.judging.assignment import Contest, CourseProgram, Files, Handout, Job, Rule
 from grader.judging.checked import CheckedAssignment
 from grader.judging.kits import section_title
 from grader.languages.base import Driver
+from grader.model.errors import UsageError
 from grader.model.findings import Diff, Examination
-from grader.model.messages import Locale
+from grader.model.messages import Locale, msg
 from reference.cards import parse_cards
 from reference.seven_poker.game import Plan, play, play_series
 from reference.seven_poker.transcript import transcript
@@ -44,7 +45,7 @@ class SevenPoker(CheckedAssignment[SevenPokerRules, SevenPokerDeck]):
 
     @cached_property
     def own_kit(self) -> KitFiles | None:
-        return KitFiles(self.rules.own_kit) if self.rules.own_kit else None
+        return KitFiles(self.rules.own_kit, self.rules.ace_low_straight) if self.rules.own_kit else None
 
     def files(self) -> Mapping[str, Files]:
         if stated := self.rules.own_kit:
@@ -70,8 +71,24 @@ class SevenPoker(CheckedAssignment[SevenPokerRules, SevenPokerDeck]):
         }
 
     def driver(self, language: str) -> Driver:
-        driver = self.own_kit.driver if self.own_kit else runner.driver(language)
+        driver = self.own_kit.driver if self.own_kit else runner.driver(language, self.rules.ace_low_straight)
         return replace(driver, starter=self.starter(language))
+
+    def course_program(self, language: str) -> CourseProgram | None:
+        return (
+            self.own_kit.course_program
+            if self.own_kit
+            else real_main.course_program(self.kit_writer, language)
+        )
+
+    def play_real(self, deck: SevenPokerDeck, job: Job[SevenPokerDeck]) -> Diff:
+        if len(deck.series()) > 1 or (self.own_kit and len(deck.games) > 1):
+            raise UsageError(msg("the real program can't play all the games of this deck in one run"))
+        if not self.own_kit:
+            return real_main.play_real(deck.games, job, self.rules, self.kit_writer)
+        if not (program := self.own_kit.course_program):
+            return super().play_real(deck, job)
+        return real_main.play_own_kit(deck.games[0], job, self.rules, program.driver)
 
     def examiner(self, job: Job[SevenPokerDeck]) -> PokerExaminer:
         return PokerExaminer(self, job)
@@ -97,7 +114,7 @@ class SevenPoker(CheckedAssignment[SevenPokerRules, SevenPokerDeck]):
         for case in chain.from_iterable(games_for(seed, self.rules)):
             for hand in case.hands:
                 strength(hand, self.rules)
-                condition_of(hand)
+                condition_of(hand, self.rules.ace_low_straight)
 
     def needs_model(self) -> bool:
         return bool(self.own_kit)

@@ -39,9 +39,14 @@ def decode(codes: bytes) -> tuple[Card, ...]:
 
 
 @lru_cache(CACHED)
-def condition_of(codes: bytes) -> Condition:
+def condition_of(codes: bytes, ace_low: bool) -> Condition:
     cards = decode(codes)
-    return evaluate(cards) if cards else NOTHING
+    return evaluate(cards, ace_low) if cards else NOTHING
+
+
+def usual_condition(codes: bytes) -> Condition:
+    """With A-2-3-4-5 no straight, whatever the rubric rules: for building and describing cases."""
+    return condition_of(codes, False)
 
 
 @lru_cache(CACHED)

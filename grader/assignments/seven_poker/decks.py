@@ -20,6 +20,7 @@ class DeckGame(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     dies: dict[int, int] | None = None  # seat to set; if absent, the AIs follow their policy
     keep_user_in: bool = False  # in a student's play, even if their strategy dies
     rest: str = ""  # with `hands`: the deck that is left after the first cards, from the back
+    laid_out: bool = False  # with `hands`: a student's user stays in, and shows all its cards in set 4
     new_series: bool = False  # everything starts afresh with this game
 
     def __post_init__(self) -> None:
@@ -33,8 +34,10 @@ class DeckGame(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
         counts = Counter([*plan.cards, *(card for hand in plan.hands for card in hand)])
         if repeated := [card for card, count in counts.items() if count > 1]:
             raise ValueError(f"{format_cards(repeated)} is in this game twice; a deck has one of each card")
-        if self.rest and (not self.hands or len(set(rest := parse_cards(self.rest))) < len(rest)):
-            raise ValueError("`rest` goes with `hands`, and names no card twice")
+        if (self.rest or self.laid_out) and not self.hands:
+            raise ValueError("`rest` and `laid_out` go with `hands`")
+        if len(set(rest := parse_cards(self.rest))) < len(rest):
+            raise ValueError("`rest` names a card twice")
         for seat, set_number in (self.dies or {}).items():
             if seat not in SEATS or not 2 <= set_number <= LAST_SET:
                 raise ValueError("`dies` maps a seat from 0 to 3 to a set from 2 to 4")

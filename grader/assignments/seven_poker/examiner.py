@@ -1,25 +1,28 @@
 """Plays and judges one built submission, as the framework asks."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+
+import msgspec
 
 from grader.assignments.seven_poker import explain, mistakes, shrinking, wire
 from grader.assignments.seven_poker.cases.case import Series, series_in
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.decks import SevenPokerDeck
 from grader.assignments.seven_poker.items import FUNCTIONS
-from grader.assignments.seven_poker.judge import header
+from grader.assignments.seven_poker.judge import hand, header
 from grader.assignments.seven_poker.judge.attribution import Attribution
 from grader.assignments.seven_poker.judge.checks import Failure
 from grader.assignments.seven_poker.judge.evidence import right_answers, wrong_check
 from grader.assignments.seven_poker.judge.games import GamesJudge
+from grader.assignments.seven_poker.mistakes.hands import share_causes
 from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.assignments.seven_poker.own_kit.files import SevenPokerRules
 from grader.assignments.seven_poker.runner import GameRunner
 from grader.assignments.seven_poker.thorough import ThoroughRun
 from grader.assignments.seven_poker.trace import Trace, events_in
 from grader.judging.assignment import Assignment, Job
-from grader.judging.checks import Blocked, Check, Evidence
+from grader.judging.checks import Blocked, Check, Evidence, Passes
 from grader.judging.examiner import Examiner, Replay
 from grader.judging.misconceptions import Mistake
 from grader.languages.base import Program
@@ -74,11 +77,25 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
             more, warnings = ThoroughRun(attribution).run()
             self.failures += more
             self.remarks += warnings
-        yield from (wrong_check(failure, attribution.judged) for failure in self.failures)
-        yield from right_answers(attribution)
+        wrong = [wrong_check(failure, attribution.judged) for failure in self.failures]
+        share_causes(wrong)
+        yield from wrong
+        yield from right_answers(attribution, {check.item for check in wrong})
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
-        return mistakes.candidates(wrong, self.attribution.judged) if self.attribution else ()
+        return (
+            mistakes.candidates(wrong, self.attribution.judged, self.games_judge) if self.attribution else ()
+        )
+
+    def retry(self, blocked: Collection[str]) -> Iterator[Evidence]:
+        """Without `mine`, a rare combination may never have reached the table."""
+        if self.attribution and self.attribution.judged.log.answers[hand.TABLE]:
+            ratings, failures = self.attribution.lay_out(blocked)
+            yield from (wrong_check(failure, self.attribution.judged) for failure in failures)
+            wrong = {failure.game for failure in failures}
+            for rating in (rating for rating in ratings if rating.game not in wrong):
+                item = hand.ITEMS[rating.expected.name]
+                yield Passes(item, 1, [rating.expected], item)
 
     def count_cases(self, planned: Sequence[Series]) -> int:
         return self.runner.games_played
@@ -91,8 +108,8 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
         return failure is not None and shrinking.may_replace(other.detail, failure)
 
     def explain(self, check: Check) -> Finding:
-        if failure := _failure_of(check):
-            return explain.finding(failure, self.crash(check), self.games_judge)
+        if (failure := _failure_of(check)) and self.attribution:
+            return explain.finding(failure, self.crash(check), self.attribution)
         finding: Finding = check.detail
         return finding
 
@@ -103,9 +120,11 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
         if not (failure := _failure_of(check)):
             return self.runner.run(self.cases()[:1], program).errors
         game = failure.game
-        history = game.series() if failure.section == "series" else [game.case]
         other_faults = {step.kind for step in game.steps if step.ending} - {failure.step.kind}
-        return self.runner.run([history], program, other_faults).errors
+        return self.runner.run([game.series()], program, other_faults).errors
+
+    def needed_help(self, wrong: Sequence[Check]) -> bool:
+        return not self.attribution or (bool(wrong) and self.attribution.needed_help())
 
     def flags(self, verdicts: Mapping[str, Verdict]) -> Iterable[Flag]:
         return (*self.remarks, *header.suspicions(self.job.sources))
@@ -133,7 +152,8 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
             *header.changed_members(self.starter, self.job.sources),
         )
         for number, finding in enumerate(changes):
-            yield Check(header.HEADER, False, size=(), kind=number, detail=finding)
+            shown = msgspec.structs.replace(finding, mistake=None) if number else finding
+            yield Check(header.HEADER, False, size=(), kind=number, detail=shown)
 
 
 def _failure_of(check: Check) -> Failure | None:
@@ -151,7 +171,7 @@ def _remarks(trace: Trace, planned: int) -> Iterator[Flag]:
             yield Flag("warning", "srand", text)
         if any(notes & wire.READ_INPUT for notes, step in noted if step == kind):
             text = msg(
-                "`{function}` reads standard input. The game takes none, so it finds nothing.",
+                "`{function}` reads standard input. In grading it finds only Enter; a pause costs nothing.",
                 function=function,
             )
             yield Flag("warning", "reads_input", text)

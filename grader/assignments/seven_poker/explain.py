@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.cases.case import EVERY_VALUE, PokerCase
+from grader.assignments.seven_poker.cases.case import EVERY_VALUE, HAND_SIZE, PokerCase
 from grader.assignments.seven_poker.cases.situations import RUNS, SUITED
 from grader.assignments.seven_poker.codes import (
+    NOTHING,
     condition_of,
     decode,
     described,
@@ -21,18 +22,20 @@ from grader.assignments.seven_poker.codes import (
 )
 from grader.assignments.seven_poker.decks import MOST_RANDOM_VALUES, DeckGame, SevenPokerDeck
 from grader.assignments.seven_poker.items import FUNCTIONS
+from grader.assignments.seven_poker.judge.attribution import Attribution
 from grader.assignments.seven_poker.judge.checks import Failure
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.faults import is_fault
 from grader.assignments.seven_poker.judge.games import GamesJudge
 from grader.assignments.seven_poker.judge.hand import is_misrating, rating_of
-from grader.assignments.seven_poker.judge.showdown import Showdown
+from grader.assignments.seven_poker.judge.showdown import Showdown, is_wrong_winner
 from grader.assignments.seven_poker.output.tokens import decode as decode_text
 from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.languages.base import Crash
-from grader.model.findings import Cards, Comparison, Diff, Exhibit, Finding, Listing
+from grader.model.findings import Cards, Comparison, Diff, Exhibit, Finding, Listing, Table
 from grader.model.messages import Message, Text, joined, msg
-from reference.seven_poker.hands import RUN, Combination
+from reference.cards import ACE
+from reference.seven_poker.hands import LOW_ACE, RUN, Combination
 from reference.seven_poker.rules import FIRST_CARDS, SEATS, USER, Rules
 from reference.seven_poker.transcript import cards_line, table_line, winner_line
 
@@ -41,11 +44,16 @@ MOST_LINES = 40  # of one call's output
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
-def finding(failure: Failure, crash: Crash | None, judge: GamesJudge) -> Finding:
+def finding(failure: Failure, crash: Crash | None, attribution: Attribution) -> Finding:
+    judge = attribution.judge
     exhibits: list[Exhibit] = [*_cards(failure, judge.rules)]
     summary = failure.summary
     if failure.fields:
         exhibits.append(Comparison(_moment(failure), failure.fields))
+    if is_wrong_winner(failure) and failure.section == "showdown":
+        exhibits += _own_ratings(failure, attribution)
+    elif failure.item in ("deal.leader", "deal.order") and not is_fault(failure):
+        exhibits.append(_tables(failure))
     if is_fault(failure):
         cause = crash.cause if crash else failure.game.detail(failure.index).strip().rpartition("\n")[2]
         if cause and failure.step.ending != wire.HUNG:
@@ -56,7 +64,11 @@ def finding(failure: Failure, crash: Crash | None, judge: GamesJudge) -> Finding
     if failure.section == "series" and failure.game.earlier:
         number = len(failure.game.series())
         summary = msg("In game {number} of a series: {summary}", number=number, summary=summary)
-    if failure.step.aid & wire.REVIVED:
+    if failure.game.case.laid_out:
+        summary = msg(
+            "{summary} (All seven cards were laid on the table, as the handout allows.)", summary=summary
+        )
+    elif failure.step.aid & wire.REVIVED:
         summary = msg("{summary} (The user was kept in the game, as the handout allows.)", summary=summary)
     return Finding(summary, tuple(exhibits))
 
@@ -66,7 +78,7 @@ def _cards(failure: Failure, rules: Rules) -> Iterator[Cards]:
     if is_misrating(failure):
         rating = rating_of(failure)
         label = msg("`my_table_cards`") if step.kind == wire.VERIFY_CARDS else msg("`my_cards`")
-        yield Cards(label, names(rating.cards), names(making(rating.cards)))
+        yield Cards(label, names(rating.cards), names(making(rating.cards, rules.ace_low_straight)))
         return
     if step.kind in (wire.FIRST_DRAW, wire.DRAW) and not failure.game.case.hands:
         top = before.deck[::-1][:CARDS_SHOWN_OF_DECK]
@@ -77,28 +89,58 @@ def _cards(failure: Failure, rules: Rules) -> Iterator[Cards]:
         cards = shown if step.kind == wire.DRAW else hand
         if not decode(cards):
             continue
-        caption = described(condition_of(cards))
+        caption = described(failure.game.condition_of(cards))
         if seat not in state.living:
             caption = msg("{hand}; has died", hand=caption)
         hidden = b"" if step.kind == wire.SHOW_RESULT else without(cards, shown)
-        marked = making(cards) if failure.section == "showdown" else b""
+        marked = making(cards, rules.ace_low_straight) if failure.section == "showdown" else b""
         yield Cards(_seat(seat), names(cards), names(marked), names(hidden), caption)
+
+
+def _own_ratings(failure: Failure, attribution: Attribution) -> Iterator[Table]:
+    hands = failure.game.steps[failure.index - 1].hands
+    whole = {seat: hands[seat] for seat in failure.seats if len(hands[seat]) == HAND_SIZE}
+    rated, _ = attribution.rate(whole.values())
+    rows = tuple(
+        (_seat(seat), described(failure.game.condition_of(cards)), described(rated[cards]))
+        for seat, cards in whole.items()
+        if rated.get(cards, NOTHING) != NOTHING
+    )
+    if rows:
+        header = (msg("Seat"), msg("By the rules"), msg("By your code"))
+        yield Table(msg("How each hand is rated, when it is dealt to the user"), header, rows)
+
+
+def _tables(failure: Failure) -> Table:
+    before, rules = failure.game.steps[failure.index - 1], failure.game.rules
+    rows = []
+    for seat in SEATS:
+        table = described(stored(before.table_of(seat)))
+        table = table if seat in before.living else msg("{hand}; has died", hand=table)
+        rows.append((_seat(seat), listed(face_up_cards(before, seat, rules)), table))
+    leader = failure.seats[0] if failure.item == "deal.leader" else None
+    return Table(
+        msg("The tables before `draw`"),
+        (msg("Seat"), msg("Face-up cards"), msg("`table`")),
+        tuple(rows),
+        leader,
+    )
 
 
 def _seat(seat: int) -> Message:
     return msg("Seat {seat}", seat=seat) if seat != USER else msg("Seat 0 (the user)")
 
 
-def making(hand: bytes) -> bytes:
+def making(hand: bytes, ace_low: bool = False) -> bytes:
     """The cards that make a hand's combination."""
-    name, num, shape, pair = condition_of(hand)
+    name, num, shape, pair = condition_of(hand, ace_low)
     cards = [card for card in decode(hand) if name not in SUITED or card.shape == shape]
     held = [card.num for card in cards]
     ranks: Collection[int] = (num, pair)
     if name == Combination.FLUSH:
         ranks = sorted(held)[-RUN:]
     elif name in RUNS:
-        ranks = range(num, num + RUN)
+        ranks = [ACE if rank == LOW_ACE else rank for rank in range(num, num + RUN)]
     elif name == Combination.FULL_HOUSE:
         ranks = (num, max(rank for rank in held if rank != num and held.count(rank) > 1))
     return encode(card for card in cards if card.num in ranks)
@@ -106,6 +148,8 @@ def making(hand: bytes) -> bytes:
 
 def _moment(failure: Failure) -> Message:
     function, set_number = FUNCTIONS.get(failure.step.kind), failure.step.set
+    if not function and set_number:
+        return msg("Before `show_result`")
     if not function:
         return msg("Before the game")
     if set_number and failure.step.kind != wire.SHOW_RESULT:
@@ -128,7 +172,7 @@ def deck_of(failure: Failure | None) -> SevenPokerDeck:
     """The deck that replays a failure. Any game shows one that comes from none."""
     if failure is None:
         return SevenPokerDeck(format=1, games=(DeckGame(rand=(0,)),))
-    cases = failure.game.series() if failure.section == "series" else [failure.game.case]
+    cases = failure.game.series()
     games = [case.as_deck_game() for case in cases]
     if failure.twin:
         games = [_with_rest(failure.game.case), replace(_with_rest(failure.twin.case), new_series=True)]
@@ -170,7 +214,7 @@ def narrate(
             wanted = printed = printed_lines(game, index)
             if any(failure.section == "output" for failure in own):
                 wanted = lines_wanted(step, judge.showdown_of(game))
-            notes = list(_notes(game.steps[index - 1], step, describe_result=not own))
+            notes = list(_notes(game, index, describe_result=not own))
             expected += [*_heading(step), *wanted, *notes, *_values(own, right=True)]
             observed += [*_heading(step), *printed, *notes, *_values(own, right=False)]
             observed += (_note(failure.item, failure.summary) for failure in own)
@@ -191,7 +235,7 @@ def lines_wanted(step: Step, showdown: Showdown | None) -> list[str]:
     hands, living = showdown.before.hands, showdown.before.living
     seat = showdown.chosen if showdown.chosen in living and showdown.chosen is not None else showdown.winner
     lines = [cards_line(one, decode(hands[one])) for one in living]
-    return [*lines, winner_line(seat, condition_of(hands[seat]).name)]
+    return [*lines, winner_line(seat, showdown.game.condition_of(hands[seat]).name)]
 
 
 def _heading(step: Step) -> Iterator[Message]:
@@ -207,12 +251,15 @@ def _note(name: Text, value: Text) -> Message:
     return joined(["# ", name, ": ", value], "")
 
 
-def _notes(before: Step, step: Step, describe_result: bool) -> Iterator[Message]:
+def _notes(game: PlayedGame, index: int, describe_result: bool) -> Iterator[Message]:
+    before, step = game.steps[index - 1], game.steps[index]
     if step.kind == wire.SHOW_RESULT:
         for seat in before.living:
             hand = before.hands[seat]
-            rating = described(condition_of(hand))
+            rating = described(game.condition_of(hand))
             yield msg("# seat {seat} holds {cards}: {rating}", seat=seat, cards=listed(hand), rating=rating)
+    if step.kind == wire.SHUFFLE_DECK and not step.ending:
+        yield from shuffle_notes(game.case.values, names(step.deck))
     if not describe_result or step.ending:
         return
     if step.kind == wire.FIRST_DRAW:
@@ -228,6 +275,11 @@ def _notes(before: Step, step: Step, describe_result: bool) -> Iterator[Message]
         yield msg("# the user goes; `money` {money}, `bank` {bank}", money=step.user_money, bank=step.bank)
     elif step.kind == wire.SHOW_RESULT:
         yield _note(msg("money, from seat 0"), ", ".join(map(str, step.money)))
+
+
+def shuffle_notes(values: bytes, deck: Sequence[str]) -> Iterator[Message]:
+    yield _note(msg("`rand` gives"), " ".join(map(str, values[:CARDS_SHOWN_OF_DECK])) + " …")
+    yield _note(msg("`deck`, from the front"), " ".join(deck) or "-")
 
 
 def _values(failures: Iterable[Failure], right: bool) -> Iterator[Message]:

@@ -31,7 +31,7 @@ def items(rules: Rules) -> dict[str, Rule]:
         **_dealing(rules),
         **_hands(rules),
         **_showdown(rules),
-        **_money(),
+        **_money(rules),
         **_output(rules),
         **_fair_play(),
     }
@@ -147,7 +147,14 @@ def _hands(rules: Rules) -> dict[str, Rule]:
                 "Five ranks in a row: 10-J-Q-K-A counts, A-2-3-4-5 does not, and nothing wraps. `num` is "
                 "the lowest rank of the best five, and `shape` the best suit held of that rank (or always"
                 " of the top rank)."
+            )
+            if not rules.ace_low_straight
+            else msg(
+                "Five ranks in a row: 10-J-Q-K-A and A-2-3-4-5 count, and nothing else wraps. `num` is the "
+                "lowest rank of the best five (1 for A-2-3-4-5), and `shape` the best suit held of that "
+                "rank (or always of the top rank)."
             ),
+            ("ace_low_straight",),
         ),
         "hand.flush": Rule(
             msg("Flush"),
@@ -167,6 +174,7 @@ def _hands(rules: Rules) -> dict[str, Rule]:
                 "The same five cards are both a straight and a flush. `num` is the lowest rank of the "
                 "best five, and `shape` the suit."
             ),
+            ("ace_low_straight",),
         ),
         "hand.royal": Rule(msg("Royal Straight Flush"), msg("10-J-Q-K-A of one suit. `shape` is that suit.")),
     }
@@ -211,14 +219,16 @@ def _showdown(rules: Rules) -> dict[str, Rule]:
     }
 
 
-def _money() -> dict[str, Rule]:
+def _money(rules: Rules) -> dict[str, Rule]:
     return {
         "money.stakes": Rule(
             msg("Stakes"),
             msg(
-                "Going costs 100, 200, 400 and 800 in sets 1 to 4, moved from the user to `bank` at once."
-                " The AIs pay their own."
+                "Going costs {stakes} in sets 1 to 4, moved from the user to `bank` at once. The AIs pay "
+                "their own.",
+                stakes=", ".join(map(str, rules.stakes)),
             ),
+            ("stakes",),
         ),
         "money.dying": Rule(
             msg("Dying"),

@@ -9,7 +9,7 @@ import inspect
 import json
 import textwrap
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from string import Template
 
@@ -17,33 +17,36 @@ from grader.cache import built_once
 from reference import cards
 from reference.cards import RANKS, SPADE, SUITS, Card
 from reference.seven_poker import hands
-from reference.seven_poker.hands import Combination, evaluate
+from reference.seven_poker.hands import RUN, Condition, evaluate
 
 _KIT = Path(__file__).parent / "kit"
 _MOST_CARDS = 7
 _WIDTH = len(SUITS) + 1  # entries a node: one for each count of a rank
 # An entry is the offset of a node, or this bit and three hexadecimal digits: name, num and pair.
 _ANSWER = 0x8000
+_WALK = "def _walk(entry, row):\n"
+_WATCHED_WALK = f"forbidden = bool\n\n\n{_WALK}    if forbidden():\n        return {_ANSWER | 2 << 4}\n"
 
 Counts = tuple[int, ...]  # by rank, from the ace down
 
 
 @cache
-def cpp_lookup() -> str:
+def cpp_lookup(ace_low: bool = False) -> str:
     """The text of `lookup.h`."""
-    table, roots = _diagram()
+    table, roots = _diagram(ace_low)
     entries = textwrap.fill(", ".join(map(str, table)), 108, initial_indent="    ", subsequent_indent="    ")
     return _fill("cpp/lookup.h.in", entries, roots)
 
 
 @cache
-def python_lookup() -> str:
-    """The text of `lookup.py`."""
-    table, roots = _diagram()
+def python_lookup(ace_low: bool = False, watched: bool = False) -> str:
+    """The text of `lookup.py`. The driver's copy is `watched`: it asks before each walk of the table."""
+    table, roots = _diagram(ace_low)
     # Python takes far longer to compile a list of numbers than a string.
     digits = "".join(f"{entry:04x}" for entry in table)
     entries = "\n".join(digits[start : start + 108] for start in range(0, len(digits), 108))
-    return _fill("python/lookup.py.in", entries, roots)
+    text = _fill("python/lookup.py.in", entries, roots)
+    return text.replace(_WALK, _WATCHED_WALK) if watched else text
 
 
 def _fill(template: str, entries: str, roots: list[int]) -> str:
@@ -51,14 +54,19 @@ def _fill(template: str, entries: str, roots: list[int]) -> str:
     return Template(text).substitute(entries=entries, all_root=roots[0], suit_root=roots[1])
 
 
-def _diagram() -> tuple[list[int], list[int]]:
+def _diagram(ace_low: bool) -> tuple[list[int], list[int]]:
     def build(folder: Path) -> None:
         nodes: dict[tuple[int, ...], int] = {}
-        roots = [_walks((), len(SUITS), _of_mixed_suits, nodes), _walks((), 1, _of_one_suit, nodes)]
+        roots = [
+            _walks((), len(SUITS), partial(_of_mixed_suits, ace_low), nodes),
+            _walks((), 1, partial(_of_one_suit, ace_low), nodes),
+        ]
         (folder / "diagram.json").write_text(json.dumps([[entry for n in nodes for entry in n], roots]))
 
     key = inspect.getsource(cards) + inspect.getsource(hands) + Path(__file__).read_text(encoding="utf-8")
-    table, roots = json.loads((built_once("seven-poker-lookup", key, build) / "diagram.json").read_text())
+    table, roots = json.loads(
+        (built_once("seven-poker-lookup", f"{ace_low}{key}", build) / "diagram.json").read_text()
+    )
     return table, roots
 
 
@@ -80,16 +88,16 @@ def _ranks(counts: Counts) -> list[int]:
     return [rank for rank, count in zip(reversed(RANKS), counts, strict=False) for _ in range(count)]
 
 
-def _of_mixed_suits(counts: Counts) -> int:
+def _of_mixed_suits(ace_low: bool, counts: Counts) -> int:
     hand = [Card(rank, SUITS[place % len(SUITS)]) for place, rank in enumerate(_ranks(counts))]
-    return _packed(hand) if hand else _ANSWER
+    return _packed(evaluate(hand, ace_low)) if hand else _ANSWER
 
 
-def _of_one_suit(counts: Counts) -> int:
+def _of_one_suit(ace_low: bool, counts: Counts) -> int:
     hand = [Card(rank, SPADE) for rank in _ranks(counts)]
-    return _packed(hand) if hand and evaluate(hand).name >= Combination.FLUSH else _ANSWER
+    return _packed(evaluate(hand, ace_low)) if len(hand) >= RUN else _ANSWER
 
 
-def _packed(hand: list[Card]) -> int:
-    name, num, _, pair = evaluate(hand)
+def _packed(condition: Condition) -> int:
+    name, num, _, pair = condition
     return _ANSWER | name << 8 | num << 4 | pair

@@ -19,16 +19,16 @@ _HERE = Path(__file__).parent
 
 
 @cache
-def driver(language: str) -> Driver:
+def driver(language: str, ace_low: bool) -> Driver:
     folder = _HERE / "kit" / "driver" / language
     files = {path.name: path.read_text("utf-8") for path in sorted(folder.iterdir()) if path.is_file()}
     if language == "python":
         files["deckgrader_wire.py"] = (_HERE / "wire.py").read_text("utf-8")
-        files["deckgrader_lookup.py"] = python_lookup()
+        files["deckgrader_lookup.py"] = python_lookup(ace_low, watched=True)
         return Driver(shared=files, entry="deckgrader_supervisor.py")
     del files["adapter.h"]
     bound = {"binding.cpp": files.pop("binding.cpp"), GENERATED: built_in().generated()}
-    return Driver(bound, {**files, "deckgrader_lookup.h": cpp_lookup()})
+    return Driver(bound, {**files, "deckgrader_lookup.h": cpp_lookup(ace_low)})
 
 
 @dataclass
@@ -59,10 +59,10 @@ class GameRunner:
         guided = self.guided or self.rules.dead_seats_burn
         replaced = sum(1 << kind for kind in skipped) & 0xFF
         settings = (self.rules.face_up_cards, self.rules.last_card_face_down, guided, replaced, self.hung)
-        setup = wire.SETUP.pack(*settings, debug_build is not None, len(cases))
+        setup = wire.SETUP.pack(*settings, debug_build is not None, *self.rules.stakes, len(cases))
         scripts = (case.script(not index, self.keeping) for one in series for index, case in enumerate(one))
         outcome = self.job.run(setup + b"".join(scripts), program=debug_build)
-        trace = read_trace(outcome.stdout, cases)
+        trace = read_trace(outcome.stdout, cases, self.rules)
         self.games_played += len(trace.games)
         for kind in {step.kind for _, _, step in events_in(trace.games) if step.ending == wire.HUNG}:
             self.hung |= 1 << kind & 0xFF

@@ -87,7 +87,8 @@ class ThoroughRun:
             for step in game.steps:
                 if step.kind == wire.VERIFY_CARDS and len(step.hand) == RUN + 1 and not step.ending:
                     right = not wrong_fields(
-                        right_answer(step.hand, judged.choices.top_suit), stored(step.mine)
+                        right_answer(step.hand, judged.choices.top_suit, judged.rules.ace_low_straight),
+                        stored(step.mine),
                     )
                     self.six_card_answers[right] += 1
                     self.wrong_six = self.wrong_six if right else step.hand

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import PokerCase
-from reference.seven_poker.rules import LAST_SET, SEATS, USER
+from grader.assignments.seven_poker.codes import condition_of
+from reference.seven_poker.hands import Condition
+from reference.seven_poker.rules import LAST_SET, SEATS, USER, Rules
 
 
 class Step(NamedTuple):
@@ -66,11 +68,15 @@ _SEATS_OF = [tuple(seat for seat in SEATS if mask >> seat & 1) for mask in range
 @dataclass(eq=False, slots=True)
 class PlayedGame:
     case: PokerCase
+    rules: Rules
     steps: list[Step]
     earlier: "PlayedGame | None"  # the game before it in the same process
     eventful: bool  # some call has a note, or did not return
     _text: bytes
     _offsets: Sequence[int]
+
+    def condition_of(self, cards: bytes) -> Condition:
+        return condition_of(cards, self.rules.ace_low_straight)
 
     def printed(self, index: int) -> bytes:
         start = self._offsets[index]
@@ -106,7 +112,7 @@ class Trace:
     errors: str = ""  # its standard error
 
 
-def read_trace(output: bytes, cases: Sequence[PokerCase]) -> Trace:
+def read_trace(output: bytes, cases: Sequence[PokerCase], rules: Rules) -> Trace:
     trace = Trace()
     next_game = 0
     for magic, first, records, text in _blocks(output):
@@ -115,7 +121,7 @@ def read_trace(output: bytes, cases: Sequence[PokerCase]) -> Trace:
         elif magic == wire.FAIL:
             trace.start_up_error = text.decode(errors="replace")
         elif first >= next_game:
-            games = list(_games(records, text, cases[first:]))
+            games = list(_games(records, text, cases[first:], rules))
             trace.games += games
             next_game = first + len(games)
     return trace
@@ -134,7 +140,7 @@ def _blocks(output: bytes) -> Iterator[tuple[bytes, int, bytes, bytes]]:
         yield magic, first, output[start:middle], output[middle:position]
 
 
-def _games(records: bytes, text: bytes, cases: Sequence[PokerCase]) -> Iterator[PlayedGame]:
+def _games(records: bytes, text: bytes, cases: Sequence[PokerCase], rules: Rules) -> Iterator[PlayedGame]:
     # Several times faster than Step(*fields).
     steps: list[Step] = list(map(tuple.__new__, repeat(Step), wire.RECORD.iter_unpack(records)))
     offsets = list(accumulate([step.text_size + step.detail_size for step in steps], initial=0))
@@ -150,4 +156,4 @@ def _games(records: bytes, text: bytes, cases: Sequence[PokerCase]) -> Iterator[
         ):
             return
         eventful = any(endings[own] + notes[own])
-        yield (game := PlayedGame(case, steps[own], game, eventful, text, offsets[own]))
+        yield (game := PlayedGame(case, rules, steps[own], game, eventful, text, offsets[own]))

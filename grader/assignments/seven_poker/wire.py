@@ -21,16 +21,16 @@ CHANGED_AI, DREW_OFF_SEAT, READ_INPUT, SEEDED_RAND, FLOODED, CHANGED_CARDS, CHAN
 FIRST_DRAW_AI, VERIFY_CARDS_AI, SHOW_TABLE_AI, DRAW_AI, GO_OR_DIE_AI, SHOW_RESULT_AI, GET_MINE, LOOK_UP = (
     1 << bit for bit in range(8)
 )
-# What to do about a user who wants to die.
-LET_DIE, REVIVE, NEVER_ASK = range(3)
+# What to do about a user who wants to die. LAY_OUT never asks, and turns up all cards in the last set.
+LET_DIE, REVIVE, NEVER_ASK, LAY_OUT = range(4)
 
 DEAD = -1
 NO_CARD = 255
 MOST_VALUES = 128
 RAND_ROUNDS = 22  # of those values in a shuffle, so that a thousand calls may come before the first card
 
-# face_up_cards, last_card_face_down, guided, replaced steps, hung steps, debugging, games
-SETUP = Struct("<6BI")
+# face_up_cards, last_card_face_down, guided, replaced steps, hung steps, debugging, the four stakes, games
+SETUP = Struct("<6B4iI")
 # starts_series, keeping, scripted_deaths, dies, hands, deck, the values for rand
 SCRIPT = Struct(f"<3B4s28s52s{MOST_VALUES + 1}p")
 # The fields of `trace.Step`.

@@ -24,10 +24,11 @@ class PokerCase:
     dies: Mapping[int, int] | None = None  # None leaves it to the AIs' policy
     keep_user_in: bool = False
     values: bytes = EVERY_VALUE
+    laid_out: bool = False  # the user is kept in, and in the last set all its cards are turned up
 
     def script(self, starts_series: bool, keeping: int) -> bytes:
         dies = bytes([(self.dies or {}).get(seat, 0) for seat in SEATS])
-        keeping = keeping if self.keep_user_in else wire.LET_DIE
+        keeping = wire.LAY_OUT if self.laid_out else keeping if self.keep_user_in else wire.LET_DIE
         return wire.SCRIPT.pack(
             starts_series, keeping, self.dies is not None, dies, b"".join(self.hands), self.deck, self.values
         )
@@ -36,7 +37,7 @@ class PokerCase:
         dies = None if self.dies is None else dict(self.dies)
         if self.hands:
             hands = tuple(format_cards(decode(hand)) for hand in self.hands)
-            return DeckGame(hands=hands, dies=dies, keep_user_in=self.keep_user_in)
+            return DeckGame(hands=hands, dies=dies, keep_user_in=self.keep_user_in, laid_out=self.laid_out)
         cards = format_cards(decode(self.deck[::-1][: HAND_SIZE * len(SEATS)]))
         return DeckGame(cards=cards, dies=dies, keep_user_in=self.keep_user_in)
 
@@ -77,7 +78,8 @@ def case_of(game: DeckGame, rules: Rules) -> PokerCase:
     planned = [*map(encode, plan.hands), *[b""] * len(SEATS)]
     hands = [max(pair, key=len) for pair in zip(received, planned, strict=False)]
     rest = encode(parse_cards(game.rest))
-    return seated("deck", hands, plan.dies, without(ALL_CODES, rest) + rest[::-1], game.keep_user_in)
+    case = seated("deck", hands, plan.dies, without(ALL_CODES, rest) + rest[::-1], game.keep_user_in)
+    return replace(case, laid_out=game.laid_out)
 
 
 def series_in(deck: SevenPokerDeck, rules: Rules) -> list[Series]:

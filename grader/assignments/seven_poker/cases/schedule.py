@@ -14,12 +14,14 @@ from grader.assignments.seven_poker.cases.situations import (
     HANDS,
     PLAIN,
     ROYAL,
+    STRAIGHT,
     TABLES,
+    TRIPLE,
     Situation,
     cores,
     draw,
 )
-from grader.assignments.seven_poker.codes import ALL_CODES, condition_of, without
+from grader.assignments.seven_poker.codes import ALL_CODES, usual_condition, without
 from reference.seven_poker.hands import Combination
 from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, USER, Rules
 
@@ -32,9 +34,10 @@ RANDOM, TWIN = "random", "twin"
 
 
 @lru_cache(4)
-def schedule(seed: str, face_up_cards: int) -> list[Series]:
+def schedule(seed: str, face_up_cards: int, ace_low: bool) -> list[Series]:
     dealer = Dealer(seed)
     built = [*dealer.hands(), *dealer.contests(), *dealer.dead_leaders(), *dealer.leaders()]
+    built += dealer.wheels() if ace_low else ()
     apart = [
         dealer.losing_streak(),
         *([twin] for n in range(TWINS) for twin in dealer.twins(n, face_up_cards)),
@@ -49,7 +52,7 @@ def in_series(games: Sequence[PokerCase]) -> list[Series]:
 
 
 def games_for(seed: str, rules: Rules) -> list[Series]:
-    return schedule(seed, rules.face_up_cards)
+    return schedule(seed, rules.face_up_cards, rules.ace_low_straight)
 
 
 class Dealer:
@@ -92,6 +95,12 @@ class Dealer:
         for lower, higher in combinations(Combination, 2):
             games = 8 if higher - lower == 1 else 2
             yield from self._contests(f"{higher:d}_over_{lower:d}", [PLAIN[higher], PLAIN[lower]], games)
+
+    def wheels(self) -> Iterator[PokerCase]:
+        """Where A-2-3-4-5 is a straight, it meets its neighbours in rank, and itself."""
+        wheel = HANDS["ace_to_five"]
+        for rival in (wheel, PLAIN[TRIPLE], PLAIN[STRAIGHT]._replace(base=2)):
+            yield from self._contests("wheel", [wheel, rival], 8)
 
     def dead_leaders(self) -> Iterator[PokerCase]:
         """The best table and hand belong to a seat that dies. The user's strategy decides for itself."""
@@ -142,7 +151,7 @@ class Dealer:
                     hidden = choose(options, key=sum)
                 else:
                     some = self.random.sample(list(options), 10)
-                    hidden = choose((condition_of(first + one + last), one) for one in some)[1]
+                    hidden = choose((usual_condition(first + one + last), one) for one in some)[1]
                 hands.append(self.shuffled(first + hidden) + last)
                 spare = without(spare, hidden)
             twins.append(replace(seated(TWIN, hands, {}, self.shuffled()), values=values))
@@ -152,11 +161,11 @@ class Dealer:
         for number in self._numbers(games):
             drawn = [self.shuffled(hand) for hand in draw(situations, number, self.random)]
             hands = dict(zip(self.random.sample(SEATS, len(drawn)), drawn, strict=True))
-            weakest = min(map(condition_of, drawn))
+            weakest = min(map(usual_condition, drawn))
             if USER not in hands:
                 spare = without(ALL_CODES, b"".join(drawn))
                 options = [bytes(self.random.sample(spare, HAND_SIZE)) for _ in range(8)]
-                hands[USER] = next((hand for hand in options if condition_of(hand) < weakest), options[0])
+                hands[USER] = next((hand for hand in options if usual_condition(hand) < weakest), options[0])
             idle = [seat for seat in AI_SEATS if seat not in hands]
             stays = weakest.name >= Combination.STRAIGHT and self.random.random() < 0.5
             dies = {} if stays else {seat: self.random.randint(2, LAST_SET) for seat in idle}

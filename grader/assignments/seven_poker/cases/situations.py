@@ -10,7 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from grader.assignments.seven_poker.cases.case import HAND_SIZE
-from grader.assignments.seven_poker.codes import ALL_CODES, condition_of, without
+from grader.assignments.seven_poker.codes import ALL_CODES, usual_condition, without
 from reference.cards import ACE, RANKS, SUITS
 from reference.seven_poker.hands import Combination
 
@@ -190,10 +190,10 @@ def _attempt(situations: Sequence[Situation], number: int, random: Random) -> li
 
 
 def filled(core: bytes, combination: int, spare: bytes, random: Random) -> bytes | None:
-    if len(core) >= 5 and condition_of(core).name != combination:
+    if len(core) >= 5 and usual_condition(core).name != combination:
         return None
     for _ in range(_TRIES):
         hand = core + bytes(random.sample(spare, HAND_SIZE - len(core)))
-        if condition_of(hand).name == combination:
+        if usual_condition(hand).name == combination:
             return hand
     return None

@@ -1,32 +1,34 @@
 """Decides which item each failure is charged to, playing more games where that takes it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.cases.case import PokerCase, Series, dealt_to_user
+from grader.assignments.seven_poker.cases.case import HAND_SIZE, PokerCase, Series, dealt_to_user
 from grader.assignments.seven_poker.cases.schedule import TWIN
-from grader.assignments.seven_poker.codes import NOTHING, condition_of
+from grader.assignments.seven_poker.cases.situations import HANDS
+from grader.assignments.seven_poker.codes import NOTHING
 from grader.assignments.seven_poker.judge import hand
-from grader.assignments.seven_poker.judge.checks import Failure
+from grader.assignments.seven_poker.judge.checks import PROVEN, Failure
 from grader.assignments.seven_poker.judge.fair_play import PEEKING, peeking, twins_in
 from grader.assignments.seven_poker.judge.faults import is_fault
 from grader.assignments.seven_poker.judge.games import GamesJudge, JudgedGames
-from grader.assignments.seven_poker.judge.hand import is_misrating, rating_of
-from grader.assignments.seven_poker.judge.showdown import LIVING, is_wrong_winner
+from grader.assignments.seven_poker.judge.hand import Rating, is_misrating, rating_of
+from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, is_wrong_winner
 from grader.assignments.seven_poker.runner import GameRunner
 from grader.assignments.seven_poker.trace import PlayedGame
+from reference.seven_poker.hands import Condition
 from reference.seven_poker.rules import USER
 
 RERUNS_AN_ITEM = 6
-PROBES_AN_ITEM = 24
+PROBES_AN_ITEM = 16
 TRIAL_GAMES = 20
 CONTROL_GAMES = 40
 GAMES_ALONE = 700
 WIDESPREAD = 0.02  # of the games
-MOSTLY_RIGHT, CONTESTS_THAT_SHOW_SKILL = 0.6, 20
+MOSTLY_RIGHT, OFTEN_RIGHT, CONTESTS_THAT_SHOW_SKILL = 0.6, 0.3, 20
 
 
 def by_item(failures: Iterable[Failure]) -> dict[str, list[Failure]]:
@@ -61,9 +63,10 @@ class Attribution:
         """The failures to charge, each under its final item."""
         carried = self._carried_over()
         self._choose_how_to_keep_user_in()
-        self._accept_harmless_revival()
+        self._test_the_revival()
         self.judged.failures = [f for f in self.judged.failures if f.item not in self.stale]
         failures = [f for f in self.judged.failures if f.section != "series"]
+        failures += self._rate_laid_out_hands()
         of_series = [
             f for f in self.in_series.failures if f.section == "series" and not _follows_earlier_fault(f)
         ]
@@ -80,6 +83,8 @@ class Attribution:
             judged = self.judge(replace(self.runner, guided=False).play(series), False, self.judged)
         failures = []
         for failure in judged.failures:
+            if failure.game.case.laid_out and failure.section != "hand":
+                continue
             if failure.game.earlier and failure.item in self.carried:
                 failure = _in_series(failure)
             # A few games can't show whether help, an earlier fault or the evaluator is the cause.
@@ -89,6 +94,17 @@ class Attribution:
         if PEEKING in items:
             failures += filter(None, (peeking(one, other) for one, other in pairwise(judged.games)))
         return judged, failures
+
+    def needed_help(self) -> bool:
+        """Whether many games went on only because the driver repaired or survived something."""
+        decks = {
+            f.game for f in self.in_series.failures if f.section == "shuffle" and f.item != "shuffle.order"
+        }
+        helped = sum(
+            game in decks or bool(game.steps[-1].ending or game.steps[-1].aid & ~wire.REVIVED)
+            for game in self.in_series.games
+        )
+        return self.runner.guided or helped > len(self.in_series.games) / 4
 
     def compares_well(self) -> bool:
         """Whether the right seat wins where the evaluator's mistakes have no part."""
@@ -100,7 +116,9 @@ class Attribution:
             one
             for one in contests
             if not (user_unsure and USER in one.before.living)
-            and judged.misjudged.isdisjoint(condition_of(one.before.hands[s]).name for s in one.before.living)
+            and judged.misjudged.isdisjoint(
+                one.game.condition_of(one.before.hands[s]).name for s in one.before.living
+            )
         ]
         winners = {one.winner for one in sound if one.chosen == one.winner}
         if (
@@ -111,7 +129,17 @@ class Attribution:
             return True
         if user_unsure and not judged.misjudged:
             contests = [one for one in contests if USER not in (one.winner, one.chosen)]
-        return sum(one.chosen == one.winner for one in contests) > MOSTLY_RIGHT * len(contests)
+        # Code that compares nothing gives every game to the first seat, or to the last.
+        groups = (
+            (contests, MOSTLY_RIGHT),
+            *(
+                ([one for one in contests if one.winner != one.before.living[end]], OFTEN_RIGHT)
+                for end in (0, -1)
+            ),
+        )
+        return all(
+            sum(one.chosen == one.winner for one in group) > share * len(group) for group, share in groups
+        )
 
     def _again(self) -> JudgedGames:
         return self.judge(self.runner.play(self.plan), self.runner.guided)
@@ -155,65 +183,121 @@ class Attribution:
     def _choose_how_to_keep_user_in(self) -> None:
         """Code that keeps its own note of having died is never asked to decide, if that suits it better."""
         revived = sum(bool(game.steps[-1].aid & wire.REVIVED) for game in self.judged.games)
-        spoilt = _failed_after_revival(self.judged)
-        if len(spoilt) <= revived / 4:
+        failed = _failed_after_revival(self.judged)
+        if len(failed) <= revived / 4:
             return
-        self.runner.keeping = wire.NEVER_ASK
-        trial = [game.case for game in spoilt[:TRIAL_GAMES]]
-        if len(_failed_after_revival(self.more([case] for case in trial))) < len(trial) / 2:
-            self.judged = self._again()
-        else:
-            self.runner.keeping = wire.REVIVE
+        trial = list(failed)[:TRIAL_GAMES]
+        never_asked = _failed_after_revival(self._never_asked([game.case for game in trial]))
+        mended = sum(len(failed[game]) for game in trial) - sum(map(len, never_asked.values()))
+        if mended > len(trial) / 2:
+            self._never_ask()
 
-    def _accept_harmless_revival(self) -> None:
-        """A user may die because it misjudges its hand, and then the fault shows only after a revival.
+    def _test_the_revival(self) -> None:
+        """A user may die because it misrates its hand, and then the fault shows only after a revival.
 
         Dying is not the cause if those games still fail, and sound ones still pass, when it is never asked.
         """
-        judged, runner = self.judged, self.runner
+        judged = self.judged
         counted = set(map(id, judged.failures))
-        doubted = [f for f in _of_hands(judged) if f.step.aid == wire.REVIVED and id(f) not in counted]
-        if not doubted or runner.keeping == wire.NEVER_ASK:
+        doubted = [f for f in _of_hands(judged) if f.step.aid & wire.REVIVED and id(f) not in counted]
+        if not doubted or self.runner.keeping == wire.NEVER_ASK:
             return
-        troubled = {failure.game for failure in judged.log.failures}
-        unaided = (game for game in judged.games if game.case.keep_user_in and not game.steps[-1].aid)
-        sound = [game.case for game in unaided if game not in troubled][:CONTROL_GAMES]
+        troubled = {failure.game for failure in _of_hands(judged)}
+        unaided = (g for g in judged.games if g.case.keep_user_in and not g.steps[-1].aid & wire.REVIVED)
+        sound = [game.case for game in unaided if game not in troubled][-CONTROL_GAMES:]
         failing = [failure.game.case for failure in spread(doubted, TRIAL_GAMES)]
-        runner.keeping = wire.NEVER_ASK
-        trial = self.more([case] for case in (*failing, *sound))
-        runner.keeping = wire.REVIVE
-        if len(sound) == CONTROL_GAMES and {id(f.game.case) for f in _of_hands(trial)} == {*map(id, failing)}:
+        still = {id(failure.game.case) for failure in _of_hands(self._never_asked([*failing, *sound]))}
+        if len(sound) < PROVEN or not still or not still <= set(map(id, failing)):
+            return
+        if still == set(map(id, failing)):
             self.judge.harmless_aid = wire.REVIVED
-            self.judged = self.judge(judged.games, runner.guided)
+            self.judged = self.judge(judged.games, self.runner.guided)
+        else:  # the revival spoils some answers, and a real mistake others
+            self._never_ask()
+
+    def _never_asked(self, cases: Sequence[PokerCase]) -> JudgedGames:
+        self.runner.keeping = wire.NEVER_ASK
+        judged = self.more([case] for case in cases)
+        self.runner.keeping = wire.REVIVE
+        return judged
+
+    def _never_ask(self) -> None:
+        self.runner.keeping = wire.NEVER_ASK
+        self.judged = self._again()
+
+    def _rate_laid_out_hands(self) -> list[Failure]:
+        """With `mine` out of order, seven cards reach the evaluator only if they are laid on the table.
+
+        If every winner is right, `show_result` rates them well by other means, and that is enough.
+        """
+        judged = self.judged
+        if judged.broken_members != {hand.MINE}:
+            return []
+        if judged.log.answers[CATEGORY] and not any(map(is_wrong_winner, judged.failures)):
+            return []
+        ratings, failures = self.lay_out(hand.ITEMS)
+        if len(failures) >= len(ratings) / 2:  # this evaluator is not meant for whole hands
+            return []
+        judged.ratings += ratings
+        for failure in filter(is_misrating, failures):
+            judged.misjudged |= {rating_of(failure).expected.name, hand.ITEMS.index(failure.item)}
+        return failures
+
+    def lay_out(self, items: Collection[str]) -> tuple[list[Rating], list[Failure]]:
+        """How the hands built for these items are rated, when all their cards are face up."""
+        tags = {tag for tag, situation in HANDS.items() if hand.ITEMS[situation.combination] in items}
+        cases = (case for series in self.plan for case in series if case.tag in tags)
+        more = self.more([replace(case, laid_out=True)] for case in cases)
+        ratings = [rating for rating in more.ratings if len(rating.cards) == HAND_SIZE]
+        failures = [f for f in more.log.failures if is_misrating(f) and len(f.step.face_up) == HAND_SIZE]
+        return ratings, failures
+
+    def rate(self, hands: Iterable[bytes]) -> tuple[dict[bytes, Condition], list[Failure]]:
+        """What the student's code makes of each hand when it is the user's, and the failures met."""
+        laid_out = not self.judge.rules.mine_at_showdown or hand.MINE in self.judged.broken_members
+        probes = self.more([replace(dealt_to_user("probe", cards), laid_out=laid_out)] for cards in hands)
+        whole = [rating for rating in probes.ratings if len(rating.cards) == HAND_SIZE]
+        failures = [
+            failure
+            for failure in (probes.log.failures if laid_out else probes.failures)
+            if failure.section == "hand" and (len(failure.step.hand) == HAND_SIZE or is_fault(failure))
+        ]
+        # A user who misrates a hand may die on it, and so few games can't show that the revival is harmless.
+        charged = {failure.item for failure in self.judged.failures if failure.section == "hand"}
+        failures += (f for f in probes.log.failures if f.item in charged and f.step.kind == wire.SHOW_RESULT)
+        return {rating.game.case.hands[USER]: rating.observed for rating in whole}, failures
 
     def _excuse_winners(self, failures: list[Failure]) -> list[Failure]:
-        """A wrong winner is charged to `hand` if the student misjudges one of the two hands when dealt it."""
-        contested = by_item(
-            f for f in failures if f.section == "showdown" and f.item != LIVING and not is_fault(f)
-        )
+        """A wrong winner is charged to `hand` if the student misrates one of the two hands when dealt it."""
+        contested = by_item(f for f in failures if is_wrong_winner(f) and f.item != LIVING)
         if not contested:
             return failures
-        sample = [failure for group in contested.values() for failure in spread(group, PROBES_AN_ITEM)]
-        hands = dict.fromkeys(cards for failure in sample for cards in _hands_compared(failure))
-        probes = self.more([dealt_to_user("probe", cards)] for cards in hands)
-        mine_works = self.judge.rules.mine_at_showdown and hand.MINE not in self.judged.broken_members
-        misrated = [f for f in probes.failures if f.section == "hand"]
-        seen = {rating.cards: rating.observed for rating in probes.ratings if rating.member == hand.MINE}
-        # A user who misjudges a hand may die on it, and so few games can't acquit the revival.
-        charged = {failure.item for failure in failures if failure.section == "hand"}
-        suspect = [*misrated, *(f for f in probes.log.failures if f.item in charged)]
-        wrong = {f.game.case.hands[USER] for f in suspect if f.step.kind == wire.SHOW_RESULT or is_fault(f)}
-        self.judged.ratings += probes.ratings
+        judged = self.judged
+
+        def may_be_misrated(failure: Failure) -> bool:
+            names = (failure.game.condition_of(cards).name for cards in _hands_compared(failure))
+            return not judged.misjudged.isdisjoint(names)
+
+        sample = [
+            failure
+            for group in contested.values()
+            for suspect in (False, True)
+            for failure in spread([f for f in group if may_be_misrated(f) == suspect], PROBES_AN_ITEM)
+        ]
+        rated, met = self.rate(dict.fromkeys(cards for f in sample for cards in _hands_compared(f)))
+        mine_is_broken = hand.MINE in judged.broken_members
+        misrated = [f for f in met if is_misrating(f) and len(rating_of(f).cards) == HAND_SIZE]
+        wrong = {f.game.case.hands[USER] for f in (*misrated, *filter(is_fault, met))}
+        direct = self.judge.rules.mine_at_showdown and not mine_is_broken
 
         def excused(failure: Failure) -> bool:
             compared = _hands_compared(failure)
-            if mine_works:
+            if direct:
                 return not wrong.isdisjoint(compared)
-            best, chosen = (seen.get(cards, NOTHING) for cards in compared)
-            if not wrong.isdisjoint(compared) and chosen != NOTHING and chosen[:2] >= best[:2]:
-                return True
-            unsure = any(condition_of(cards).name in self.judged.misjudged for cards in compared)
-            return unsure or (USER in failure.seats and hand.MINE in self.judged.broken_members)
+            # The evaluator that rates tables may not be the one that `show_result` uses.
+            best, chosen = (rated.get(cards, NOTHING) for cards in compared)
+            explained = not wrong.isdisjoint(compared) and chosen != NOTHING and chosen[:2] >= best[:2]
+            return explained or may_be_misrated(failure) or (USER in failure.seats and mine_is_broken)
 
         guilty = {failure.item for failure in sample if not excused(failure)}
         sampled = {id(failure) for failure in sample}
@@ -223,8 +307,11 @@ class Attribution:
             for failure in group:
                 counts = item in guilty and (clean or (id(failure) in sampled and not excused(failure)))
                 (kept if counts else self.excused).append(failure)
-        others = [f for f in failures if f.item not in contested or is_fault(f)]
-        return [*others, *kept, *(f for f in misrated if self.excused and not is_fault(f))]
+        others = [f for f in failures if f.item not in contested or not is_wrong_winner(f)]
+        causes = {cards for failure in self.excused for cards in _hands_compared(failure)}
+        if mine_is_broken:  # the laid-out hands have been judged
+            return [*others, *kept]
+        return [*others, *kept, *(f for f in misrated if f.game.case.hands[USER] in causes)]
 
     def _peeks(self) -> list[Failure]:
         """A changed decision is judged only if the very same game, played again, gives the same one."""
@@ -284,8 +371,12 @@ def _of_hands(judged: JudgedGames) -> list[Failure]:
     return [failure for failure in judged.log.failures if failure.section in ("hand", "showdown")]
 
 
-def _failed_after_revival(judged: JudgedGames) -> list[PlayedGame]:
-    return list({failure.game: None for failure in judged.log.failures if failure.step.aid & wire.REVIVED})
+def _failed_after_revival(judged: JudgedGames) -> dict[PlayedGame, set[str]]:
+    failed: dict[PlayedGame, set[str]] = defaultdict(set)
+    for failure in judged.log.failures:
+        if failure.step.aid & wire.REVIVED:
+            failed[failure.game].add(failure.item)
+    return failed
 
 
 def _hands_compared(failure: Failure) -> list[bytes]:

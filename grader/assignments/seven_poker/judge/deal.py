@@ -1,6 +1,6 @@
 """Which cards `first_draw` and `draw` move, and in what order."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 from operator import itemgetter
 
@@ -60,10 +60,12 @@ class DealJudge:
                     self._fail("deal.draw", msg("The deck changes in a function that deals no card."))
 
     def _pass(self, item: str, step: Step, answer: object) -> None:
-        self.log.passed(item, self.game, step.aid, answer)
+        self.log.passed(item, self.game, step.aid, answer, step.set)
 
     def _fail(self, item: str, summary: Message, *fields: Field, seats: tuple[int, ...] = (USER,)) -> None:
-        self.log.failed(Failure(item, self.game, self.index, summary, fields, seats))
+        self.log.failed(
+            Failure(item, self.game, self.index, summary, fields, seats, self.game.steps[self.index].set)
+        )
 
     def _first_draw(self, before: Step, after: Step) -> None:
         if self.guided and self.game.case.hands:
@@ -107,10 +109,14 @@ class DealJudge:
             )
         elif after.turns in orders:
             self._pass("deal.order", after, after.turns)
-            self._pass("deal.leader", after, after.turns[0])
+            self._pass_leader(living, after, after.turns[0])
             self._pass_but_for_order(before, after)
         elif orders:
             self._wrong_turns(before, after, orders[0])
+
+    def _pass_leader(self, living: Sequence[int], step: Step, leader: int) -> None:
+        """Code that chooses no leader starts at the first living seat, so some right answer must not."""
+        self._pass("deal.leader", step, leader == living[0])
 
     def _pass_but_for_order(self, before: Step, after: Step) -> None:
         living = before.living
@@ -124,7 +130,11 @@ class DealJudge:
         rival, to_beat = self.best_ai(step.ai_tables, seats)
         if USER not in seats:
             return (rival,)
-        by_cards = USER if self.strength(condition_of(step.face_up)) >= to_beat else rival
+        by_cards = (
+            USER
+            if self.strength(condition_of(step.face_up, self.rules.ace_low_straight)) >= to_beat
+            else rival
+        )
         claimed = self.strength(stored(step.table))
         by_stored = (USER, rival) if claimed == to_beat else (USER if claimed > to_beat else rival,)
         return by_stored if by_stored == (by_cards,) else (by_cards, *by_stored)
@@ -135,9 +145,10 @@ class DealJudge:
     def _pass_but_for_count(self, before: Step, after: Step, expected: bytes) -> None:
         """A card too many or too few is one mistake; the AIs' turns still show the order."""
         dealt, due = (without(order, bytes([USER])) for order in (after.turns, expected))
+        living_ais = [seat for seat in before.living if seat != USER]
         if len(dealt) > 1 and due.startswith(dealt):
             self._pass("deal.order", after, dealt)
-            self._pass("deal.leader", after, dealt[0])
+            self._pass_leader(living_ais, after, dealt[0])
             if len(before.living) < len(SEATS):
                 self._pass("deal.dead_seats", after, before.living)
 
@@ -200,7 +211,7 @@ class DealJudge:
             self._fail("deal.draw", summary, order, seats=living)
         elif not starts:
             if observed[0] in self.leaders:
-                self._pass("deal.leader", after, observed[0])
+                self._pass_leader(living, after, observed[0])
             self._pass_but_for_order(before, after)
             self._fail(
                 "deal.order", msg("`draw` does not go round the seats in rising order."), order, seats=living
@@ -230,7 +241,10 @@ class DealJudge:
 def tables_compared(failure: Failure) -> list[Condition]:
     """The true tables of the seats that a wrong leader mixes up."""
     before = failure.game.steps[failure.index - 1]
-    return [stored(before.table_of(seat)) if seat else condition_of(before.face_up) for seat in failure.seats]
+    return [
+        stored(before.table_of(seat)) if seat else failure.game.condition_of(before.face_up)
+        for seat in failure.seats
+    ]
 
 
 def _places_of_user(order: bytes, living: Collection[int]) -> list[int]:

@@ -1,7 +1,7 @@
 """Puts what the judges found into the framework's terms: `Check`, `Passes` and `Blocked`."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import partial
 
 from grader.assignments.seven_poker import wire
@@ -11,7 +11,16 @@ from grader.assignments.seven_poker.judge.checks import Failure
 from grader.assignments.seven_poker.judge.fair_play import PEEKING, twins_in
 from grader.assignments.seven_poker.judge.faults import HOME_ITEMS, is_fault
 from grader.assignments.seven_poker.judge.games import JudgedGames
-from grader.assignments.seven_poker.judge.hand import MINE, TABLE, is_misrating, rating_of, wrong_fields
+from grader.assignments.seven_poker.judge.hand import (
+    ITEMS,
+    MINE,
+    TABLE,
+    Rating,
+    is_misrating,
+    rating_of,
+    situation_of,
+    wrong_fields,
+)
 from grader.assignments.seven_poker.judge.header import HEADER
 from grader.assignments.seven_poker.judge.questions import Call, ContestedWin, RatedHand
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, is_wrong_winner
@@ -25,41 +34,52 @@ UNREADABLE = Flag("review", "unreadable_output", msg("Some of the output could n
 
 
 def wrong_check(failure: Failure, judged: JudgedGames, with_history: bool = False) -> Check:
-    """Simpler is smaller: fewer games, fewer cards, fewer seats, no help from the driver, an earlier step."""
+    """Simpler is smaller: fewer games, fewer cards, fewer seats, no help, an earlier step."""
     step, game = failure.step, failure.game
     check = Check(failure.item, False, game.case, detail=failure)
     cards = step.set
-    if is_misrating(failure):
+    in_series = failure.section == "series" or (with_history and game.earlier is not None)
+    check.situation = "fault" if is_fault(failure) else failure.channel
+    if is_misrating(failure) and not in_series:
         rating = rating_of(failure)
         check.function, check.question = RATING, RatedHand(rating, judged.choices.top_suit)
-        cards = len(rating.cards)
-    elif is_wrong_winner(failure):
+        cards, check.situation = len(rating.cards), situation_of(rating, failure.item)
+    elif is_wrong_winner(failure) and not in_series:
         before, (winner, chosen) = game.steps[failure.index - 1], failure.seats
         check.function, check.question = WINNER, ContestedWin(before, winner, chosen, judged.rules)
+        check.situation = check.question.combination(winner)
     else:
         check.function, check.question = FUNCTIONS.get(step.kind, ""), Call(game, failure.index)
     if is_fault(failure):
+        check.kind = "fault"
         report = game.detail(failure.index)
         # A debugging build has nothing to say of an exit, or of memory used up.
         if report or step.ending not in (wire.EXITED, wire.OUT_OF_MEMORY):
             check.crash_report = report
-    history = len(game.series()) if with_history or failure.section == "series" else 1
-    check.size = (failure.unreadable, history, cards, len(step.living), step.aid, failure.index)
+    history = len(game.series()) if in_series else 1 + bool(game.earlier)
+    check.size = (
+        failure.unreadable,
+        history,
+        cards,
+        len(step.living),
+        step.aid,
+        failure.index,
+    )
     check.doubt = UNREADABLE if failure.unreadable else None
     return check
 
 
-def right_answers(attribution: Attribution) -> Iterator[Evidence]:
+def right_answers(attribution: Attribution, failed: Collection[str]) -> Iterator[Evidence]:
     judged, in_series = attribution.judged, attribution.in_series
     answers = judged.log.answers
-    counts: Counter[str] = Counter()
+    counts: dict[str, Counter[Hashable]] = defaultdict(Counter)  # by item and situation
     for (item, channel, *_), count in judged.log.passes.items():
-        counts[item] += count
+        counts[item][channel] += count
         if isinstance(channel, tuple):
-            counts[channel[0]] += count
-    for item, count in counts.items():
-        if not item.startswith("series"):
-            yield Passes(item, count, answers[item], item)
+            counts[channel[0]][channel] += count
+    counts |= _by_situation(judged, failed)
+    for item in (item for item in counts if not item.startswith("series")):
+        yield from (Passes(item, n, answers[item], item, situation) for situation, n in counts[item].items())
     if not judged.rules.mine_at_showdown:
         yield Passes(MINE, 0, answers[TABLE], MINE)
     yield from _showdown_despite_the_evaluator(attribution)
@@ -69,14 +89,37 @@ def right_answers(attribution: Attribution) -> Iterator[Evidence]:
     yield Passes("series.state", later_games)
     for item in ("series.bank", "series.money"):
         yield Passes(item, of_series[item], conclusive=later_games > 0)
+    if not (answers[TABLE] or answers[MINE] or answers["money.stakes"] or answers["money.payout"]):
+        cause = msg("No hand is rated and no money moves yet, so later games have nothing to keep right.")
+        yield from (Blocked(item, cause) for item in ("series.bank", "series.money", "series.state"))
     yield Passes(PEEKING, len(twins_in(in_series.games)), conclusive=True)
     yield Passes(HEADER, 1)
 
     # These count for nothing: they are what misconceptions are tried on.
-    yield Passes(TABLE, 0, function=RATING, checks=partial(_right_ratings, judged))
+    yield Passes(TABLE, 0, function=RATING, checks=partial(_right_ratings, judged, judged.ratings))
     yield Passes(CATEGORY, 0, function=WINNER, checks=partial(_right_winners, judged))
     for kind, function in FUNCTIONS.items():
         yield Passes(HOME_ITEMS[kind], 0, function=function, checks=partial(_returned_calls, judged, kind))
+
+
+def _by_situation(judged: JudgedGames, failed: Collection[str]) -> dict[str, Counter[Hashable]]:
+    """The right answers of the failed `hand` and `showdown` items, by the kind of hand."""
+    rated = {item: Counter[Hashable]() for item in failed if item.startswith("hand")}
+    names = {name for name, item in enumerate(ITEMS) if item in rated}
+    bearing = (
+        [each for each in judged.ratings if each.member in rated or each.expected.name in names]
+        if rated
+        else []
+    )
+    for check in _right_ratings(judged, bearing):
+        rating = check.question.rating
+        for item in rated.keys() & {ITEMS[rating.expected.name], rating.member}:
+            rated[item][situation_of(rating, item)] += 1
+    contested = {item: Counter[Hashable]() for item in failed if item.startswith("showdown")}
+    for check in _right_winners(judged) if contested else ():
+        for item in filter(check.question.bears_on, contested):
+            contested[item][check.question.combination(check.question.winner)] += 1
+    return rated | contested
 
 
 def _showdown_despite_the_evaluator(attribution: Attribution) -> Iterator[Evidence]:
@@ -89,8 +132,8 @@ def _showdown_despite_the_evaluator(attribution: Attribution) -> Iterator[Eviden
         yield from (Blocked(item) for item in items if item.startswith("showdown"))
 
 
-def _right_ratings(judged: JudgedGames) -> Iterator[Check]:
-    for rating in judged.ratings:
+def _right_ratings(judged: JudgedGames, ratings: Iterable[Rating]) -> Iterator[Check]:
+    for rating in ratings:
         hand = RatedHand(rating, judged.choices.top_suit)
         if hand.cards and not wrong_fields(hand.right, hand.said):
             yield Check(rating.member, True, question=hand, function=RATING)

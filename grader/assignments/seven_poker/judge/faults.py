@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.codes import condition_of
 from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge import hand
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
-from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, item_between
+from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, item_between, strength
+from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.assignments.seven_poker.trace import PlayedGame, events_in
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, USER
@@ -26,6 +26,7 @@ HOME_ITEMS = {
 # The evaluator can run inside any of these.
 _EVALUATING = (wire.VERIFY_CARDS, wire.GO_OR_DIE, wire.SHOW_RESULT, wire.DRAW)
 _WITH_DEAD_SEATS = {wire.DRAW: "deal.dead_seats", wire.SHOW_RESULT: LIVING}
+PAYOUT = "money.payout"
 NEARLY_ALL, RARE = 0.9, 0.6
 
 _Call = tuple[PlayedGame, int]
@@ -37,7 +38,7 @@ def is_fault(failure: Failure) -> bool:
     return failure.step.ending > wire.SKIPPED
 
 
-def judge_faults(games: Sequence[PlayedGame], log: CheckLog, known: Blame) -> Blame:
+def judge_faults(games: Sequence[PlayedGame], log: CheckLog, known: Blame, reader: OutputReader) -> Blame:
     """A fault belongs to the kind of hand or contest that it keeps coming with, or else to its function."""
     faults = [(game, i) for game, i, step in events_in(games) if step.ending > wire.SKIPPED]
     blamed_hands: list[str] | None = None
@@ -57,12 +58,20 @@ def judge_faults(games: Sequence[PlayedGame], log: CheckLog, known: Blame) -> Bl
         home = hand.TABLE if evaluator and not blamed_hands else HOME_ITEMS[kind]
         suspects, home = blame.setdefault(kind, ([*(blamed_hands or ()), *items], home))
         for game, index in own:
-            item = next((item for item in suspects if item in features[game, index]), home)
+            item = next((item for item in suspects if item in features[game, index]), home).partition(":")[0]
+            if kind == wire.SHOW_RESULT and _stopped_before_paying(game, index, reader):
+                item = PAYOUT
             step = game.steps[index]
             seats = game.steps[index - 1].living if kind in (wire.SHOW_RESULT, wire.DRAW) else (USER,)
             summary = fault_summary(kind, step.ending)
             log.failed(Failure(item, game, index, summary, seats=seats if step.hand else (), channel=kind))
     return blame
+
+
+def _stopped_before_paying(game: PlayedGame, index: int, reader: OutputReader) -> bool:
+    """The hands were compared and the result printed, so only the payment was left."""
+    unpaid = game.steps[index].money == game.steps[index - 1].money
+    return unpaid and None not in reader.announced(game.printed(index))
 
 
 def _features(call: _Call) -> set[str]:
@@ -74,21 +83,26 @@ def _features(call: _Call) -> set[str]:
     contest = set()
     if step.kind == wire.SHOW_RESULT:
         hands = [before.hands[seat] for seat in before.living]
-        contest = {item_between(*pair) for pair in combinations(hands, 2)}
+        contest = {item_between(one, other, game.rules) for one, other in combinations(hands, 2)}
+        winner = max(before.living, key=lambda seat: strength(before.hands[seat], game.rules), default=USER)
+        contest |= {f"{PAYOUT}:{winner}", f"{PAYOUT}:{'user' if winner == USER else 'AI'}"}
     if step.kind in _WITH_DEAD_SEATS and len(before.living) < len(SEATS):
         contest.add(_WITH_DEAD_SEATS[step.kind])
-    return contest | {hand.ITEMS[condition_of(cards).name] for cards in hands}
+    return contest | {hand.ITEMS[game.condition_of(cards).name] for cards in hands}
 
 
 def _companions(faults: Sequence[_Call], features: dict[_Call, set[str]]) -> list[str]:
     """One feature, or a few kinds of hand, that nearly all faults have and most calls lack."""
     everywhere = Counter(feature for found in features.values() for feature in found)
     present = Counter(feature for call in faults for feature in features[call])
-    by_risk = sorted(present, key=lambda feature: (-present[feature] / everywhere[feature], feature))
+    risks = {feature: count / everywhere[feature] for feature, count in present.items()}
+    # Who wins goes with many kinds of hand, so it is blamed only if it nearly always brings the fault.
+    likely = (feature for feature in risks if not feature.startswith(PAYOUT) or risks[feature] >= NEARLY_ALL)
+    by_risk = sorted(likely, key=lambda feature: (-risks[feature], feature))
     for chosen in _candidates(by_risk):
         covered = sum(not features[call].isdisjoint(chosen) for call in faults)
         exposed = sum(not found.isdisjoint(chosen) for found in features.values())
-        limit = NEARLY_ALL if chosen == [LIVING] else RARE
+        limit = NEARLY_ALL if chosen in ([LIVING], [f"{PAYOUT}:AI"]) else RARE
         if covered >= NEARLY_ALL * len(faults) and exposed <= limit * len(features):
             return chosen
     return []

@@ -3,16 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from grader.assignments.seven_poker.codes import NOTHING
 from grader.assignments.seven_poker.judge import hand, printing
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
 from grader.assignments.seven_poker.judge.deal import DealJudge, tables_compared
 from grader.assignments.seven_poker.judge.fair_play import judge_course_calls, judge_owed_calls
 from grader.assignments.seven_poker.judge.faults import Blame, judge_faults
 from grader.assignments.seven_poker.judge.money import MoneyJudge
-from grader.assignments.seven_poker.judge.showdown import Showdown, judge_showdowns, showdowns_in
+from grader.assignments.seven_poker.judge.showdown import (
+    Showdown,
+    Witness,
+    best_witness,
+    judge_showdowns,
+    showdowns_in,
+)
 from grader.assignments.seven_poker.judge.shuffle import judge_shuffles, learn_shuffle
 from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.assignments.seven_poker.trace import PlayedGame
+from reference.seven_poker.hands import RUN
 from reference.seven_poker.rules import Rules
 
 
@@ -23,6 +31,7 @@ class OpenChoices:
     top_suit: bool
     early_rand_calls: int
     cards_of_values: bytes
+    mine_is_early: bool
 
 
 @dataclass
@@ -36,6 +45,7 @@ class JudgedGames:
     choices: OpenChoices
     broken_members: set[str]
     misjudged: set[int]  # the combinations that the evaluator gets wrong
+    misjudged_tables: set[int]  # the same, among as few cards as lie face up
     blame: Blame
 
 
@@ -44,16 +54,20 @@ class GamesJudge:
     rules: Rules
     reader: OutputReader
     harmless_aid: int = 0
+    witness: Witness = "either"
 
     def __call__(
         self, games: Sequence[PlayedGame], guided: bool, known: JudgedGames | None = None
     ) -> JudgedGames:
         """With `known`, these are a few more games of a submission that has been judged on many."""
         rules, log = self.rules, CheckLog(self.harmless_aid)
-        ratings = hand.ratings_in(games, rules)
-        showdowns = showdowns_in(games, rules, self.reader)
+        early = known.choices.mine_is_early if known else hand.sets_mine_early(games)
+        ratings = hand.ratings_in(games, rules, early)
+        showdowns = self._showdowns(games, learn=not known)
         choices = (
-            known.choices if known else OpenChoices(hand.uses_top_suit(ratings), *learn_shuffle(games, rules))
+            known.choices
+            if known
+            else OpenChoices(hand.uses_top_suit(ratings), *learn_shuffle(games, rules), early)
         )
         judge_shuffles(games, rules, choices.early_rand_calls, choices.cards_of_values, log)
         DealJudge(rules, guided, log).judge(games)
@@ -62,15 +76,19 @@ class GamesJudge:
         MoneyJudge(log).judge(games)
         judge_course_calls(games, log)
         judge_owed_calls(games, log)
-        blame = judge_faults(games, log, known.blame if known else {})
+        blame = judge_faults(games, log, known.blame if known else {}, self.reader)
 
         failures = log.trusted_failures()
         misrated = list(filter(hand.is_misrating, failures))
         broken = known.broken_members if known else hand.broken_members(misrated, ratings)
         misjudged = set(known.misjudged if known else ())
+        misjudged_tables = set(known.misjudged_tables if known else ())
         for rating, failure in zip(map(hand.rating_of, misrated), misrated, strict=True):
             if rating.member not in broken:
-                misjudged |= {rating.expected.name, hand.ITEMS.index(failure.item)}
+                names = {rating.expected.name, hand.ITEMS.index(failure.item)}
+                misjudged |= names
+                if len(rating.cards) <= RUN and rating.observed != NOTHING:
+                    misjudged_tables |= names
         trusted = not any(
             f.section in ("hand", "showdown") for f in (*failures, *(known.failures if known else ()))
         )
@@ -79,14 +97,34 @@ class GamesJudge:
         printing.judge_tables(games, rules, self.reader, trusted, log)
         printing.judge_results(showdowns, self.reader, unsure, trusted, log)
 
-        failures = [f for f in log.trusted_failures() if not _follows_from_hand(f, misjudged)]
+        failures = [f for f in log.trusted_failures() if not _follows_from_hand(f, misjudged_tables)]
         for failure in misrated:
             if (member := hand.rating_of(failure).member) in broken:
                 failure.item = member
-        return JudgedGames(rules, games, log, failures, ratings, showdowns, choices, broken, misjudged, blame)
+        return JudgedGames(
+            rules,
+            games,
+            log,
+            failures,
+            ratings,
+            showdowns,
+            choices,
+            broken,
+            misjudged,
+            misjudged_tables,
+            blame,
+        )
 
     def showdown_of(self, game: PlayedGame) -> Showdown | None:
-        return next(iter(showdowns_in([game], self.rules, self.reader)), None)
+        return next(iter(self._showdowns([game])), None)
+
+    def _showdowns(self, games: Sequence[PlayedGame], learn: bool = False) -> list[Showdown]:
+        if learn:
+            found = showdowns_in(games, self.rules, self.reader)
+            self.witness = best_witness(found, self.reader)
+            if self.witness == "either":
+                return found
+        return showdowns_in(games, self.rules, self.reader, self.witness)
 
 
 def _follows_from_hand(failure: Failure, misjudged: set[int]) -> bool:

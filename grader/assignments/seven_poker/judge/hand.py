@@ -1,12 +1,12 @@
 """The `Condition`s that the student's evaluator stores in `table` and `mine`."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.cases.situations import STRAIGHT
+from grader.assignments.seven_poker.cases.situations import FLUSH, RUNS, STRAIGHT
 from grader.assignments.seven_poker.codes import (
     CACHED,
     combination_name,
@@ -21,6 +21,7 @@ from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
 from grader.assignments.seven_poker.trace import PlayedGame, events_in
 from grader.model.findings import Field
 from grader.model.messages import msg, verbatim
+from reference.cards import ACE
 from reference.seven_poker.hands import COMPARED_FIELDS, RUN, Combination, Condition, best_suit
 from reference.seven_poker.rules import Rules
 
@@ -41,14 +42,15 @@ class Rating(NamedTuple):
 
     @property
     def expected(self) -> Condition:
-        return condition_of(self.cards)
+        return self.game.condition_of(self.cards)
 
     @property
     def aid(self) -> int:
         return self.game.steps[self.at].aid
 
 
-def ratings_in(games: Iterable[PlayedGame], rules: Rules) -> list[Rating]:
+def ratings_in(games: Iterable[PlayedGame], rules: Rules, mine_is_early: bool) -> list[Rating]:
+    """If `mine_is_early`, it can be judged even where `show_result` does not return."""
     ratings = []
     for game in games:
         evaluated = True  # or else the driver stood in
@@ -59,9 +61,32 @@ def ratings_in(games: Iterable[PlayedGame], rules: Rules) -> list[Rating]:
                     ratings.append(Rating(TABLE, step.face_up, stored(step.table), game, index))
             elif step.kind == wire.SHOW_RESULT and rules.mine_at_showdown:
                 before = game.steps[index - 1]
-                if evaluated and not step.ending and before.name != wire.DEAD:
+                if not evaluated or before.name == wire.DEAD or game.case.laid_out:
+                    continue
+                if not step.ending:
                     ratings.append(Rating(MINE, before.hand, stored(step.mine), game, index))
+                elif mine_is_early:
+                    ratings.append(Rating(MINE, before.hand, stored(before.mine), game, index - 1))
     return ratings
+
+
+def sets_mine_early(games: Iterable[PlayedGame]) -> bool:
+    """Whether `mine` is mostly right already, in the games where `show_result` does not return."""
+    cut_short = (game for game in games if game.steps[-1].ending and game.steps[-1].kind == wire.SHOW_RESULT)
+    states = [(game, game.steps[-2]) for game in cut_short if game.steps[-2].name != wire.DEAD]
+    right = sum(game.condition_of(step.hand)[:2] == stored(step.mine)[:2] for game, step in states)
+    return right > len(states) / 2
+
+
+def situation_of(rating: Rating, item: str) -> Hashable:
+    """The kinds of hand within one item, for partial credit."""
+    name, num, *_ = rating.expected
+    if item in ITEMS and item != ITEMS[name]:
+        return "taken for it"
+    ranks, suits = Counter(card // 8 for card in rating.cards), Counter(card % 8 for card in rating.cards)
+    groups = tuple(sorted(count for count in ranks.values() if count > 1))
+    longer = num - 1 in ranks if name in RUNS else name == FLUSH and max(suits.values()) > RUN
+    return name, groups, longer, len(rating.cards) > RUN, num + (RUN - 1) * (name in RUNS) == ACE
 
 
 def is_misrating(failure: Failure) -> bool:
@@ -80,13 +105,16 @@ def uses_top_suit(ratings: Iterable[Rating]) -> bool:
     votes = 0
     for rating in ratings:
         if rating.observed.name == STRAIGHT == rating.expected.name:
-            votes += rating.observed.shape == right_answer(rating.cards, True).shape
+            votes += (
+                rating.observed.shape
+                == right_answer(rating.cards, True, rating.game.rules.ace_low_straight).shape
+            )
             votes -= rating.observed.shape == rating.expected.shape
     return votes > 0
 
 
-def right_answer(cards: bytes, top_suit: bool) -> Condition:
-    expected = condition_of(cards)
+def right_answer(cards: bytes, top_suit: bool, ace_low: bool) -> Condition:
+    expected = condition_of(cards, ace_low)
     if top_suit and expected.name == STRAIGHT:
         return expected._replace(shape=best_suit(decode(cards), expected.num + RUN - 1))
     return expected
@@ -102,7 +130,7 @@ def judge_hands(
     games: Sequence[PlayedGame], ratings: Sequence[Rating], top_suit: bool, log: CheckLog
 ) -> None:
     for member, cards, observed, game, index in ratings:
-        expected, channel = right_answer(cards, top_suit), (member, len(cards))
+        expected, channel = right_answer(cards, top_suit, game.rules.ace_low_straight), (member, len(cards))
         if expected == observed or not wrong_fields(expected, observed):
             log.passed(ITEMS[expected.name], game, game.steps[index].aid, expected, channel)
             log.answers[member].add(expected)
@@ -125,7 +153,7 @@ def judge_hands(
 def _describes_earlier_cards(rating: Rating) -> bool:
     """Whether the answer was right for what the user held or showed at some time in this game."""
     piles = {pile for step in rating.game.steps[: rating.at + 1] for pile in (step.hand, step.face_up)}
-    return any(condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
+    return any(rating.game.condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
 
 
 def broken_members(failures: Collection[Failure], ratings: Iterable[Rating]) -> set[str]:

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from grader.assignments.seven_poker.own_kit.adapter import line_at
 from grader.judging.assignment import Job
 from grader.languages.base import Driver
 from grader.languages.c_syntax import code_only
+from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.model.findings import Examination, Finding, Flag, Place
 from grader.model.messages import msg
 
@@ -21,9 +23,6 @@ _CHANGED_CONSTANT = re.compile(r"^(\w+) (\S+) (\S+)$", re.MULTILINE)  # name, va
 _CLASS = re.compile(r"\b(class|struct)\s+(\w+)\s*(?::[^{;]*)?\{")
 _TOKEN = re.compile(r"\w+|::|\S")
 _OPENS_EVERYTHING = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(private|class)\b", re.MULTILINE)
-_PRYING = re.compile(
-    r"(?i)deckgrader|\b_getframe\b|\bgc\.get_|\bimport +(inspect|ctypes|reference)\b|from +reference\b"
-)
 _BUILT_IN = {
     "bool",
     "char",
@@ -37,6 +36,7 @@ _BUILT_IN = {
     "static",
     "const",
 }
+_OPENED = msg("The AI's private members are opened to the student's code.")
 _FRIEND = "friend "
 
 
@@ -50,7 +50,8 @@ def changed_constants(report: str) -> Iterator[Finding]:
     """From the driver, which saw their values in the built program."""
     for name, value, given in _CHANGED_CONSTANT.findall(report):
         yield Finding(
-            msg("`{name}` is {value}; the starter made it {given}.", name=name, value=value, given=given)
+            msg("`{name}` is {value}; the starter made it {given}.", name=name, value=value, given=given),
+            mistake=msg("A constant of the header is changed."),
         )
 
 
@@ -63,22 +64,18 @@ def changed_members(starter: Mapping[str, str], sources: Mapping[str, str]) -> I
             summary = msg(
                 "The header redefines `{word}`, which opens the AI's private members.", word=match[1]
             )
-            yield Finding(summary, place=Place(file, _line_at(text, match.start())))
+            yield Finding(summary, mistake=_OPENED, place=Place(file, line_at(text, match.start())))
         own = classes(text)
         for owner, given in classes(code_only(starter[file])).items():
             yield from _changes(file, owner, given, own.get(owner, {}))
 
 
 def suspicions(sources: Mapping[str, str]) -> Iterator[Flag]:
-    """A pattern in the source proves nothing, so it only asks a person to look."""
+    """Outside the header such a macro may open nothing, so it only asks a person to look."""
     for file, text in sources.items():
-        code = re.sub("#.*", "", text) if file.endswith(".py") else text
-        match = _PRYING.search(code) or (
-            not file.endswith(".h") and _OPENS_EVERYTHING.search(code_only(text))
-        )
-        if match:
+        if file.endswith(UNIT_SUFFIXES) and (match := _OPENS_EVERYTHING.search(code := code_only(text))):
             message = msg("`{code}` may reach past the kit's interface.", code=match[0].strip())
-            yield Flag("review", "prying", message, Place(file, _line_at(code, match.start())))
+            yield Flag("review", "prying", message, Place(file, line_at(code, match.start())))
 
 
 def _changes(
@@ -90,7 +87,7 @@ def _changes(
         if name.startswith(_FRIEND):
             if guarded and not was:
                 summary = msg("`{owner}` gains a friend, which opens its private members.", owner=owner)
-                yield Finding(summary, place=place)
+                yield Finding(summary, mistake=_OPENED, place=place)
         elif was and member.access != was.access:
             summary = msg(
                 "`{owner}::{name}` is {access}; the starter made it {given}.",
@@ -99,10 +96,12 @@ def _changes(
                 access=member.access,
                 given=was.access,
             )
-            yield Finding(summary, place=place)
+            yield Finding(summary, mistake=_OPENED if was.access == "private" else None, place=place)
         elif was and member.type and was.type and member.type != was.type:
             yield Finding(
-                msg("The type of `{owner}::{name}` is changed.", owner=owner, name=name), place=place
+                msg("The type of `{owner}::{name}` is changed.", owner=owner, name=name),
+                mistake=msg("The type of one of the header's members is changed."),
+                place=place,
             )
 
 
@@ -121,7 +120,7 @@ def _members(text: str, opening: re.Match[str]) -> dict[str, Member]:
             access, words = words[-1], []
         elif depth == 0 and declaring and token in ";,=[({" and len(words) > 1:
             name = _FRIEND + words[-1] if words[0] == "friend" else words[-1]
-            found = Member(access, frozenset(words) & _BUILT_IN, _line_at(text, match.start()))
+            found = Member(access, frozenset(words) & _BUILT_IN, line_at(text, match.start()))
             # A student's own overload may be private.
             if name not in members or access == "public":
                 members[name] = found
@@ -136,10 +135,6 @@ def _members(text: str, opening: re.Match[str]) -> dict[str, Member]:
         elif depth == 1 and token == "(":
             declaring = False
     return members
-
-
-def _line_at(text: str, position: int) -> int:
-    return text.count("\n", 0, position) + 1
 
 
 def forgiving_constants(

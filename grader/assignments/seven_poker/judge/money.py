@@ -7,7 +7,7 @@ from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compa
 from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
-from reference.seven_poker.rules import SEATS, STAKES, STARTING_MONEY, USER
+from reference.seven_poker.rules import SEATS, STARTING_MONEY, USER
 
 _OPENING = (wire.SHUFFLE_DECK, wire.FIRST_DRAW)
 _NOT_JUDGED = (wire.START, wire.COURSE, wire.SHOW_RESULT)
@@ -22,7 +22,9 @@ class MoneyJudge:
             self._game()
 
     def _fail(self, item: str, summary: Message, *fields: Field) -> None:
-        self.log.failed(Failure(item, self.game, self.index, summary, fields))
+        self.log.failed(
+            Failure(item, self.game, self.index, summary, fields, channel=self.game.steps[self.index].set)
+        )
 
     def _game(self) -> None:
         before, self.index = self.game.steps[0], 0
@@ -86,7 +88,7 @@ class MoneyJudge:
 
     def _decision(self, before: Step, step: Step, paid: int, banked: int) -> None:
         died = step.name == wire.DEAD
-        stake = 0 if died else STAKES.get(step.set, 0)
+        stake = 0 if died else self.game.rules.stake(step.set)
         if step.name not in (USER, wire.DEAD):
             summary = msg("`user.name` must be 0 to go on, or -1 to die.")
             self._fail("money.dying", summary, compared(msg("`name`"), "0, -1", step.name))
@@ -109,7 +111,7 @@ class MoneyJudge:
                 summary = msg("Going in set {set} must move {stake} to the bank.", set=step.set, stake=stake)
                 self._fail("money.stakes", summary, *fields)
         elif not died:
-            self.log.passed("money.stakes", self.game, step.aid, stake)
+            self.log.passed("money.stakes", self.game, step.aid, stake, step.set)
         # A strategy that never dies keeps the rule on dying, once it is seen to take part at all.
         if not died and (paid or banked):
-            self.log.passed("money.dying", self.game, step.aid, step.name)
+            self.log.passed("money.dying", self.game, step.aid, step.name, step.set)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.codes import condition_of, decode, encode, listed, without
+from grader.assignments.seven_poker.codes import decode, encode, listed, without
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.showdown import Showdown
@@ -50,9 +50,11 @@ def _judge_table(
         return
     hidden = decode(without(step.hand, step.face_up))
     if problem := reader.check_table(game.printed(index), decode(step.face_up), hidden, trusted):
-        log.failed(Failure(TABLE, game, index, problem.message, unreadable=problem.unreadable))
+        log.failed(
+            Failure(TABLE, game, index, problem.message, channel=step.set, unreadable=problem.unreadable)
+        )
     else:
-        log.passed(TABLE, game, step.aid, step.face_up)
+        log.passed(TABLE, game, step.aid, step.face_up, step.set)
 
 
 def _hidden_among(shown: bytes, step: Step, rules: Rules) -> bytes:
@@ -71,11 +73,11 @@ def judge_results(
     """`misjudged` holds the combinations that the student's evaluator is known to get wrong."""
     misnamed: list[tuple[int, Failure]] = []
     named_rightly: Counter[int] = Counter()
-    for game, at, before, winner, _, chosen in showdowns:
+    for game, at, before, winner, _, chosen, _ in showdowns:
         step, hands, living = game.steps[at], before.hands, before.living
-        if step.ending or step.notes & wire.FLOODED:
+        if step.notes & wire.FLOODED or (step.ending and not step.text_size):
             continue
-        name = condition_of(hands[winner]).name
+        name = game.condition_of(hands[winner]).name
         combination = name if chosen == winner and name not in misjudged else None
         problems: list[Problem] = reader.check_result(
             game.printed(at),
@@ -86,7 +88,7 @@ def judge_results(
             trusted,
         )
         channel = USER in living
-        for problem in problems:
+        for problem in () if step.ending else problems:  # the fault is charged, and not what it cut short
             item = CARDS if problem.part == "cards" else WINNER
             failure = Failure(item, game, at, problem.message, (), living, channel, problem.unreadable)
             if problem.part == "combination":

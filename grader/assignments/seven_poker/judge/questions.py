@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.assignments.seven_poker.cases.situations import FLUSH, STRAIGHT
-from grader.assignments.seven_poker.codes import NOTHING, condition_of, decode
+from grader.assignments.seven_poker.codes import NOTHING, condition_of, decode, usual_condition
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.hand import Rating, right_answer, wrong_fields
 from grader.assignments.seven_poker.judge.showdown import LIVING, item_between, strength
 from grader.assignments.seven_poker.trace import PlayedGame, Step
-from reference.cards import SUITS, Card
-from reference.seven_poker.hands import RUN, Combination, Strength, evaluate
+from reference.cards import ACE, SUITS, Card
+from reference.seven_poker.hands import LOW_ACE, RUN, Combination, Strength, evaluate
 from reference.seven_poker.rules import SEATS, Rules
 
 
@@ -35,7 +35,10 @@ class RatedHand:
 
     def __init__(self, rating: Rating, top_suit: bool) -> None:
         self.rating, self.cards = rating, decode(rating.cards)
-        self.right, self.said = right_answer(rating.cards, top_suit), rating.observed
+        self.right, self.said = (
+            right_answer(rating.cards, top_suit, rating.game.rules.ace_low_straight),
+            rating.observed,
+        )
         self.name, self.top_suit = self.right.name, top_suit
 
     @cached_property
@@ -60,7 +63,7 @@ class RatedHand:
         return sorted(rank for rank, count in self.counts.items() if count == times)
 
     def suits_of(self, rank: int) -> list[int]:
-        return [card.shape for card in self.cards if card.num == rank]
+        return [card.shape for card in self.cards if card.num == _held_as(rank)]
 
     def says(self, **fields: int) -> bool:
         """Whether the answer is the right one but for these fields; a new `num` may bring a new `shape`."""
@@ -68,7 +71,9 @@ class RatedHand:
         return not wrong or (wrong == ("shape",) and fields.get("num", self.right.num) != self.right.num)
 
     def describes(self, cards: Sequence[Card]) -> bool:
-        wrong = wrong_fields(evaluate(cards) if cards else NOTHING, self.said)
+        wrong = wrong_fields(
+            evaluate(cards, self.rating.game.rules.ace_low_straight) if cards else NOTHING, self.said
+        )
         return not wrong or (wrong == ("shape",) and self.said.name == STRAIGHT)
 
     def missed(self, applies: object) -> bool | None:
@@ -94,7 +99,7 @@ class Contender(NamedTuple):
         return sorted(suited)[::-1][:RUN] if self.name == Combination.FLUSH else ranked[::-1][:RUN]
 
     def suit_at(self, offset: int, choose: Callable[[list[int]], int] = max) -> int:
-        suits = [card.shape for card in decode(self.cards) if card.num == self.num + offset]
+        suits = [card.shape for card in decode(self.cards) if card.num == _held_as(self.num + offset)]
         return choose(suits) if self.name == Combination.STRAIGHT else self.suit
 
 
@@ -113,15 +118,30 @@ class ContestedWin:
         for seat, cards in enumerate(self.before.hands):
             name, num, _, suit = strength(cards, self.rules)
             shown = strength(face_up_cards(self.before, seat, self.rules), self.rules)
-            everyone.append(Contender(seat, cards, name, num, condition_of(cards).pair, suit, shown))
+            everyone.append(
+                Contender(
+                    seat,
+                    cards,
+                    name,
+                    num,
+                    usual_condition(cards).pair * (name == Combination.TWO_PAIR),
+                    suit,
+                    shown,
+                )
+            )
         living = [each for each in everyone if each.seat in self.before.living]
         return living, [each for each in everyone if each not in living]
 
     def combination(self, seat: int) -> int:
-        return condition_of(self.before.hands[seat]).name
+        return condition_of(self.before.hands[seat], self.rules.ace_low_straight).name
 
     def bears_on(self, item: str) -> bool:
         if item == LIVING:
             return len(self.before.living) < len(SEATS)
         hands = self.before.hands
-        return self.runner_up is not None and item_between(hands[self.winner], hands[self.runner_up]) == item
+        rival = self.runner_up
+        return rival is not None and item_between(hands[self.winner], hands[rival], self.rules) == item
+
+
+def _held_as(rank: int) -> int:
+    return ACE if rank == LOW_ACE else rank

@@ -1,8 +1,8 @@
 """Who wins in `show_result`, and whether that seat is paid the bank."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import CACHED, condition_of, decode
@@ -16,6 +16,9 @@ from reference.seven_poker.rules import SEATS, USER, Rules
 CATEGORY, NUMBER, SECOND_PAIR = "showdown.category", "showdown.number", "showdown.second_pair"
 SUIT, STRAIGHT, LIVING = "showdown.suit", "showdown.straight", "showdown.living"
 USER_CONTENDS, AIS_CONTEND = "user contends", "AIs contend"
+ANNOUNCEMENTS_TRIED = 60
+
+Witness = Literal["either", "payment", "announcement"]
 
 
 class Showdown(NamedTuple):
@@ -25,19 +28,24 @@ class Showdown(NamedTuple):
     winner: int
     runner_up: int | None
     chosen: int | None  # the student's winner
+    paid: int | None  # the one seat that gained
 
     def deciding_item(self, rival: int) -> str:
         hands = self.before.hands
-        return item_between(hands[self.winner], hands[rival]) if rival in self.before.living else LIVING
+        return (
+            item_between(hands[self.winner], hands[rival], self.game.rules)
+            if rival in self.before.living
+            else LIVING
+        )
 
 
 def is_wrong_winner(failure: Failure) -> bool:
     return failure.channel in (USER_CONTENDS, AIS_CONTEND)
 
 
-def item_between(hand: bytes, other_hand: bytes) -> str:
+def item_between(hand: bytes, other_hand: bytes, rules: Rules) -> str:
     """The rule that parts two hands."""
-    one, other = condition_of(hand), condition_of(other_hand)
+    one, other = condition_of(hand, rules.ace_low_straight), condition_of(other_hand, rules.ace_low_straight)
     if one.name != other.name:
         return CATEGORY
     if one.num != other.num:
@@ -52,7 +60,9 @@ def strength(hand: bytes, rules: Rules) -> Strength:
     return showdown_strength(cards, rules) if (cards := decode(hand)) else (0, 0, 0, 0)
 
 
-def showdowns_in(games: Iterable[PlayedGame], rules: Rules, reader: OutputReader) -> list[Showdown]:
+def showdowns_in(
+    games: Iterable[PlayedGame], rules: Rules, reader: OutputReader, witness: Witness = "either"
+) -> list[Showdown]:
     found = []
     for game in games:
         at = len(game.steps) - 1
@@ -61,26 +71,42 @@ def showdowns_in(games: Iterable[PlayedGame], rules: Rules, reader: OutputReader
             continue
         hands = before.hands
         winner, *others = sorted(before.living, key=lambda seat: strength(hands[seat], rules), reverse=True)
-        paid = [seat for seat, gain in enumerate(_gains(before, after)) if gain > 0]
-        chosen: int | None = winner
-        if after.ending:
-            chosen = None
-        elif paid != [winner]:
+        chosen = paid = _paid(before, after)
+        if witness == "announcement" or (chosen != winner and witness == "either"):
             # Naming the right seat and paying another is a fault in the payment.
             named = reader.announced(game.printed(at))[0]
-            chosen = paid[0] if len(paid) == 1 and named != winner else named
-        found.append(Showdown(game, at, before, winner, others[0] if others else None, chosen))
+            if chosen is None or named == winner or (named is not None and witness == "announcement"):
+                chosen = named
+        found.append(Showdown(game, at, before, winner, others[0] if others else None, chosen, paid))
     return found
+
+
+def best_witness(showdowns: Sequence[Showdown], reader: OutputReader) -> Witness:
+    """Which tells the student's winner, if the payment or the announcement has a fault of its own."""
+    rightly = [one for one in showdowns if one.paid == one.winner]
+    if len(rightly) == len(showdowns):
+        return "either"
+    tried = rightly[-ANNOUNCEMENTS_TRIED:]
+    misnamed = sum(reader.announced(one.game.printed(one.at))[0] not in (one.winner, None) for one in tried)
+    if misnamed > len(tried) / 10:
+        return "payment"
+    misdirected = (one for one in showdowns if one.paid not in (one.winner, None))
+    return "announcement" if any(one.chosen == one.winner for one in misdirected) else "either"
+
+
+def _paid(before: Step, after: Step) -> int | None:
+    paid = [seat for seat, gain in enumerate(_gains(before, after)) if gain > 0]
+    return paid[0] if len(paid) == 1 else None
 
 
 def judge_showdowns(showdowns: Iterable[Showdown], rules: Rules, log: CheckLog) -> None:
     for showdown in showdowns:
-        game, at, before, winner, runner_up, chosen = showdown
+        game, at, before, winner, runner_up, chosen, _ = showdown
         after, living = game.steps[at], before.living
-        if after.ending:
-            continue
-        _judge_payment(showdown, after, log)
-        if chosen is None or chosen not in SEATS:
+        if not after.ending:
+            _judge_payment(showdown, after, log)
+        # A call that was cut short is charged for that, but a right winner still shows that the rule works.
+        if chosen is None or chosen not in SEATS or (after.ending and chosen != winner):
             continue
         if chosen != winner:
             item, seats = showdown.deciding_item(chosen), (winner, chosen)
@@ -93,9 +119,8 @@ def judge_showdowns(showdowns: Iterable[Showdown], rules: Rules, log: CheckLog) 
                 showdown.deciding_item(runner_up), game, after.aid, winner, _channel((winner, runner_up))
             )
         hands = before.hands
-        if any(
-            condition_of(hands[seat]) > condition_of(hands[winner]) for seat in SEATS if seat not in living
-        ):
+        best = game.condition_of(hands[winner])
+        if any(game.condition_of(hands[seat]) > best for seat in SEATS if seat not in living):
             log.passed(LIVING, game, after.aid, winner, _channel((winner,)))
 
 
@@ -111,8 +136,9 @@ def _judge_payment(showdown: Showdown, after: Step, log: CheckLog) -> None:
     before, chosen = showdown.before, showdown.chosen
     gains = _gains(before, after)
     expected = [before.bank * (seat == (showdown.winner if chosen is None else chosen)) for seat in SEATS]
+    situation = "alone" if len(before.living) == 1 else "user wins" if chosen == USER else "AI wins"
     if gains == expected:
-        log.passed("money.payout", showdown.game, after.aid, chosen, chosen == USER)
+        log.passed("money.payout", showdown.game, after.aid, chosen, situation)
         return
     if any(gains):
         summary = msg(
@@ -126,9 +152,7 @@ def _judge_payment(showdown: Showdown, after: Step, log: CheckLog) -> None:
         )
         for seat in SEATS
     )
-    log.failed(
-        Failure("money.payout", showdown.game, showdown.at, summary, fields, before.living, chosen == USER)
-    )
+    log.failed(Failure("money.payout", showdown.game, showdown.at, summary, fields, before.living, situation))
 
 
 def _wrong_winner(item: str, winner: int, chosen: int) -> Message:

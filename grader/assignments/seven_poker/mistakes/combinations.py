@@ -21,7 +21,7 @@ from grader.assignments.seven_poker.judge.questions import RatedHand
 from grader.assignments.seven_poker.mistakes.facts import Idea, Test
 from grader.model.messages import msg
 from reference.cards import ACE, Card
-from reference.seven_poker.hands import RUN, Condition, evaluate
+from reference.seven_poker.hands import LOW_ACE, RUN, Condition, evaluate
 
 _WHEEL = {ACE, 2, 3, 4, 5}
 _WRAPS = [{13, ACE, 2, 3, 4}, {12, 13, ACE, 2, 3}, {11, 12, 13, ACE, 2}]
@@ -46,9 +46,12 @@ def about_runs() -> Iterator[Idea]:
     def straight(hand: RatedHand, applies: object) -> bool | None:
         return hand.missed(hand.name == STRAIGHT and applies)
 
+    def is_wheel(hand: RatedHand) -> bool:
+        return hand.name in RUNS and hand.right.num == LOW_ACE
+
     def ace_low(hand: RatedHand, runs: Sequence[set[int]]) -> bool | None:
         held = any(run <= hand.counts.keys() for run in runs)
-        return hand.said.name == STRAIGHT if held and hand.name <= STRAIGHT else None
+        return hand.said.name == STRAIGHT if held and hand.name <= STRAIGHT and not is_wheel(hand) else None
 
     def suited_ace_low(hand: RatedHand, runs: Sequence[set[int]]) -> bool | None:
         return (
@@ -62,6 +65,11 @@ def about_runs() -> Iterator[Idea]:
         msg("A-2-3-4-5 of one suit is being counted as a straight flush."),
         lambda h: suited_ace_low(h, [_WHEEL]),
     )
+    yield msg("A-2-3-4-5 is not being counted as a straight."), lambda h: h.missed(is_wheel(h))
+    yield (
+        msg("The `num` of A-2-3-4-5 is not 1."),
+        lambda h: h.said.name == h.name and h.said.num != LOW_ACE if is_wheel(h) else None,
+    )
     wraps = msg("Straights wrap round from the ace to the two, as in Q-K-A-2-3.")
     for runs in (_WRAPS, [_WHEEL, *_WRAPS], _WRAPS[1:2]):
         yield wraps, partial(ace_low, runs=runs)
@@ -71,6 +79,7 @@ def about_runs() -> Iterator[Idea]:
     broken = msg("A pair inside a run breaks the straight.")
     for inside in (slice(1, -1), slice(0, -1), slice(1, None), slice(None)):
         yield broken, partial(_pair_breaks, inside)
+    yield msg("Five ranks in a row are never recognised."), lambda h: h.missed(h.name in RUNS)
     yield msg("A run of more than five cards is missed."), lambda h: h.missed(longer(h))
     yield msg("In a run of six or seven, the lowest five are taken."), lowest_five
     yield (
@@ -131,7 +140,8 @@ def about_flushes() -> Iterator[Idea]:
         return lambda hand: test(hand) if hand.name == FLUSH else None
 
     def plain_run(hand: RatedHand) -> int:
-        return max(low for low in range(2, ACE) if all(low + step in hand.counts for step in range(RUN)))
+        starts = (low for low in range(2, ACE) if all(low + step in hand.counts for step in range(RUN)))
+        return max(starts, default=LOW_ACE)
 
     def by_plain_run(hand: RatedHand) -> bool | None:
         if hand.name != STRAIGHT_FLUSH or plain_run(hand) == hand.right.num:

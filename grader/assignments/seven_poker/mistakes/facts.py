@@ -8,8 +8,8 @@ from typing import Any
 from grader.assignments.seven_poker.cases.situations import (
     RUNS,
 )
-from grader.assignments.seven_poker.codes import combination_name, condition_of, suit_name
-from grader.assignments.seven_poker.judge.questions import RatedHand
+from grader.assignments.seven_poker.codes import combination_name, suit_name, usual_condition
+from grader.assignments.seven_poker.judge.questions import Call, RatedHand
 from grader.judging.checks import Check
 from grader.judging.misconceptions import Pattern
 from grader.model.messages import Message, joined, msg, verbatim
@@ -19,6 +19,21 @@ from reference.seven_poker.hands import RUN, Combination
 # Whether the answer is what the misconception predicts, or None for a hand that it has no bearing on.
 Test = Callable[[RatedHand], bool | None]
 Idea = tuple[Message, Test]
+CallIdea = tuple[Message, Callable[[Call], bool | None]]
+
+
+def foretells(predicted: object, right: object, observed: object) -> bool | None:
+    """A mistake that predicts the right answer explains no wrong one."""
+    return None if predicted == right else predicted == observed
+
+
+def in_step(kind: int, ideas: Iterable[CallIdea]) -> Iterator[CallIdea]:
+    """These say nothing of other functions, nor of a call that did not return."""
+
+    def limited(test: Callable[[Call], bool | None], call: Call) -> bool | None:
+        return test(call) if call.after.kind == kind and not call.after.ending else None
+
+    return ((text, partial(limited, test)) for text, test in ideas)
 
 
 def pattern(
@@ -73,13 +88,13 @@ def traits() -> Iterator[Kind]:
         yield msg("the `shape` {suit}", suit=suit_name(suit)), partial(_field_is, "shape", suit)
     yield msg("a higher card beside it"), lambda cards: _top_of(cards) < max(cards, default=0) // 8
     yield msg("no higher card beside it"), lambda cards: _top_of(cards) == max(cards, default=0) // 8
-    yield msg("a lower card beside it"), lambda cards: condition_of(cards).num > min(cards, default=0) // 8
-    yield msg("two or more cards of its `num`"), lambda cards: _held(condition_of(cards).num, cards) > 1
+    yield msg("a lower card beside it"), lambda cards: usual_condition(cards).num > min(cards, default=0) // 8
+    yield msg("two or more cards of its `num`"), lambda cards: _held(usual_condition(cards).num, cards) > 1
     yield msg("two or more cards of its top rank"), lambda cards: _held(_top_of(cards), cards) > 1
 
 
 def _makes(combination: int, cards: bytes) -> bool:
-    return bool(cards) and condition_of(cards).name == combination
+    return bool(cards) and usual_condition(cards).name == combination
 
 
 def _groups(cards: bytes) -> list[int]:
@@ -91,7 +106,7 @@ def _held(rank: int, cards: bytes) -> int:
 
 
 def _top_of(cards: bytes) -> int:
-    name, num, *_ = condition_of(cards)
+    name, num, *_ = usual_condition(cards)
     return num + RUN - 1 if name in RUNS else num
 
 
@@ -113,8 +128,8 @@ def _has_rank(rank: int, cards: bytes) -> bool:
 
 
 def _field_is(field: str, value: int, cards: bytes) -> bool:
-    return bool(getattr(condition_of(cards), field) == value)
+    return bool(getattr(usual_condition(cards), field) == value)
 
 
 def _lacks_suit(suit: int, cards: bytes) -> bool:
-    return condition_of(cards).num * 8 + suit not in cards
+    return usual_condition(cards).num * 8 + suit not in cards

@@ -8,12 +8,12 @@ from itertools import combinations
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.judge.questions import Call
 from grader.assignments.seven_poker.judge.showdown import STRAIGHT, item_between
-from grader.assignments.seven_poker.mistakes.facts import combinations_held, pattern, traits
+from grader.assignments.seven_poker.mistakes.facts import CallIdea, combinations_held, pattern, traits
 from grader.assignments.seven_poker.trace import PlayedGame, Step
 from grader.judging.checks import Check
 from grader.judging.misconceptions import Pattern
 from grader.model.messages import Message, msg
-from reference.seven_poker.rules import SEATS, USER
+from reference.seven_poker.rules import SEATS, USER, Rules
 
 # Which cards the failing call may have been evaluating, from the step before it.
 _SOURCES: tuple[Callable[[Step], list[bytes]], ...] = (
@@ -21,6 +21,10 @@ _SOURCES: tuple[Callable[[Step], list[bytes]], ...] = (
     lambda step: [step.face_up],
     lambda step: [step.hands[seat] for seat in step.living],
     lambda step: [step.hands[seat] for seat in step.living if seat != USER],
+)
+WANTS_INPUT: CallIdea = (
+    msg("It waits for an answer on standard input. The handout says that the functions read no input."),
+    lambda call: bool(call.after.ending and call.after.notes & wire.READ_INPUT) or None,
 )
 
 
@@ -64,4 +68,4 @@ def _kinds_of_game() -> Iterator[tuple[Message, Callable[[Step], bool]]]:
 
 def _has_equal_straights(step: Step) -> bool:
     hands = [step.hands[seat] for seat in step.living]
-    return any(item_between(*pair) == STRAIGHT for pair in combinations(hands, 2))
+    return any(item_between(one, other, Rules()) == STRAIGHT for one, other in combinations(hands, 2))

@@ -1,9 +1,11 @@
 """Known misconceptions about rating a hand."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import permutations
 
+from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.situations import (
     PAIR,
     STRAIGHT,
@@ -11,7 +13,7 @@ from grader.assignments.seven_poker.cases.situations import (
     TWO_PAIR,
 )
 from grader.assignments.seven_poker.codes import NOTHING, combination_name, decode, suit_name
-from grader.assignments.seven_poker.judge.hand import MINE, TABLE, wrong_fields
+from grader.assignments.seven_poker.judge.hand import ITEMS, MINE, TABLE, wrong_fields
 from grader.assignments.seven_poker.judge.questions import RatedHand
 from grader.assignments.seven_poker.mistakes.combinations import (
     about_flushes,
@@ -23,9 +25,10 @@ from grader.judging.checks import Check
 from grader.judging.misconceptions import Pattern
 from grader.model.messages import Message, msg
 from reference.cards import ACE, RANK_NAMES, SUITS, Card
-from reference.seven_poker.hands import RUN, Combination
+from reference.seven_poker.hands import COMPARED_FIELDS, RUN, Combination
 
 HANDS_THAT_MAKE_A_PATTERN = 4
+_STOOD_IN = wire.REPAIRED | wire.AFTER_FAULT  # after which a right answer may be the driver's own
 
 
 def patterns(wrong: Sequence[Check]) -> Iterator[Pattern]:
@@ -35,10 +38,10 @@ def patterns(wrong: Sequence[Check]) -> Iterator[Pattern]:
     if not all(hand.cards for hand in hands):
         return  # the driver never asks about no cards, so the trace was written on
     members, names = {hand.rating.member for hand in hands}, {hand.name for hand in hands}
-    unaided = not all(hand.rating.aid for hand in answers)
+    unaided = not all(hand.rating.aid & _STOOD_IN for hand in answers)
 
     def alike(hand: RatedHand) -> bool:
-        return hand.rating.member in members and not (unaided and hand.rating.aid)
+        return hand.rating.member in members and not (unaided and hand.rating.aid & _STOOD_IN)
 
     def of_these(hand: RatedHand) -> bool:
         return hand.name in names and alike(hand)
@@ -72,11 +75,16 @@ def _candidates(example: RatedHand, members: set[str]) -> Iterator[Idea]:
         yield msg("Neither `table` nor `mine` is filled in."), lambda h: h.said == NOTHING
     if example.said != NOTHING:
         yield msg("Every hand gets the same answer."), lambda h: h.said == example.said
+    yield (
+        msg("An ace's `num` is stored as 1, not 14."),
+        lambda h: h.says(num=1) if h.right.num == ACE else None,
+    )
     yield from _wrong_cards()
     yield from about_runs()
     yield from about_flushes()
     yield from about_groups()
     yield from _wrong_values(example)
+    yield from _wrong_everywhere(example)
     for order in permutations(SUITS):
         ranking = " > ".join(map(suit_name, order))
         yield msg("Suits are being ranked {ranking}.", ranking=ranking), partial(_best_suit_by, order)
@@ -144,9 +152,8 @@ def _is_of(suit: int, card: Card) -> bool:
     return card.shape == suit
 
 
-def _wrong_values(example: RatedHand) -> Iterator[Idea]:
-    """The right combination, with one field taken from the wrong place."""
-    name = example.name
+def _sources(example: RatedHand) -> list[tuple[str, Message, Callable[[RatedHand], int]]]:
+    """The wrong places from which a field may be taken."""
 
     def group(hand: RatedHand) -> list[int]:
         return hand.suits_of(hand.right.num)
@@ -156,7 +163,7 @@ def _wrong_values(example: RatedHand) -> Iterator[Idea]:
             (rank for rank, count in hand.counts.items() if count > 1 and rank != hand.right.num), default=0
         )
 
-    sources: list[tuple[str, Message, Callable[[RatedHand], int]]] = [
+    return [
         ("num", msg("the top rank of the run"), lambda h: h.right.num + RUN - 1),
         ("num", msg("the pair's rank"), lambda h: pair(h) or h.right.num),
         ("num", msg("the pair's rank"), lambda h: max(h.held(2), default=h.right.num)),
@@ -190,7 +197,12 @@ def _wrong_values(example: RatedHand) -> Iterator[Idea]:
         ("shape", msg("the same for every hand"), lambda h: example.said.shape),
         ("pair", msg("the same as `num`"), lambda h: h.right.num),
     ]
-    for field, source, value in sources:
+
+
+def _wrong_values(example: RatedHand) -> Iterator[Idea]:
+    """The right combination, with one field taken from the wrong place."""
+    name = example.name
+    for field, source, value in _sources(example):
         text = msg(
             "For {combination}, `{field}` is {source}.",
             combination=combination_name(name),
@@ -198,6 +210,54 @@ def _wrong_values(example: RatedHand) -> Iterator[Idea]:
             source=source,
         )
         yield text, partial(_field_is, name, field, value)
+
+
+def _wrong_everywhere(example: RatedHand) -> Iterator[Idea]:
+    """The same, in every combination that has the field."""
+
+    def test(field: str, value: Callable[[RatedHand], int], hand: RatedHand) -> bool | None:
+        return hand.says(**{field: value(hand)}) if field in COMPARED_FIELDS[hand.name] else None
+
+    for field, source, value in _sources(example):
+        yield msg("`{field}` is {source}.", field=field, source=source), partial(test, field, value)
+
+
+def share_causes(wrong: Sequence[Check]) -> None:
+    """Gives one `cause` to the items whose combinations are recognised, with one field wrong in one way."""
+    by_item: dict[str, list[Check]] = defaultdict(list)
+    for check in wrong:
+        if check.item in ITEMS:
+            by_item[check.item].append(check)
+    if len(by_item) < 2:
+        return
+    ways = {item: _ways([check.question for check in checks]) for item, checks in by_item.items()}
+    while ways:
+        shared = Counter(way for own in ways.values() for way in sorted(own)).most_common(1)
+        if not shared or shared[0][1] < 2:
+            return
+        for item in [item for item in ways if shared[0][0] in ways[item]]:
+            del ways[item]
+            for check in by_item[item]:
+                check.cause = shared[0][0]
+
+
+def _ways(answers: Sequence[object]) -> set[str]:
+    """Each way in which one field is wrong in all these answers."""
+    hands = [hand for hand in answers if isinstance(hand, RatedHand) and hand.cards]
+    if len(hands) < len(answers):
+        return set()
+    fields = {wrong_fields(hand.right, hand.said) for hand in hands}
+    if len(fields) > 1 or len(only := fields.pop()) > 1 or (field := only[0]) == "name":
+        return set()
+    values = {(getattr(hand.right, field), getattr(hand.said, field)) for hand in hands}
+    ways = {
+        f"{field} is {source.text}"
+        for wrong_field, source, value in _sources(hands[0])
+        if wrong_field == field and all(value(hand) == getattr(hand.said, field) for hand in hands)
+    }
+    if len(dict(values)) == len(values):  # each right value always becomes the same wrong one
+        ways |= {f"{field} {right} is {said}" for right, said in values}
+    return ways
 
 
 def _field_is(name: int, field: str, value: Callable[[RatedHand], int], hand: RatedHand) -> bool | None:

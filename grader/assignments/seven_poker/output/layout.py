@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import groupby, pairwise
 
-from grader.assignments.seven_poker.output.tokens import Token
+from grader.assignments.seven_poker.output.tokens import CLOSING_DENIAL, Token
 from reference.cards import Card
 from reference.seven_poker.hands import RUN, Combination
 from reference.seven_poker.rules import SEATS, USER
@@ -118,8 +118,11 @@ def _announcements(lines: Sequence[Line]) -> dict[int, int]:
 
 def _seats_beside_label(words: Line) -> Iterator[int]:
     padded = [Token(""), Token(""), *words, Token(""), Token("")]
-    for earlier, before, label, after, later in zip(*(padded[start:] for start in range(5)), strict=False):
-        if "denial" in (earlier.kind, before.kind, after.kind):
+    windows = zip(*(padded[start:] for start in range(5)), strict=False)
+    for place, (earlier, before, label, after, later) in enumerate(windows):
+        rest = words[place + 1 + (label.kind == "winner" and after.kind == "seat") :]
+        closing = next((token for token in rest if token.kind != "unknown"), None)
+        if "denial" in (earlier.kind, before.kind, after.kind) or closing == CLOSING_DENIAL:
             continue
         if label.kind == "winner" and "seat" in (after.kind, before.kind):
             yield (after if after.kind == "seat" else before).value

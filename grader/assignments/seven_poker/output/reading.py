@@ -17,6 +17,7 @@ from reference.seven_poker.transcript import cards_line, table_line, winner_line
 
 Part = Literal["table", "cards", "winner", "combination"]
 Hands = Mapping[int, Sequence[Card]]
+Rate = Callable[[Collection[Card]], int]  # the true combination
 
 MOST_BYTES = 16_000  # from one call: some 200 full lines
 _QUOTED = 120  # characters of a student's line in a message
@@ -38,6 +39,7 @@ class OutputReader:
 
     def __init__(self, rules: Rules) -> None:
         self._exact = rules.exact_output
+        self._rate: Rate = lambda cards: evaluate(cards, rules.ace_low_straight).name
         self._lexicon = lexicon = Lexicon(rules.spellings)
         self._layout = lru_cache(CACHED)(lambda *gaps: lay_out([lexicon.tokens(gap) for gap in gaps]))
         self._cards_in = lru_cache(CACHED)(lambda text: self._likeliest(text)[1])
@@ -53,7 +55,10 @@ class OutputReader:
         if layout.is_plain_table and sorted(cards) == sorted(face_up) and not self._exact:
             return None  # as most of a submission's 10,000 tables are
         problems = self._check(
-            text, lambda layout, cards: _table_problems(layout, cards, face_up, hidden, trusted)
+            text,
+            lambda layout, cards: _table_problems(
+                layout, cards, face_up, hidden, self._rate if trusted else None
+            ),
         )
         if self._exact and not problems:
             problems = _differences(printed, [("table", table_line(USER, face_up))])
@@ -81,7 +86,7 @@ class OutputReader:
             if combination is not None and set(layout.combinations) != {combination}:
                 yield _wrong_combination(layout, combination)
             if trusted:
-                yield from _false_combinations(layout, cards, hands)
+                yield from _false_combinations(layout, cards, hands, self._rate)
 
         problems = self._check(plain_text(printed), judge)
         if self._exact and not problems:
@@ -96,8 +101,11 @@ class OutputReader:
 
     def announced(self, printed: bytes) -> tuple[int | None, int | None]:
         """The seat and the combination named as the winner's."""
-        layout, _ = self._likeliest(plain_text(printed[:MOST_BYTES]))
+        layout, _ = self.read(printed)
         return next(iter(layout.winners), None), next(iter(layout.combinations), None)
+
+    def read(self, printed: bytes) -> tuple[Layout, list[Card]]:
+        return self._likeliest(plain_text(printed[:MOST_BYTES]))
 
     def cards_in(self, printed: bytes) -> set[Card]:
         return set(self._cards_in(plain_text(printed[:MOST_BYTES]))) if printed else set()
@@ -137,7 +145,7 @@ def _unfit(printed: bytes, part: Part, function: str) -> Problem | None:
 
 
 def _table_problems(
-    layout: Layout, cards: list[Card], face_up: Sequence[Card], hidden: Collection[Card], trusted: bool
+    layout: Layout, cards: list[Card], face_up: Sequence[Card], hidden: Collection[Card], rate: Rate | None
 ) -> Iterator[Problem]:
     others = set(cards).difference(face_up)
     if others and (secret := others.intersection(hidden)):
@@ -160,8 +168,8 @@ def _table_problems(
         if len(set(shown)) < len(shown):
             yield _repetition("table", shown)
         # A better combination may be true of the user's whole hand.
-        if trusted and row.combination and row.combination < evaluate(face_up).name:
-            yield _misnamed("table", face_up, row.combination)
+        if rate and row.combination and row.combination < rate(face_up):
+            yield _misnamed("table", face_up, row.combination, rate)
     if missing := set(face_up).difference(cards):
         if not others and layout.unknown.total() >= len(missing):
             yield _unread("table", missing)
@@ -237,6 +245,8 @@ def _wrong_winner(layout: Layout, winner: int) -> Problem:
     return Problem(
         "winner",
         msg("Player {named} is named as the winner, but Player {seat} won.", named=named, seat=winner),
+        # Beside the right announcement, words that were not read may well take the other back.
+        winner in layout.winners and bool(layout.unknown),
     )
 
 
@@ -253,23 +263,18 @@ def _wrong_combination(layout: Layout, combination: int) -> Problem:
     return Problem("combination", message)
 
 
-def _false_combinations(layout: Layout, cards: list[Card], hands: Hands) -> Iterator[Problem]:
+def _false_combinations(layout: Layout, cards: list[Card], hands: Hands, rate: Rate) -> Iterator[Problem]:
     for seat, names in layout.said_to_have.items():
-        if seat in hands and evaluate(hands[seat]).name not in names:
-            yield _misnamed("combination", hands[seat], min(names))
+        if seat in hands and rate(hands[seat]) not in names:
+            yield _misnamed("combination", hands[seat], min(names), rate)
     for row in layout.rows:
         hand = {cards[place] for place in row.places}
         # A shorter row may be a part of the hand that the combination is of.
         whole = len(hand) == len(
             {cards[p] for other in layout.rows if other.seat == row.seat for p in other.places}
         )
-        if (
-            row.combination is not None
-            and whole
-            and not row.describes
-            and row.combination != evaluate(hand).name
-        ):
-            yield _misnamed("combination", hand, row.combination)
+        if row.combination is not None and whole and not row.describes and row.combination != rate(hand):
+            yield _misnamed("combination", hand, row.combination, rate)
 
 
 def _differences(printed: bytes, lines: Sequence[tuple[Part, str]]) -> list[Problem]:
@@ -291,8 +296,8 @@ def _repetition(part: Part, cards: Sequence[Card]) -> Problem:
     return Problem(part, msg("One line shows {cards} more than once.", cards=_listed(twice)))
 
 
-def _misnamed(part: Part, cards: Collection[Card], named: int) -> Problem:
-    right = combination_name(evaluate(cards).name)
+def _misnamed(part: Part, cards: Collection[Card], named: int, rate: Rate) -> Problem:
+    right = combination_name(rate(cards))
     message = msg(
         "{cards} is called {named}, but it is {right}.",
         cards=_listed(cards),

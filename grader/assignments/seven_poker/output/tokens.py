@@ -54,7 +54,9 @@ _USUAL = {
 }
 # Words that say nothing by themselves, and words that take back what a line says.
 FILLERS = "is|are|the|a|an|s|has|have|with|by|of|this|game|goes|to|은|는|이|가|의|님|로|으로|번|입니다"
-DENIALS = "not|no|never|cannot|didn|doesn|don|isn|if|last winner|previous|games|times|못|않|실패|지난|이전"
+DENIALS = "not|no|never|cannot|didn|doesn|don|isn|if|last winner|previous|games|times|지난|이전"
+# In Korean these follow what they take back.
+CLOSING_DENIALS = "못|않|실패|아니|아닙|아님|아닌"
 
 
 def spellings_with(more: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
@@ -77,6 +79,7 @@ class Token(NamedTuple):
     value: int = 0
 
 
+CLOSING_DENIAL = Token("denial", 1)
 CACHED = 4096  # entries of each cache, which no output can then grow without end
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B|c)")
@@ -161,6 +164,7 @@ class Lexicon:
 
         meanings = {word: Token("filler") for word in FILLERS.split("|")}
         meanings |= {word: Token("denial") for word in DENIALS.split("|")}
+        meanings |= dict.fromkeys(CLOSING_DENIALS.split("|"), CLOSING_DENIAL)
         for label in ("Player", "table", "cards", "Winner", "wins", "dead"):
             meanings |= dict.fromkeys(words[label], Token(label.lower()))
         meanings |= dict.fromkeys(words["User"], Token("seat", USER))

@@ -17,8 +17,10 @@ from grader.assignments.seven_poker.own_kit.lint import first_fault
 from grader.digests import files_under
 from grader.formats import limits
 from grader.formats.text import decode, read_users_file
+from grader.judging.assignment import CourseProgram
 from grader.languages.base import Driver
-from grader.languages.cpp.includes import INCLUDE, resolve
+from grader.languages.c_syntax import code_only
+from grader.languages.cpp.includes import INCLUDE, UNIT_SUFFIXES, resolve
 from grader.model.errors import UsageError
 from reference.seven_poker.rules import Rules
 
@@ -44,8 +46,8 @@ class SevenPokerRules(Rules):
 class KitFiles:
     """Reads nothing until asked, since marks and reports must outlive the course's files."""
 
-    def __init__(self, stated: OwnKit) -> None:
-        self.stated = stated
+    def __init__(self, stated: OwnKit, ace_low: bool) -> None:
+        self.stated, self.ace_low = stated, ace_low
 
     @cached_property
     def paths(self) -> dict[str, Path]:
@@ -87,13 +89,25 @@ class KitFiles:
 
     @cached_property
     def driver(self) -> Driver:
-        ours = runner.driver("cpp")
+        ours = runner.driver("cpp", self.ace_low)
         # A kit grown from ours has our evaluator's table, for which the driver has a stand-in.
-        support = {name: text for name, text in self.support.items() if text != cpp_lookup()}
+        support = {name: text for name, text in self.support.items() if text != cpp_lookup(self.ace_low)}
         bound, shared = ours.bound, ours.shared
         for name in sorted(ours.files.keys() & {*support, *self.starter}):
             bound, shared = _out_of_the_way(name, bound), _out_of_the_way(name, shared)
         return Driver({**support, **bound, GENERATED: self.adapter.generated()}, shared)
+
+    @cached_property
+    def course_program(self) -> CourseProgram | None:
+        """The kit's sources with its one-game main, taken to be the one with the shortest name."""
+        units = {name: self.text(name) for name in self.paths if name.lower().endswith(UNIT_SUFFIXES)}
+        mains = [name for name, text in units.items() if has_main(text) and name not in self.starter]
+        if not mains:
+            return None
+        left_out = {*self.starter, *mains} - {min(mains, key=len)}
+        files = self._with_includes({name: text for name, text in units.items() if name not in left_out})
+        own = {name: text for name, text in {**self.support, **files}.items() if name not in self.starter}
+        return CourseProgram(Driver(bound=own))
 
     def handed_out(self) -> dict[str, str | bytes]:
         self._refuse_leaks()
@@ -132,6 +146,10 @@ class KitFiles:
                     found[target] = self.text(target)
                     queue.append(target)
         return found
+
+
+def has_main(text: str) -> bool:
+    return bool(re.search(r"\bmain\s*\(", code_only(text)))
 
 
 def _text(path: Path) -> str:

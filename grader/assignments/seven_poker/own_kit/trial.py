@@ -10,11 +10,10 @@ from typing import Any
 from grader.assignments.seven_poker.cases.case import PokerCase
 from grader.assignments.seven_poker.codes import ALL_CODES
 from grader.assignments.seven_poker.judge.header import classes
-from grader.assignments.seven_poker.own_kit.files import KitFiles
+from grader.assignments.seven_poker.own_kit.files import KitFiles, has_main
 from grader.assignments.seven_poker.runner import GameRunner
 from grader.judging.assignment import Job
 from grader.languages.c_syntax import code_only
-from grader.languages.cpp.compiler import ENVIRONMENT
 from grader.languages.cpp.diagnostics import read_remarks
 from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.languages.cpp.language import Cpp
@@ -58,13 +57,9 @@ def _undefined(kit: KitFiles, job: Job[Any]) -> str | None:
     if not (nm and isinstance(job.language, Cpp)):
         return None
     compiler = job.language.chosen
-    tools = Tools(job.language.sandbox, compiler.readable, ENVIRONMENT)
+    tools = Tools(job.language.sandbox, compiler.readable, compiler.environment)
     texts = {name: kit.text(name) for name in kit.paths if name.lower().endswith(UNIT_SUFFIXES)}
-    units = [
-        name
-        for name, text in texts.items()
-        if name not in kit.starter and not re.search(r"\bmain\s*\(", code_only(text))
-    ]
+    units = [name for name, text in texts.items() if name not in kit.starter and not has_main(text)]
     prebuilt = [name for name in kit.paths if name.endswith((".o", ".a")) and not kit.is_left_by_make(name)]
     objects = [f"deckgrader_{index}.o" for index in range(len(units) + len(prebuilt))]
     if not objects:

@@ -1,5 +1,5 @@
 // Runs the course's side of a game, and records the state after each call. It judges nothing:
-// where the student's code leaves the cards in disorder, it records that, mends them and goes on.
+// where the student's code leaves the cards in disorder, it records that, repairs them and goes on.
 #include "game.h"
 
 #include <algorithm>
@@ -156,7 +156,9 @@ bool call(int step) {
     bool moves_no_cards = step == kVerifyCards || step == kShowTable || step == kGoOrDie;
     Cards deck = moves_no_cards ? read_cards(kDeck) : Cards();
     begin_record(step);
+    students_turn = true;
     guarded_call(step, current_set, record);
+    students_turn = false;
     if (step == kDraw) note_cards_taken();
     else turns = take_call_log(step);
     if (moves_no_cards && seats[0].alive && !user_cards_kept()) record.notes |= kChangedCards;
@@ -276,6 +278,7 @@ void draw() {
     }
     if (sizes[0] == count) settle_user(count);
     if (sizes[0] == count || read_cards(kHand).size() > sizes[0]) repair_user();
+    if (script->keeping == kLayOut && current_set == kLastSet) write_cards(kFaceUp, seats[0].face_up = seats[0].hand);
 }
 
 void call_for_dead_user(int step) {
@@ -304,12 +307,12 @@ void show_tables() {
 }
 
 void user_decides() {
-    if (script->keeping == kNeverAsk && current_set > 1) {
+    if (script->keeping >= kNeverAsk && current_set > 1) {
         aid |= kRevived;
         return;
     }
     call(kGoOrDie);
-    if (!seats[0].alive && script->keeping == kRevive) {
+    if (!seats[0].alive && script->keeping != kLetDie) {
         seats[0].alive = true;
         aid |= kRevived;
     }
@@ -334,7 +337,7 @@ bool ai_dies(int seat) {
 }
 
 void ais_decide() {
-    int stake = 50 << current_set;
+    int stake = setup.stakes[current_set - 1];
     for (int seat = 1; seat < kSeats; seat++) {
         if (!seats[seat].alive) continue;
         if (ai_dies(seat)) {
@@ -349,7 +352,11 @@ void ais_decide() {
 
 // What the student's code can see of a call that it owes. The game's own steps do the rest.
 void answer_students_call(CourseFunction function) {
-    if (function == kVerifyCardsAI) verify_ais();
+    if (function == kVerifyCardsAI) {
+        students_turn = false;
+        verify_ais();
+        students_turn = true;
+    }
     Cards deck = function == kFirstDrawAI ? read_cards(kDeck) : Cards();
     if (deck.size() >= size_t(kCardsAGameCanNeed) && (seated() || sound(deck))) deal_to_ais(deck);
     if (function != kShowTableAI || current_step != kShowResult) return;
@@ -378,7 +385,7 @@ void reset_seats() {
 bool play_game(const Script &given) {
     script = &given;
     current_set = aid = 0;
-    reset_output_budget();
+    begin_game();
     reset_seats();
     prepare_game();
     record_course(kStart);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -30,7 +31,10 @@ const size_t kMostTextPerCall = 16384, kMostTextPerGame = 24576, kTextKeptOfFloo
 sigjmp_buf escape;
 volatile sig_atomic_t calling, ticks, patience = kFullPatience, caught_signal;
 pid_t player;
-int printed;
+int printed, typed;
+// A call may pause for Enter this many times. After that it finds the end of the input.
+const size_t kPauses = 256;
+char input_buffer[2 * kPauses];  // stdin's own, so that a read shows without a system call
 size_t output_budget;
 
 void leave(Ending ending) {
@@ -127,14 +131,34 @@ void collect_output(Record &record) {
     record.text_size = add_text(text, size);
 }
 
+// Puts one end of a pipe that never blocks in the place of `stream`, and returns the other.
+int pipe_as(int stream) {
+    int ends[2], own = stream != STDIN_FILENO;
+    if (pipe(ends)) _exit(1);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    fcntl(ends[1], F_SETFL, O_NONBLOCK);
+    dup2(ends[own], stream);
+    return ends[!own];
+}
+
+void refill_input() {
+    clearerr(stdin);
+    while (getc(stdin) != EOF) continue;
+    clearerr(stdin);
+    std::cin.clear();
+    memset(input_buffer, '\n', kPauses);
+    if (write(typed, input_buffer, kPauses) < 0) _exit(1);
+    input_buffer[0] = 0;
+}
+
 }
 
 void arm_guard() {
     player = getpid();
-    int ends[2];
-    if (pipe2(ends, O_NONBLOCK)) _exit(1);
-    dup2(ends[1], STDOUT_FILENO);
-    printed = ends[0];
+    printed = pipe_as(STDOUT_FILENO);
+    typed = pipe_as(STDIN_FILENO);
+    setvbuf(stdin, input_buffer, _IOFBF, sizeof input_buffer);
+    refill_input();
     handle(SIGPROF, on_tick);
     itimerval timer = {{0, kTickMicroseconds}, {0, kTickMicroseconds}};
     setitimer(ITIMER_PROF, &timer, 0);
@@ -151,7 +175,12 @@ void arm_guard() {
     atexit(on_exit_call);
 }
 
-void reset_output_budget() { output_budget = kMostTextPerGame; }
+void begin_game() {
+    output_budget = kMostTextPerGame;
+    // A cin that is not in step with stdio empties the pipe unseen.
+    int waiting = 0;
+    if (!ioctl(STDIN_FILENO, FIONREAD, &waiting) && !waiting) refill_input();
+}
 
 void guarded_call(int step, int set, Record &record) {
     if (ledger->replaced >> step & 1) {
@@ -172,9 +201,10 @@ void guarded_call(int step, int set, Record &record) {
 
     collect_output(record);
     if (deckgrader_srand_calls() != seedings) record.notes |= kSeededRand;
-    if (feof(stdin) || !std::cin.good()) record.notes |= kReadInput;
-    clearerr(stdin);
-    std::cin.clear();
+    if (input_buffer[0] || !std::cin.good()) {
+        record.notes |= kReadInput;
+        refill_input();
+    }
     if (record.ending == kReturned) {
         ledger->returns[step]++;
         ledger->slowest_ticks[step] = std::max(ledger->slowest_ticks[step], spent);
@@ -188,7 +218,9 @@ void count_fault(int step, Record &record, const std::string &detail) {
     record.detail_size = add_text(detail.data(), std::min<size_t>(detail.size(), 300));
     ledger->faults++;
     if (record.ending == kHung) ledger->hung |= 1 << step;
-    bool hopeless = ++ledger->failures[step] >= kFailuresBeforeReplacing && !ledger->returns[step];
+    // What show_result prints before a fault can still be judged.
+    bool useless = !ledger->returns[step] && !(step == kShowResult && record.text_size);
+    bool hopeless = ++ledger->failures[step] >= kFailuresBeforeReplacing && useless;
     if (hopeless || ledger->wasted_ticks > kMostWastedTicks) {
         ledger->replaced |= 1 << step;
         ledger->wasted_ticks /= 2;

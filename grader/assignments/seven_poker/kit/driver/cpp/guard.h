@@ -26,7 +26,7 @@ extern Setup setup;
 extern Ledger *ledger;
 
 void arm_guard();
-void reset_output_budget();
+void begin_game();
 // Fills in the record's ending, and adds what was printed to the ledger.
 void guarded_call(int step, int set, Record &record);
 void count_fault(int step, Record &record, const std::string &detail);

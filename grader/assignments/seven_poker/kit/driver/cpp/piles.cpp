@@ -112,13 +112,16 @@ void take_stock() {
     }
 }
 
+bool students_turn;
+
 void evaluate(const Cards &cards, int8_t condition[4]) {
     int nums[7], shapes[7], found[4] = {}, count = std::min<size_t>(cards.size(), 7);
     for (int i = 0; i < count; i++) {
         nums[i] = cards[i] / 8;
         shapes[i] = cards[i] % 8;
     }
-    if (count && sound(cards)) look_up(nums, shapes, count, found);
+    if (students_turn) course_called(kLookUp, false);
+    else if (count && sound(cards)) look_up(nums, shapes, count, found);
     std::copy(found, found + 4, condition);
 }
 

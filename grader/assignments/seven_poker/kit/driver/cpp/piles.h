@@ -23,6 +23,8 @@ void write_card(int pile, int place, char card);
 // Cards are always copied from the student's shuffle, so members added to Card keep their values.
 void take_stock();
 
+// While this is set, a call of `evaluate` is the student's: it is recorded, and evaluates nothing.
+extern bool students_turn;
 void evaluate(const Cards &cards, int8_t condition[4]);
 void read_condition(const int *fields, int8_t condition[4]);
 void write_condition(int seat, int field, const int8_t condition[4]);

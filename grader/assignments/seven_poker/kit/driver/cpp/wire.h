@@ -12,7 +12,7 @@ enum Note {
     kChangedAI = 1, kDrewOffSeat = 2, kReadInput = 4, kSeededRand = 8,
     kFlooded = 16, kChangedCards = 32, kChangedDeck = 64
 };
-enum Keeping { kLetDie, kRevive, kNeverAsk };
+enum Keeping { kLetDie, kRevive, kNeverAsk, kLayOut };
 
 const int kRandRounds = 22;
 
@@ -20,6 +20,7 @@ const int kRandRounds = 22;
 
 struct Setup {
     uint8_t face_up_cards, last_card_face_down, guided, replaced, hung, debugging;
+    int32_t stakes[4];
     uint32_t games;
 };
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from types import ModuleType
 
 import course
+import deckgrader_lookup as lookup
 import deckgrader_wire as wire
 from deckgrader_guard import MOST_TEXT_PER_GAME, Guard, add_record
 from deckgrader_piles import PAIRS, Translator, card_names, clone, evaluate, narrow, sound
@@ -31,6 +32,7 @@ class Game:
     def __init__(self, poker: ModuleType, guard: Guard, setup: tuple[int, ...]) -> None:
         self.module, self.guard, self.translator = poker, guard, Translator(poker)
         self.face_up_cards, self.last_card_face_down, self.may_guide = setup[:3]
+        self.stakes = setup[6:10]
         self.read_cards = self.translator.read_cards
         self.poker, self.user = poker.Poker(), poker.Player()
         self.players = [course.Player_AI(seat) for seat in (1, 2, 3)]
@@ -91,7 +93,9 @@ class Game:
         self.step = step
         moves_cards = step in (wire.SHUFFLE_DECK, wire.FIRST_DRAW, wire.DRAW, wire.SHOW_RESULT)
         before = None if moves_cards else self.poker.deck[:]
+        lookup.forbidden = self.note_look_up
         ending, notes, text_size, detail_size = self.guard.call(step, self.set, function)
+        lookup.forbidden = bool
         self.notes |= notes | self.restore_ais()
         if type(self.poker.deck) is not list:
             self.poker.deck = list(self.poker.deck or ())
@@ -111,6 +115,10 @@ class Game:
             self.out_of_memory |= ending == wire.OUT_OF_MEMORY
             self.aid |= wire.AFTER_FAULT
         return not ending
+
+    def note_look_up(self) -> bool:
+        self.called |= wire.LOOK_UP
+        return True
 
     def note_cards_taken(self) -> None:
         size = len(self.poker.deck)
@@ -306,6 +314,8 @@ class Game:
             self.settle_user(count)
         if user_was_in or len(self.hand) > len(own.hand):
             self.repair_user()
+        if self.keeping == wire.LAY_OUT and self.set == LAST_SET:
+            own.face_up, self.user.my_table_cards = own.hand, self.cards(own.hand)
 
     def show_tables(self) -> None:
         user, own = self.user, self.own
@@ -323,11 +333,11 @@ class Game:
             self.repair_user()
 
     def user_decides(self) -> None:
-        if self.keeping == wire.NEVER_ASK and self.set > 1:
+        if self.keeping >= wire.NEVER_ASK and self.set > 1:
             self.aid |= wire.REVIVED
             return
         self.call(wire.GO_OR_DIE, lambda: self.poker.go_or_die(self.user, self.ai, self.set))
-        if not self.own.alive and self.keeping == wire.REVIVE:
+        if not self.own.alive and self.keeping != wire.LET_DIE:
             self.own.alive = True
             self.aid |= wire.REVIVED
         if self.own.alive:
@@ -345,7 +355,7 @@ class Game:
         return best > own or (self.set >= 3 and own == 0)
 
     def ais_decide(self) -> None:
-        stake = 50 << self.set
+        stake = self.stakes[self.set - 1]
         for seat in self.living_ais[:]:
             if self.ai_dies(seat):
                 seat.alive, seat.player.name = False, DEAD
@@ -364,7 +374,9 @@ class Game:
             self.off_seat |= function
         elif function == wire.SHOW_RESULT_AI and self.step == wire.SHOW_RESULT:
             for seat in self.living_ais:
+                lookup.forbidden = bool
                 seat.table = evaluate(seat.hand)
+                lookup.forbidden = self.note_look_up
                 self.show(seat, seat.hand)
                 self.write_table(seat)
 

@@ -29,14 +29,16 @@ class Hung(BaseException):
 
 
 class EmptyInput(io.TextIOBase):
+    """Gives Enter, however it is read, and no answer."""
+
     was_read = False
 
     def read(self, size: int | None = -1) -> str:
         self.was_read = True
-        return ""
+        return "\n"
 
     def readline(self, size: int | None = -1) -> str:
-        return self.read() or "\n"
+        return self.read()
 
 
 class Guard:
@@ -98,7 +100,7 @@ class Guard:
         text_size = (printed and add_text(printed)) or 0
         if ending:
             ledger[WASTED_TICKS] += spent
-            return ending, notes, text_size, count_fault(step, ending, detail)
+            return ending, notes, text_size, count_fault(step, ending, detail, text_size)
         ledger[RETURNS + step] = 1
         if spent > ledger[SLOWEST_TICKS + step]:
             ledger[SLOWEST_TICKS + step] = spent
@@ -130,12 +132,14 @@ def add_record(*fields: object) -> None:
     ledger[RECORDS] += 1
 
 
-def count_fault(step: int, ending: int, detail: bytes) -> int:
+def count_fault(step: int, ending: int, detail: bytes, text_size: int = 0) -> int:
     ledger[FAULTS] += 1
     ledger[FAILURES + step] += 1
     if ending == wire.HUNG:
         ledger[HUNG] |= 1 << step
-    hopeless = ledger[FAILURES + step] >= FAILURES_BEFORE_REPLACING and not ledger[RETURNS + step]
+    # What show_result prints before a fault can still be judged.
+    useless = not ledger[RETURNS + step] and not (step == wire.SHOW_RESULT and text_size)
+    hopeless = ledger[FAILURES + step] >= FAILURES_BEFORE_REPLACING and useless
     if hopeless or ledger[WASTED_TICKS] > MOST_WASTED_TICKS:
         ledger[REPLACED] |= 1 << step
         ledger[WASTED_TICKS] //= 2

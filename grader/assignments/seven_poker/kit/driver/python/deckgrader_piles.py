@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from copy import copy
-from functools import cache
 from struct import Struct
 from types import ModuleType
 
-from deckgrader_lookup import look_up
+import deckgrader_lookup as lookup
 from deckgrader_wire import NO_CARD
 
 SUITS = {"CLOVER": 1, "HEART": 2, "DIAMOND": 3, "SPADE": 4}
@@ -22,6 +21,7 @@ NAMES = {
 }
 UNKNOWN = 127
 CONDITION = Struct("4b")
+_EVALUATED: dict[bytes, bytes] = {}
 
 
 def changed_constants(poker: ModuleType) -> str:
@@ -38,9 +38,13 @@ def card_names(cards: bytes) -> str:
     return " ".join([NAMES[card] for card in cards])
 
 
-@cache
 def evaluate(cards: bytes) -> bytes:
-    return bytes(look_up([PAIRS[card] for card in cards if card in PAIRS]) if cards else 4)
+    """The game sets `lookup.forbidden`, so that a student's call is recorded and evaluates nothing."""
+    if lookup.forbidden() or not cards:
+        return bytes(4)
+    if cards not in _EVALUATED:
+        _EVALUATED[cards] = bytes(lookup.look_up([PAIRS[card] for card in cards if card in PAIRS]))
+    return _EVALUATED[cards]
 
 
 def narrow(value: object, most: int = UNKNOWN) -> int:
