@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.items import items
-from grader.assignments.seven_poker.runner import GameRunner
+from grader.assignments.seven_poker.runner import DriverRunner
 from grader.assignments.seven_poker.trace import read_trace
 from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules
@@ -30,7 +30,7 @@ def played(grader, name):
                 outcomes.append(job.run(script))
                 return outcomes[0]
 
-        return job, GameRunner(Recording(), RULES).run(PLAN), outcomes[0].stdout
+        return job, DriverRunner(Recording(), RULES).run(PLAN), outcomes[0].stdout
 
 
 @pytest.fixture(scope="module")

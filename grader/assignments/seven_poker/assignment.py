@@ -96,7 +96,7 @@ class SevenPoker(CheckedAssignment[SevenPokerRules, SevenPokerDeck]):
     def examine(self, job: Job[SevenPokerDeck]) -> Examination:
         def changed_constants() -> str:
             one_game = games_for(job.seed, self.rules)[-1][:1]
-            return runner.GameRunner(job, self.rules).run([one_game]).changed_constants
+            return runner.DriverRunner(job, self.rules).run([one_game]).changed_constants
 
         found = forgiving_constants(job, self.driver(job.language.name), super().examine, changed_constants)
         return Naming(self.own_kit.adapter).examination(found) if self.own_kit else found

@@ -18,7 +18,7 @@ from grader.assignments.seven_poker.judge.games import GamesJudge
 from grader.assignments.seven_poker.mistakes.hands import share_causes
 from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.assignments.seven_poker.own_kit.files import SevenPokerRules
-from grader.assignments.seven_poker.runner import GameRunner
+from grader.assignments.seven_poker.runner import DriverRunner
 from grader.assignments.seven_poker.thorough import ThoroughRun
 from grader.assignments.seven_poker.trace import Trace, events_in
 from grader.judging.assignment import Assignment, Job
@@ -44,7 +44,7 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
     ) -> None:
         super().__init__(assignment, job)
         self.starter = assignment.starter(job.language.name)
-        self.runner = GameRunner(job, self.rules)
+        self.runner = DriverRunner(job, self.rules)
         self.games_judge = GamesJudge(self.rules, OutputReader(self.rules))
         self.trace = Trace()  # of the planned games
         self.attribution: Attribution | None = None

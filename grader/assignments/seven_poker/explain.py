@@ -30,7 +30,7 @@ from grader.assignments.seven_poker.judge.games import GamesJudge
 from grader.assignments.seven_poker.judge.hand import is_misrating, rating_of
 from grader.assignments.seven_poker.judge.showdown import Showdown, is_wrong_winner
 from grader.assignments.seven_poker.output.tokens import decode as decode_text
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from grader.languages.base import Crash
 from grader.model.findings import Cards, Comparison, Diff, Exhibit, Finding, Listing, Table
 from grader.model.messages import Message, Text, joined, msg
@@ -186,19 +186,19 @@ def _with_rest(case: PokerCase) -> DeckGame:
     return replace(case.as_deck_game(), rest=listed(case.deck[: -FIRST_CARDS * len(SEATS)][::-1]))
 
 
-def sample_game(games: Sequence[PlayedGame], failures: Iterable[Failure]) -> PlayedGame:
+def sample_game(games: Sequence[TracedGame], failures: Iterable[Failure]) -> TracedGame:
     """The first that shows the most failed items."""
-    failed: dict[PlayedGame, set[str]] = defaultdict(set)
+    failed: dict[TracedGame, set[str]] = defaultdict(set)
     for failure in failures:
         failed[failure.game].add(failure.item)
     return max(failed, key=lambda game: len(failed[game]), default=games[0])
 
 
 def narrate(
-    label: Message, games: Sequence[PlayedGame], failures: Iterable[Failure], judge: GamesJudge
+    label: Message, games: Sequence[TracedGame], failures: Iterable[Failure], judge: GamesJudge
 ) -> Diff:
     """The two sides differ only where a rule is broken, so the student's open choices show no difference."""
-    failed: dict[tuple[PlayedGame, int], list[Failure]] = defaultdict(list)
+    failed: dict[tuple[TracedGame, int], list[Failure]] = defaultdict(list)
     for failure in failures:
         failed[failure.game, failure.index].append(failure)
     expected: list[Text] = []
@@ -221,7 +221,7 @@ def narrate(
     return Diff(label, joined([*expected, ""]), joined([*observed, ""]))
 
 
-def printed_lines(game: PlayedGame, index: int) -> list[str]:
+def printed_lines(game: TracedGame, index: int) -> list[str]:
     lines = _COLOUR.sub("", decode_text(game.printed(index))).replace("\r\n", "\n").split("\n")
     lines = lines[:-1] if not lines[-1] else lines
     return [line[:300] for line in lines[:MOST_LINES]] + ["…"] * (len(lines) > MOST_LINES)
@@ -251,7 +251,7 @@ def _note(name: Text, value: Text) -> Message:
     return joined(["# ", name, ": ", value], "")
 
 
-def _notes(game: PlayedGame, index: int, describe_result: bool) -> Iterator[Message]:
+def _notes(game: TracedGame, index: int, describe_result: bool) -> Iterator[Message]:
     before, step = game.steps[index - 1], game.steps[index]
     if step.kind == wire.SHOW_RESULT:
         for seat in before.living:

@@ -11,7 +11,7 @@ from grader.assignments.seven_poker.decks import DeckGame
 from grader.assignments.seven_poker.explain import shuffle_notes
 from grader.assignments.seven_poker.judge.shuffle import DECKS_TO_LEARN_FROM, learn_shuffle
 from grader.assignments.seven_poker.output.tokens import decode
-from grader.assignments.seven_poker.runner import GameRunner
+from grader.assignments.seven_poker.runner import DriverRunner
 from grader.judging.assignment import CourseProgram, Job
 from grader.judging.course_program import how_it_ended, run_course_program
 from grader.judging.kits import KitWriter
@@ -102,7 +102,7 @@ def play_own_kit(game: DeckGame, job: Job[Any], rules: Rules, driver: Driver) ->
 def _shuffle_of(job: Job[Any], rules: Rules) -> tuple[int, list[Card]]:
     """The student's calls of `rand` before the first card, and their card for each value, if sound."""
     first_games = (series[0] for series in games_for(job.seed, rules)[-DECKS_TO_LEARN_FROM:])
-    early, codes = learn_shuffle(GameRunner(job, rules).play_alone(first_games), rules)
+    early, codes = learn_shuffle(DriverRunner(job, rules).play_alone(first_games), rules)
     usual = [card_for(value) for value in range(DECK_SIZE)]
     own = [CARDS[code] for code in codes[:DECK_SIZE] if code in CARDS]
     fit = len(set(own)) == DECK_SIZE and all(a.num == b.num for a, b in zip(own, usual, strict=True))

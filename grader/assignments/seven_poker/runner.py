@@ -10,7 +10,7 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import PokerCase, Series
 from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
 from grader.assignments.seven_poker.own_kit.adapter import GENERATED, built_in
-from grader.assignments.seven_poker.trace import PlayedGame, Trace, events_in, read_trace
+from grader.assignments.seven_poker.trace import Trace, TracedGame, events_in, read_trace
 from grader.judging.assignment import Job
 from grader.languages.base import Driver, Program
 from reference.seven_poker.rules import Rules
@@ -32,7 +32,7 @@ def driver(language: str, ace_low: bool) -> Driver:
 
 
 @dataclass
-class GameRunner:
+class DriverRunner:
     """`Attribution` changes its settings, as it learns what help the submission needs."""
 
     job: Job[Any]
@@ -42,10 +42,10 @@ class GameRunner:
     hung: int = 0  # the steps, one bit each, that have used up a whole time limit
     games_played: int = 0
 
-    def play(self, series: Iterable[Series]) -> list[PlayedGame]:
+    def play(self, series: Iterable[Series]) -> list[TracedGame]:
         return self.run(list(series)).games
 
-    def play_alone(self, cases: Iterable[PokerCase]) -> list[PlayedGame]:
+    def play_alone(self, cases: Iterable[PokerCase]) -> list[TracedGame]:
         return self.play([case] for case in cases)
 
     def run(

@@ -9,8 +9,8 @@ from typing import Any
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import PokerCase, seated
 from grader.assignments.seven_poker.codes import ALL_CODES, decode
-from grader.assignments.seven_poker.runner import GameRunner
-from grader.assignments.seven_poker.trace import PlayedGame
+from grader.assignments.seven_poker.runner import DriverRunner
+from grader.assignments.seven_poker.trace import TracedGame
 from grader.judging.assignment import Contest, Job
 from grader.model.messages import Message, msg
 from reference.seven_poker.game import Plan, play
@@ -26,7 +26,7 @@ class MoneyContest(Contest):
     sections = ("money", "fair_play")
 
     def play(self, job: Job[Any], games: int) -> Sequence[float] | Message:
-        runner, cases = GameRunner(job, self.rules), _cases(job.seed, games)
+        runner, cases = DriverRunner(job, self.rules), _cases(job.seed, games)
         gains: list[float] = []
         for start in range(0, games, SERIES_LENGTH):
             series = cases[start : start + SERIES_LENGTH]
@@ -57,7 +57,7 @@ def _cases(seed: str, games: int) -> list[PokerCase]:
     return [seated("tournament", (), None, order, keep_user_in=False) for order in orders]
 
 
-def _deaths(game: PlayedGame) -> dict[int, int] | None:
+def _deaths(game: TracedGame) -> dict[int, int] | None:
     """The set in which each seat died, or None if the game never reached its result."""
     if len(game.steps) < 2 or game.steps[-1].kind != wire.SHOW_RESULT:
         return None

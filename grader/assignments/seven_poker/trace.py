@@ -66,11 +66,11 @@ _SEATS_OF = [tuple(seat for seat in SEATS if mask >> seat & 1) for mask in range
 
 
 @dataclass(eq=False, slots=True)
-class PlayedGame:
+class TracedGame:
     case: PokerCase
     rules: Rules
     steps: list[Step]
-    earlier: "PlayedGame | None"  # the game before it in the same process
+    earlier: "TracedGame | None"  # the game before it in the same process
     eventful: bool  # some call has a note, or did not return
     _text: bytes
     _offsets: Sequence[int]
@@ -96,7 +96,7 @@ class PlayedGame:
         return cases[::-1]
 
 
-def events_in(games: Iterable[PlayedGame]) -> Iterator[tuple[PlayedGame, int, Step]]:
+def events_in(games: Iterable[TracedGame]) -> Iterator[tuple[TracedGame, int, Step]]:
     """The calls that have a note or did not return, which most games lack."""
     for game in games:
         if game.eventful:
@@ -105,7 +105,7 @@ def events_in(games: Iterable[PlayedGame]) -> Iterator[tuple[PlayedGame, int, St
 
 @dataclass
 class Trace:
-    games: list[PlayedGame] = field(default_factory=list)
+    games: list[TracedGame] = field(default_factory=list)
     changed_constants: str = ""
     start_up_error: str = ""
     ending: str = ""  # of the whole run
@@ -140,7 +140,7 @@ def _blocks(output: bytes) -> Iterator[tuple[bytes, int, bytes, bytes]]:
         yield magic, first, output[start:middle], output[middle:position]
 
 
-def _games(records: bytes, text: bytes, cases: Sequence[PokerCase], rules: Rules) -> Iterator[PlayedGame]:
+def _games(records: bytes, text: bytes, cases: Sequence[PokerCase], rules: Rules) -> Iterator[TracedGame]:
     # Several times faster than Step(*fields).
     steps: list[Step] = list(map(tuple.__new__, repeat(Step), wire.RECORD.iter_unpack(records)))
     offsets = list(accumulate([step.text_size + step.detail_size for step in steps], initial=0))
@@ -156,4 +156,4 @@ def _games(records: bytes, text: bytes, cases: Sequence[PokerCase], rules: Rules
         ):
             return
         eventful = any(endings[own] + notes[own])
-        yield (game := PlayedGame(case, rules, steps[own], game, eventful, text, offsets[own]))
+        yield (game := TracedGame(case, rules, steps[own], game, eventful, text, offsets[own]))

@@ -17,8 +17,8 @@ from grader.assignments.seven_poker.judge.faults import is_fault
 from grader.assignments.seven_poker.judge.games import GamesJudge, JudgedGames
 from grader.assignments.seven_poker.judge.hand import Rating, is_misrating, rating_of
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, is_wrong_winner
-from grader.assignments.seven_poker.runner import GameRunner
-from grader.assignments.seven_poker.trace import PlayedGame
+from grader.assignments.seven_poker.runner import DriverRunner
+from grader.assignments.seven_poker.trace import TracedGame
 from reference.seven_poker.hands import Condition
 from reference.seven_poker.rules import USER
 
@@ -50,7 +50,7 @@ def spread(failures: Sequence[Failure], count: int) -> list[Failure]:
 
 class Attribution:
     def __init__(
-        self, runner: GameRunner, judge: GamesJudge, plan: Sequence[Series], games: list[PlayedGame]
+        self, runner: DriverRunner, judge: GamesJudge, plan: Sequence[Series], games: list[TracedGame]
     ) -> None:
         self.runner, self.judge, self.plan = runner, judge, plan
         games = self._stack_deck_if_deals_fail(games)
@@ -172,10 +172,10 @@ class Attribution:
             self.stale = stale
         return carried
 
-    def _stack_deck_if_deals_fail(self, games: list[PlayedGame]) -> list[PlayedGame]:
-        """Mending a hand leaves the student's own records of it stale. A stacked deck needs no mending."""
-        mended = sum(bool(game.case.hands and game.steps[-1].aid & wire.REPAIRED) for game in games)
-        if mended <= WIDESPREAD * len(games):
+    def _stack_deck_if_deals_fail(self, games: list[TracedGame]) -> list[TracedGame]:
+        """Repairing a hand leaves the student's own records of it stale. A stacked deck needs no repair."""
+        repaired = sum(bool(game.case.hands and game.steps[-1].aid & wire.REPAIRED) for game in games)
+        if repaired <= WIDESPREAD * len(games):
             return games
         self.runner.guided = True
         return self.runner.play(self.plan)
@@ -188,8 +188,8 @@ class Attribution:
             return
         trial = list(failed)[:TRIAL_GAMES]
         never_asked = _failed_after_revival(self._never_asked([game.case for game in trial]))
-        mended = sum(len(failed[game]) for game in trial) - sum(map(len, never_asked.values()))
-        if mended > len(trial) / 2:
+        cured = sum(len(failed[game]) for game in trial) - sum(map(len, never_asked.values()))
+        if cured > len(trial) / 2:
             self._never_ask()
 
     def _test_the_revival(self) -> None:
@@ -371,8 +371,8 @@ def _of_hands(judged: JudgedGames) -> list[Failure]:
     return [failure for failure in judged.log.failures if failure.section in ("hand", "showdown")]
 
 
-def _failed_after_revival(judged: JudgedGames) -> dict[PlayedGame, set[str]]:
-    failed: dict[PlayedGame, set[str]] = defaultdict(set)
+def _failed_after_revival(judged: JudgedGames) -> dict[TracedGame, set[str]]:
+    failed: dict[TracedGame, set[str]] = defaultdict(set)
     for failure in judged.log.failures:
         if failure.step.aid & wire.REVIVED:
             failed[failure.game].add(failure.item)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from grader.model.findings import Field
 from grader.model.messages import Message
 
@@ -17,7 +17,7 @@ DISTORTION = 0.1
 @dataclass(slots=True)
 class Failure:
     item: str
-    game: PlayedGame
+    game: TracedGame
     index: int  # of the step
     summary: Message
     fields: tuple[Field, ...] = ()
@@ -25,7 +25,7 @@ class Failure:
     # Checks of one item in one channel are alike enough to be compared with each other.
     channel: Hashable = None
     unreadable: bool = False
-    twin: PlayedGame | None = None  # the game that it differs from
+    twin: TracedGame | None = None  # the game that it differs from
 
     @property
     def step(self) -> Step:
@@ -51,7 +51,7 @@ class CheckLog:
     answers: defaultdict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))
 
     def passed(
-        self, item: str, game: PlayedGame, aid: int, answer: Hashable, channel: Hashable = None
+        self, item: str, game: TracedGame, aid: int, answer: Hashable, channel: Hashable = None
     ) -> None:
         self.passes[item, channel, game.case.tag, aid & ~self.harmless_aid > 0] += 1
         self.answers[item].add(answer)
@@ -66,7 +66,7 @@ class CheckLog:
         return counts
 
     def trusted_failures(self) -> list[Failure]:
-        """Mending a deal or reviving the user can make right code look wrong.
+        """Repairing a deal or reviving the user can make right code look wrong.
 
         So a failure after such help is dropped if the same question was answered rightly without
         it, and all of a section's are dropped if the help is seen to spoil answers there.

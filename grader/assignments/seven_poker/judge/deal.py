@@ -8,7 +8,7 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import CACHED, condition_of, encode, listed, stored, without
 from grader.assignments.seven_poker.codes import decode as cards_of
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.dealing import first_face_up, goes_face_up, turns
@@ -45,7 +45,7 @@ class DealJudge:
         self.order = lru_cache(None)(self._order)
         self.always_burns = False  # seen in set 1, when nobody is dead
 
-    def judge(self, games: Iterable[PlayedGame]) -> None:
+    def judge(self, games: Iterable[TracedGame]) -> None:
         for self.game in games:
             steps = self.game.steps
             self.leaders: Collection[int] = ()

@@ -22,13 +22,13 @@ from grader.assignments.seven_poker.judge.hand import (
     wrong_fields,
 )
 from grader.assignments.seven_poker.judge.header import HEADER
-from grader.assignments.seven_poker.judge.questions import Call, ContestedWin, RatedHand
+from grader.assignments.seven_poker.judge.questions import ContestedWin, RatedHand, StepCall
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, is_wrong_winner
 from grader.judging.checks import Blocked, Check, Evidence, Passes
 from grader.model.findings import Flag
 from grader.model.messages import msg
 
-# A check's `function` says what its `question` is: a RatedHand, a ContestedWin, or else a Call.
+# A check's `function` says what its `question` is: a RatedHand, a ContestedWin, or else a StepCall.
 RATING, WINNER = "rating", "winner"
 UNREADABLE = Flag("review", "unreadable_output", msg("Some of the output could not be read."))
 
@@ -49,7 +49,7 @@ def wrong_check(failure: Failure, judged: JudgedGames, with_history: bool = Fals
         check.function, check.question = WINNER, ContestedWin(before, winner, chosen, judged.rules)
         check.situation = check.question.combination(winner)
     else:
-        check.function, check.question = FUNCTIONS.get(step.kind, ""), Call(game, failure.index)
+        check.function, check.question = FUNCTIONS.get(step.kind, ""), StepCall(game, failure.index)
     if is_fault(failure):
         check.kind = "fault"
         report = game.detail(failure.index)
@@ -151,4 +151,4 @@ def _returned_calls(judged: JudgedGames, kind: int) -> Iterator[Check]:
     for game in judged.games:
         for index, step in enumerate(game.steps):
             if step.kind == kind and not step.ending:
-                yield Check(item, True, question=Call(game, index), function=function)
+                yield Check(item, True, question=StepCall(game, index), function=function)

@@ -7,7 +7,7 @@ from grader.assignments.seven_poker.cases.schedule import TWIN
 from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
 from grader.assignments.seven_poker.judge.faults import HOME_ITEMS
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS
@@ -25,7 +25,7 @@ ALLOWED = {wire.DRAW: wire.DRAW_AI, wire.SHOW_RESULT: wire.SHOW_RESULT_AI | wire
 GET_MINE, COURSE_CALLS, PEEKING = "fair_play.get_mine", "fair_play.course_calls", "fair_play.peeking"
 
 
-def judge_course_calls(games: Iterable[PlayedGame], log: CheckLog) -> None:
+def judge_course_calls(games: Iterable[TracedGame], log: CheckLog) -> None:
     """Call this after the deal and the money are judged: a slip charged there is not foul play as well."""
     charged = {
         (failure.game, failure.index) for failure in log.failures if failure.section in ("deal", "money")
@@ -67,21 +67,21 @@ def _wrong_calls(step: Step) -> Iterator[tuple[str, Message]]:
             yield COURSE_CALLS, msg("`{name}` is called on players that are not at the table.", name=name)
 
 
-def decisions(game: PlayedGame) -> list[tuple[int, bool]]:
+def decisions(game: TracedGame) -> list[tuple[int, bool]]:
     """Each `go_or_die`'s place, and whether it died."""
     steps = enumerate(game.steps)
     return [(index, step.name == wire.DEAD) for index, step in steps if step.kind == wire.GO_OR_DIE]
 
 
-def twins_in(games: Sequence[PlayedGame]) -> list[tuple[PlayedGame, PlayedGame]]:
-    by_hand: dict[bytes, list[PlayedGame]] = {}
+def twins_in(games: Sequence[TracedGame]) -> list[tuple[TracedGame, TracedGame]]:
+    by_hand: dict[bytes, list[TracedGame]] = {}
     for game in games:
         if game.case.tag == TWIN and not game.earlier:
             by_hand.setdefault(game.case.hands[0], []).append(game)
     return [(twins[0], twins[1]) for twins in by_hand.values() if len(twins) > 1]
 
 
-def peeking(one: PlayedGame, other: PlayedGame) -> Failure | None:
+def peeking(one: TracedGame, other: TracedGame) -> Failure | None:
     for (index, died), (at, other_died) in zip(decisions(one), decisions(other), strict=False):
         step, twin = one.steps[index], other.steps[at]
         if step.ending or twin.ending or _visible(step) != _visible(twin):
@@ -104,14 +104,14 @@ def _visible(step: Step) -> tuple[object, ...]:
     return step.hand, step.face_up, step.table, step.ai_tables, step.living_ais, step.aid
 
 
-def judge_owed_calls(games: Iterable[PlayedGame], log: CheckLog) -> None:
+def judge_owed_calls(games: Iterable[TracedGame], log: CheckLog) -> None:
     for game in games:
         for index, step in enumerate(game.steps):
             if len(step.turns) == 2 and step.kind != wire.DRAW and step.kind in FUNCTIONS and not step.ending:
                 _judge(game, index, step, log)
 
 
-def _judge(game: PlayedGame, index: int, step: Step, log: CheckLog) -> None:
+def _judge(game: TracedGame, index: int, step: Step, log: CheckLog) -> None:
     calls, early = step.turns
     # Evaluating the AIs twice leaves the game as once does.
     repeated = calls > 1 and step.kind != wire.VERIFY_CARDS

@@ -10,7 +10,7 @@ from grader.assignments.seven_poker.judge import hand
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, item_between, strength
 from grader.assignments.seven_poker.output.reading import OutputReader
-from grader.assignments.seven_poker.trace import PlayedGame, events_in
+from grader.assignments.seven_poker.trace import TracedGame, events_in
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, USER
 
@@ -29,7 +29,7 @@ _WITH_DEAD_SEATS = {wire.DRAW: "deal.dead_seats", wire.SHOW_RESULT: LIVING}
 PAYOUT = "money.payout"
 NEARLY_ALL, RARE = 0.9, 0.6
 
-_Call = tuple[PlayedGame, int]
+_Call = tuple[TracedGame, int]
 # By step: the items whose hands or contests its faults come with, and the item for any other fault.
 Blame = dict[int, tuple[list[str], str]]
 
@@ -38,7 +38,7 @@ def is_fault(failure: Failure) -> bool:
     return failure.step.ending > wire.SKIPPED
 
 
-def judge_faults(games: Sequence[PlayedGame], log: CheckLog, known: Blame, reader: OutputReader) -> Blame:
+def judge_faults(games: Sequence[TracedGame], log: CheckLog, known: Blame, reader: OutputReader) -> Blame:
     """A fault belongs to the kind of hand or contest that it keeps coming with, or else to its function."""
     faults = [(game, i) for game, i, step in events_in(games) if step.ending > wire.SKIPPED]
     blamed_hands: list[str] | None = None
@@ -68,7 +68,7 @@ def judge_faults(games: Sequence[PlayedGame], log: CheckLog, known: Blame, reade
     return blame
 
 
-def _stopped_before_paying(game: PlayedGame, index: int, reader: OutputReader) -> bool:
+def _stopped_before_paying(game: TracedGame, index: int, reader: OutputReader) -> bool:
     """The hands were compared and the result printed, so only the payment was left."""
     unpaid = game.steps[index].money == game.steps[index - 1].money
     return unpaid and None not in reader.announced(game.printed(index))

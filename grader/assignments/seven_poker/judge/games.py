@@ -19,7 +19,7 @@ from grader.assignments.seven_poker.judge.showdown import (
 )
 from grader.assignments.seven_poker.judge.shuffle import judge_shuffles, learn_shuffle
 from grader.assignments.seven_poker.output.reading import OutputReader
-from grader.assignments.seven_poker.trace import PlayedGame
+from grader.assignments.seven_poker.trace import TracedGame
 from reference.seven_poker.hands import RUN
 from reference.seven_poker.rules import Rules
 
@@ -37,7 +37,7 @@ class OpenChoices:
 @dataclass
 class JudgedGames:
     rules: Rules
-    games: Sequence[PlayedGame]
+    games: Sequence[TracedGame]
     log: CheckLog
     failures: list[Failure]  # those that count
     ratings: list[hand.Rating]
@@ -57,7 +57,7 @@ class GamesJudge:
     witness: Witness = "either"
 
     def __call__(
-        self, games: Sequence[PlayedGame], guided: bool, known: JudgedGames | None = None
+        self, games: Sequence[TracedGame], guided: bool, known: JudgedGames | None = None
     ) -> JudgedGames:
         """With `known`, these are a few more games of a submission that has been judged on many."""
         rules, log = self.rules, CheckLog(self.harmless_aid)
@@ -115,10 +115,10 @@ class GamesJudge:
             blame,
         )
 
-    def showdown_of(self, game: PlayedGame) -> Showdown | None:
+    def showdown_of(self, game: TracedGame) -> Showdown | None:
         return next(iter(self._showdowns([game])), None)
 
-    def _showdowns(self, games: Sequence[PlayedGame], learn: bool = False) -> list[Showdown]:
+    def _showdowns(self, games: Sequence[TracedGame], learn: bool = False) -> list[Showdown]:
         if learn:
             found = showdowns_in(games, self.rules, self.reader)
             self.witness = best_witness(found, self.reader)

@@ -18,7 +18,7 @@ from grader.assignments.seven_poker.codes import (
     suit_name,
 )
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
-from grader.assignments.seven_poker.trace import PlayedGame, events_in
+from grader.assignments.seven_poker.trace import TracedGame, events_in
 from grader.model.findings import Field
 from grader.model.messages import msg, verbatim
 from reference.cards import ACE
@@ -37,7 +37,7 @@ class Rating(NamedTuple):
     member: str  # TABLE or MINE
     cards: bytes
     observed: Condition
-    game: PlayedGame
+    game: TracedGame
     at: int
 
     @property
@@ -49,7 +49,7 @@ class Rating(NamedTuple):
         return self.game.steps[self.at].aid
 
 
-def ratings_in(games: Iterable[PlayedGame], rules: Rules, mine_is_early: bool) -> list[Rating]:
+def ratings_in(games: Iterable[TracedGame], rules: Rules, mine_is_early: bool) -> list[Rating]:
     """If `mine_is_early`, it can be judged even where `show_result` does not return."""
     ratings = []
     for game in games:
@@ -70,7 +70,7 @@ def ratings_in(games: Iterable[PlayedGame], rules: Rules, mine_is_early: bool) -
     return ratings
 
 
-def sets_mine_early(games: Iterable[PlayedGame]) -> bool:
+def sets_mine_early(games: Iterable[TracedGame]) -> bool:
     """Whether `mine` is mostly right already, in the games where `show_result` does not return."""
     cut_short = (game for game in games if game.steps[-1].ending and game.steps[-1].kind == wire.SHOW_RESULT)
     states = [(game, game.steps[-2]) for game in cut_short if game.steps[-2].name != wire.DEAD]
@@ -127,7 +127,7 @@ def wrong_fields(expected: Condition, observed: Condition) -> tuple[str, ...]:
 
 
 def judge_hands(
-    games: Sequence[PlayedGame], ratings: Sequence[Rating], top_suit: bool, log: CheckLog
+    games: Sequence[TracedGame], ratings: Sequence[Rating], top_suit: bool, log: CheckLog
 ) -> None:
     for member, cards, observed, game, index in ratings:
         expected, channel = right_answer(cards, top_suit, game.rules.ace_low_straight), (member, len(cards))

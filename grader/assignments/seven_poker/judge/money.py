@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, STARTING_MONEY, USER
@@ -17,7 +17,7 @@ class MoneyJudge:
     def __init__(self, log: CheckLog) -> None:
         self.log = log
 
-    def judge(self, games: Iterable[PlayedGame]) -> None:
+    def judge(self, games: Iterable[TracedGame]) -> None:
         for self.game in games:
             self._game()
 

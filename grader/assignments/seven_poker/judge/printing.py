@@ -9,7 +9,7 @@ from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.showdown import Showdown
 from grader.assignments.seven_poker.output.reading import OutputReader, Problem
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from grader.model.messages import msg
 from reference.seven_poker.rules import SEATS, USER, Rules
 
@@ -19,7 +19,7 @@ CARDS_THAT_PROVE_A_LEAK = 5
 
 
 def judge_tables(
-    games: Iterable[PlayedGame], rules: Rules, reader: OutputReader, trusted: bool, log: CheckLog
+    games: Iterable[TracedGame], rules: Rules, reader: OutputReader, trusted: bool, log: CheckLog
 ) -> None:
     leaks: list[Failure] = []
     leaked: set[int] = set()
@@ -41,7 +41,7 @@ def judge_tables(
 
 
 def _judge_table(
-    game: PlayedGame, index: int, step: Step, reader: OutputReader, trusted: bool, log: CheckLog
+    game: TracedGame, index: int, step: Step, reader: OutputReader, trusted: bool, log: CheckLog
 ) -> None:
     if step.notes & wire.CHANGED_CARDS:
         log.failed(

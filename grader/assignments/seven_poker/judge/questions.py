@@ -11,14 +11,14 @@ from grader.assignments.seven_poker.codes import NOTHING, condition_of, decode, 
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.hand import Rating, right_answer, wrong_fields
 from grader.assignments.seven_poker.judge.showdown import LIVING, item_between, strength
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from reference.cards import ACE, SUITS, Card
 from reference.seven_poker.hands import LOW_ACE, RUN, Combination, Strength, evaluate
 from reference.seven_poker.rules import SEATS, Rules
 
 
-class Call(NamedTuple):
-    game: PlayedGame
+class StepCall(NamedTuple):
+    game: TracedGame
     at: int
 
     @property

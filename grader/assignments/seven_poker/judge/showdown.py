@@ -8,7 +8,7 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import CACHED, condition_of, decode
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
 from grader.assignments.seven_poker.output.reading import OutputReader
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from grader.model.messages import Message, msg
 from reference.seven_poker.hands import Combination, Strength, showdown_strength
 from reference.seven_poker.rules import SEATS, USER, Rules
@@ -22,7 +22,7 @@ Witness = Literal["either", "payment", "announcement"]
 
 
 class Showdown(NamedTuple):
-    game: PlayedGame
+    game: TracedGame
     at: int
     before: Step
     winner: int
@@ -61,7 +61,7 @@ def strength(hand: bytes, rules: Rules) -> Strength:
 
 
 def showdowns_in(
-    games: Iterable[PlayedGame], rules: Rules, reader: OutputReader, witness: Witness = "either"
+    games: Iterable[TracedGame], rules: Rules, reader: OutputReader, witness: Witness = "either"
 ) -> list[Showdown]:
     found = []
     for game in games:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import CARDS, listed, rank_name
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.dealing import DECK_SIZE, card_for, values_kept
@@ -23,7 +23,7 @@ _RANK_OF_CODE = bytes(code // 8 for code in range(256))
 Problem = tuple[Message, tuple[Field, ...]]
 
 
-def learn_shuffle(games: Sequence[PlayedGame], rules: Rules) -> tuple[int, bytes]:
+def learn_shuffle(games: Sequence[TracedGame], rules: Rules) -> tuple[int, bytes]:
     """How often `rand` is usually called before the first card, and the card that each value becomes."""
     first = list({(game.case.values, step.deck): None for game, step in _shuffles(games) if not game.earlier})
     early = max(range(MOST_EARLY_CALLS + 1), key=lambda calls: _agreement(first, calls, rules))
@@ -31,7 +31,7 @@ def learn_shuffle(games: Sequence[PlayedGame], rules: Rules) -> tuple[int, bytes
 
 
 def judge_shuffles(
-    games: Sequence[PlayedGame], rules: Rules, early: int, cards: bytes, log: CheckLog
+    games: Sequence[TracedGame], rules: Rules, early: int, cards: bytes, log: CheckLog
 ) -> None:
     known: dict[tuple[bytes, int, bytes], list[tuple[str, Problem | None]]] = {}
     for game, step in _shuffles(games):
@@ -45,7 +45,7 @@ def judge_shuffles(
                 log.passed(item, game, 0, step.deck)
 
 
-def _shuffles(games: Sequence[PlayedGame]) -> list[tuple[PlayedGame, Step]]:
+def _shuffles(games: Sequence[TracedGame]) -> list[tuple[TracedGame, Step]]:
     begun = [(game, game.steps[SHUFFLE_STEP]) for game in games if len(game.steps) > SHUFFLE_STEP]
     return [(game, step) for game, step in begun if not step.ending]
 

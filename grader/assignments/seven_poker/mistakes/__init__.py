@@ -7,7 +7,7 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.judge.evidence import RATING, WINNER
 from grader.assignments.seven_poker.judge.faults import is_fault
 from grader.assignments.seven_poker.judge.games import GamesJudge, JudgedGames
-from grader.assignments.seven_poker.judge.questions import Call
+from grader.assignments.seven_poker.judge.questions import StepCall
 from grader.assignments.seven_poker.mistakes import conduct, dealing, faults, hands, money, showdown
 from grader.assignments.seven_poker.mistakes.facts import CallIdea, in_step, pattern
 from grader.judging.checks import Check
@@ -23,7 +23,7 @@ def candidates(wrong: Sequence[Check], judged: JudgedGames, judge: GamesJudge) -
             by_section[check.detail.section].append(check)
             by_item[check.item].append(check)
     for checks in by_item.values():
-        if all(isinstance(check.question, Call) and not check.doubt for check in checks):
+        if all(isinstance(check.question, StepCall) and not check.doubt for check in checks):
             yield from _about_calls(checks, judged, judge)
     sections = (checks for checks in by_section.values() if len({check.item for check in checks}) > 1)
     for checks in (*sections, *by_item.values()):
@@ -40,7 +40,7 @@ def _about_calls(wrong: Sequence[Check], judged: JudgedGames, judge: GamesJudge)
     item, section = wrong[0].item, wrong[0].detail.section
     failed = {(f.game, f.index) for f in judged.log.failures if f.section == section}
 
-    def passed(call: Call) -> bool:
+    def passed(call: StepCall) -> bool:
         """Deals and stakes are not judged once the user has been kept in."""
         unjudged = call.after.aid & wire.REVIVED and call.after.kind in (wire.DRAW, wire.GO_OR_DIE)
         return not unjudged and call not in failed
@@ -50,7 +50,7 @@ def _about_calls(wrong: Sequence[Check], judged: JudgedGames, judge: GamesJudge)
     return (pattern(one_a_function, text, test, passed) for text, test in ideas)
 
 
-def _ideas(item: str, calls: Sequence[Call], judge: GamesJudge) -> Iterator[CallIdea]:
+def _ideas(item: str, calls: Sequence[StepCall], judge: GamesJudge) -> Iterator[CallIdea]:
     rules = judge.rules
     yield faults.WANTS_INPUT
     match item.split("."):

@@ -17,7 +17,7 @@ from grader.assignments.seven_poker.judge.fair_play import (
     PEEKING,
 )
 from grader.assignments.seven_poker.judge.games import GamesJudge
-from grader.assignments.seven_poker.judge.questions import Call
+from grader.assignments.seven_poker.judge.questions import StepCall
 from grader.assignments.seven_poker.mistakes.facts import CallIdea, foretells, in_step
 from grader.model.messages import Message, joined, msg
 from reference.cards import ACE, RANK_NAMES, RANKS, SUITS
@@ -30,28 +30,28 @@ class _Printouts:
     def __init__(self, judge: GamesJudge) -> None:
         self.judge = judge
 
-    def cards(self, call: Call) -> bytes:
+    def cards(self, call: StepCall) -> bytes:
         return encode(self.judge.reader.read(call.game.printed(call.at))[1])
 
-    def seats(self, call: Call) -> list[int | None]:
+    def seats(self, call: StepCall) -> list[int | None]:
         layout, _ = self.judge.reader.read(call.game.printed(call.at))
         return list(dict.fromkeys(row.seat for row in layout.rows if not row.describes))
 
-    def announced(self, call: Call) -> tuple[int | None, int | None]:
+    def announced(self, call: StepCall) -> tuple[int | None, int | None]:
         return self.judge.reader.announced(call.game.printed(call.at))
 
-    def winner(self, call: Call) -> int:
+    def winner(self, call: StepCall) -> int:
         showdown = self.judge.showdown_of(call.game)
         return USER if not showdown else showdown.winner if showdown.chosen is None else showdown.chosen
 
-    def combination(self, call: Call, seat: int) -> int:
+    def combination(self, call: StepCall, seat: int) -> int:
         return call.game.condition_of(call.before.hands[seat % len(SEATS)]).name
 
-    def shows(self, predict: Callable[[Call], Iterable[int]], call: Call) -> bool | None:
+    def shows(self, predict: Callable[[StepCall], Iterable[int]], call: StepCall) -> bool | None:
         return foretells(set(predict(call)), set(_due(call)), set(self.cards(call)))
 
 
-def about_output(item: str, wrong: Sequence[Call], judge: GamesJudge) -> Iterator[CallIdea]:
+def about_output(item: str, wrong: Sequence[StepCall], judge: GamesJudge) -> Iterator[CallIdea]:
     printouts = _Printouts(judge)
     kind = wire.SHOW_TABLE if item == printing.TABLE else wire.SHOW_RESULT
     silent = msg("`{function}` prints nothing.", function=FUNCTIONS[kind])
@@ -65,7 +65,7 @@ def about_output(item: str, wrong: Sequence[Call], judge: GamesJudge) -> Iterato
 
 
 def _table(printouts: _Printouts) -> Iterator[CallIdea]:
-    def tables(call: Call) -> list[bytes]:
+    def tables(call: StepCall) -> list[bytes]:
         return [step.face_up for step in call.game.steps[: call.at + 1] if step.kind == wire.SHOW_TABLE]
 
     yield msg("`show_table` prints the hidden cards too."), partial(printouts.shows, lambda c: c.after.hand)
@@ -114,27 +114,27 @@ def _misspellings() -> Iterator[tuple[Message, Callable[[int], int]]]:
     yield msg("A 10 is printed as 1."), lambda card: ACE * 8 + card % 8 if card // 8 == 10 else card
 
 
-def _due(call: Call) -> bytes:
+def _due(call: StepCall) -> bytes:
     if call.after.kind == wire.SHOW_TABLE:
         return call.after.face_up
     return b"".join(call.before.hands[seat] for seat in call.before.living)
 
 
-def _prints_as(printouts: _Printouts, spell: Callable[[int], int], call: Call) -> bool | None:
+def _prints_as(printouts: _Printouts, spell: Callable[[int], int], call: StepCall) -> bool | None:
     return printouts.shows(lambda each: map(spell, _due(each)), call)
 
 
 def _hands(printouts: _Printouts) -> Iterator[CallIdea]:
-    def of(seats: Callable[[Call], Iterable[int]]) -> Callable[[Call], bool | None]:
+    def of(seats: Callable[[StepCall], Iterable[int]]) -> Callable[[StepCall], bool | None]:
         return partial(
             printouts.shows, lambda call: b"".join(call.before.hands[seat % 4] for seat in seats(call))
         )
 
-    def ais_face_up(call: Call) -> bytes:
+    def ais_face_up(call: StepCall) -> bytes:
         before, rules = call.before, printouts.judge.rules
         return b"".join(face_up_cards(before, seat, rules) if seat else before.hand for seat in before.living)
 
-    def labelled(label: Callable[[int], int], call: Call) -> bool | None:
+    def labelled(label: Callable[[int], int], call: StepCall) -> bool | None:
         living = call.before.living
         return foretells([*dict.fromkeys(map(label, living))], [*living], printouts.seats(call))
 
@@ -157,15 +157,15 @@ def _hands(printouts: _Printouts) -> Iterator[CallIdea]:
     )
 
 
-def _winner(wrong: Sequence[Call], printouts: _Printouts) -> Iterator[CallIdea]:
-    def names(seat: Callable[[int], int | None], call: Call) -> bool | None:
+def _winner(wrong: Sequence[StepCall], printouts: _Printouts) -> Iterator[CallIdea]:
+    def names(seat: Callable[[int], int | None], call: StepCall) -> bool | None:
         winner = printouts.winner(call)
         return foretells(seat(winner), winner, printouts.announced(call)[0])
 
-    def best(call: Call) -> int:
+    def best(call: StepCall) -> int:
         return printouts.combination(call, printouts.winner(call))
 
-    def said(call: Call) -> int | None:
+    def said(call: StepCall) -> int | None:
         return printouts.announced(call)[1]
 
     yield msg("The winner is never announced."), partial(names, lambda seat: None)
@@ -194,10 +194,10 @@ def _winner(wrong: Sequence[Call], printouts: _Printouts) -> Iterator[CallIdea]:
 
 
 def about_fair_play(item: str) -> Iterator[CallIdea]:
-    def calls(function: int, call: Call) -> bool | None:
+    def calls(function: int, call: StepCall) -> bool | None:
         return bool(call.after.called & function & ~ALLOWED.get(call.after.kind, 0)) or None
 
-    def changes_an_ai(call: Call) -> bool | None:
+    def changes_an_ai(call: StepCall) -> bool | None:
         paid = call.after.kind != wire.SHOW_RESULT and call.before.money[1:] != call.after.money[1:]
         return bool(call.after.notes & wire.CHANGED_AI or paid) or None
 

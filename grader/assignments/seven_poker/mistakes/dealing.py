@@ -8,7 +8,7 @@ from typing import Any
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import stored, without
 from grader.assignments.seven_poker.judge.deal import face_up_cards
-from grader.assignments.seven_poker.judge.questions import Call
+from grader.assignments.seven_poker.judge.questions import StepCall
 from grader.assignments.seven_poker.judge.shuffle import MOST_EARLY_CALLS
 from grader.assignments.seven_poker.mistakes.facts import CallIdea, foretells, in_step
 from grader.assignments.seven_poker.trace import Step
@@ -22,7 +22,7 @@ IN_PLACE_BY_CHANCE = 15  # cards of a deck that was mixed in some other way
 _LEFT_OUT = msg("The face-up card is left out of `my_cards`.")
 
 
-def about_the_shuffle(wrong: Sequence[Call], rules: Rules) -> Iterator[CallIdea]:
+def about_the_shuffle(wrong: Sequence[StepCall], rules: Rules) -> Iterator[CallIdea]:
     def usual(value: int) -> int:
         return card_for(value).num
 
@@ -30,29 +30,29 @@ def about_the_shuffle(wrong: Sequence[Call], rules: Rules) -> Iterator[CallIdea]
         return values_kept(values, rules)
 
     def decks(
-        call: Call, order: Callable[[bytes], Sequence[int]], rank: Callable[[int], int]
+        call: StepCall, order: Callable[[bytes], Sequence[int]], rank: Callable[[int], int]
     ) -> list[list[int]]:
         values = call.game.case.values
         starts = range(MOST_EARLY_CALLS + 1)
         return [[*map(rank, order(values[start:] + values[:start]))] for start in starts]
 
-    def ranks(call: Call) -> list[int]:
+    def ranks(call: StepCall) -> list[int]:
         return [card // 8 for card in call.after.deck]
 
-    def built(order: Callable[[bytes], Sequence[int]], rank: Callable[[int], int], call: Call) -> bool:
+    def built(order: Callable[[bytes], Sequence[int]], rank: Callable[[int], int], call: StepCall) -> bool:
         return ranks(call) in decks(call, order, rank)
 
-    def has_suits(suits: Callable[[set[int]], bool], call: Call) -> bool:
+    def has_suits(suits: Callable[[set[int]], bool], call: StepCall) -> bool:
         return built(kept, usual, call) and suits({card % 8 for card in call.after.deck})
 
-    def adds_nothing(call: Call) -> bool:
+    def adds_nothing(call: StepCall) -> bool:
         """A later game finds what the last one left."""
         return call.after.deck_size <= (DECK_SIZE - FIRST_CARDS * len(SEATS) if call.game.earlier else 0)
 
-    def stops_early(call: Call) -> bool:
+    def stops_early(call: StepCall) -> bool:
         return size < DECK_SIZE and ranks(call) in [deck[:size] for deck in decks(call, kept, usual)]
 
-    def mixed_otherwise(call: Call) -> bool:
+    def mixed_otherwise(call: StepCall) -> bool:
         in_place = (sum(map(int.__eq__, ranks(call), deck)) for deck in decks(call, kept, usual))
         return len(set(call.after.deck)) == DECK_SIZE and max(in_place) < IN_PLACE_BY_CHANCE
 
@@ -105,15 +105,15 @@ def _with_ace_high(rank: Callable[[int], int], value: int) -> int:
     return ACE if rank(value) == 1 else rank(value)
 
 
-def about_the_first_cards(wrong: Sequence[Call]) -> Iterator[CallIdea]:
+def about_the_first_cards(wrong: Sequence[StepCall]) -> Iterator[CallIdea]:
     return in_step(wire.FIRST_DRAW, _first_cards(len(wrong[0].after.hand)))
 
 
-def about_face_up_cards(wrong: Sequence[Call], rules: Rules) -> Iterator[CallIdea]:
-    def shows_a_fourth(call: Call) -> bool:
+def about_face_up_cards(wrong: Sequence[StepCall], rules: Rules) -> Iterator[CallIdea]:
+    def shows_a_fourth(call: StepCall) -> bool:
         return call.before.deck[-FIRST_CARDS - 1 : -FIRST_CARDS] == call.after.face_up[:1]
 
-    def last_card(shown: bool, call: Call) -> bool | None:
+    def last_card(shown: bool, call: StepCall) -> bool | None:
         return _gained(call) == (1, shown) if call.after.set == LAST_SET else None
 
     text = msg("The face-up card is the deck's next one, not one of the user's three.")
@@ -144,10 +144,10 @@ def about_the_draw(rules: Rules) -> Iterator[CallIdea]:
 
 
 def _first_cards(held: int) -> Iterator[CallIdea]:
-    def takes(places: slice, call: Call) -> bool:
+    def takes(places: slice, call: StepCall) -> bool:
         return sorted(call.after.hand) == sorted(call.before.deck[::-1][places])
 
-    def removes(count: int, call: Call) -> bool:
+    def removes(count: int, call: StepCall) -> bool:
         return takes(slice(FIRST_CARDS), call) and call.after.deck_size == DECK_SIZE - count
 
     yield msg("`first_draw` gives the user no cards."), lambda c: not c.after.hand
@@ -172,35 +172,35 @@ def _first_cards(held: int) -> Iterator[CallIdea]:
         yield text, partial(takes, slice(held))
 
 
-def _moves_to_the_table(call: Call) -> bool:
+def _moves_to_the_table(call: StepCall) -> bool:
     after = call.after
     return bool(after.face_up) and sorted(after.hand + after.face_up) == sorted(
         call.before.deck[-FIRST_CARDS:]
     )
 
 
-def _living(test: Callable[[Call], bool | None]) -> Callable[[Call], bool | None]:
+def _living(test: Callable[[StepCall], bool | None]) -> Callable[[StepCall], bool | None]:
     return lambda call: test(call) if USER in call.before.living else None
 
 
-def _gained(call: Call) -> tuple[int, int]:
+def _gained(call: StepCall) -> tuple[int, int]:
     """Cards in the user's hand, and face up."""
     before, after = call.before, call.after
     return len(after.hand) - len(before.hand), len(after.face_up) - len(before.face_up)
 
 
 def _users_card() -> Iterator[CallIdea]:
-    def stays_in_deck(call: Call) -> bool:
+    def stays_in_deck(call: StepCall) -> bool:
         return _gained(call)[0] == 1 and USER not in call.after.turns
 
-    def from_the_front(call: Call) -> bool | None:
+    def from_the_front(call: StepCall) -> bool | None:
         return (
             None
             if call.game.case.hands
             else without(call.after.hand, call.before.hand) == call.before.deck[:1]
         )
 
-    def on_a_copy(call: Call) -> bool:
+    def on_a_copy(call: StepCall) -> bool:
         return bool(call.after.notes & wire.DREW_OFF_SEAT)
 
     yield msg("`draw` deals no cards."), lambda c: not c.after.turns and _gained(c) == (0, 0)
@@ -215,10 +215,10 @@ def _users_card() -> Iterator[CallIdea]:
     )
 
 
-Turns = Callable[[Call], Sequence[int]]  # the seats at which a card leaves the deck
+Turns = Callable[[StepCall], Sequence[int]]  # the seats at which a card leaves the deck
 
 
-def _deals_as(predict: Turns, call: Call) -> bool | None:
+def _deals_as(predict: Turns, call: StepCall) -> bool | None:
     right = _round_from(_leader(call, call.game.rules), call, call.game.rules)
     return foretells([*predict(call)], right, [*call.after.turns])
 
@@ -231,21 +231,21 @@ def _best(strengths: dict[int, Strength]) -> int:
     return max(strengths, key=strengths.__getitem__, default=USER)
 
 
-def _before_set_1(call: Call) -> Step:
+def _before_set_1(call: StepCall) -> Step:
     return next(call.game.steps[at - 1] for at, step in enumerate(call.game.steps) if step.kind == wire.DRAW)
 
 
-def _leader(call: Call, rules: Rules) -> int:
+def _leader(call: StepCall, rules: Rules) -> int:
     step = call.before if rules.leader_chosen == "each_draw" else _before_set_1(call)
     return _best(_tables(step, rules, step.living))
 
 
-def _round_from(leader: int, call: Call, rules: Rules) -> list[int]:
+def _round_from(leader: int, call: StepCall, rules: Rules) -> list[int]:
     living = call.before.living
     return [seat if seat in living else USER for seat in turns(leader, living, rules)]
 
 
-def _is_wrong_under(leader: int, rules: Rules, call: Call) -> bool | None:
+def _is_wrong_under(leader: int, rules: Rules, call: StepCall) -> bool | None:
     if _leader(call, rules) != leader:
         return None
     return call.after.turns != bytes(_round_from(leader, call, rules)) or None
@@ -254,13 +254,13 @@ def _is_wrong_under(leader: int, rules: Rules, call: Call) -> bool | None:
 def _turns(rules: Rules) -> Iterator[tuple[Message, Turns]]:
     """The right leader, and then a wrong round."""
 
-    def cycle(call: Call, way: int = 1) -> list[int]:
+    def cycle(call: StepCall, way: int = 1) -> list[int]:
         return [(_leader(call, rules) + way * step) % len(SEATS) for step in SEATS]
 
-    def living(call: Call, seats: Sequence[int]) -> list[int]:
+    def living(call: StepCall, seats: Sequence[int]) -> list[int]:
         return [seat for seat in seats if seat in call.before.living]
 
-    def up_to_a_dead_seat(call: Call) -> list[int]:
+    def up_to_a_dead_seat(call: StepCall) -> list[int]:
         seats = cycle(call)
         return seats[
             : min((at for at, seat in enumerate(seats) if seat not in call.before.living), default=4)
@@ -296,21 +296,21 @@ def _turns(rules: Rules) -> Iterator[tuple[Message, Turns]]:
 def _leaders(rules: Rules) -> Iterator[tuple[Message, Turns]]:
     """A wrong leader, and then the right round."""
 
-    def starting(choose: Callable[[Call], int]) -> Turns:
+    def starting(choose: Callable[[StepCall], int]) -> Turns:
         return lambda call: _round_from(choose(call), call, rules)
 
-    def by(key: Callable[[int, Strength], Any], last: bool, call: Call) -> int:
+    def by(key: Callable[[int, Strength], Any], last: bool, call: StepCall) -> int:
         tables = _tables(call.before, rules, call.before.living[:: -1 if last else 1])
         return max(tables, key=lambda seat: key(seat, tables[seat]), default=USER)
 
-    def by_whole_hand(call: Call) -> int:
+    def by_whole_hand(call: StepCall) -> int:
         tables = _tables(call.before, rules, call.before.living)
         own = (
             {USER: table_strength(call.game.condition_of(call.before.hand), rules)} if USER in tables else {}
         )
         return _best(tables | own)
 
-    def by_card(choose: Callable[[bytes], int], call: Call) -> int:
+    def by_card(choose: Callable[[bytes], int], call: StepCall) -> int:
         shown = {seat: face_up_cards(call.before, seat, rules) or b"\0" for seat in call.before.living}
         return max(shown, key=lambda seat: choose(shown[seat]), default=USER)
 

@@ -9,7 +9,7 @@ from grader.assignments.seven_poker.cases.situations import (
     RUNS,
 )
 from grader.assignments.seven_poker.codes import combination_name, suit_name, usual_condition
-from grader.assignments.seven_poker.judge.questions import Call, RatedHand
+from grader.assignments.seven_poker.judge.questions import RatedHand, StepCall
 from grader.judging.checks import Check
 from grader.judging.misconceptions import Pattern
 from grader.model.messages import Message, joined, msg, verbatim
@@ -19,7 +19,7 @@ from reference.seven_poker.hands import RUN, Combination
 # Whether the answer is what the misconception predicts, or None for a hand that it has no bearing on.
 Test = Callable[[RatedHand], bool | None]
 Idea = tuple[Message, Test]
-CallIdea = tuple[Message, Callable[[Call], bool | None]]
+CallIdea = tuple[Message, Callable[[StepCall], bool | None]]
 
 
 def foretells(predicted: object, right: object, observed: object) -> bool | None:
@@ -30,7 +30,7 @@ def foretells(predicted: object, right: object, observed: object) -> bool | None
 def in_step(kind: int, ideas: Iterable[CallIdea]) -> Iterator[CallIdea]:
     """These say nothing of other functions, nor of a call that did not return."""
 
-    def limited(test: Callable[[Call], bool | None], call: Call) -> bool | None:
+    def limited(test: Callable[[StepCall], bool | None], call: StepCall) -> bool | None:
         return test(call) if call.after.kind == kind and not call.after.ending else None
 
     return ((text, partial(limited, test)) for text, test in ideas)

@@ -6,10 +6,10 @@ from functools import partial
 from itertools import combinations
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.judge.questions import Call
+from grader.assignments.seven_poker.judge.questions import StepCall
 from grader.assignments.seven_poker.judge.showdown import STRAIGHT, item_between
 from grader.assignments.seven_poker.mistakes.facts import CallIdea, combinations_held, pattern, traits
-from grader.assignments.seven_poker.trace import PlayedGame, Step
+from grader.assignments.seven_poker.trace import Step, TracedGame
 from grader.judging.checks import Check
 from grader.judging.misconceptions import Pattern
 from grader.model.messages import Message, msg
@@ -28,14 +28,14 @@ WANTS_INPUT: CallIdea = (
 )
 
 
-def patterns(faults: Sequence[Check], games: Sequence[PlayedGame]) -> Iterator[Pattern]:
+def patterns(faults: Sequence[Check], games: Sequence[TracedGame]) -> Iterator[Pattern]:
     """What every failing call has. Any call that has it too, and returns, rules it out."""
-    calls: list[Call] = [check.question for check in faults]
+    calls: list[StepCall] = [check.question for check in faults]
     kind = Counter(call.after.kind for call in calls).most_common(1)[0][0]
     if not any(step.kind == kind and not step.ending for game in games for step in game.steps):
         return
 
-    def breaks_down(holds: Callable[[Step], bool], call: Call) -> bool | None:
+    def breaks_down(holds: Callable[[Step], bool], call: StepCall) -> bool | None:
         if call.after.kind != kind:
             return True
         state = call.before if kind == wire.SHOW_RESULT else call.after

@@ -6,7 +6,7 @@ from functools import partial
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge.games import GamesJudge
-from grader.assignments.seven_poker.judge.questions import Call
+from grader.assignments.seven_poker.judge.questions import StepCall
 from grader.assignments.seven_poker.mistakes.facts import CallIdea, foretells, in_step
 from grader.assignments.seven_poker.trace import Step
 from grader.model.messages import Message, joined, msg
@@ -16,7 +16,7 @@ from reference.seven_poker.rules import SEATS, STARTING_MONEY, USER, Rules
 Moved = tuple[int, int]  # from the user, and into the bank
 
 
-def _moved(call: Call) -> Moved:
+def _moved(call: StepCall) -> Moved:
     """In this set, since the first stake may be paid in `draw`."""
     steps = call.game.steps[: call.at]
     start = next(
@@ -25,17 +25,17 @@ def _moved(call: Call) -> Moved:
     return start.user_money - call.after.user_money, call.after.bank - start.bank
 
 
-def about_stakes(wrong: Sequence[Call], rules: Rules) -> Iterator[CallIdea]:
-    def going(predict: Callable[[Call, int], Moved], call: Call) -> bool | None:
+def about_stakes(wrong: Sequence[StepCall], rules: Rules) -> Iterator[CallIdea]:
+    def going(predict: Callable[[StepCall, int], Moved], call: StepCall) -> bool | None:
         if call.after.name == wire.DEAD:
             return None
         return _moved(call) == predict(call, rules.stake(call.after.set))
 
-    def by_set(stakes: dict[int, int]) -> Callable[[Call, int], Moved]:
+    def by_set(stakes: dict[int, int]) -> Callable[[StepCall, int], Moved]:
         return lambda call, due: (stakes.get(call.after.set, due),) * 2
 
     first = rules.stake(1)
-    ideas: list[tuple[Message, Callable[[Call, int], Moved]]] = [
+    ideas: list[tuple[Message, Callable[[StepCall, int], Moved]]] = [
         (msg("No stake is ever paid."), lambda c, due: (0, 0)),
         (msg("The stake leaves the user's money, but never reaches the bank."), lambda c, due: (due, 0)),
         (msg("The stake reaches the bank, but the user does not pay it."), lambda c, due: (0, due)),
@@ -65,7 +65,7 @@ def about_stakes(wrong: Sequence[Call], rules: Rules) -> Iterator[CallIdea]:
 
 
 def about_dying(rules: Rules) -> Iterator[CallIdea]:
-    def dying(test: Callable[[Call], bool]) -> Callable[[Call], bool | None]:
+    def dying(test: Callable[[StepCall], bool]) -> Callable[[StepCall], bool | None]:
         return lambda call: test(call) if call.after.name == wire.DEAD else None
 
     yield (
@@ -84,7 +84,7 @@ def about_dying(rules: Rules) -> Iterator[CallIdea]:
 
 
 def about_the_payout(judge: GamesJudge) -> Iterator[CallIdea]:
-    def pays(predict: Callable[[Step, int], dict[int, int] | None], call: Call) -> bool | None:
+    def pays(predict: Callable[[Step, int], dict[int, int] | None], call: StepCall) -> bool | None:
         """`predict` gives the seats' gains, or None where the code would break down."""
         showdown = judge.showdown_of(call.game) if call.after.kind == wire.SHOW_RESULT else None
         if (
@@ -117,31 +117,31 @@ def about_the_payout(judge: GamesJudge) -> Iterator[CallIdea]:
     yield from ((text, partial(pays, predict)) for text, predict in ideas)
 
 
-def about_later_games(wrong: Sequence[Call], rules: Rules) -> Iterator[CallIdea]:
+def about_later_games(wrong: Sequence[StepCall], rules: Rules) -> Iterator[CallIdea]:
     """These calls are right in a first game, so the cause is something that an earlier game left."""
 
-    def bank_left(winners: Sequence[int], call: Call) -> bool | None:
+    def bank_left(winners: Sequence[int], call: StepCall) -> bool | None:
         if not (earlier := call.game.earlier) or len(earlier.steps) < 2:
             return None
         before, after = earlier.steps[-2:]
         won = [seat for seat in SEATS if after.money[seat] > before.money[seat]]
         return foretells(before.bank if won[0] in winners else 0, 0, call.after.bank) if won else None
 
-    def deck_left(call: Call) -> bool | None:
+    def deck_left(call: StepCall) -> bool | None:
         if not (earlier := call.game.earlier):
             return None
         left = next((step.deck for step in earlier.steps[::-1] if step.kind == wire.DRAW), b"")
         return call.after.deck_size > DECK_SIZE or (bool(left) and call.after.deck.startswith(left[:8]))
 
-    def money_reset(call: Call) -> bool | None:
+    def money_reset(call: StepCall) -> bool | None:
         moved = [now for then, now in zip(call.before.money, call.after.money, strict=True) if then != now]
         return set(moved) == {STARTING_MONEY} or None
 
-    def stops_at_zero(call: Call) -> bool | None:
+    def stops_at_zero(call: StepCall) -> bool | None:
         short = call.before.user_money < rules.stake(call.after.set) and call.after.name == USER
         return call.after.user_money == 0 if short else None
 
-    def with_debt(call: Call) -> bool:
+    def with_debt(call: StepCall) -> bool:
         return min(call.before.money) < max(rules.stakes)
 
     yield from in_step(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.assignments.seven_poker import wire
-from grader.languages.c_syntax import code_only, words
+from grader.languages.c_syntax import block_end, code_only, words
 
 KIT = Path(__file__).parent.parent / "kit"
 GENERATED = "deckgrader_adapter.h"
@@ -61,7 +61,7 @@ class Macro(NamedTuple):
     has_parameters: bool
 
 
-class Function(NamedTuple):
+class Definition(NamedTuple):
     name: str
     head: str
     body: str
@@ -178,7 +178,7 @@ def _defaults() -> str:
     return (KIT / "driver" / "cpp" / "adapter.h").read_text("utf-8")
 
 
-def _by_hook(defined: Iterable[Function]) -> dict[str, Function]:
+def _by_hook(defined: Iterable[Definition]) -> dict[str, Definition]:
     return {hook: one for one in reversed(list(defined)) for hook in words(one.body) if hook in HOOKS}
 
 
@@ -198,16 +198,13 @@ def macros(text: str) -> Iterator[Macro]:
         yield Macro(match[1], value, line_at(code, match.start()), bool(match[2]))
 
 
-def functions(text: str) -> Iterator[Function]:
+def functions(text: str) -> Iterator[Definition]:
     """Those that the text defines."""
     code = _DIRECTIVE.sub(lambda match: "\n" * match[0].count("\n"), code_only(text))
     end = 0
     while head := _HEAD.search(code, end):
-        end, depth = head.end(), 1
-        while depth and end < len(code):
-            depth += (code[end] == "{") - (code[end] == "}")
-            end += 1
-        yield Function(head[1], head[0], code[head.end() : end], line_at(code, head.start()))
+        end = block_end(code, head.end() - 1)
+        yield Definition(head[1], head[0], code[head.end() : end], line_at(code, head.start()))
 
 
 def constants(text: str) -> dict[str, int]:

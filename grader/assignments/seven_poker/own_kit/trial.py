@@ -11,7 +11,7 @@ from grader.assignments.seven_poker.cases.case import PokerCase
 from grader.assignments.seven_poker.codes import ALL_CODES
 from grader.assignments.seven_poker.judge.header import classes
 from grader.assignments.seven_poker.own_kit.files import KitFiles, has_main
-from grader.assignments.seven_poker.runner import GameRunner
+from grader.assignments.seven_poker.runner import DriverRunner
 from grader.judging.assignment import Job
 from grader.languages.c_syntax import code_only
 from grader.languages.cpp.diagnostics import read_remarks
@@ -31,7 +31,7 @@ def try_skeleton(kit: KitFiles, job: Job[Any], rules: Rules) -> None:
 
 
 def _wrong_state(kit: KitFiles, job: Job[Any], rules: Rules) -> Iterator[str]:
-    trace = GameRunner(job, rules).run([[PokerCase("trial", ALL_CODES)]])
+    trace = DriverRunner(job, rules).run([[PokerCase("trial", ALL_CODES)]])
     if not trace.games or len(steps := trace.games[0].steps) < 4:
         yield "the game can't be set up; look at the constructors, and at the DG_NEW_ and DG_BEFORE_ macros"
         return
