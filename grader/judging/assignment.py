@@ -44,9 +44,10 @@ class Rule:
     title: Message
     text: Message
     settings: tuple[str, ...] = ()  # the announced rulings that it depends on
-    # What passes it, when no answer is wrong. `differing`: right answers that no constant gives. `any`: one
-    # right answer. `restraint`: one, but only beside real work, since doing nothing keeps the rule.
-    proof: Literal["differing", "any", "restraint"] = "differing"
+    # What passes it, when no answer is wrong. `differing`: right answers that no constant gives. `several`:
+    # the same, within this item alone. `any`: one right answer. `restraint`: one, but only beside real work,
+    # since doing nothing keeps the rule.
+    proof: Literal["differing", "several", "any", "restraint"] = "differing"
     needs: tuple[str, ...] = ()  # how the ids start of the items that it can't be reached without
 
     def __post_init__(self) -> None:

@@ -11,6 +11,7 @@ from grader.model.findings import Finding, Flag, Verdict
 from grader.model.messages import Message, msg
 
 MOST_FINDINGS = 2
+MOST_EXCUSED = 3  # wrong answers for each right one, in an item that passes on a single answer
 ITEMS_OF_REAL_WORK = 6  # must pass before an item that doing nothing satisfies can
 
 Answers = dict[tuple[str, Hashable], set[Hashable]]  # by function and lookalike
@@ -24,7 +25,6 @@ class _Record:
     wrong: list[Check] = field(default_factory=list)
     count: int = 0  # of right answers
     answers: Answers = field(default_factory=lambda: defaultdict(set))  # given rightly
-    asked: dict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))  # wanted, by function
     conclusive: bool = False
     blocked: Blocked | None = None
 
@@ -35,16 +35,13 @@ class _Record:
             self.right.append(each)
             self.count += each.count
             self.answers[each.function, each.lookalike].update(each.expected)
-            self.asked[each.function].update(each.expected)
             self.conclusive |= each.conclusive
         elif each.right:
             self.right.append(each)
             self.count += 1
             self.answers[each.function, each.lookalike].add(each.expected)
-            self.asked[each.function].add(each.expected)
         else:
             self.wrong.append(each)
-            self.asked[each.function].update({each.expected} - {None})
 
 
 class Tally:
@@ -69,6 +66,10 @@ class Tally:
             for (function, lookalike), answers in record.answers.items():
                 self._answers[function, lookalike] |= answers
                 self._answers[function, None] |= answers
+        self._given: Answers = defaultdict(set)  # rightly or not
+        for each in evidence:
+            if isinstance(each, Check) and each.lookalike is not None and each.crash_report is None:
+                self._given[each.function, each.lookalike].add(each.observed)
         self.charged = self._charged()
         self.passed = self._passed()
 
@@ -158,14 +159,21 @@ class Tally:
         excused = [] if item in self.charged else record.wrong
         if excused and self.diagnosis.is_undecided(item, excused, self.known):
             return False
-        if self.items[item].proof != "differing":
+        if self.items[item].proof in ("any", "restraint"):
             return record.count > 0
         if any(len(answers) > 1 for answers in record.answers.values()):
             return True
-        return record.count > len(record.wrong) and any(
-            len(record.asked[function]) == 1 and len(self._answers[function, lookalike]) > 1
-            for function, lookalike in record.answers
-        )
+        if self.items[item].proof == "several":
+            return False
+        wanted = {answer for answers in record.answers.values() for answer in answers}
+        missed = sum(check.expected in wanted for check in record.wrong)
+        seldom_wrong = record.count > missed and MOST_EXCUSED * record.count >= len(record.wrong)
+        return seldom_wrong and any(self._tells_apart(*alike) for alike in record.answers)
+
+    def _tells_apart(self, function: str, lookalike: Hashable) -> bool:
+        """Whether it gives several answers rightly, and not the same one to all questions that look alike."""
+        varies = len(self._answers[function, lookalike]) > 1 or len(self._given[function, lookalike]) > 1
+        return varies and len(self._answers[function, None]) > 1
 
     def _share(self, item: str) -> float:
         """Of a failed item's situations, those with right answers alone."""
@@ -201,8 +209,9 @@ class Tally:
         yield from (name for name in self.charged if name in beneath)
         for prefix in self.items[item].needs:
             yield from (name for name in self.charged if name.startswith(prefix))
+        functions = {each.function for each in (*record.right, *record.wrong)}
         for name, wrong in self.charged.items():
-            if any(check.function in record.asked for check in wrong):
+            if any(check.function in functions for check in wrong):
                 yield name
         yield from (name for name, wrong in self.charged.items() if any(check.derails for check in wrong))
         yield from (name for name in self.charged if name.partition(".")[0] == item.partition(".")[0])

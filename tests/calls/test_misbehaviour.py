@@ -70,7 +70,10 @@ def test_a_slow_program_is_graded_on_the_cases_that_ran(grade_sample, rubric_wit
     slow = ("hands = [[], []]", "hands = [[], []]\nTABLE = sum(range(300_000))")
     rubric = rubric_with("card_judge", limits={"cpu_seconds": 0.5})
     result = grade_sample(edited(sample_named("card_judge", "python"), slow), rubric)
-    assert [(flag.kind, flag.code) for flag in result.flags] == [("review", "out_of_time")]
+    assert [(flag.kind, flag.code) for flag in result.flags] == [
+        ("review", "out_of_time"),
+        ("warning", "too_slow"),
+    ]
     assert not [each.id for each in result.items if each.outcome == "failed"]
 
 
@@ -128,3 +131,16 @@ def test_thorough_runs_more_cases_to_the_same_verdict(assignment, name, graded, 
     sample = sample_named(assignment, name)
     result = grade_sample(sample, thorough=True)
     assert lost_items(result) == [] and result.cases > 5 * graded(sample).cases
+
+
+def test_a_slow_function_leaves_the_others_their_time(grade_sample, rubric_with):
+    # By the CPU clock, so that it is as slow on any machine.
+    slow = (
+        "def poker_hand(n):\n",
+        "def poker_hand(n):\n    import os\n    start = sum(os.times()[:2])\n"
+        "    while sum(os.times()[:2]) < start + 0.1:\n        pass\n",
+    )
+    rubric = rubric_with("card_judge", limits={"cpu_seconds": 3})
+    result = grade_sample(edited(sample_named("card_judge", "python"), slow), rubric)
+    assert sections(result) == {"hand", "holdem", "calls"}
+    assert "poker_hand" in result.flags[-1].message.say()

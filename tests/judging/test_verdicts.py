@@ -48,7 +48,7 @@ def test_one_answer_passes_only_a_rule_that_has_no_other_from_a_function_that_ha
     assert outcomes(right(NEXT, 1, 1))[1] == "blocked"
     evidence = [*right(BASIC, 2), *right(NEXT, 1, 1)]
     assert outcomes(evidence)[1] == "passed"
-    assert outcomes([*evidence, *wrong(NEXT, {3: 1}, follows_from={OTHER})])[1] == "blocked"
+    assert outcomes([*evidence, *wrong(NEXT, {1: 0}, follows_from={OTHER}) * 2])[1] == "blocked"
 
 
 def test_answers_must_differ_between_questions_that_look_alike():

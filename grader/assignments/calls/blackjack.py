@@ -11,8 +11,12 @@ from reference.blackjack import LIMIT, BlackjackRules, Count, hard_total, total
 from reference.numbered_cards import ACE, JACK, PACK, Numbers, name_of, rank_of
 
 TOTAL_RULES = {
-    "total.faces": Rule(msg("Face cards"), msg("The cards 2 to 10 count their number. J, Q and K count 10.")),
-    "total.aces": Rule(msg("Aces"), msg("An ace counts 11, or 1 if 11 would take the hand over 21.")),
+    "total.faces": Rule(
+        msg("Face cards"), msg("The cards 2 to 10 count their number. J, Q and K count 10."), proof="several"
+    ),
+    "total.aces": Rule(
+        msg("Aces"), msg("An ace counts 11, or 1 if 11 would take the hand over 21."), proof="several"
+    ),
 }
 
 BUSTS_AT_21 = msg("A total of exactly 21 is taken for a bust.")

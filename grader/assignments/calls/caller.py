@@ -96,7 +96,12 @@ class Caller:
         text = msg(
             "The time limit ran out after {count} cases. The grade rests on those.", count=self.cases_run
         )
-        return (Flag("review", "out_of_time", text),) if self._too_slow else ()
+        advice = msg(
+            "The code is too slow for all the cases of {subjects} to run within the time limit.",
+            subjects=", ".join(f"“{subject}”" for subject in sorted(self._too_slow)),
+        )
+        flags = (Flag("review", "out_of_time", text), Flag("warning", "too_slow", advice))
+        return flags if self._too_slow else ()
 
     def with_fault(self, finding: Finding, case: Case, call: Call) -> Finding:
         """The finding, saying how and where the call ended if it did not return."""

@@ -131,7 +131,7 @@ class CardJudgeExaminer(CallExaminer[Rules, Question]):
         elif question.function == "suit_num":
             rests_on = {"cards.player", "cards.opponent"} if question.seat else {"cards.player"}
             if question.seat and not call.fault and helpers.get(_mirrored(question)) == call:
-                return self._check(question, call, rests_on, True, call.value)
+                return self._check(question, call, rests_on, True, flat(call.value))
         else:
             first, second = (hand_of(cards, self.rules) for cards in (question.player, question.opponent))
             cards = question.player + question.opponent
