@@ -220,6 +220,16 @@ class Week(RuleBasedStateMachine):
             self.course.grade("batch", "--as-stored", "--student", student)
         self.settled &= regrade
 
+    @precondition(lambda self: self.settled)
+    @rule(by=TAS)
+    def withdraw_a_graded_patch(self, by):
+        """Chance alone seldom takes these steps in a row."""
+        if broken := [name for name in self.graded() if self.course.result(name)["status"] == "build_failed"]:
+            index = sorted(self.graded()).index(min(broken))
+            self.decide_what_is_graded(index, by, "patch", regrade=True)
+            self.decide_what_is_graded(index, by, "unpatch", regrade=False)
+            self.export()
+
     @rule()
     def export(self):
         try:
@@ -232,7 +242,7 @@ class Week(RuleBasedStateMachine):
         assert not (warned and self.settled), said
         for student in {*exported, *fresh}:
             row, wanted = ({**rows.get(student, {}), "notes": ""} for rows in (exported, fresh))
-            pending = row.get("score") == "" and student in said and not self.settled
+            pending = row.get("score") == "" and student in said.partition("Flagged")[2] and not self.settled
             assert row == wanted or warned or pending, said
 
     def graded(self):

@@ -74,6 +74,7 @@ def test_a_tas_week(course, grade):
         "pack --id me",
         "kit kit --language cobol",
         "play no_such_deck",
+        "play --against nowhere",
         "play --case {format:1}",
         "gradescope upload.tar",
     ],

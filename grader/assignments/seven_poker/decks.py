@@ -5,6 +5,7 @@ from collections import Counter
 import msgspec
 
 from grader.judging.assignment import Deck
+from grader.model.messages import msg
 from reference.cards import format_cards, parse_cards
 from reference.seven_poker.dealing import DECK_SIZE, shuffle
 from reference.seven_poker.game import Plan
@@ -26,21 +27,31 @@ class DeckGame(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     def __post_init__(self) -> None:
         plan = self.plan()
         if bool(self.cards.strip()) + bool(self.hands) + bool(self.rand) != 1:
-            raise ValueError("give a game one of `cards`, `hands` and `rand`")
+            raise ValueError(msg("give a game one of `cards`, `hands` and `rand`"))
         if len(self.rand) > MOST_RANDOM_VALUES or any(value not in range(DECK_SIZE) for value in self.rand):
-            raise ValueError(f"`rand` holds at most {MOST_RANDOM_VALUES} values, each from 0 to 51")
+            raise ValueError(
+                msg(
+                    "`rand` holds at most {limit} values, each from 0 to 51",
+                    limit=MOST_RANDOM_VALUES,
+                )
+            )
         if len(plan.hands) > len(SEATS) or any(len(hand) > FIRST_CARDS + LAST_SET for hand in plan.hands):
-            raise ValueError("`hands` holds at most four hands of at most seven cards")
+            raise ValueError(msg("`hands` holds at most four hands of at most seven cards"))
         counts = Counter([*plan.cards, *(card for hand in plan.hands for card in hand)])
         if repeated := [card for card, count in counts.items() if count > 1]:
-            raise ValueError(f"{format_cards(repeated)} is in this game twice; a deck has one of each card")
+            raise ValueError(
+                msg(
+                    "{repeated} is in this game twice; a deck has one of each card",
+                    repeated=format_cards(repeated),
+                )
+            )
         if (self.rest or self.laid_out) and not self.hands:
-            raise ValueError("`rest` and `laid_out` go with `hands`")
+            raise ValueError(msg("`rest` and `laid_out` go with `hands`"))
         if len(set(rest := parse_cards(self.rest))) < len(rest):
-            raise ValueError("`rest` names a card twice")
+            raise ValueError(msg("`rest` names a card twice"))
         for seat, set_number in (self.dies or {}).items():
             if seat not in SEATS or not 2 <= set_number <= LAST_SET:
-                raise ValueError("`dies` maps a seat from 0 to 3 to a set from 2 to 4")
+                raise ValueError(msg("`dies` maps a seat from 0 to 3 to a set from 2 to 4"))
 
     def plan(self, rules: Rules | None = None) -> Plan:
         if self.rand:
@@ -54,7 +65,7 @@ class SevenPokerDeck(Deck, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.games:
-            raise ValueError("`games` needs at least one game")
+            raise ValueError(msg("`games` needs at least one game"))
 
     def series(self) -> list[list[DeckGame]]:
         found: list[list[DeckGame]] = []

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 from reference.cards import RANK_NAMES, SUIT_LETTERS, Card
 from reference.seven_poker.hands import Combination
 from reference.seven_poker.rules import USER
@@ -65,7 +66,13 @@ def spellings_with(more: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
     by_lower_case = {usual.lower(): usual for usual in _USUAL}
     for usual, others in more.items():
         if usual.lower() not in by_lower_case:
-            raise UsageError(f"the rule `spellings` names {usual!r}; use one of: {', '.join(_USUAL)}")
+            raise UsageError(
+                msg(
+                    "the rule `spellings` names {usual}; use one of: {names}",
+                    usual=repr(usual),
+                    names=", ".join(_USUAL),
+                )
+            )
         spellings[by_lower_case[usual.lower()]] += [
             other.strip().lower() for other in others if other.strip()
         ]

@@ -22,6 +22,7 @@ from grader.languages.base import Driver
 from grader.languages.c_syntax import code_only
 from grader.languages.cpp.includes import INCLUDE, UNIT_SUFFIXES, resolve
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 from reference.seven_poker.rules import Rules
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh")
@@ -53,11 +54,20 @@ class KitFiles:
     def paths(self) -> dict[str, Path]:
         folder = self.stated.folder
         if not folder.is_dir():
-            raise UsageError(f"there is no folder {folder}; a path starts from the rubric's folder")
+            raise UsageError(
+                msg("there is no folder {folder}; a path starts from the rubric's folder", folder=str(folder))
+            )
         paths = {path.relative_to(folder).as_posix(): path for path in files_under(folder)}
         for key, name in (("skeleton", self.stated.skeleton), ("header", self.stated.header)):
             if name not in paths or "/" in name:
-                raise UsageError(f"there is no {name} at the top of {folder}; name the kit's under `{key}`")
+                raise UsageError(
+                    msg(
+                        "there is no {name} at the top of {folder}; name the kit's under `{key}`",
+                        name=name,
+                        folder=str(folder),
+                        key=key,
+                    )
+                )
         return paths
 
     def text(self, name: str) -> str:
@@ -73,7 +83,7 @@ class KitFiles:
         declarations = "\n".join(self._with_includes({header: self.starter[header]}).values())
         adapter = Adapter(file.name, _text(file), header, declarations)
         if fault := first_fault(adapter, self.starter[self.stated.skeleton]):
-            raise UsageError(f"the course's adapter does not fit its kit: {fault}")
+            raise UsageError(msg("the course's adapter does not fit its kit: {fault}", fault=fault))
         return adapter
 
     @cached_property
@@ -134,8 +144,14 @@ class KitFiles:
         for name, path in self.paths.items():
             is_rubric = path.suffix in (".yaml", ".yml") and re.search(r"\bown_kit\s*:", self.text(name))
             if is_rubric or (path.name == self.stated.skeleton and name != path.name):
-                kind = "a rubric" if is_rubric else "a solution, perhaps"
-                raise UsageError(f"{path} is {kind}, and students would get it; move it out of the kit")
+                kind = msg("a rubric") if is_rubric else msg("a solution, perhaps")
+                raise UsageError(
+                    msg(
+                        "{path} is {kind}, and students would get it; move it out of the kit",
+                        path=str(path),
+                        kind=kind,
+                    )
+                )
 
     def _with_includes(self, files: dict[str, str]) -> dict[str, str]:
         found, queue = dict(files), list(files)

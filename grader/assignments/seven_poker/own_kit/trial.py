@@ -19,6 +19,7 @@ from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.languages.cpp.language import Cpp
 from grader.languages.tools import Step, Tools, as_argument, write_files
 from grader.model.errors import UsageError
+from grader.model.messages import msg
 from reference.seven_poker.rules import SEATS, STARTING_MONEY, Rules
 
 _DEFINED = re.compile(r"^\w+ [TDBR] (.+)$", re.MULTILINE)
@@ -27,7 +28,14 @@ _ANY_DEFINED = re.compile(r"^\w+ \w (.+)$", re.MULTILINE)
 
 def try_skeleton(kit: KitFiles, job: Job[Any], rules: Rules) -> None:
     if fault := next(_wrong_state(kit, job, rules), None) or _undefined(kit, job):
-        raise UsageError(f"{kit.adapter.file} does not fit {kit.adapter.header}: {fault}")
+        raise UsageError(
+            msg(
+                "{file} does not fit {header}: {fault}",
+                file=kit.adapter.file,
+                header=kit.adapter.header,
+                fault=fault,
+            )
+        )
 
 
 def _wrong_state(kit: KitFiles, job: Job[Any], rules: Rules) -> Iterator[str]:
