@@ -71,6 +71,7 @@ class CourseProgram:
 
     driver: Driver
     last_line: bytes = b""  # text that it prints only when a game is over
+    typed: bytes = b"1\n" * 500  # its input; by default, a person pressing Enter or picking from a menu
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,6 @@ from grader.sandbox.scratch import scratch_folder
 
 SEEDS, MOST_STOPPED = 5, 2  # games tried, and how many of them may run into a limit
 SECONDS = 3
-# A person at the keyboard would press Enter, or pick from a menu.
-_TYPED = b"1\n" * 500
 
 
 class CourseBuildFailed(UsageError):
@@ -26,7 +24,9 @@ class CourseBuildFailed(UsageError):
 
 
 @contextmanager
-def run_course_program(job: Job[Any], driver: Driver) -> Iterator[Callable[..., Outcome]]:
+def run_course_program(
+    job: Job[Any], driver: Driver, typed: bytes = CourseProgram.typed
+) -> Iterator[Callable[..., Outcome]]:
     """Builds it, and gives the means to run it with arguments and environment variables."""
     limits = msgspec.structs.replace(job.limits, cpu_seconds=SECONDS, idle_seconds=SECONDS, output_mb=1)
     with scratch_folder() as folder:
@@ -37,7 +37,7 @@ def run_course_program(job: Job[Any], driver: Driver) -> Iterator[Callable[..., 
             )
             raise CourseBuildFailed(text)
         yield lambda *arguments, **env: job.language.sandbox.run(
-            program.command(limits, *arguments, **env), _TYPED
+            program.command(limits, *arguments, **env), typed
         )
 
 
@@ -57,7 +57,7 @@ def does_not_run(job: Job[Any], course: CourseProgram) -> tuple[Flag, ...]:
     """A warning for the student and a doubt for a person, if no game of several is finished."""
     outcomes: list[Outcome] = []
     try:
-        with run_course_program(job, course.driver) as run:
+        with run_course_program(job, course.driver, course.typed) as run:
             while len(outcomes) < SEEDS and sum(o.ending in ("cpu", "wall") for o in outcomes) < MOST_STOPPED:
                 outcomes.append(outcome := run(DECKGRADER_RAND=str(len(outcomes) + 1)))
                 if not how_it_ended(outcome, job) and course.last_line in outcome.stdout:

@@ -80,9 +80,9 @@ class Finding(Record, frozen=True):
     # The known misconception that explains every answer observed. It holds nothing of this one
     # student, so that the class page can group by it.
     mistake: Message | None = None
-    place: Place | None = None
     # A whole deck file on one line, for `grade play --case`. It never holds a seed.
     replay: str | None = None
+    place: Place | None = None
 
     def __post_init__(self) -> None:
         # The last two may be given in either order.

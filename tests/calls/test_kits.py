@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from grader import Job
 from grader.engine.kits import kit_files
+from grader.judging.course_program import run_course_program
 from grader.rubric.loading import load_rubric
 from tests.calls.samples import ASSIGNMENTS, sample_named
 
@@ -56,3 +58,18 @@ def test_the_handouts_state_every_item_and_the_kit_holds_no_driver(assignment):
         assert not [name for name in files if "deckgrader" in name.lower()]
         for locale in ("en", "ko"):
             assert all(f"`{name}`" in files[f"HANDOUT.{locale}.md"].decode() for name in rubric.items)
+
+
+@pytest.mark.parametrize(("assignment", "name"), [(each, name) for each in PLAYS for name in PLAYS[each][0]])
+def test_a_solution_finishes_a_game_with_the_kits_main(assignment, name, grader_for, needs):
+    sample, grader = sample_named(assignment, name), grader_for(assignment)
+    needs(assignment, sample.language)
+    course = grader.assignment.course_program(sample.language)
+    sources = {
+        **grader.assignment.starter(sample.language),
+        **{f: data.decode() for f, data in sample.files.items()},
+    }
+    job = Job(grader.language(sample.language), sources, None, grader.rubric.limits, "", (), None)
+    with run_course_program(job, course.driver, course.typed) as run:
+        outcome = run()
+    assert outcome.code == 0 and course.last_line in outcome.stdout

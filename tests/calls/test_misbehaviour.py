@@ -51,7 +51,8 @@ def test_a_function_that_always_hangs_costs_only_its_own_items(assignment, line,
     result = grade_sample(
         edited(sample_named(assignment, "python"), (line, f"{indent}while True: pass\n{line}"))
     )
-    assert sections(result) == lost and result.flags == ()
+    assert sections(result) == lost
+    assert [flag.code for flag in result.flags] == ["does_not_run", "does_not_run.review"]
 
 
 def test_a_file_that_fails_to_load_is_told_where(grade_sample):

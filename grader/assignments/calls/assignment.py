@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.assignments.calls.caller import Caller, fault_summary
 from grader.assignments.calls.trace import Call, Case
-from grader.judging.assignment import Assignment, DeckT, Job, RulesT
+from grader.judging.assignment import Assignment, CourseProgram, DeckT, Job, RulesT
 from grader.judging.checked import CheckedAssignment
 from grader.judging.checks import Check
 from grader.judging.examiner import CaseT, Examiner
@@ -24,6 +24,8 @@ class CalledAssignment(CheckedAssignment[RulesT, DeckT]):
 
     # Files of the kit that grading uses too.
     course_names: ClassVar[tuple[str, ...]] = ()
+    # What to type for one game with the kit's main, and text that it prints only once that is over.
+    one_game: ClassVar[tuple[bytes, bytes] | None] = None
 
     def examiner(self, job: Job[DeckT]) -> Examiner[RulesT, Any]:
         """Not abstract, since a subclass may instead have its own `examine`, which calls `tally`."""
@@ -37,6 +39,14 @@ class CalledAssignment(CheckedAssignment[RulesT, DeckT]):
             entry=LANGUAGES[language].call_entry,
             starter=self.starter(language),
         )
+
+    def course_program(self, language: str) -> CourseProgram | None:
+        if self.one_game is None:
+            return None
+        kind, starter, (typed, last_line) = LANGUAGES[language], self.starter(language), self.one_game
+        sources = (name for name in self.kit_writer.names(language) if name.endswith(kind.syntax.suffixes))
+        files = self.kit_writer.files(language, [name for name in sources if name not in starter])
+        return CourseProgram(Driver(bound=files, entry=kind.main_file), last_line, typed)
 
 
 class Called(NamedTuple):
@@ -70,6 +80,10 @@ class CallExaminer(Examiner[RulesT, CaseT]):
 
     def count_cases(self, planned: Sequence[CaseT]) -> int:
         return self.caller.cases_run
+
+    def needed_help(self, wrong: Sequence[Check]) -> bool:
+        """A program that never loads has a flag of its own."""
+        return self.caller.has_loaded and super().needed_help(wrong)
 
     def flags(self, verdicts: Mapping[str, Verdict]) -> Iterable[Flag]:
         return self.caller.flags()

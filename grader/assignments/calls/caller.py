@@ -40,7 +40,7 @@ class Caller:
         self.times = THOROUGH_TIMES if job.thorough else 1
         self._seconds_left = job.limits.cpu_seconds * self.times
         self._too_slow: set[str] = set()  # subjects
-        self._loaded = False
+        self.has_loaded = False
         self._stops: Counter[str] = Counter()  # by function
         self._returned: set[str] = set()
         self._locator = CrashLocator(job)
@@ -79,7 +79,7 @@ class Caller:
             for (index, _), made in zip(waiting, begun, strict=False):
                 calls[index] = [_ended(call, outcome) if call.fault is UNFINISHED else call for call in made]
                 self._returned.update(call.function for call in made if not call.fault)
-                self._loaded |= any(call.function != LOADING for call in made)
+                self.has_loaded |= any(call.function != LOADING for call in made)
             self.cases_run += len(begun)
             (_, last), waiting = waiting[len(begun) - 1], waiting[len(begun) :]
             self.job.progress(self.cases_run, self.cases_run + len(waiting))
@@ -90,7 +90,7 @@ class Caller:
         return waiting
 
     def flags(self) -> tuple[Flag, ...]:
-        if self.cases_run and not self._loaded:
+        if self.cases_run and not self.has_loaded:
             text = msg("The program never finished loading, so none of its functions was tried.")
             return (Flag("review", "never_loaded", text),)
         text = msg(

@@ -14,6 +14,7 @@ class CardJudge(CalledAssignment[Rules, CardJudgeDeck]):
     rules_type = Rules
     deck_type = CardJudgeDeck
     rubric_name = "card_judge"
+    one_game = (b"", b"poker_winner(p0, p1) =")
     course_names = ("script.js", "judge.h")
 
     def files(self) -> Mapping[str, Files]:

@@ -18,6 +18,7 @@ class DrawPoker(CalledAssignment[Rules, DrawDeck]):
     rules_type = Rules
     deck_type = DrawDeck
     rubric_name = "draw_poker"
+    one_game = (b"3\n0 1\n", b"judge() =")
 
     def files(self) -> Mapping[str, Files]:
         return {

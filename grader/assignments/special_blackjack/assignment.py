@@ -17,6 +17,7 @@ class SpecialBlackjack(CalledAssignment[Rules, BlackjackDeck]):
     rules_type = Rules
     deck_type = BlackjackDeck
     rubric_name = "special_blackjack"
+    one_game = (b"bet 10\ndeal\nstand\n", b"settle: ")
     course_names = ("script.js", "flow.js", "flow.py", "course.h", "flow.h", "flow.cpp")
 
     def files(self) -> Mapping[str, Files]:
