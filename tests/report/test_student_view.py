@@ -4,7 +4,6 @@ import html
 import io
 import re
 import zipfile
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -19,11 +18,9 @@ from grader.model.messages import Message, verbatim
 from grader.report.publish import zipped_reports
 from grader.report.student import student_page
 from grader.report.terminal import show_check
-from tests import corpus
 from tests.report import gallery
 from tests.report.test_student_page import text_of
 
-GAMES = ("seven_poker", "card_judge", "special_blackjack", "draw_poker", "tic_tac_toe")
 SECRET = "for-the-staff"
 GRADESCOPE = Settings(visibility="visible", hidden_visibility="visible", games=0, locale="en")
 
@@ -54,20 +51,8 @@ def words_of(item):
     return {" ".join(message.say().replace("`", "").split()) for message in messages if message}
 
 
-@pytest.fixture(scope="module")
-def faulty(grade_sample):
-    @cache
-    def graded(assignment):
-        samples = corpus.mistakes(assignment)
-        charged = (each for each in samples.values() if each.charged and each.language == "python")
-        return grade_sample(samples.get("dealt_in_falling_order") or next(charged))
-
-    return graded
-
-
-@pytest.mark.parametrize("assignment", GAMES)
-def test_a_real_failure_is_told_only_while_its_item_is_not_hidden(faulty, assignment, capsys):
-    result = faulty(assignment)
+def test_a_real_failure_is_told_only_while_its_item_is_not_hidden(faulty_results, game, capsys):
+    result = faulty_results(game)[0]
     failed = [item for item in result.items if item.outcome == "failed"]
     assert failed
     for item in failed:
@@ -77,12 +62,11 @@ def test_a_real_failure_is_told_only_while_its_item_is_not_hidden(faulty, assign
         assert all(words in shown and words not in hidden for words in own)
 
 
-@pytest.mark.parametrize("assignment", GAMES)
-def test_every_item_can_be_hidden(faulty, assignment):
+def test_every_item_can_be_hidden(faulty_results, game):
     """Each in turn fails, and the sample game tells of it. The views are all drawn from `student_view`."""
-    secret, game = verbatim(SECRET), Listing(verbatim("A game"), SECRET)
-    result = replace(faulty(assignment), exhibits=(game,))
-    finding = Finding(secret, (game,), secret, replay=SECRET)
+    secret, sample_game = verbatim(SECRET), Listing(verbatim("A game"), SECRET)
+    result = replace(faulty_results(game)[0], exhibits=(sample_game,))
+    finding = Finding(secret, (sample_game,), secret, replay=SECRET)
     for item in result.items:
         for outcome in ("failed", "blocked"):
             lost = replace(item, outcome=outcome, rule=secret, cause=secret, findings=(finding,))
