@@ -29,6 +29,14 @@ class Deck(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid
         return msgspec.json.encode(self).decode()
 
 
+class RulesError(UsageError):
+    """A fault of the rubric's `rules`. `keys` lead from there to the line to blame."""
+
+    def __init__(self, cause: Message | str = "", *keys: str | int) -> None:
+        super().__init__(cause)
+        self.keys = keys
+
+
 class NoRules(msgspec.Struct, frozen=True):
     """For an assignment that leaves a rubric nothing to rule on."""
 

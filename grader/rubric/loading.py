@@ -15,7 +15,7 @@ import msgspec
 
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.formats.yaml_files import Node, did_you_mean, read_yaml
-from grader.judging.assignment import Assignment
+from grader.judging.assignment import Assignment, RulesError
 from grader.model.errors import UsageError, cause_of
 from grader.model.messages import msg
 from grader.model.result import BUILD_ITEM
@@ -53,7 +53,7 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
         assignment = kind(rules)
         missing = [file for file in assignment.course_files() if not file.exists()]
     if missing:
-        raise rules_node.error(
+        raise next(_naming(missing[0], rules_node), rules_node).error(
             msg("there is no file {missing}; a path starts from the rubric's folder", missing=str(missing[0]))
         )
 
@@ -287,5 +287,16 @@ def _encodings(written: WrittenRubric, root: Node) -> tuple[str, ...]:
 def _blaming(node: Node) -> Iterator[None]:
     try:
         yield
+    except RulesError as error:
+        raise node.at(*error.keys).error(error.message) from error
     except (UsageError, ValueError, OSError) as error:
         raise node.error(cause_of(error)) from error
+
+
+def _naming(path: Path, node: Node) -> Iterator[Node]:
+    if isinstance(node.value, str):
+        if node.value.strip() and "\0" not in node.value and node.convert(Path) == path:
+            yield node
+        return
+    for child in node.value if isinstance(node.value, list) else node.value.values():
+        yield from _naming(path, child)

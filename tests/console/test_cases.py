@@ -85,7 +85,7 @@ def test_files_choose_the_languages(tmp_path):
 @pytest.mark.parametrize(
     ("check", "told"),
     [
-        ("cases: []", "length >= 1"),
+        ("cases: []", "needs `cases`"),
         ("cases: [{inptu: a}]", "did you mean `input`?"),
         ("cases: [{input: a, dialogue: [b]}]", "not both"),
         ('cases: [{dialogue: ["a\\nb"]}]', "one line of text"),

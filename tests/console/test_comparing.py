@@ -50,9 +50,9 @@ def test_outputs_that_agree(how, expected, observed):
         (NUMBERS, "9" * 40, "9" * 39 + "8", "where"),
         (NUMBERS, "1", "1" + " unrelated\n" * 20_000, "far longer"),
         ({"pattern": r"sum (\d+)"}, "sum 7", "\nsum 8", 'Line 2 has "8" where "7" should be.'),
-        ({"pattern": r"sum (\d+)"}, "sum 7", "sum 7 sum 8", "where none should be"),
-        ({"pattern": "error"}, "error", "fine", "lacks a match of the pattern error"),
-        ({"pattern": "error"}, "fine", "error", "where none should be"),
+        ({"pattern": r"sum (\d+)"}, "sum 7", "sum 7 sum 8", "nothing of the kind"),
+        ({"pattern": "error"}, "error", "fine", 'lacks something like "error"'),
+        ({"pattern": "error"}, "fine", "error", "nothing of the kind"),
     ],
     ids=lambda value: str(value)[:20],
 )

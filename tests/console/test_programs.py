@@ -93,7 +93,7 @@ def test_a_dialogue_is_judged_turn_by_turn(course, source, told):
 @pytest.mark.parametrize(
     ("source", "told"),
     [
-        ("print(1)\nfor _ in range(10**10): pass", "still running after 0.5 s"),
+        ("print(1)\nfor _ in range(10**10): pass", "still running after 0.3 s"),
         ("for _ in range(10**6): print('x' * 99)", "printed more than 1 MB"),
         ("print(1)\nbytes(10**10)", "more than 512 MB of memory"),
         ("import os\nprint(1, flush=True)\nos.abort()", "crashed"),
@@ -101,11 +101,11 @@ def test_a_dialogue_is_judged_turn_by_turn(course, source, told):
     ],
 )
 def test_a_misbehaving_program_fails_with_a_small_finding(course, source, told):
-    grader = course("{cases: [{input: a, output: 1}, {input: bb, output: 1}]}", seconds=0.5)
+    grader = course("{cases: [{input: a, output: 1}, {input: bb, output: 1}, {output: 1}]}", seconds=0.3)
     result = grader.grade({"work.py": source})
     assert told in finding(result).summary.say()
     assert len(repr(result)) < 20_000
-    assert result.cases == (2 if "os" in source else 1)
+    assert result.cases == (3 if "os" in source else 2)
 
 
 def test_a_traceback_names_no_folder_of_the_run_or_the_machine(course):
@@ -138,7 +138,15 @@ def test_a_simpler_case_that_the_model_fails_on_is_not_shown(course):
 
 
 @pytest.mark.parametrize(
-    ("printed", "named"), [("", "nothing"), ("Sum:1", "spaces"), ("sum: 1", "lower case"), ("Sum: 2", None)]
+    ("printed", "named"),
+    [
+        ("", "nothing"),
+        ("Sum:1", "spaces"),
+        ("sum: 1", "lower case"),
+        ("Number? Sum: 1", "not asked"),
+        ("Total 1.0", "numbers are right"),
+        ("Sum: 2", None),
+    ],
 )
 def test_a_slip_of_form_is_named(course, printed, named):
     grader = course("{cases: [{input: a, output: 'Sum: 1'}]}")

@@ -4,9 +4,11 @@ import json
 import re
 from decimal import Decimal
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from grader.assignments.console.rules import ConsoleCase, Matching, Output
+from grader.assignments.console.cases import ConsoleCase, Output
+from grader.assignments.console.rules import Matching
+from grader.assignments.console.running import ProgramRun
 from grader.model.messages import Message, msg
 
 LONGEST_QUOTE = 70
@@ -21,9 +23,59 @@ _NUMBER_OR_TEXT = rf"{_NUMBER}|(?:(?!{_NUMBER})\S)+"
 class Piece(NamedTuple):
     text: str
     start: int
+    matched: str = ""  # all that a pattern matched, of which `text` is a group
 
 
-def mismatch(deck: ConsoleCase, observed: Output, how: Matching) -> Message | None:
+class Mismatch(NamedTuple):
+    kind: Literal["limit", "crash", "output", "file", "exit_code", "stderr"]
+    why: Message
+    file: str = ""
+
+
+def mismatch(deck: ConsoleCase, run: ProgramRun, how: Matching) -> Mismatch | None:
+    """The first thing that is wrong with a run."""
+    if run.fault:
+        return Mismatch("limit" if run.met_a_limit else "crash", run.fault)
+    if deck.output is not None and (why := _output_difference(deck, run.output, how)):
+        return Mismatch("output", why)
+    for name, text in deck.expected_files.items():
+        if why := _file_difference(name, text, run.written[name], how):
+            return Mismatch("file", why, name)
+    if deck.exit_code not in (None, run.exit_code):
+        why = msg("The program is still waiting for input, and should have ended.")
+        if run.exit_code is not None:
+            why = msg(
+                "The exit code is {observed}, and should be {expected}.",
+                observed=run.exit_code,
+                expected=deck.exit_code or 0,
+            )
+        return Mismatch("exit_code", why)
+    if why := _stderr_difference(deck.stderr, run.errors, how):
+        return Mismatch("stderr", why)
+    return None
+
+
+def _file_difference(name: str, expected: str | None, observed: str | None, how: Matching) -> Message | None:
+    if expected is None:
+        return None if observed is None else msg("The program wrote {file}, and should not have.", file=name)
+    if observed is None:
+        return msg("The program did not write {file}.", file=name)
+    why = difference(expected, observed, how)
+    return why and msg("In {file}: {why}", file=name, why=why)
+
+
+def _stderr_difference(expected: str | bool | None, observed: str, how: Matching) -> Message | None:
+    if isinstance(expected, str):
+        why = difference(expected, observed, how)
+        return why and msg("On standard error: {why}", why=why)
+    if expected in (None, bool(observed.strip())):
+        return None
+    if expected:
+        return msg("The program should print a message on standard error, and prints none there.")
+    return msg("The program should print nothing on standard error.")
+
+
+def _output_difference(deck: ConsoleCase, observed: Output, how: Matching) -> Message | None:
     """A dialogue is compared turn by turn, so that an answer has to come before the next line is typed."""
     expected = deck.output or ""
     if isinstance(expected, str) or isinstance(observed, str):
@@ -55,7 +107,11 @@ def difference(expected: str, observed: str, how: Matching) -> Message | None:
         if wanted and found and _alike(wanted.text, found.text, how):
             continue
         if how.mode == "pattern" and not (found and wanted):
-            return _unmatched(how.pattern or "", is_missing=bool(wanted))
+            if wanted:
+                return msg("The output lacks something like {text}.", text=_quoted(wanted.matched))
+            return msg(
+                "The output has {text}, where nothing of the kind should be.", text=_quoted(found.matched)
+            )
         if found is None:
             return msg("The output ends where {expected} should come.", expected=_quoted(wanted.text))
         line = observed.count("\n", 0, found.start) + 1
@@ -88,8 +144,12 @@ def pieces(output: str, how: Matching) -> list[Piece]:
     pattern = re.compile(how.pattern or "", re.MULTILINE | (re.IGNORECASE if how.ignore_case else 0))
     if not pattern.groups:
         first = pattern.search(output)
-        return [Piece("", first.start())] if first else []
-    return [Piece(text or "", found.start()) for found in pattern.finditer(output) for text in found.groups()]
+        return [Piece("", first.start(), first[0])] if first else []
+    return [
+        Piece(text or "", found.start(), found[0])
+        for found in pattern.finditer(output)
+        for text in found.groups()
+    ]
 
 
 def explained(how: Matching) -> Message:
@@ -98,7 +158,7 @@ def explained(how: Matching) -> Message:
         "exact": msg("The output must be exactly as expected, spaces and line ends too."),
         "tokens": msg("The words must be as expected; spaces and line breaks are free."),
         "numbers": msg("The numbers printed must be as expected, in order; the wording is free."),
-        "pattern": msg("Only what matches the pattern {pattern} counts.", pattern=how.pattern or ""),
+        "pattern": msg("Only one part of the output counts, and the rest is free."),
     }[how.mode]
     if how.ignore_case:
         told = msg("{rule} Upper and lower case are alike.", rule=told)
@@ -116,12 +176,6 @@ def _alike(wanted: str, found: str, how: Matching) -> bool:
         absolute, relative = (Decimal(str(each or 0)) for each in (how.tolerance, how.relative_tolerance))
         return abs(Decimal(wanted) - Decimal(found)) <= max(absolute, relative * abs(Decimal(wanted)))
     return wanted.casefold() == found.casefold() if how.ignore_case else wanted == found
-
-
-def _unmatched(pattern: str, is_missing: bool) -> Message:
-    if is_missing:
-        return msg("The output lacks a match of the pattern {pattern}.", pattern=pattern)
-    return msg("The output has a match of the pattern {pattern} where none should be.", pattern=pattern)
 
 
 def _quoted(text: str, same: int = 0) -> str:

@@ -1,123 +1,160 @@
-"""Sets a program's runs against the expected outputs, and explains a case that fails."""
+"""Sets a program's runs against what the cases expect."""
 
-import re
-import shlex
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from grader.assignments.console.comparing import first_difference, mismatch, screen
+from grader.assignments.console import explain
+from grader.assignments.console.cases import ConsoleCase, PlannedCase
+from grader.assignments.console.comparing import Mismatch, mismatch
+from grader.assignments.console.mistakes import known_mistakes
 from grader.assignments.console.model import ModelProgram
-from grader.assignments.console.rules import ConsoleCase, ConsoleRules, PlannedCase
+from grader.assignments.console.rules import ConsoleRules
 from grader.assignments.console.running import CaseRunner, ProgramRun, crashed
+from grader.assignments.homework.memory import NOT_CHECKED, MemoryCheck
 from grader.assignments.homework.templates import smaller_choices
 from grader.judging.assignment import Job
-from grader.judging.checks import Blocked, Check, Evidence
+from grader.judging.checks import Check, Evidence
 from grader.judging.examiner import Examiner, Replay
 from grader.judging.misconceptions import Pattern
+from grader.languages.base import MemoryFault, Program
 from grader.model.errors import UsageError
-from grader.model.findings import Diff, Exhibit, Finding, Listing
-from grader.model.messages import Message, msg
+from grader.model.findings import Finding, Listing
+from grader.model.messages import joined, msg
 
 if TYPE_CHECKING:
     from grader.assignments.console.assignment import Console
 
-MOST_SHOWN = 6000  # characters of any one text
-LONGEST_REPLAY, LONGEST_EXAMPLE = 20_000, 2000
-_BLANK_SIGNS = str.maketrans(" \t", "·→")
+LONGEST_REPLAY = 20_000
+# An item's cases stop when this many more of them have met a limit than have passed.
+MOST_RUNAWAYS = 2
+NEVER_SHOWN = (1 << 62,)
+SHRINK_RUNS, SHRINK_RUNS_IF_SLOW_TO_START = 150, 40
 
 
 class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
-    """A check's `detail` is the run. Its `expected` and `observed` are the outputs, as one text each."""
+    """A check's `detail` is the run and what is wrong with it. `expected` and `observed` are the outputs."""
 
-    shrink_budget, shrink_batch = 30, 1
+    shrink_batch = 1
 
     def __init__(self, assignment: "Console", job: Job[ConsoleCase]) -> None:
         super().__init__(assignment, job)
         self.assignment = assignment
+        self.memory = MemoryCheck(job)
+        self.shrink_budget = (
+            SHRINK_RUNS_IF_SLOW_TO_START if job.program.reserves_address_space else SHRINK_RUNS
+        )
+        self._judged = 0
 
     def cases(self) -> Sequence[PlannedCase]:
         planned = self.assignment.answered_cases(self.job.seed, self.job.decks, self.job)
         return sorted(planned, key=lambda case: case.size)
 
     def judge(self, cases: Sequence[PlannedCase]) -> Iterator[Evidence]:
-        ran_away: set[str] = set()
+        runaways: Counter[str] = Counter()
+        last: dict[tuple[str, str | None], Check] = {}  # that met a limit: by situation, and for None by item
         for done, case in enumerate(cases, 1):
-            # The item is lost, and waiting for the same limit again would show nothing new.
-            if case.deck.item not in ran_away and (check := self._check(case)):
+            item = case.deck.item
+            if (item, case.situation) in last:
+                pass  # which is lost, and waiting for the same limit again would show nothing new
+            elif runaways[item] >= MOST_RUNAWAYS:
+                last[item, case.situation] = replace(
+                    last[item, None], situation=case.situation, size=NEVER_SHOWN
+                )
+                yield last[item, case.situation]
+            elif check := self._check(case):
                 yield check
+                runaways[item] += (check.kind == "limit") - check.right
                 if check.kind == "limit":
-                    ran_away.add(check.item)
-                    yield Blocked(check.item)
+                    last[item, case.situation] = last[item, None] = check
             if len(cases) > 1:
                 self.job.progress(done, len(cases))
 
     def _check(self, case: PlannedCase) -> Check | None:
         """None for a simpler case that the model can't answer."""
-        if case.deck.output is None:
+        if case.template and case.deck.output is None:
             model, runner = self._model
             try:
-                case = replace(case, deck=structs.replace(case.deck, output=model.answer(runner, case.deck)))
+                case = replace(case, deck=model.answer(runner, case.deck))
             except UsageError:
                 return None
-        deck, job = case.deck, self.job
-        run = CaseRunner(job.language, job.sources, job.program, job.limits).run(deck)
-        kind = "limit" if run.met_a_limit else "crash" if run.fault else "output"
-        return Check(
+        deck = case.deck
+        self._judged += 1
+        run = self._run(deck, self.job.program)
+        wrong = mismatch(deck, run, self.rules.matching(deck.item))
+        check = Check(
             deck.item,
-            right=self._fault(deck, run) is None,
+            right=wrong is None,
             case=case,
             expected="".join(deck.output or ""),
             observed="".join(run.output),
-            situation=case.template or deck.case(),
+            situation=case.situation,
             size=case.size,
-            kind=kind,
-            crash_report=run.errors if kind == "crash" else None,
-            detail=run,
+            kind=wrong and wrong.kind,
+            crash_report=run.errors if wrong and wrong.kind == "crash" else None,
+            detail=(run, wrong),
         )
+        if wrong or not (self.rules.checks_memory(deck.item) and self.memory.applies):
+            return check
+        if self.memory.program is None:
+            return self.memory.unavailable(check)
+        fault = self.memory.fault(self._run(deck, self.memory.program).errors)
+        return replace(check, right=False, kind="memory", detail=(run, fault)) if fault else check
+
+    def _run(self, deck: ConsoleCase, program: Program) -> ProgramRun:
+        limits = self.memory.limits if program is not self.job.program else self.job.limits
+        return CaseRunner(self.job.language, self.job.sources, program, limits).run(deck)
 
     @cached_property
     def _model(self) -> tuple[ModelProgram, CaseRunner]:
-        assert self.rules.model, "only a generated case lacks its output, and that needs a model"
-        model = ModelProgram(self.rules.model, self.assignment, self.job)
+        model = ModelProgram(self.assignment, self.job)
         return model, self.cleanup.enter_context(model.runner())
 
-    def _fault(self, deck: ConsoleCase, run: ProgramRun) -> Message | None:
-        return run.fault or mismatch(deck, run.output, self.rules.matching(deck.item))
-
-    def attribute(self, evidence: list[Evidence]) -> list[Evidence]:
-        self._runs = sum(isinstance(each, Check) for each in evidence)
-        return evidence
-
     def count_cases(self, planned: Sequence[PlannedCase]) -> int:
-        return self._runs
+        return self._judged
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Pattern]:
-        return known_mistakes(self.items)
+        @cache
+        def passes_with_line_end(check: Check) -> bool:
+            if not check.case.deck.lacks_line_end or check.kind in ("memory", "unchecked"):
+                return False
+            deck = structs.replace(check.case.deck, line_end=True)
+            return not mismatch(deck, self._run(deck, self.job.program), self.rules.matching(deck.item))
+
+        return known_mistakes(self.items, passes_with_line_end)
 
     def simpler(self, check: Check) -> Iterator[PlannedCase]:
         """Only a template says which other inputs are valid, so a stated case stays as it is."""
         case: PlannedCase = check.case
-        if case.template is None or check.kind == "limit":
+        if case.template is None or check.kind in ("limit", "unchecked"):
             return
-        for choices in smaller_choices(case.choices):
+        size = case.size
+        for choices in smaller_choices(case.choices, case.repeats):
             with suppress(ValueError):  # such as a range that has become empty
-                other = PlannedCase.drawn(check.item, case.template, choices)
-                if other.size < case.size:
+                other = PlannedCase.drawn(check.item, case.situation, case.template, choices)
+                if other.size < size:
                     yield replace(other, deck=self.rules.with_rand(other.deck))
 
+    def rerun(self, check: Check, program: Program) -> str:
+        return self._run(check.case.deck, program).errors
+
     def explain(self, check: Check) -> Finding:
-        deck, run, crash = check.case.deck, check.detail, self.crash(check)
-        exhibits = [*_inputs(deck), self._diff(_output_label(deck), deck, run)]
-        if not crash and run.errors.strip() and deck.dialogue is None:
-            exhibits.append(Listing(msg("Standard error"), _excerpt(run.errors)))
-        summary = crashed(crash.cause) if crash else self._fault(deck, run)
-        assert summary
-        return Finding(summary, tuple(exhibits))
+        deck, (run, wrong), crash = check.case.deck, check.detail, self.crash(check)
+        exhibits = list(explain.inputs(deck, self.rules.rand))
+        if not isinstance(wrong, Mismatch):
+            if isinstance(wrong, MemoryFault):
+                return Finding(wrong.message, tuple(exhibits), place=wrong.place)
+            return Finding(NOT_CHECKED)
+        exhibits += explain.outputs(deck, run, wrong, self.rules.matching(deck.item))
+        compared = wrong.kind == "stderr" and isinstance(deck.stderr, str)
+        if run.errors.strip() and deck.dialogue is None and not (crash or compared):
+            exhibits.append(Listing(msg("Standard error"), explain.excerpt(run.errors)))
+        return Finding(crashed(crash.cause) if crash else wrong.why, tuple(exhibits))
 
     def deck(self, check: Check) -> ConsoleCase | None:
         deck: ConsoleCase = check.case.deck
@@ -127,71 +164,12 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
         (answered,) = self.assignment.answered([deck], self.job)
         check = self._check(PlannedCase(answered))
         assert check
-        why = self._fault(answered, check.detail)
-        label = msg("This case fails. {why}", why=why) if why else msg("This case passes.")
-        return Replay(self._diff(label, answered, check.detail), [check] if why else [])
-
-    def _diff(self, label: Message, deck: ConsoleCase, run: ProgramRun) -> Diff:
-        texts = [screen(deck, output) for output in (deck.output or "", run.output)]
-        same = first_difference(*texts)
-        texts = [_excerpt(text, same) for text in texts]
-        if self.rules.matching(deck.item).mode == "exact":
-            texts = [re.sub(r"(?m)[ \t]+$", lambda end: end[0].translate(_BLANK_SIGNS), t) for t in texts]
-        return Diff(label, *texts)
-
-
-def known_mistakes(items: Iterable[str]) -> Iterator[Pattern]:
-    """Those that any console program can make."""
-
-    def shown_by(message: Message, test: Callable[[str, str], bool]) -> Pattern:
-        def fits(check: Check) -> bool | None:
-            return (
-                None
-                if check.right
-                else check.kind == "output" and test(str(check.expected), str(check.observed))
-            )
-
-        return Pattern(tuple(items), message, fits)
-
-    yield shown_by(msg("The program prints nothing."), lambda wanted, found: not found.strip())
-    yield shown_by(
-        msg("Only spaces or line breaks differ."),
-        lambda wanted, found: wanted != found and "".join(wanted.split()) == "".join(found.split()),
-    )
-    yield shown_by(
-        msg("Only upper and lower case differ."),
-        lambda wanted, found: wanted != found and wanted.casefold().split() == found.casefold().split(),
-    )
-
-
-def example(deck: ConsoleCase) -> Iterator[tuple[Message, str]]:
-    """Labelled texts for the handout, unless the case is too long to read."""
-    shown = screen(deck, deck.output or "")
-    if len(deck.input + shown) > LONGEST_EXAMPLE:
-        return
-    if deck.arguments:
-        yield msg("Command-line arguments"), shlex.join(deck.arguments)
-    if deck.input:
-        yield msg("Standard input"), deck.input
-    yield msg("Expected output") if deck.dialogue is None else _output_label(deck), shown
-
-
-def _output_label(deck: ConsoleCase) -> Message:
-    return msg("What it printed") if deck.dialogue is None else msg("The dialogue, with typed lines in « »")
-
-
-def _inputs(deck: ConsoleCase) -> Iterator[Exhibit]:
-    if deck.about:
-        yield Listing(msg("What this case tries"), deck.about)
-    if deck.arguments:
-        yield Listing(msg("Command-line arguments"), _excerpt(shlex.join(deck.arguments)))
-    if deck.rand:
-        yield Listing(msg("Random numbers (2/6 is outcome 2 of 0 to 5)"), _excerpt(deck.rand))
-    if deck.input:
-        yield Listing(msg("Standard input"), _excerpt(deck.input))
-
-
-def _excerpt(text: str, around: int = 0) -> str:
-    start = max(0, around - MOST_SHOWN // 2) if around > MOST_SHOWN - 500 else 0
-    end = start + MOST_SHOWN
-    return "[…]" * bool(start) + text[start:end] + "[…]\n" * (end < len(text))
+        label = msg("This case passes.")
+        if not check.right:
+            found = self.explain(check)
+            where = f"({found.place.file}:{found.place.line})" if found.place else ""
+            label = msg("This case fails. {why}", why=joined(filter(None, (found.summary, where)), " "))
+        texts = (explain.transcript(answered, run) for run in (None, check.detail[0]))
+        return Replay(
+            explain.diff(label, self.rules.matching(deck.item), *texts), [] if check.right else [check]
+        )

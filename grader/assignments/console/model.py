@@ -1,47 +1,72 @@
-"""The model's outputs."""
+"""What the model does with each case."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
-from grader.assignments.console.rules import ConsoleCase, Output
-from grader.assignments.console.running import CaseRunner
+from msgspec.structs import replace
+
+from grader.assignments.console.cases import ConsoleCase, as_text
+from grader.assignments.console.rules import ConsoleRules
+from grader.assignments.console.running import CaseRunner, ProgramRun
 from grader.assignments.homework.model import Model
+from grader.judging.assignment import Assignment, Job
 from grader.model.errors import UsageError
-from grader.model.messages import msg
+from grader.model.messages import Message, joined, msg
+
+
+def is_open(deck: ConsoleCase, rules: ConsoleRules) -> bool:
+    """Whether the case leaves anything to the model."""
+    unstated = ("output", *rules.also_compared(deck.item))
+    return any(getattr(deck, key) is None for key in unstated) or len(deck.writes) > len(deck.expected_files)
 
 
 class ModelProgram(Model):
-    def answers(self, cases: Sequence[ConsoleCase]) -> list[Output]:
-        def work_out() -> list[Output]:
+    def __init__(self, assignment: Assignment[ConsoleRules, Any], job: Job[Any] | None) -> None:
+        assert assignment.rules.model
+        super().__init__(assignment.rules.model, assignment, job)
+        self.rules = assignment.rules
+
+    def answers(self, cases: Sequence[ConsoleCase]) -> list[ConsoleCase]:
+        def work_out() -> list[ConsoleCase]:
             with self.runner() as runner:
                 return [self.answer(runner, deck) for deck in cases]
 
-        return self.remembered(cases, work_out, list[Output])
+        also = [self.rules.also_compared(deck.item) for deck in cases]
+        return self.remembered([cases, also], work_out, list[ConsoleCase])
 
     @contextmanager
     def runner(self) -> Iterator[CaseRunner]:
         with self.built() as (language, program):
             yield CaseRunner(language, self.sources, program, self.limits)
 
-    def answer(self, runner: CaseRunner, deck: ConsoleCase) -> Output:
+    def answer(self, runner: CaseRunner, deck: ConsoleCase) -> ConsoleCase:
+        """The case with what it left open filled in."""
+        run = self.run(runner, deck)
+        found = {"output": run.output, "exit_code": run.exit_code, "stderr": run.errors}
+        keys = ("output", *self.rules.also_compared(deck.item))
+        answers = {key: found[key] for key in keys if getattr(deck, key) is None}
+        return replace(deck, writes=deck.expected_files or dict(run.written) or (), **answers)
+
+    def run(self, runner: CaseRunner, deck: ConsoleCase) -> ProgramRun:
         run = runner.run(deck)
         if run.fault:
             place = run.crash and run.crash.place
-            where = f" ({place.file}:{place.line})" if place else ""
-            raise self.fault(deck, f"{run.fault.say()}{where}")
+            raise self.fault(deck, joined([run.fault, f" ({place.file}:{place.line})" if place else ""], ""))
         if deck.dialogue is not None and len(run.output) <= len(deck.dialogue):
-            raise self.fault(deck, f"It ends before {deck.dialogue[len(run.output) - 1]!r} is typed.")
-        return run.output
+            line = repr(deck.dialogue[len(run.output) - 1])
+            raise self.fault(deck, msg("It ends before {line} is typed.", line=line))
+        return run
 
-    def fault(self, deck: ConsoleCase, cause: str) -> UsageError:
-        given = repr(deck.input if deck.dialogue is None else list(deck.dialogue))
-        case = f"a case of {deck.item}" if deck.item else "the case"
+    def fault(self, deck: ConsoleCase, cause: Message) -> UsageError:
+        given = as_text(deck.input) or list(deck.dialogue or deck.arguments) or ""
+        case = msg("a case of {item}", item=deck.item) if deck.item else msg("the case")
         return UsageError(
             msg(
                 "the model {name} fails on {case}, with input {given}: {cause}",
                 name=self.path.name,
-                case=case,
-                given=given[:120],
+                case=joined([case, f" ({deck.about[:60]})" if deck.about else ""], ""),
+                given=repr(given)[:120],
                 cause=cause,
             )
         )

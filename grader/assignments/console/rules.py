@@ -1,23 +1,19 @@
-"""What a rubric says of a console assignment: its checks, their cases, and how outputs are compared."""
+"""What a rubric says of a console assignment: its checks, and how outputs are compared."""
 
 import random
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from grader.assignments.console.cases import CaseSpec, ConsoleCase, PlannedCase
 from grader.assignments.console.rand import raw_values
-from grader.assignments.homework.rules import Memory
-from grader.assignments.homework.templates import TemplateDraw
-from grader.judging.assignment import Deck
+from grader.assignments.homework.rules import FileNames, Memory, ModelPath, Starter, Task, Withheld
 from grader.model.messages import msg
 
-LONGEST_TYPED_LINE = 1000  # bytes; a terminal drops the end of a longer one
-Output = str | tuple[str, ...]  # of a dialogue: what shows before the first line typed, and after each
 _Tolerance = Annotated[float, Meta(ge=0)]
 
 
@@ -67,110 +63,53 @@ class Matching(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return Matching(**stated)
 
 
-class CaseSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One run of a program or, with `generate`, the template of several."""
-
-    about: str = ""
-    input: str = ""
-    dialogue: tuple[str, ...] | None = None
-    arguments: tuple[str, ...] = ()
-    rand: str = ""
-    output: Output | None = None
-    generate: Annotated[int, Meta(ge=0, le=1000)] = 0
-
-    def __post_init__(self) -> None:
-        if self.input and self.dialogue is not None:
-            raise ValueError(msg("a case has an `input` or a `dialogue`, not both"))
-        if self.generate:
-            if self.output is not None:
-                raise ValueError(msg("a generated case can't state its `output`; the model gives it"))
-            self.drawn(TemplateDraw(random.Random(0)))
-            return
-        raw_values(self.rand)
-        if any("\0" in argument for argument in self.arguments):
-            raise ValueError("`arguments` can't hold a NUL character")
-        for line in self.dialogue or ():
-            if len(line.encode()) > LONGEST_TYPED_LINE or re.search("[\0-\x08\n-\x1f\x7f]", line):
-                raise ValueError(
-                    msg(
-                        "each entry of a `dialogue` is one line of text, of at most {limit} bytes",
-                        limit=LONGEST_TYPED_LINE,
-                    )
-                )
-        if self.output is not None and isinstance(self.output, str) != (self.dialogue is None):
-            raise ValueError(msg("`output` is text for an input, and a list for a dialogue"))
-        if isinstance(self.output, tuple) and len(self.output) != len(self.dialogue or ()) + 1:
-            raise ValueError(
-                msg("`output` lists what shows before the first line is typed, and after each line")
-            )
-
-    def drawn(self, drawing: TemplateDraw) -> "CaseSpec":
-        """One of the cases that this template stands for."""
-        rand, arguments = drawing.text(self.rand), tuple(map(drawing.text, self.arguments))
-        text = drawing.text(self.input)
-        typed = self.dialogue and tuple(drawing.lines(self.dialogue))
-        return CaseSpec(about=self.about, input=text, dialogue=typed, arguments=arguments, rand=rand)
-
-
 class ItemCases(Matching, frozen=True, kw_only=True):
     """The cases of one rubric item. A bare text is a case's input."""
 
     about: str = ""
+    cases: tuple[CaseSpec | str, ...] = ()
+    folder: Annotated[Path | None, Meta(description="A case for each NAME.in, with its NAME.out.")] = None
+    match: Annotated[str, Meta(description="Which of those names, such as `easy*`.")] = "*"
+    also_compare: Annotated[
+        tuple[Literal["exit_code", "stderr"], ...], Meta(description="With the model's, in every case.")
+    ] = ()
     memory: Memory = False
-    cases: Annotated[tuple[CaseSpec | str, ...], Meta(min_length=1)]
-
-
-class ConsoleCase(Deck, frozen=True, kw_only=True):
-    """One case as a deck: a file of its own, or the line that replays a finding."""
-
-    item: str = ""
-    input: str = ""
-    dialogue: tuple[str, ...] | None = None
-    arguments: tuple[str, ...] = ()
-    rand: str = ""
-    output: Output | None = None
 
     def __post_init__(self) -> None:
-        self.case()
+        super().__post_init__()
+        if not (self.cases or self.folder):
+            raise ValueError(msg("a check needs `cases`, or a `folder` of .in and .out files"))
+        if "stderr" in self.also_compare and any(case.dialogue is not None for case in self.stated()):
+            raise ValueError(
+                msg("a case can't have both `{one}` and `{other}`", one="dialogue", other="stderr")
+            )
 
-    @classmethod
-    def of(cls, item: str, case: CaseSpec) -> "ConsoleCase":
-        return cls(format=1, item=item, **{name: getattr(case, name) for name in _SHARED})
+    def stated(self) -> list[CaseSpec]:
+        return [CaseSpec(input=case) if isinstance(case, str) else case for case in self.cases]
 
-    def case(self) -> CaseSpec:
-        return CaseSpec(**{name: getattr(self, name) for name in _SHARED})
+    def in_folder(self) -> Iterator[CaseSpec]:
+        """An .in file without its .out gets the model's output."""
+        files = self.folder.rglob(f"{self.match.removesuffix('.in')}.in") if self.folder else ()
+        for file in sorted(files, key=_by_number):
+            if file.is_file() and not file.name.startswith("."):
+                output = file.with_suffix(".out")
+                yield CaseSpec(
+                    about=file.name, input_file=file, output_file=output if output.exists() else None
+                )
 
 
-_SHARED = [name for name in CaseSpec.__struct_fields__ if name in ConsoleCase.__struct_fields__]
-
-
-@dataclass(frozen=True)
-class PlannedCase:
-    """A case, and if it was generated, how."""
-
-    deck: ConsoleCase
-    template: CaseSpec | None = field(default=None, compare=False)
-    choices: Sequence[int] = field(default=(), compare=False)
-
-    @classmethod
-    def drawn(cls, item: str, template: CaseSpec, source: random.Random | Iterable[int]) -> "PlannedCase":
-        drawing = TemplateDraw(source)
-        return cls(ConsoleCase.of(item, template.drawn(drawing)), template, drawing.choices)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        typed = self.deck.input or "\n".join(self.deck.dialogue or ())
-        return len(typed), sum(map(abs, self.choices))
+def _by_number(file: Path) -> str:
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(9), str(file))
 
 
 class ConsoleRules(Matching, frozen=True, kw_only=True):
-    task: Annotated[str, Meta(description="What the handout asks for, in Markdown.")] = ""
-    model: Annotated[Path | None, Meta(description="The program whose output is right.")] = None
-    files: Annotated[tuple[str, ...], Meta(description="What students hand in, in each language.")] = ()
-    starter: Annotated[Path | None, Meta(description="A file or folder for students to start from.")] = None
+    task: Task = ""
+    model: ModelPath = None
+    files: FileNames = ()
+    starter: Starter = None
     rand: Annotated[str, Meta(description="The random numbers of each case that states none.")] = ""
     checks: Annotated[dict[str, ItemCases], Meta(description="Cases, by item id.")]
-    withheld: Annotated[tuple[str, ...], Meta(description="Hidden items. `grade kit` writes this.")] = ()
+    withheld: Withheld = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -178,7 +117,8 @@ class ConsoleRules(Matching, frozen=True, kw_only=True):
         for item, check in self.checks.items():
             if check.over(self).mode == "pattern" and not check.over(self).pattern:
                 raise ValueError(msg("{item} is compared by `pattern`, so it needs one", item=item))
-            if self.model is None and any(case.output is None for case in _spelt_out(check)):
+            unanswered = check.also_compare or any(case.needs_model for case in check.stated())
+            if self.model is None and unanswered:
                 raise ValueError(
                     msg(
                         "name the `model` program under `rules`, or give each case of {item} an output",
@@ -189,26 +129,42 @@ class ConsoleRules(Matching, frozen=True, kw_only=True):
     def matching(self, item: str) -> Matching:
         return self.checks.get(item, Matching()).over(self)
 
+    def also_compared(self, item: str) -> tuple[str, ...]:
+        return self.checks[item].also_compare if item in self.checks else ()
+
+    def checks_memory(self, item: str) -> bool:
+        return item in self.checks and self.checks[item].memory
+
     def with_rand(self, deck: ConsoleCase) -> ConsoleCase:
         return replace(deck, rand=deck.rand or self.rand)
 
     def cases(self, seed: str) -> list[PlannedCase]:
         planned: list[PlannedCase] = []
         for item, check in self.checks.items():
-            for number, case in enumerate(_spelt_out(check)):
-                chance = random.Random(f"{seed}/{item}/{number}")
-                drawn = [PlannedCase.drawn(item, case, chance) for _ in range(case.generate)]
-                unique = {each.deck.case(): each for each in drawn}
-                planned += unique.values() or [PlannedCase(ConsoleCase.of(item, case))]
+            for number, case in enumerate((*check.stated(), *check.in_folder())):
+                chance, situation = random.Random(f"{seed}/{item}/{number}"), case.situation or f"#{number}"
+                drawn = [PlannedCase.drawn(item, situation, case, chance) for _ in range(case.generate)]
+                unique = {each.deck.on_one_line(): each for each in drawn}
+                planned += unique.values() or [PlannedCase(ConsoleCase.of(item, case), situation)]
         return planned
 
-    def with_cases(self, decks: list[ConsoleCase]) -> "ConsoleRules":
+    def with_cases(self, answered: Sequence[PlannedCase]) -> "ConsoleRules":
+        """Rules that grade alike, and need neither the model nor any file."""
+
+        def stated(case: PlannedCase) -> CaseSpec:
+            shared = sum(
+                (each.deck.item, each.situation) == (case.deck.item, case.situation) for each in answered
+            )
+            return replace(case.deck.case(), situation=case.situation if shared > 1 else "")
+
         checks = {
-            item: replace(check, cases=tuple(deck.case() for deck in decks if deck.item == item))
+            item: replace(
+                check,
+                cases=tuple(stated(case) for case in answered if case.deck.item == item),
+                folder=None,
+                match="*",
+                also_compare=(),
+            )
             for item, check in self.checks.items()
         }
         return replace(self, checks=checks, model=None, starter=None)
-
-
-def _spelt_out(check: ItemCases) -> list[CaseSpec]:
-    return [CaseSpec(input=case) if isinstance(case, str) else case for case in check.cases]

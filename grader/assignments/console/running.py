@@ -1,12 +1,14 @@
 """Runs one program on one case, on a pipe or a terminal."""
 
+import os
 import re
 import signal
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from grader.assignments.console.cases import LARGEST_FILE, ConsoleCase, Output, as_bytes, as_text
 from grader.assignments.console.rand import raw_values
-from grader.assignments.console.rules import ConsoleCase, Output
 from grader.cache import cache_folder
 from grader.languages.base import Crash, Language, Program
 from grader.model.messages import Message, msg
@@ -22,7 +24,9 @@ class ProgramRun:
     errors: str
     fault: Message | None  # why it did not end well
     crash: Crash | None
-    met_a_limit: bool
+    met_a_limit: bool = False
+    exit_code: int | None = None  # None if it did not end by itself
+    written: Mapping[str, str | None] = field(default_factory=dict)  # the case's `writes`; None if missing
 
 
 @dataclass(frozen=True)
@@ -38,12 +42,27 @@ class CaseRunner:
         # A folder of its own, or a program could keep a hidden case's input and print it in another case.
         with scratch_folder() as folder:
             command = replace(command, folder=folder, readable=(*command.readable, command.folder))
-            if deck.dialogue is not None:
-                shown, outcome = self._converse(command, deck.dialogue)
-                return self._ended(shown, shown[-1], outcome)
-            typed = deck.input + "\n" * (deck.input[-1:] not in ("", "\n"))
-            outcome = self.language.sandbox.run(command, typed.encode(self.program.encoding, "replace"))
-        return self._ended(self._text(outcome.stdout), self._text(outcome.stderr), outcome)
+            for name in (*deck.files, *deck.writes):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            for name, content in deck.files.items():
+                (folder / name).write_bytes(as_bytes(content, self.program.encoding))
+            if deck.dialogue is None:
+                outcome = self.language.sandbox.run(command, deck.stdin(self.program.encoding))
+                run = self._ended(self._text(outcome.stdout), self._text(outcome.stderr), outcome)
+            else:
+                shown, ended = self._converse(command, deck.dialogue)
+                run = self._ended(shown, shown[-1], ended)
+            return replace(run, written={name: self._written(folder / name) for name in deck.writes})
+
+    def _written(self, file: Path) -> str | None:
+        """The program could have left anything there."""
+        try:
+            with open(
+                file, "rb", opener=lambda path, how: os.open(path, how | os.O_NOFOLLOW | os.O_NONBLOCK)
+            ) as it:
+                return as_text(it.read(LARGEST_FILE + 1) or b"", self.program.encoding)
+        except OSError:
+            return None
 
     def _converse(self, command: Command, lines: tuple[str, ...]) -> tuple[tuple[str, ...], Outcome | None]:
         """There is no outcome if it still waits at the end, as a program does that pauses before closing."""
@@ -63,7 +82,7 @@ class CaseRunner:
         return _TERMINAL_CONTROL.sub("", self._text(terminal.read().replace(b"\r\n", b"\n")))
 
     def _text(self, data: bytes) -> str:
-        text = data.decode(self.program.encoding, "backslashreplace").replace("\r\n", "\n")
+        text = as_text(data, self.program.encoding)
         # A traceback names folders that differ with the run and the machine.
         cached = (folder for folder in self.program.readable if folder.parent == cache_folder())
         for folder in (self.program.folder, *cached):
@@ -72,13 +91,15 @@ class CaseRunner:
 
     def _ended(self, output: Output, errors: str, outcome: Outcome | None) -> ProgramRun:
         if outcome is None or (outcome.ending, outcome.code) == ("exit", 0):
-            return ProgramRun(output, errors, None, None, met_a_limit=False)
+            return ProgramRun(output, errors, None, None, exit_code=outcome.code if outcome else None)
         if outcome.ending not in ("exit", "signal"):
             return ProgramRun(output, errors, self._limit_met(outcome), None, met_a_limit=True)
         # An exit code alone is no fault: programs end with 1 on bad input, or with whatever `void main` left.
         crash = self.language.read_crash(errors, self.sources)
         cause = crash.cause if crash else _signal_name(outcome) if outcome.ending == "signal" else None
-        return ProgramRun(output, errors, None if cause is None else crashed(cause), crash, met_a_limit=False)
+        if cause is None:
+            return ProgramRun(output, errors, None, None, exit_code=outcome.code)
+        return ProgramRun(output, errors, crashed(cause), crash)
 
     def _limit_met(self, outcome: Outcome) -> Message:
         limits = self.limits

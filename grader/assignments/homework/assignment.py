@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader.assignments.homework import memory
 from grader.assignments.homework.model import names_in, only_language, read_program
 from grader.assignments.homework.rules import HomeworkRules
-from grader.judging.assignment import DeckT, Files, Handout, Job, Rule
+from grader.judging.assignment import DeckT, Files, Handout, Job, Rule, RulesError
 from grader.judging.checked import CheckedAssignment
 from grader.languages.registry import LANGUAGES, by_language, language_of
 from grader.model.errors import UsageError
@@ -29,9 +29,10 @@ class Homework(CheckedAssignment[HomeworkRulesT, DeckT]):
     def __init__(self, rules: HomeworkRulesT) -> None:
         super().__init__(rules)
         if BUILD_ITEM in rules.checks:
-            raise UsageError(
-                msg("{item} passes when a submission builds; give the check another id", item=BUILD_ITEM)
+            problem = msg(
+                "{item} passes when a submission builds; give the check another id", item=BUILD_ITEM
             )
+            raise RulesError(problem, "checks", BUILD_ITEM)
         self._files = {
             language: Files(tuple(names), any_name=self.is_whole_program and len(names) == 1)
             for language, names in self._names().items()
@@ -105,12 +106,13 @@ class Homework(CheckedAssignment[HomeworkRulesT, DeckT]):
         """Without `files`, a whole program may be in any language, and the course's own lead."""
         for name in self.rules.files:
             if language_of(name) is None or "/" in name:
-                raise UsageError(
+                raise RulesError(
                     msg(
                         "`{name}` in `files` is not a source file's name; end one in {suffixes}",
                         name=name,
                         suffixes=", ".join(kind.suffixes[0] for kind in LANGUAGES.values()),
-                    )
+                    ),
+                    "files",
                 )
         if stated := by_language(self.rules.files):
             return stated

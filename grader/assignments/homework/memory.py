@@ -4,12 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from msgspec import structs
+
 from grader.judging.assignment import Job
 from grader.judging.checks import Check
 from grader.languages.base import MemoryFault, Program
 from grader.model.errors import UsageError
 from grader.model.findings import Flag
 from grader.model.messages import msg
+from grader.sandbox.base import Limits
 
 RULE = msg("In C and C++ it must also leak no memory, and use none that is freed or outside an array.")
 NOT_CHECKED = msg("Memory could not be checked, since the submission does not build with the sanitizers.")
@@ -29,6 +32,16 @@ class MemoryCheck:
         """It looks for leaks as it ends, or when a driver calls `deckgrader_check_leaks`."""
         program = self.job.debug_build() if self.applies else None
         return program and replace(program, env={**program.env, **self.job.language.memory_environment})
+
+    @property
+    def limits(self) -> Limits:
+        """For `program`, which is slower and larger. One that still meets them has shown no fault."""
+        usual = self.job.limits
+        return structs.replace(
+            usual,
+            cpu_seconds=min(4 * usual.cpu_seconds, usual.cpu_seconds + 30),
+            memory_mb=2 * usual.memory_mb,
+        )
 
     def fault(self, errors: str) -> MemoryFault | None:
         """From the standard error of `program`. A report that names no line of the student's is no fault."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from string import ascii_lowercase
+from typing import NamedTuple
 
 from grader.model.messages import msg
 
@@ -15,6 +16,13 @@ _VALUE = rf"-?[0-9]{{1,18}}(?:\.[0-9]{{1,9}})?|{_NAME}"
 _AMOUNT = rf"(?:{_VALUE})(?: *\.\. *(?:{_VALUE}))?"
 _PIECE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 _TIMES = re.compile(rf"\{{ *({_AMOUNT}) +times *\}} ?(.*)")
+
+
+class Repeat(NamedTuple):
+    """A list among a case's choices."""
+
+    count_at: int  # the choice that gave its length
+    starts: list[int]  # the first choice of each entry, and last the one after the list
 
 
 class TemplateDraw:
@@ -28,7 +36,9 @@ class TemplateDraw:
         self.source = source if isinstance(source, random.Random) else iter(source)
         self.choices: list[int] = []
         self.named: dict[str, str] = {}
+        self.repeats: list[Repeat] = []
         self.draws = 0
+        self._chosen_at: dict[str, int] = {}  # of the names that are one choice
 
     def text(self, template: str) -> str:
         return "\n".join(self.lines(template.split("\n")))
@@ -36,7 +46,7 @@ class TemplateDraw:
     def lines(self, templates: Iterable[str]) -> Iterator[str]:
         for template in templates:
             repeated = _TIMES.fullmatch(template)
-            for _ in range(self._count(repeated[1]) if repeated else 1):
+            for _ in self._entries(repeated[1]) if repeated else (0,):
                 yield _PIECE.sub(self._piece, repeated[2] if repeated else template)
 
     def choose(self, low: int, high: int) -> int:
@@ -60,12 +70,14 @@ class TemplateDraw:
 
     def _field(self, field: str) -> str:
         if found := re.fullmatch(rf"({_NAME}) *= *(.+)", field):
+            at = len(self.choices)
             self.named[found[1]] = value = self._field(found[2])
+            self._chosen_at[found[1]] = at if list(map(str, self.choices[at:])) == [value] else -1
             return value
         if found := re.fullmatch(rf"({_AMOUNT}) +x +(.+)", field):
-            return " ".join(self._field(found[2]) for _ in range(self._count(found[1])))
+            return " ".join(self._field(found[2]) for _ in self._entries(found[1]))
         if found := re.fullmatch(rf"({_AMOUNT}) +letters", field):
-            return "".join(self._letter() for _ in range(self._count(found[1])))
+            return "".join(self._letter() for _ in self._entries(found[1]))
         if "|" in field:
             return field.split("|")[self.choose(0, field.count("|"))].strip()
         if found := re.fullmatch(rf"({_VALUE}) *\.\. *({_VALUE})", field):
@@ -110,6 +122,16 @@ class TemplateDraw:
             )
         return Decimal(text)
 
+    def _entries(self, amount: str) -> Iterator[int]:
+        """Once for each entry of a list, whose choices it notes."""
+        count, starts = self._count(amount), []
+        at = len(self.choices) - 1 if ".." in amount else self._chosen_at.get(amount, -1)
+        for index in range(count):
+            starts.append(len(self.choices))
+            yield index
+        if at >= 0:
+            self.repeats.append(Repeat(at, [*starts, len(self.choices)]))
+
     def _count(self, amount: str) -> int:
         if not (text := self._field(amount)).isdecimal():
             raise ValueError(
@@ -126,14 +148,34 @@ class TemplateDraw:
         return int(text)
 
 
-def smaller_choices(choices: Sequence[int]) -> Iterator[Sequence[int]]:
-    """The boldest first. A choice may be a count, so lowering it is also tried without the next ones."""
+def smaller_choices(choices: Sequence[int], repeats: Sequence[Repeat] = ()) -> Iterator[Sequence[int]]:
+    """The boldest first: fewer entries in each list, and then each choice nearer to 0."""
     yield ()
+    for at in dict.fromkeys(repeat.count_at for repeat in repeats):
+        # Lists that share a count lose the same entries.
+        lists = [repeat.starts for repeat in repeats if repeat.count_at == at]
+        length = min(map(len, lists)) - 1
+        for dropped in _halves(length):
+            for first in range(0, length - dropped + 1, dropped):
+                gone = {each for starts in lists for each in range(starts[first], starts[first + dropped])}
+                kept = (each for each in enumerate(choices) if each[0] not in gone)
+                yield [value - dropped * (index == at) for index, value in kept]
     for at, value in enumerate(choices):
         before, after = choices[:at], choices[at + 1 :]
-        half, step = int(value / 2), value - (value > 0) + (value < 0)
-        if value:
-            yield from ([*before, each, *after] for each in (0, half))
-            yield [*before, half, *after[abs(value - half) :]]
-            yield [*before, step, *after]
-            yield [*before, step, *after[1:]]
+        for step in _halves(abs(value)):
+            nearer = value - step if value > 0 else value + step
+            yield [*before, nearer, *after]
+            # It may be a count that `repeats` does not tell of.
+            if not repeats and step in (abs(value) // 2, 1):
+                yield [*before, nearer, *after[step:]]
+    # A failure may need two equal values.
+    for value in dict.fromkeys(each for each in choices if each and choices.count(each) > 1):
+        for step in _halves(abs(value)):
+            nearer = value - step if value > 0 else value + step
+            yield [nearer if each == value else each for each in choices]
+
+
+def _halves(number: int) -> Iterator[int]:
+    while number > 0:
+        yield number
+        number //= 2
