@@ -203,7 +203,7 @@ def raised_flags(result: Result, batch: Batch) -> Iterator[Flag]:
         if notice.student_id == result.student_id:
             yield Flag("review", f"mail:{notice.key}", notice.reason)
     if result.status == "build_failed" and result.offers and not result.settings:
-        offers = joined((f"{offer.key}: {offer.suggested}" for offer in result.offers), ", ")
+        offers = joined((joined((offer.label, offer.suggested), ": ") for offer in result.offers), ", ")
         note = msg("It does not build, but can be graded with other settings ({offers}).", offers=offers)
         yield Flag("review", OFFER, note)
 
