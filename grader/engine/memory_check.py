@@ -115,7 +115,7 @@ def _repeat(run: Run, sandbox: Sandbox) -> Outcome:
 def with_faults(
     examination: Examination, faults: list[MemoryFault], neutral: Examination | None
 ) -> Examination:
-    """The faults explain an item that crashed at one, or goes otherwise in `neutral`, where they did no harm."""
+    """Faults explain an item that crashed at one, or goes otherwise in `neutral`, where they do no harm."""
     verdicts, explained = dict(examination.verdicts), False
     for item in lost_items(examination):
         verdict = verdicts[item]
