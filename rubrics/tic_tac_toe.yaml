@@ -21,7 +21,7 @@ rules:
     # Each of these is searched for in a line.
     win: '\b(wins?|won|winner|victory|victorious|beats?|defeats|champion)\b|выигр|побе[дж]|승리|이겼|이김|이깁|승자|우승|승$'
     loss: '\b(loses?|lost|loser|(is|was|been) (beaten|defeated))\b|проигр|поражени|패배|졌'
-    draw: '\b(drawn?|tied?|stalemate|nobody|no[- ]one|neither|(no|not a|without a) win(ners?)?|cat''?s game|winner\W+none)\b|ничь[яюе]й?\b|ничейн|дружба|никто|никому|(нет|без) победител|победител\w+ не(т| выявлен| определ)|무승부|비겼|비김|비깁|동점|(승자|이긴|승리한).{0,7}없|승부.{0,6}않|아무도'
+    draw: '\b(drawn?|tied?|stalemate|nobody|no[- ]one|neither|(no|not a|without a) win(ners?)?|cat''?s game|winner\W+none)\b|(winner|победитель|승자)\s*[:=]\s+([-–—]+|n/a)\s*$|ничь[яюе]й?\b|ничейн|дружба|никто|никому|(нет|без) победител|победител\w+ не(т| выявлен| определ)|무승부|비겼|비김|비깁|동점|(승자|이긴|승리한).{0,7}없|승부.{0,6}않|아무도'
     moves_made: 'made|played|so far|done|moves|сделано|ходов|둔 수|진행된'
 
 build:

@@ -1,8 +1,11 @@
 """Tic-tac-toe, as the engine sees it."""
 
-from collections.abc import Mapping
+import dataclasses
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+from grader.model.findings import Diff, Examination
 from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
 from grader.assignments.tic_tac_toe.items import items
 from grader.judging.assignment import Files, Job, Rule
@@ -29,6 +32,22 @@ class TicTacToe(CheckedAssignment[TicTacToeRules, Script]):
         from grader.assignments.tic_tac_toe.examiner import examiner_for
 
         return examiner_for(self, job)
+
+    def examine(self, job: Job[Script]) -> Examination:
+        from grader.assignments.tic_tac_toe.mistakes import rulings_behind
+        from grader.assignments.tic_tac_toe.play.instructions import SETTINGS, how_to_play
+
+        examination = super().examine(job)
+        unread = examination.undecided or any(flag.code == "screen_unread" for flag in examination.flags)
+        verdicts = {
+            item: replace(verdict, settings=rulings_behind(verdict, self.rules))
+            for item, verdict in examination.verdicts.items()
+        }
+        return replace(examination, verdicts=verdicts, offers=SETTINGS if unread or how_to_play(job.settings) else ())
+
+    def replay_all(self, decks: Sequence[Script], job: Job[Script]) -> list[Diff]:
+        settings = {key: text for deck in decks for key, text in deck.how_to_play.items()}
+        return super().replay_all(decks, dataclasses.replace(job, settings={**job.settings, **settings}))
 
     def transcript(self, deck: Script) -> str:
         return transcript(deck.moves, deck.starter, self.rules)

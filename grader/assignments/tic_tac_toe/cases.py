@@ -44,7 +44,14 @@ def bad_entries(x: int, y: int, rules: Rules) -> list[str]:
     return [
         *("abc", "a b", f"{x} y", f"z {y}"),
         *(f"0 {y}", f"{x} 0", f"{beyond} {y}", f"{x} {beyond}", f"-1 {y}", f"{x} -1", f"{x}00 {y}"),
+        # A test for a substring of "123" lets these through.
+        *((f"12 {y}", f"{x} 23") if rules.board_size < 12 else ()),
     ]
+
+
+def transposed(script: Script) -> Script:
+    """For a program that asks for the row first, so that its refusals keep to one row."""
+    return replace(script, moves=tuple(" ".join(reversed(entry.split())) for entry in script.moves))
 
 
 def _script(starter: Starter, entries: Sequence[str]) -> Script:

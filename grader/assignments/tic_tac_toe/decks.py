@@ -30,6 +30,7 @@ class Wording:
     draw: str = (
         r"\b(drawn?|tied?|stalemate|nobody|no[- ]one|neither|(no|not a|without a) win(ners?)?"
         r"|cat'?s game|winner\W+none)\b"
+        r"|(winner|победитель|승자)\s*[:=]\s+([-–—]+|n/a)\s*$"
         "|ничь[яюе]й?\\b|ничейн|дружба|никто|никому|(нет|без) победител|победител\\w+ не(т| выявлен| определ)"
         "|무승부|비겼|비김|비깁|동점|(승자|이긴|승리한).{0,7}없|승부.{0,6}않|아무도"
     )
@@ -70,6 +71,7 @@ def rival(starter: Starter) -> Starter:
 class Script(Deck, frozen=True, kw_only=True):
     starter: Starter = "X"
     moves: tuple[str, ...]
+    how_to_play: dict[str, str] = {}  # a TA's settings, in the replay of a program that needs them
 
     def __post_init__(self) -> None:
         for entry in self.moves:

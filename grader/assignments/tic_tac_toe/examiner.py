@@ -6,6 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
+from msgspec import structs
+from grader.assignments.tic_tac_toe.cases import transposed
+from grader.assignments.tic_tac_toe.judge.moves import Fault
+from grader.assignments.tic_tac_toe.play.calibration import run_probe
+from grader.assignments.tic_tac_toe.play.instructions import how_to_play, read_instructions
+from grader.judging.crashes import with_crash
+from grader.model.errors import UsageError
+from grader.model.findings import Examination
+from grader.model.messages import Message, joined
 from grader.assignments.tic_tac_toe import explain
 from grader.assignments.tic_tac_toe.cases import alternatives, computer_plans, shorter, two_player_scripts
 from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
@@ -34,9 +43,14 @@ Game = Assignment[TicTacToeRules, Script]
 
 def examiner_for(assignment: Game, job: Job[Script]) -> Examiner[TicTacToeRules, Any]:
     launcher = Launcher(job, assignment.rules)
-    found = calibrate(launcher, assignment.rules)
+    try:
+        instructions = read_instructions(job.settings, assignment.rules)
+    except UsageError as error:
+        return UnplayableExaminer(assignment, launcher, error.message)
+    found = calibrate(launcher, assignment.rules, instructions)
     if isinstance(found, Probe):
         return UnplayableExaminer(assignment, launcher, found)
+    launcher.forget_hangs()
     return TicTacToeExaminer(assignment, launcher, found)
 
 
@@ -45,7 +59,7 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
 
     def __init__(self, assignment: Game, launcher: Launcher, calibration: Calibration) -> None:
         super().__init__(assignment, launcher.job)
-        self.launcher, self.calibration = launcher, calibration
+        self.launcher, self.calibration, self.convention = launcher, calibration, calibration.convention
         self.runner = GameRunner(launcher, calibration, self.rules)
         self.games: list[PlayedGame] = []
         self._judge: ProgramJudge
@@ -56,8 +70,10 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
         job, rules = self.job, self.rules
         # A deck that sets its own rulings shows another game than the one that this program plays.
         decks = [d for d in job.decks if all(getattr(rules, name) == each for name, each in d.rules.items())]
-        planned = computer_plans if rules.computer_opponent else two_player_scripts
-        return [*planned(rules, job.seed, job.thorough), *decks]
+        if rules.computer_opponent:
+            return [*computer_plans(rules, job.seed, job.thorough), *decks]
+        scripts = two_player_scripts(rules, job.seed, job.thorough)
+        return [*(map(transposed, scripts) if self.convention.orientation.swapped else scripts), *decks]
 
     def judge(self, cases: Sequence[GamePlan]) -> list[MoveCheck]:
         """The first call's games teach the program's wording, by which all later ones are read."""
@@ -65,11 +81,22 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
             return [check for plan in cases for check in self._judge.checks_of(self.runner.play(plan))]
         self._play_all(cases)
         self._judge = ProgramJudge(self.games, self.calibration, self.rules)
-        self._checks = [*self._judge.checks, *self._starter_checks()]
-        if departure(self.calibration):
-            game = self.runner.play(Script(format=1, starter=self.games[0].starter, moves=("2 1",)))
-            self._checks.append(MoveCheck.at("input.coordinates", game, 1, "other_convention"))
+        example = Script(format=1, starter=self.games[0].starter, moves=("2 1", "2 2"))
+        self._checks = [*self._judge.checks, *self._starter_checks(), *self._convention_checks(example)]
         return self._checks
+
+    def _convention_checks(self, script: Script, game: PlayedGame | None = None) -> Iterator[MoveCheck]:
+        """What calibration found, shown in the game of a script."""
+        faults: dict[Fault, object] = {
+            "other_convention": departure(self.convention),
+            "first_move_ignored": self.convention.ignores_first_move,
+        }
+        for fault in filter(faults.get, faults):
+            game = game or self.runner.play(script)
+            yield MoveCheck.at("input.coordinates", game, min(1, len(game.steps) - 1), fault)
+        if self.convention.asks_for_mark and not self.rules.computer_opponent:
+            checks = self._judge.checks_of(self.runner.play(script, repeats_mark=True))
+            yield from (check for check in checks if check.fault == "same_player")
 
     def _play_all(self, plans: Sequence[GamePlan]) -> None:
         self.games += self.runner.find_starters()
@@ -91,8 +118,10 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
             yield MoveCheck.at("turns.starter", game, first, None if varies else "same_starter")
 
     def attribute(self, evidence: list[Evidence]) -> Iterator[Evidence]:
-        checks, self._line_mistake = charged_once(self._checks, self.rules)
+        checks, self._line_mistake = charged_once(self._checks, self.rules, self.convention.orientation)
         yield from checks
+        if departure(self.convention):  # no move was typed as the rule asks
+            yield Blocked("input.coordinates")
         judged = {check.item for check in checks}
         for item in (item for item in self.items if item not in judged):
             if self.launcher.exhausted:
@@ -102,12 +131,12 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
 
     def _is_out_of_reach(self, item: str, checks: Sequence[MoveCheck]) -> bool:
         """What no play can bring about is not held against a program that plays whole games correctly."""
-        if not (item.startswith(MAY_BE_OUT_OF_REACH) and any(each.wins for each in self._judge.judgements)):
+        if not (item.startswith(MAY_BE_OUT_OF_REACH) and any(c.right and c.observed for c in checks)):
             return False
         if self.rules.computer_opponent:
             return True
         derailed = any(
-            check.fault not in (None, "same_starter", "other_convention")
+            check.fault not in (None, "same_starter", "other_convention", "first_move_ignored")
             and not check.item.startswith("screen.")
             for check in checks
         )
@@ -118,7 +147,7 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
         )
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
-        others = other_mistakes(cast(Sequence[MoveCheck], wrong), self.calibration, self._judge.text)
+        others = other_mistakes(cast(Sequence[MoveCheck], wrong), self.convention, self._judge.text, self.rules)
         return [*filter(None, [self._line_mistake]), *others]
 
     def count_cases(self, planned: Sequence[GamePlan]) -> int:
@@ -128,16 +157,16 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
         """Games with refusals are short already, a hang is costly, and a computer's moves must stay."""
         assert isinstance(check, MoveCheck)
         costly = is_runaway(check.step.outcome) or self.launcher.exhausted
-        if check.refusals or costly or self.rules.computer_opponent:
+        if check.refusals or check.item == "turns.alternate" or costly or self.rules.computer_opponent:
             return ()
         return shorter(check.script, self.rules)
 
     def explain(self, check: Check) -> Finding:
         assert isinstance(check, MoveCheck)
-        return explain.finding(check, self.crash(check), self.calibration, self.rules)
+        return explain.finding(check, self.crash(check), self.convention, self.rules)
 
     def deck(self, check: Check) -> Script:
-        return cast(MoveCheck, check).script
+        return structs.replace(cast(MoveCheck, check).script, how_to_play=how_to_play(self.job.settings))
 
     def rerun(self, check: Check, program: Program) -> str:
         runner = GameRunner(
@@ -153,18 +182,21 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
 
     def replay(self, deck: Script) -> Replay:
         game = self.runner.play(deck)
-        own = self._judge.checks_of(game)
-        if departure(self.calibration) and len(game.steps) > 1:
-            own.append(MoveCheck.at("input.coordinates", game, 1, "other_convention"))
+        own = [*self._judge.checks_of(game), *self._convention_checks(deck, game)]
+        games = {id(check.game) for check in own} | {id(game)}
         if deck.starter not in self.runner.coins and not self.rules.computer_opponent:
             own.append(MoveCheck.at("turns.starter", game, min(1, len(game.steps) - 1), "same_starter"))
-        charged, _ = charged_once([*self._checks, *own], self.rules)
-        wrong = [check for check in charged if check.game is game and check.fault]
-        notes = [(check.index, explain.summary(check, self.crash(check), self.rules)) for check in wrong]
+        charged, _ = charged_once([*self._checks, *own], self.rules, self.convention.orientation)
+        wrong = [check for check in charged if id(check.game) in games and check.fault]
+        notes = [(check.index, explain.summary(check, self.crash(check), self.convention, self.rules)) for check in wrong]
         return Replay(explain.annotated(game, len(deck.moves), notes), wrong)
 
     def flags(self, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:
         yield from explain.reading_doubts(self._judge, verdicts)
+        derailed = (c.item for c in self._checks if c.fault == "derailed" and verdicts[c.item].outcome == "failed")
+        if departure(self.convention) and any(derailed):
+            text = msg("After a refused entry, the grader may not have typed what this program expects.")
+            yield Flag("review", "refusal_unread", text)
         if not self.launcher.ends_at_end_of_input():
             text = msg(
                 "The program never ends once its input has ended (Ctrl-D). Check for that when a read fails."
@@ -184,27 +216,63 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
 
 
 class UnplayableExaminer(Examiner[TicTacToeRules, Script]):
-    """For a program whose board was never found. Its one case is the probe that kept to the handout."""
+    """For a program whose board was never found, or for which a TA's settings make no sense.
 
-    def __init__(self, assignment: Game, launcher: Launcher, probe: Probe) -> None:
+    It gets a score only if it is sure to be at fault. The one case is then the probe that shows it.
+    """
+
+    def __init__(self, assignment: Game, launcher: Launcher, why: Probe | Message) -> None:
         super().__init__(assignment, launcher.job)
-        self.launcher, self.probe = launcher, probe
-        self.entries = tuple(map(self.rules.entry, probe.cells))[: len(probe.frames) - 1]
-        self.screens = Listing(
-            msg("Your screens, with what was typed"), explain.probe_text(probe, self.rules)
-        )
-        self.unread = msg("The board could not be found on the screen, so a person has to play this program.")
+        self.launcher, self.why = launcher, why
+
+    @property
+    def probe(self) -> Probe:
+        return cast(Probe, self.why)
+
+    @property
+    def screens(self) -> Listing:
+        text = explain.probe_text(self.why) if isinstance(self.why, Probe) else ""
+        return Listing(msg("Your screens, with what was typed"), text)
+
+    def calibrate(self) -> Examination | None:
+        if isinstance(self.why, Message):
+            return self._undecided(self.why, ())
+        if self._is_at_fault():
+            return None
+        cause = msg("The grader could not find out how to play this program, so a TA has to say how.")
+        if how_to_play(self.job.settings):
+            cause = msg("No board was found when the program was played as the TA's settings say.")
+        if not self.probe.outcome:
+            return self._undecided(cause, (self.screens,))
+        check = self._failure()
+        finding = with_crash(self.explain(check), self.crash(check))
+        return self._undecided(joined([finding.summary, cause], " "), finding.exhibits)
+
+    def _undecided(self, cause: Message, exhibits: tuple[Exhibit, ...]) -> Examination:
+        verdicts = dict.fromkeys(self.items, Verdict("blocked", cause=cause))
+        return Examination(self.launcher.runs, verdicts, (), exhibits, undecided=cause)
+
+    def _is_at_fault(self) -> bool:
+        """Whether it stopped before any guess about its input, or after a move that it understood."""
+        probe = self.probe
+        if not (probe.outcome and probe.typed) or how_to_play(self.job.settings):
+            return probe.outcome is not None and (not probe.reads_input or bool(probe.typed))
+        first, last = (explain.marks_drawn(probe.frames[at], self.rules) for at in (0, -1))
+        return self._announces_win() or last > first
 
     def cases(self) -> Sequence[Script]:
-        return [Script(format=1, moves=self.entries)]
+        moves = tuple(map(self.rules.entry, self.probe.cells))[: len(self.probe.typed)]
+        return [Script(format=1, moves=moves, how_to_play=how_to_play(self.job.settings))]
 
     def judge(self, cases: Sequence[Script]) -> Iterator[Evidence]:
-        outcome = self.probe.outcome
-        cause = msg("No game could be played far enough to show this.") if outcome else self.unread
+        cause = msg("No game could be played far enough to show this.")
         yield from (Blocked(item, cause) for item in self.items)
-        if outcome:
-            item = "win.near_miss" if self._announces_win() else "screen.board"
-            yield Check(item, False, cases[0], size=len(self.entries), crash_report=crash_report(outcome))
+        yield self._failure()
+
+    def _failure(self) -> Check:
+        item = "win.near_miss" if self._announces_win() else "screen.board"
+        report = crash_report(self.probe.outcome)
+        return Check(item, False, self.cases()[0], size=len(self.probe.typed), crash_report=report)
 
     def _announces_win(self) -> bool:
         news = set(self.probe.frames[-1].lines) - set(self.probe.frames[0].lines)
@@ -220,24 +288,21 @@ class UnplayableExaminer(Examiner[TicTacToeRules, Script]):
     def explain(self, check: Check) -> Finding:
         if check.item == "win.near_miss":
             return Finding(msg("A win is announced, but nobody has a line."), (self.screens,))
-        last = self.entries[-1] if self.entries else None
+        last = self.probe.typed[-1] if self.probe.typed else None
         return Finding(explain.breakdown(last, self.probe.outcome, self.crash(check)), (self.screens,))
 
     def rerun(self, check: Check, program: Program) -> str:
-        launcher = Launcher(replace(self.job, program=program), self.rules)
-        return crash_report(self.probe.repeated(launcher, self.rules).outcome) or ""
+        launcher, probe = Launcher(replace(self.job, program=program), self.rules), self.probe
+        vocabulary = read_instructions(self.job.settings, self.rules).vocabularies[0]
+        again = run_probe(launcher, probe.convention, probe.cells, probe.coin, self.rules, vocabulary)
+        return crash_report(again.outcome) or ""
 
     def flags(self, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:
-        if self.probe.outcome is None:
-            yield Flag("review", "screen_unread", self.unread)
-        elif self.probe.reads_input:  # it may have wanted something else than a move
+        if self.probe.reads_input:
             text = msg("The program stopped within the first moves, so nothing else could be tried.")
             yield Flag("review", "screen_unread", text)
-
-    def exhibits(self) -> Iterable[Exhibit]:
-        return () if self.probe.outcome else (self.screens,)
 
     def replay(self, deck: Script) -> Replay:
         label = msg("No board was found on your screen. These are a sample game and your first screens")
         diff = Diff(label, transcript(deck.moves, deck.starter, self.rules), self.screens.text)
-        return Replay(diff, [each for each in self.judge([deck]) if isinstance(each, Check)])
+        return Replay(diff, [self._failure()] if isinstance(self.why, Probe) and self._is_at_fault() else [])

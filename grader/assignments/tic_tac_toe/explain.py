@@ -3,6 +3,9 @@
 import signal
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from grader.assignments.tic_tac_toe.screen.text import Vocabulary
+from reference.tic_tac_toe.rules import MARKS
+from grader.assignments.tic_tac_toe.play.conventions import Convention
 from grader.assignments.tic_tac_toe.decks import TicTacToeRules
 from grader.assignments.tic_tac_toe.judge.moves import Fault, MoveCheck
 from grader.assignments.tic_tac_toe.judge.program import ProgramJudge
@@ -35,13 +38,13 @@ def screen_text(frame: Frame) -> str:
 def conversation(steps: Iterable[Exchange]) -> str:
     """Each screen, with what was typed after it."""
     return "".join(
-        ("" if step.entry is None else f" ‹{step.entry}›\n") + screen_text(step.frame) for step in steps
+        ("" if step.entry is None else f" ‹{step.typed}›\n") + screen_text(step.frame) for step in steps
     )
 
 
-def finding(check: MoveCheck, crash: Crash | None, calibration: Calibration, rules: Rules) -> Finding:
+def finding(check: MoveCheck, crash: Crash | None, convention: Convention, rules: Rules) -> Finding:
     exhibits: list[Exhibit] = []
-    if moves := check.script.moves:
+    if moves := [step.typed for step in check.game.steps[1 : check.index + 1]]:
         label = (
             msg("Typed, after the computer has started")
             if check.game.starter == "computer"
@@ -50,7 +53,19 @@ def finding(check: MoveCheck, crash: Crash | None, calibration: Calibration, rul
         exhibits += [Listing(label, ", ".join(moves)), *_boards(check, rules)]
     if not crash and (shown := screen_text(check.step.frame)):
         exhibits.append(Listing(msg("Your screen then"), shown))
-    return Finding(summary(check, crash, rules), tuple(exhibits))
+    return Finding(summary(check, crash, convention, rules), tuple(exhibits))
+
+
+def marks_drawn(frame: Frame, rules: TicTacToeRules) -> int:
+    """A count of the marks on lines that hold no other letter, for a board that was never found."""
+    vocabulary = Vocabulary(rules.wording, False, {})
+    letters = ([word for word in vocabulary.words(line) if word.isalpha()] for line in frame.lines)
+    return sum(len(words) for words in letters if {*words} <= {*MARKS})
+
+
+def probe_text(probe: Probe) -> str:
+    typed = ["", *(f" ‹{each}›\n" for each in probe.typed)]
+    return "".join(entry + screen_text(frame) for entry, frame in zip(typed, probe.frames, strict=True))
 
 
 def annotated(game: PlayedGame, moves: int, notes: Sequence[tuple[int, Message]]) -> Diff:
@@ -58,7 +73,7 @@ def annotated(game: PlayedGame, moves: int, notes: Sequence[tuple[int, Message]]
     expected: list[Text] = []
     observed: list[Text] = []
     for index, step in enumerate(game.steps[: max([moves, *(index for index, _ in notes)]) + 1]):
-        lines = [*([f"‹{step.entry}›"] if step.entry else []), *screen_text(step.frame).splitlines()]
+        lines = [*([f"‹{step.typed}›"] if step.entry else []), *screen_text(step.frame).splitlines()]
         expected += lines
         observed += [*lines, *(joined(["✗", note], " ") for at, note in notes if at == index)]
     label = min(notes, key=lambda note: note[0])[1] if notes else msg("Your screens, with what was typed")
@@ -76,7 +91,7 @@ def reading_doubts(judge: ProgramJudge, verdicts: Mapping[str, Verdict]) -> Iter
     if unread := next((each for each in judge.judgements if each.unread is not None), None):
         text = msg(
             "After the moves {moves} the board could not be read, so that game was left out.",
-            moves=", ".join(unread.game.script(unread.unread or 0).moves),
+            moves=", ".join(step.typed for step in unread.game.steps[1 : (unread.unread or 0) + 1]),
         )
         yield Flag("review", "board_unread", text)
     if judge.strange_ending:
@@ -113,19 +128,24 @@ def _board(label: Message, board: str, marked: Iterable[int], rules: Rules) -> B
     return Board(label, rules.rows(board), tuple(places))
 
 
-def summary(check: MoveCheck, crash: Crash | None, rules: Rules) -> Message:
+def summary(check: MoveCheck, crash: Crash | None, convention: Convention, rules: Rules) -> Message:
     assert check.fault
     step = check.step
     if check.fault == "broke":
-        return breakdown(step.entry, step.outcome, crash)
-    entry, number = step.entry or "", marks_on(step.after) + 1
-    refused = check.refusals[-1].entry or "" if check.refusals else ""
+        return breakdown(step.entry and step.typed, step.outcome, crash)
+    entry, number = step.typed, marks_on(step.after) + 1
+    refused = check.refusals[-1].typed if check.refusals else ""
     mark = "" if step.last_cell is None else step.after[step.last_cell]
-    reply = "" if step.reply is None else rules.entry(step.reply)
+    reply = "" if step.reply is None else " ".join(convention.lines(rules.entry(step.reply), rules))
     summaries: dict[Fault, Message] = {
         "no_board": msg("No board is shown before the first move."),
         "wrong_board": msg("The board on the screen is not the one that the moves have made."),
-        "other_convention": msg("`2 1` must mark the second column of the first row, and it does not."),
+        "other_convention": msg(
+            "The move `{wanted}` has to be typed as `{entry}`. The other rules were judged in your program's terms.",
+            wanted=step.entry or "",
+            entry=entry,
+        ),
+        "first_move_ignored": msg("The first move is read and ignored, so that it has to be typed twice."),
         "same_starter": msg(
             "{mark} starts every game, whatever the random number is.", mark=check.game.starter
         ),
@@ -196,6 +216,3 @@ def _how(outcome: Outcome | None, crash: Crash | None) -> Message:
     return msg("ends with the game unfinished")
 
 
-def probe_text(probe: Probe, rules: TicTacToeRules) -> str:
-    typed = ["", *(f" ‹{rules.entry(cell)}›\n" for cell in probe.cells)]
-    return "".join(entry + screen_text(frame) for entry, frame in zip(typed, probe.frames, strict=False))

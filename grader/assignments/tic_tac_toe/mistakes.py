@@ -4,6 +4,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import product
 from typing import cast
 
+from grader.model.findings import Verdict
+from reference.tic_tac_toe.rules import SHORTEST_LINE
+from grader.assignments.tic_tac_toe.play.conventions import APART, ON_ONE_LINE, Convention
+from grader.assignments.tic_tac_toe.play.games import Exchange
+from grader.assignments.tic_tac_toe.screen.grid import Orientation
+from grader.judging.checks import Check
+from reference.tic_tac_toe.game import numbers_in
+from reference.tic_tac_toe.rules import placed
 from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS, Fault, MoveCheck
 from grader.assignments.tic_tac_toe.judge.text import TextJudge
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
@@ -12,6 +20,8 @@ from grader.model.messages import Message, msg
 from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, lines
 
 Test = Callable[[str, int], bool]
+
+SHORTER_LINE = msg("Too few marks in a row are taken for a line.")
 
 
 def _wins_if(item: str, message: Message, wins: Test) -> Misconception:
@@ -22,16 +32,16 @@ def _any_of(groups: Collection[Sequence[int]]) -> Test:
     return lambda board, cell: any(all(board[each] == board[cell] for each in group) for group in groups)
 
 
-def line_mistakes(rules: Rules) -> Iterator[Misconception]:
+def line_mistakes(rules: Rules, orientation: Orientation) -> Iterator[Misconception]:
     """Wrong ways to look for a line, the likeliest first."""
-    yield from _lines_left_out(rules)
+    yield from _lines_left_out(rules, orientation)
     yield from _wrong_conditions(rules)
     if rules.board_size == 3:
         yield from _slips(rules)
         yield from _slips_in_a_loop(rules)
 
 
-def _lines_left_out(rules: Rules) -> Iterator[Misconception]:
+def _lines_left_out(rules: Rules, orientation: Orientation) -> Iterator[Misconception]:
     left_out = {
         ("row",): msg("Rows are not checked."),
         ("column",): msg("Columns are not checked."),
@@ -43,8 +53,13 @@ def _lines_left_out(rules: Rules) -> Iterator[Misconception]:
         kept = [line.cells for line in rules.lines if line.direction not in directions]
         yield _wins_if(LINE_ITEMS[directions[0]], message, _any_of(kept))
     edges = {
-        1: msg("A loop starts one step late, so lines in the first row or column are missed."),
-        rules.board_size: msg("A loop stops one step early, so lines in the last row or column are missed."),
+        0: msg("A loop starts one step late, so lines in the first row or column are missed."),
+        rules.board_size - 1: msg("A loop stops one step early, so lines in the last row or column are missed."),
+    }
+    # First and last are as the program counts, from 0.
+    size, unswapped = rules.board_size, orientation._replace(swapped=False)
+    counted = {
+        line: [unswapped.typed(cell % size, cell // size, size - 1) for cell in line.cells] for line in rules.lines
     }
     groups = (("row",), ("column",), ("row", "column"), ("diagonal",), ("antidiagonal",), tuple(LINE_ITEMS))
     for edge, message in edges.items():
@@ -53,14 +68,14 @@ def _lines_left_out(rules: Rules) -> Iterator[Misconception]:
                 kept = [
                     line.cells
                     for line in rules.lines
-                    if line.direction not in directions or not _touches(line.cells, edge, axis, rules)
+                    if line.direction not in directions or not _touches(counted[line], edge, axis)
                 ]
                 yield _wins_if(LINE_ITEMS[directions[0]], message, _any_of(kept))
 
 
-def _touches(cells: Sequence[int], edge: int, axis: int | None, rules: Rules) -> bool:
+def _touches(places: Sequence[tuple[int, int]], edge: int, axis: int | None) -> bool:
     """Whether a line reaches the edge on one axis, or with no axis, lies along either edge."""
-    on_edge = [[rules.coordinates(cell)[each] == edge for cell in cells] for each in (0, 1)]
+    on_edge = [[place[each] == edge for place in places] for each in (0, 1)]
     return any(map(all, on_edge)) if axis is None else any(on_edge[axis])
 
 
@@ -82,7 +97,7 @@ def _wrong_conditions(rules: Rules) -> Iterator[Misconception]:
     )
     for shorter in range(2, length):
         short = [line.cells for line in lines(size, shorter)]
-        yield _wins_if("win.near_miss", msg("Too few marks in a row are taken for a line."), _any_of(short))
+        yield _wins_if("win.near_miss", SHORTER_LINE, _any_of(short))
     for steps in ((1,), (size + 1,), (size - 1,), (size + 1, size - 1), (1, size + 1, size - 1)):
         runs = [range(start, start + step * length, step) for step in steps for start in range(size**2)]
         yield _wins_if(
@@ -148,6 +163,12 @@ def _slips_in_a_loop(rules: Rules) -> Iterator[Misconception]:
             yield _wins_if(LINE_ITEMS[direction], message, _any_of([*rest, *slipped]))
 
 
+def rulings_behind(verdict: Verdict, rules: Rules) -> tuple[str, ...]:
+    """Those of which another value would explain the failures."""
+    is_shorter = any(finding.mistake == SHORTER_LINE for finding in verdict.findings)
+    return ("line_length",) if is_shorter and rules.line_length > SHORTEST_LINE else ()
+
+
 EMPTY_CELLS_WIN = Pattern(
     ("win.near_miss",),
     msg("Empty cells are equal too, and are taken for a line."),
@@ -155,48 +176,81 @@ EMPTY_CELLS_WIN = Pattern(
 )
 
 
+
+
+
+
+
+
+
+
 def other_mistakes(
-    wrong: Sequence[MoveCheck], calibration: Calibration, text: TextJudge
+    wrong: Sequence[MoveCheck], convention: Convention, text: TextJudge, rules: Rules
 ) -> Iterator[Pattern]:
     """Those that are known by the way in which an item's checks fail."""
-    if how := departure(calibration):
+    if how := departure(convention):
         yield _shown_by("input.coordinates", how, lambda check: True)
-    yield from _input_mistakes({check.fault for check in wrong if check.item == "input.taken"})
-    if text.counts_from_zero:
-        yield _shown_by("screen.move_number", msg("The moves are counted from 0."), lambda check: True)
+    yield _fails_as("input.coordinates", "first_move_ignored", msg("One read too many comes before the game's loop."))
+    yield from _range_mistakes([check for check in wrong if check.item == "input.range"], rules)
+    yield from _refusal_mistakes({check.fault for check in wrong if check.item == "input.taken"})
+    yield from _screen_mistakes(text)
+    yield from _result_mistakes()
+    yield _fails_as("turns.starter", "same_starter", msg("The starter does not depend on the random number."))
+    if convention.asks_for_mark:
+        yield _fails_as("turns.alternate", "same_player", msg("The mark that is typed is not checked."))
+    yield _always("turns.alternate", "same_player", msg("The turn never passes to the other player."))
+
+    def blocked_instead(check: MoveCheck) -> bool:
+        step = check.step
+        return step.reply is not None and bool(
+            rules.completed(placed(step.after, step.reply, step.mark or "X"), step.reply)
+        )
+
     yield _shown_by(
-        "screen.move_number",
-        msg("The move number goes up before the entry has been checked."),
-        lambda check: check.fault == "wrong_number" and check.refusals,
-    )
-    yield Pattern(
-        ("result.winner",),
-        msg("The turn passes to the other player before the winner is announced."),
-        lambda check: check.kind == "wrong_winner" if check.item == "result.winner" else None,
-    )
-    yield _shown_by(
-        "result.ends",
-        msg("The turn passes to the other player before the board is checked for a line."),
-        lambda check: check.fault == "late_win",
+        "computer.takes_win", msg("The computer blocks before it looks for a win of its own."), blocked_instead
     )
 
 
 def _shown_by(item: str, message: Message, test: Callable[[MoveCheck], object]) -> Pattern:
     """A mistake that is named if every fault of the item passes the test."""
-    return Pattern(
-        (item,), message, lambda check: None if check.right else bool(test(cast(MoveCheck, check)))
-    )
+    return Pattern((item,), message, lambda check: None if check.right else bool(test(cast(MoveCheck, check))))
 
 
-def _input_mistakes(faults_on_taken_cells: Collection[Fault | None]) -> Iterator[Pattern]:
-    def entries(check: MoveCheck) -> list[str]:
-        return [step.entry or "" for step in check.refusals if f"input.{step.meaning}" == check.item]
+def _fails_as(item: str, fault: Fault, message: Message) -> Pattern:
+    return _shown_by(item, message, lambda check: check.fault == fault)
 
-    yield _shown_by(
-        "input.range",
-        msg("Numbers that are too small are not refused."),
-        lambda check: all("-1" in entry or "0" in entry.split() for entry in entries(check)),
-    )
+
+def _always(item: str, fault: Fault, message: Message) -> Pattern:
+    """One that any right answer of the item rules out."""
+    return Pattern((item,), message, lambda check: check.kind == fault if check.item == item else None)
+
+
+def _refused_entries(check: MoveCheck) -> list[Exchange]:
+    return [step for step in check.refusals if f"input.{step.meaning}" == check.item]
+
+
+def _range_mistakes(wrong: Sequence[MoveCheck], rules: Rules) -> Iterator[Pattern]:
+    size = rules.board_size
+    entries = (step.entry or "" for check in wrong for step in _refused_entries(check))
+    outside = {number for entry in entries for number in numbers_in(entry) or () if not 1 <= number <= size}
+    if not outside:
+        return
+    if max(outside) < 1:
+        message = msg("Numbers that are too small are not refused.")
+    elif outside == {size + 1}:
+        message = msg("The upper bound is one too high.")
+    elif outside <= {12, 23}:
+        message = msg("The test is for a piece of a string such as `123`, which `12` and `23` pass too.")
+    elif min(outside) > size:
+        message = msg("Numbers that are too large are not refused.")
+    elif any(check.fault == "accepted" or check.crash_report for check in wrong):
+        message = msg("The numbers are used before their range has been checked.")
+    else:
+        return
+    yield _shown_by("input.range", message, lambda check: True)
+
+
+def _refusal_mistakes(faults_on_taken_cells: Collection[Fault | None]) -> Iterator[Pattern]:
     yield _shown_by(
         "input.text",
         msg("Text leaves the input stream failed, or stays in it. Clear the error, then discard the line."),
@@ -210,7 +264,8 @@ def _input_mistakes(faults_on_taken_cells: Collection[Fault | None]) -> Iterator
     yield _shown_by(
         "input.text",
         msg("The rest of a refused line is not discarded, and is read as the next move."),
-        lambda check: check.fault == "derailed" and all(entry[-1:].isdigit() for entry in entries(check)),
+        lambda check: check.fault == "derailed"
+        and all(step.typed[-1:].isdigit() for step in _refused_entries(check)),
     )
     yield _shown_by(
         "input.same_turn",
@@ -223,21 +278,74 @@ def _input_mistakes(faults_on_taken_cells: Collection[Fault | None]) -> Iterator
             msg("A cell is written to without checking that it is free."),
             lambda check: check.fault in ("accepted", "turn_lost"),
         )
+    for item in ("input.text", "input.range", "input.taken"):
+        yield _fails_as(item, "turn_lost", msg("Such an entry marks no cell, but the turn passes all the same."))
 
 
-def departure(calibration: Calibration) -> Message | None:
-    """How a program's way of naming cells differs from the rule's."""
-    convention, orientation = calibration.convention, calibration.grid.orientation
-    if convention.typing in ("comma", "joined"):
-        return msg("The two numbers can't be typed with a space between them.")
-    if convention.typing == "number":
-        return msg("A cell is chosen by one number, and not by its column and row.")
-    if convention.origin == 0 or orientation == "shifted":
-        return msg(
-            "Columns and rows are counted from 0: the numbers are used as indices without subtracting 1."
-        )
-    if orientation.startswith("swapped"):
+def _screen_mistakes(text: TextJudge) -> Iterator[Pattern]:
+    yield _fails_as("screen.board", "no_board", msg("The board is drawn after each move, and not before it."))
+    if text.counts_from_zero:
+        yield _shown_by("screen.move_number", msg("The moves are counted from 0."), lambda check: True)
+    if text.numbers_stand_still:
+        yield _fails_as("screen.move_number", "no_number", msg("The move number is not printed, or never goes up."))
+    yield _shown_by(
+        "screen.move_number",
+        msg("The move number goes up before the entry has been checked."),
+        lambda check: check.fault == "wrong_number" and check.refusals,
+    )
+    if text.same_words_for_both:
+        yield _fails_as("screen.turn", "no_turn", msg("Both players are asked in the same words."))
+    yield _always("screen.turn", "wrong_turn", msg("The two players' names are exchanged where a move is asked for."))
+
+
+def _result_mistakes() -> Iterator[Pattern]:
+    def names_only(mark: str) -> Callable[[Check], bool | None]:
+        def fits(check: Check) -> bool | None:
+            step = cast(MoveCheck, check).step
+            fault = None if step.after[step.last_cell or 0] == mark else "wrong_winner"
+            return check.kind == fault if check.item == "result.winner" else None
+
+        return fits
+
+    winner, draw, ends = "result.winner", "result.draw", "result.ends"
+    yield _always(winner, "wrong_winner", msg("The turn passes to the other player before the winner is announced."))
+    for mark in MARKS:
+        yield Pattern((winner,), msg("The same player is named, whoever wins."), names_only(mark))
+    yield _always(winner, "no_winner", msg("One announcement serves for both players."))
+    for item in (winner, draw):
+        yield _always(item, "no_result", msg("The game's loop is left without printing the result."))
+    for item in (winner, "win.last_move"):
+        yield _fails_as(item, "two_results", msg("A draw is announced without checking that nobody has won."))
+    yield _always(draw, "missed_draw", msg("The check for a full board is missing, or is never true."))
+    yield _always(draw, "wrong_result", msg("Whatever ends the game is announced as a win."))
+    yield _shown_by(
+        draw,
+        msg("The game's loop stops one move short of a full board."),
+        lambda check: check.fault == "early_draw" and check.step.after.count(EMPTY) == 1,
+    )
+    yield _fails_as(ends, "late_win", msg("The turn passes to the other player before the board is checked for a line."))
+    yield _fails_as(ends, "goes_on", msg("The game's loop is not left once the result has been announced."))
+
+
+def departure(convention: Convention) -> Message | None:
+    """How a program's way of taking moves differs from the handout's. Row 1 may be the bottom one."""
+    orientation, firsts = convention.orientation, {names[0] for names in convention.names}
+    if len(convention.names) == 1:
+        if firsts <= {"0", "1"}:
+            return msg("A cell is chosen by one number, and not by its column and row.")
+        return msg("A cell is chosen by its name, and not by its column and row.")
+    if not firsts <= {"0", "1"}:
+        return msg("Columns or rows are named by letters, and not by numbers.")
+    if "0" in firsts and orientation.swapped:
+        return msg("The row comes first, and both are counted from 0. The cell is `board[y - 1][x - 1]`.")
+    if "0" in firsts or orientation.shifted:
+        return msg("Columns and rows are counted from 0: the numbers are used as indices without subtracting 1.")
+    if orientation.swapped:
         return msg("The first number is taken for the row. The cell is `board[y - 1][x - 1]`.")
-    if orientation in ("mirrored", "turned"):
+    if orientation.from_right:
         return msg("Columns are counted from the right.")
+    if convention.asks_for_mark:
+        return msg("The mark has to be typed with each move, though the program knows whose turn it is.")
+    if convention.move not in (APART, ON_ONE_LINE):
+        return msg("The two numbers can't be typed with a space between them.")
     return None

@@ -21,6 +21,7 @@ Fault = Literal[
     "no_board",
     "wrong_board",
     "other_convention",
+    "first_move_ignored",
     "not_played",
     "not_drawn",
     "misplaced",

@@ -1,8 +1,12 @@
 """Judges all of a program's games together, and charges each fault to the one item that it belongs to."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from grader.assignments.tic_tac_toe.screen.grid import Orientation
+from grader.assignments.tic_tac_toe.play.games import Exchange
+from reference.tic_tac_toe.game import numbers_in
+from reference.tic_tac_toe.rules import marks_on
 from grader.assignments.tic_tac_toe.judge.moves import (
     LINE_ITEMS,
     Judgement,
@@ -59,7 +63,7 @@ REFUSAL_ITEMS = ("input.text", "input.range", "input.taken")
 _ASTRAY = ("not_played", "not_drawn", "misplaced")
 
 
-def charged_once(checks: Sequence[MoveCheck], rules: Rules) -> tuple[list[MoveCheck], Mistake | None]:
+def charged_once(checks: Sequence[MoveCheck], rules: Rules, orientation: Orientation) -> tuple[list[MoveCheck], Mistake | None]:
     """Each fault under the item that it belongs to, and the mistake that explains the wrong wins."""
     faults = {check.fault for check in checks}
     if "same_player" in faults:  # whose turn it was after a refusal can't be told
@@ -76,21 +80,64 @@ def charged_once(checks: Sequence[MoveCheck], rules: Rules) -> tuple[list[MoveCh
     if faults & {"wrong_board", *_ASTRAY}:  # the move after a refusal might have gone astray anyway
         checks = [check for check in checks if check.fault != "derailed"]
     checks = list(_lost_turns(checks))
-    mistake = _line_mistake(checks, rules)
+    mistake = _line_mistake(checks, rules, orientation)
     checks = list(_wins(checks, mistake))
-    winners = {check.step.after[check.step.last_cell or 0]: check for check in _wins_seen(checks)}
-    if len(winners) == len(MARKS):
-        checks += [check.moved_to("win.both_players") for check in winners.values()]
-    # A program that never ends a game is not thereby right about near-misses and draws.
-    unproven = () if winners else ("win.near_miss", "result.draw", "result.ends")
-    return [check for check in checks if check.fault or check.item not in unproven], mistake
+    checks = _proven(checks)
+    for check in checks:
+        check.situation = _situation(check, rules)
+    return checks, mistake
 
 
-def _line_mistake(checks: Sequence[MoveCheck], rules: Rules) -> Mistake | None:
+def _proven(checks: list[MoveCheck]) -> list[MoveCheck]:
+    """Without the right answers that a program which looks for no line gives too.
+
+    That one never ends a game, or ends each after the same number of moves.
+    """
+    went_on = {marks_on(check.step.after) for check in checks if check.right and check.observed is False}
+    wins = _wins_seen(checks)
+    if not any(marks_on(check.step.after) in went_on for check in wins):
+        return [check for check in checks if check.fault or not check.item.startswith(("win.", "result."))]
+    winners = {check.step.after[check.step.last_cell or 0]: check for check in wins}
+    if len(winners) == len(MARKS) or any(check.item == "win.both_players" for check in checks):
+        return [*checks, *(replace(check, item="win.both_players") for check in winners.values())]
+    return checks
+
+
+def _situation(check: MoveCheck, rules: Rules) -> Hashable:
+    """The parts of an item, for partial credit."""
+    step, item = check.step, check.item
+    if item in LINE_ITEMS.values() or item == "win.last_move":
+        lines = [] if step.last_cell is None else rules.completed(step.after, step.last_cell)
+        return next((line for line in lines if LINE_ITEMS[line.direction] == item), next(iter(lines), None))
+    if item in ("win.both_players", "result.winner", "turns.alternate", "screen.turn"):
+        return step.after[step.last_cell or 0]
+    if item in (*REFUSAL_ITEMS, "input.same_turn") and check.refusals:
+        return _kind_of_refusal(check.refusals[-1], rules)
+    if item in ("screen.board", "input.coordinates"):
+        return step.cell
+    if item.startswith("result."):
+        return step.result
+    return None if item == "turns.starter" else marks_on(step.after)
+
+
+def _kind_of_refusal(step: Exchange, rules: Rules) -> Hashable:
+    if (numbers := numbers_in(step.entry or "")) is None:
+        return tuple(map(str.isdigit, (step.entry or "").split()))
+    if step.meaning == "taken":
+        return "own mark" if step.before[rules.cell(*numbers)] == step.due else "other mark"
+    return tuple(
+        None if 1 <= number <= rules.board_size else min(number, rules.board_size + 2) for number in numbers
+    )
+
+
+def _line_mistake(checks: Sequence[MoveCheck], rules: Rules, orientation: Orientation) -> Mistake | None:
     wrong = [check for check in checks if check.fault in ("missed_win", "false_win")]
     if not (wrong and any(check.observed for check in checks)):
         return None
-    return Diagnosis(checks).explaining(wrong, line_mistakes(rules))
+    mistake = Diagnosis(checks).explaining(wrong, line_mistakes(rules, orientation))
+    # Where every line wins, the one rule that is broken is that nothing else does.
+    only_false_wins = all(check.fault == "false_win" for check in wrong)
+    return replace(mistake, items=("win.near_miss",)) if mistake and only_false_wins else mistake
 
 
 def _as_missed(check: MoveCheck, rules: Rules) -> MoveCheck:

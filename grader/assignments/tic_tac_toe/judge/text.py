@@ -61,6 +61,11 @@ class TextJudge:
         signs = [] if rules.computer_opponent else find_turn_signs(turns, vocabulary)
         self.sign = next(iter(signs), None)
         self._find_counter(plain, vocabulary)
+        words = [({word for line in text for word in vocabulary.words(line)}, who.mark) for text, who in turns]
+        # Two sets may be the players' numbers.
+        self.numbers_stand_still = len({frozenset(filter(is_number, each)) for each, _ in words}) <= 2
+        said = ({frozenset(each) for each, mark in words if mark == side} for side in MARKS)
+        self.same_words_for_both = not set.isdisjoint(*said)
         # Each name, with the sign that it belongs to and its side there.
         self.names = {
             name: (sign, side)

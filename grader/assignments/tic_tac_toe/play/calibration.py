@@ -1,41 +1,58 @@
-"""Detects how a program takes its moves, and where it draws its board."""
+"""Detects how a program takes its moves, and where it draws its board.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice, product
+A probe types a few moves in one convention, and succeeds if their marks are found on the screen. One that
+fails still shows what the program asks next, and the answers to that become further probes.
+"""
 
-from grader.assignments.tic_tac_toe.decks import TicTacToeRules
-from grader.assignments.tic_tac_toe.play.launcher import COINS, Convention, Launcher, Typing
+import heapq
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, product
+
+from grader.assignments.tic_tac_toe.play.conventions import MARK, Convention, Lines, likely_conventions
+from grader.assignments.tic_tac_toe.play.instructions import Instructions
+from grader.assignments.tic_tac_toe.play.launcher import COINS, Launcher, Typist
 from grader.assignments.tic_tac_toe.screen.display import Frame
-from grader.assignments.tic_tac_toe.screen.grid import Grid, find_grid
-from grader.assignments.tic_tac_toe.screen.text import NAMES, ResultReader, Vocabulary
+from grader.assignments.tic_tac_toe.screen.grid import Grid, find_grid, follows
+from grader.assignments.tic_tac_toe.screen.text import NAMES, ResultReader, Vocabulary, Words
 from grader.sandbox.base import Outcome
+from reference.tic_tac_toe.rules import MARKS, Rules, marks_on, other
 
-# A pause, the players' names, or a menu.
-OPENINGS = (("",), NAMES, ("1",), ("", *NAMES), (*NAMES, ""), ("1", *NAMES), ("2",), ("y",), ("1", ""))
+MOST_PROBES, LONGEST_OPENING, MOST_OFFERED = 160, 8, 6
+# Probes are tried by rising cost. Where a board is shown, each convention costs 1 more than the last.
+CONVENTION_WITHOUT_BOARD, ANSWER_WITHOUT_BOARD, ANSWER_BESIDE_BOARD = 3, 0.5, 3
+SCREEN_SEEN_BEFORE, IGNORED_MOVE, SMALL_MOVES, OTHER_MOVES = 5, 10, 16, 3
 
-Moves = tuple[tuple[int, int], ...]
+_OFFERED = re.compile(
+    r"\w+(?: ?/ ?\w+)+|\w+ (?:or|или|또는) \w+"  # yes/no, X or O
+    r"|(?<!\w)['\"“«`(\[]\w+['\"”»`)\]]"  # 'start', [1]
+    r"|(?m:(?:^|(?<=\s))\w(?=[.):] | - ))"  # 1. Play
+)
+
+Cells = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Probe:
     convention: Convention
-    cells: tuple[int, ...]
+    cells: Cells
+    coin: str
+    typed: tuple[str, ...]  # for each frame but the first
     frames: tuple[Frame, ...]  # the first comes before any move
-    halfway: tuple[Frame, ...]  # between X and Y, where they are typed apart
+    halfway: tuple[Frame, ...]  # between a move's two fields, where they are typed apart
+    questions: tuple[Frame, ...]  # those that `convention.after` answers
     outcome: Outcome | None
     reads_input: bool
-    coin: str
-
-    def repeated(self, launcher: Launcher, rules: TicTacToeRules) -> "Probe":
-        return _try(launcher, self.convention, self.cells, self.coin, rules)
+    opened: bool  # whether the program still ran after the opening
 
 
 class Calibration:
-    """What has been learned of one program."""
+    """What has been learnt of one program."""
 
-    def __init__(self, probe: Probe, grid: Grid, rules: TicTacToeRules) -> None:
-        self.convention, self.grid = probe.convention, grid
+    def __init__(self, probe: Probe, grid: Grid, rules: Rules) -> None:
+        self.convention, self.grid = replace(probe.convention, orientation=grid.orientation), grid
         self.vocabulary = vocabulary = grid.vocabulary
         # No game can have ended this early.
         frames = probe.frames[: 2 if rules.computer_opponent else 3]
@@ -44,6 +61,7 @@ class Calibration:
         self._prompts = {vocabulary.shape(frame.prompt) for frame in frames}
         self._y_words = {vocabulary.words(frame.prompt) for frame in probe.halfway}
         self._y_shapes = {vocabulary.shape(frame.prompt) for frame in probe.halfway} - self._prompts
+        self._questions = {vocabulary.shape(frame.prompt) for frame in probe.questions if not frame.silent}
 
     def asks_for_move(self, frame: Frame) -> bool:
         return self.vocabulary.shape(frame.prompt) in self._prompts
@@ -52,63 +70,225 @@ class Calibration:
         words, shape = self.vocabulary.words(frame.prompt), self.vocabulary.shape(frame.prompt)
         return words in self._y_words or shape in self._y_shapes
 
-
-def calibrate(launcher: Launcher, rules: TicTacToeRules) -> Calibration | Probe:
-    """If no board is found, the trial that kept to the rules."""
-    vocabularies = [Vocabulary(rules.wording), Vocabulary(rules.wording, zero_is_o=True)]
-    probes: list[Probe] = []
-    for convention, moves, coin in _attempts(rules):
-        probe = _try(launcher, convention, tuple(rules.cell(*move) for move in moves), coin, rules)
-        probes.append(probe)
-        if grid := find_grid(probe.frames, probe.cells, rules, vocabularies):
-            return Calibration(probe, grid, rules)
-        if launcher.exhausted or not probe.reads_input:
-            break
-    return next((probe for probe in probes if probe.convention.typing == "line"), probes[0])
+    def asks_about_move(self, frame: Frame) -> bool:
+        """Whether this is the question that follows a move, such as which mark to put there."""
+        return any(self.convention.after) and self.vocabulary.shape(frame.prompt) in self._questions
 
 
-def _attempts(rules: TicTacToeRules) -> Iterator[tuple[Convention, Moves, str]]:
-    last = rules.board_size
-    if rules.computer_opponent:
-        # It may take any cell, so these are short and there are several.
-        openings: list[Moves] = [((1, 2), (last, 1)), ((1, 2), (last, last)), ((last, 2), (1, last))]
-        coins = COINS[:2]
-    else:
-        openings, coins = [((1, 1), (last, last), (2, last)), ((last, 1), (1, last), (1, 2))], COINS[:1]
-    for number, convention in enumerate(_conventions(rules)):
-        for moves, coin in product(
-            openings if number < 2 or rules.computer_opponent else openings[:1], coins
-        ):
-            yield convention, moves, coin
-    # For a program that can't reach its last row or column.
-    for convention in islice(_conventions(rules), 2):
-        yield convention, ((1, 1), (2, 2), (2, 1)), coins[0]
+def calibrate(launcher: Launcher, rules: Rules, instructions: Instructions) -> Calibration | Probe:
+    """If no board is found, the probe that best shows why."""
+    return _Search(launcher, rules, instructions).run()
 
 
-def _conventions(rules: TicTacToeRules) -> Iterator[Convention]:
-    """The likeliest first, and those that the rules allow before those that they don't."""
-    openings = [(*rules.opening, *lines) for lines in ((), *OPENINGS)]
-    # A program that prompts for Y takes a whole line too, but only typing apart keeps in step with it.
-    allowed: tuple[Typing, ...] = ("apart", "line")
-    others: tuple[Typing, ...] = ("comma", "joined", "number")
-    yield from (Convention(typing, 1, opening) for opening in openings for typing in allowed)
-    yield from (Convention(typing, 1, opening, pauses=True) for opening in openings[:3] for typing in allowed)
-    yield from (Convention(typing, 0, opening) for opening in openings[:3] for typing in allowed)
-    yield from (Convention(typing, 1, opening) for opening in openings[:2] for typing in others)
-
-
-def _try(
-    launcher: Launcher, convention: Convention, cells: tuple[int, ...], coin: str, rules: TicTacToeRules
+def run_probe(
+    launcher: Launcher, convention: Convention, cells: Cells, coin: str, rules: Rules, vocabulary: Vocabulary
 ) -> Probe:
     with launcher.session(coin, convention.opening) as session:
-        frames = [session.first_frame]
+        opened, typist = session.outcome is None, Typist(session, vocabulary)
+        frames, typed, keys = [session.first_frame], [], []
         halfway: list[Frame] = []
+        questions: list[Frame] = []
         for cell in cells:
-            *first, last = convention.lines(rules.entry(cell), rules)
-            halfway += map(session.type, first)
-            if session.outcome or any(frame.silent for frame in halfway):
+            if session.outcome:
                 break
-            frames.append(session.type(last) + (session.type("") if convention.pauses else Frame()))
+            typist.answer(convention.before)
+            for line in convention.lines(rules.entry(cell), rules):
+                halfway.append(typist.type(line))
+                keys.append(not session.needed_enter)
+                if halfway[-1].silent and len(convention.move) > 1:  # it reads both fields at one prompt
+                    break
+            frame = halfway.pop()
+            if frame.silent and len(convention.move) > 1 and not convention.after:
+                break
+            for line in convention.after:
+                questions.append(frame)
+                frame += typist.answer([line])
+            frames.append(frame)
+            typed.append(typist.take_typed())
+            typist.mark = typist.mark if rules.computer_opponent else other(typist.mark)
         return Probe(
-            convention, cells, tuple(frames), tuple(halfway), session.outcome, session.reads_input, coin
+            replace(convention, keys=bool(keys) and all(keys)),
+            *(cells, coin, tuple(typed), tuple(frames), tuple(halfway), tuple(questions)),
+            *(session.outcome, session.reads_input, opened),
         )
+
+
+@dataclass(order=True)
+class _Attempt:
+    cost: float
+    number: int
+    convention: Convention = field(compare=False)
+    moves: int = field(compare=False)  # an index into `_Search.moves`
+    # For the first probe after an opening: the question that the opening's last answer was given to.
+    answers: Frame | None = field(compare=False)
+
+
+class _Search:
+    def __init__(self, launcher: Launcher, rules: Rules, instructions: Instructions) -> None:
+        self.launcher, self.rules, self.instructions = launcher, rules, instructions
+        self.vocabularies = instructions.vocabularies
+        self.moves = _probing_moves(rules)
+        self.probes: list[Probe] = []
+        self._waiting: list[_Attempt] = []
+        self._numbers = count()
+        self._seen: Counter[Words] = Counter()  # prompts
+        self._answered: dict[Lines, Words] = {}  # the last question of each opening
+
+    def run(self) -> Calibration | Probe:
+        self._add_opening(0, self.instructions.opening, Frame())
+        unconfirmed = None
+        while self._waiting and len(self.probes) < MOST_PROBES and not self.launcher.exhausted:
+            attempt = heapq.heappop(self._waiting)
+            probe = self._try(attempt.convention, attempt.moves)
+            if grid := self._grid(probe):
+                if self._is_confirmed(probe, grid):
+                    return Calibration(self._with_names(probe, grid, attempt.moves), grid, self.rules)
+                unconfirmed = unconfirmed or Calibration(probe, grid, self.rules)
+            if not probe.reads_input:
+                break
+            if probe.opened and attempt.answers is not None:
+                self._explore(attempt.cost, probe, attempt.answers)
+            if not (probe.outcome or attempt.moves):
+                self._follow_up(attempt.cost, probe)
+        as_told = (probe for probe in self.probes if probe.convention.opening == self.instructions.opening)
+        return unconfirmed or next((each for each in as_told if len(each.convention.move) == 1), self.probes[0])
+
+    def _try(self, convention: Convention, moves: int) -> Probe:
+        cells, coin = self.moves[moves]
+        self.probes.append(run_probe(self.launcher, convention, cells, coin, self.rules, self.vocabularies[0]))
+        return self.probes[-1]
+
+    def _grid(self, probe: Probe) -> Grid | None:
+        grid = find_grid(probe.frames, probe.cells, self.rules, self.vocabularies)
+        return grid if grid and not self._played_unawares(probe, grid) else None
+
+    def _played_unawares(self, probe: Probe, grid: Grid) -> bool:
+        """Whether a guessed answer, or half of a move, was itself taken for a move."""
+        first, *later = (grid.read(frame) for frame in probe.frames)
+        guessed = probe.convention.opening != self.instructions.opening
+        if guessed and first.boards and marks_on(first.boards[-1]) > self.rules.computer_opponent:
+            return True
+        between = (grid.read(frame).board for frame in probe.halfway[1:])
+        return any(
+            shown and marks_on(shown) > marks_on(view.board or "")
+            for shown, view in zip(between, later, strict=False)
+        )
+
+    def _is_confirmed(self, probe: Probe, grid: Grid) -> bool:
+        """A computer's marks can happen to lie where ours were meant to, but not in two different games."""
+        others = (number for number, (cells, _) in enumerate(self.moves[:-1]) if cells != probe.cells)
+        again = (self._try(probe.convention, number) for number in others)
+        return not self.rules.computer_opponent or any(
+            follows(grid, each.frames[1:], each.cells, self.rules) for each in again
+        )
+
+    def _with_names(self, probe: Probe, grid: Grid, moves: int) -> Probe:
+        """A question that took any answer may have asked for a name, which later tells whose turn it is."""
+        for at in range(len(self.instructions.opening), len(probe.convention.opening)):
+            opening = probe.convention.opening
+            unused = [name for name in NAMES if name not in opening[:at]]
+            if opening[at] in NAMES or not unused or probe.convention.ignores_first_move:
+                continue
+            later = (NAMES[1] if line == unused[0] else line for line in opening[at + 1 :])
+            named = self._try(replace(probe.convention, opening=(*opening[:at], unused[0], *later)), moves)
+            shown = any(unused[0] in line for frame in named.frames[1:] for line in frame.lines)
+            if shown and follows(grid, named.frames[1:], named.cells, self.rules):
+                probe = named
+        return probe
+
+    def _add(self, cost: float, convention: Convention, moves: int = 0, answers: Frame | None = None) -> None:
+        heapq.heappush(self._waiting, _Attempt(cost, next(self._numbers), convention, moves, answers))
+
+    def _add_opening(self, cost: float, opening: Lines, question: Frame) -> None:
+        self._answered[opening] = self._shape(question)
+        self._add(cost, replace(self._conventions(Frame())[0], opening=opening), answers=question)
+
+    def _add_with_other_moves(self, cost: float, convention: Convention, first: int = 0) -> None:
+        """A computer may take any cell that a probe needs."""
+        for moves in range(first, len(self.moves) - 1 if self.rules.computer_opponent else 1):
+            self._add(cost + OTHER_MOVES * moves, convention, moves)
+
+    def _conventions(self, frame: Frame) -> Sequence[Convention]:
+        return self.instructions.conventions or likely_conventions(frame.lines, self.rules)
+
+    def _shape(self, frame: Frame) -> Words:
+        return self.vocabularies[0].shape(frame.prompt)
+
+    def _explore(self, cost: float, probe: Probe, question: Frame) -> None:
+        """Plan what to try at the prompt that an opening has led to: each convention, and each answer."""
+        opening, frame = probe.convention.opening, probe.frames[0]
+        if not question.silent and self._shape(frame) == self._shape(question):
+            return  # the answer was refused
+        seen = self._seen[self._shape(frame)]
+        self._seen[self._shape(frame)] += 1
+        # A new question is progress, unless it only follows a refused move.
+        cost = SCREEN_SEEN_BEFORE * seen + (cost if _shows_board(question, self.rules) else 0)
+        has_board = _shows_board(frame, self.rules)
+        for rank, each in enumerate(self._conventions(frame)):
+            convention = replace(each, opening=opening)
+            price = cost + rank * (1 if has_board or rank < 2 else CONVENTION_WITHOUT_BOARD)
+            self._add_with_other_moves(price, convention, first=rank == 0)
+            if rank < 2 and has_board:  # for a program that misdraws a cell, or can't reach its last row
+                self._add(price + OTHER_MOVES, convention, 1)
+                self._add(price + SMALL_MOVES, convention, len(self.moves) - 1)
+            if rank < 6 and has_board and not self.rules.computer_opponent:
+                twice = (*opening, *convention.lines(self.rules.entry(probe.cells[0]), self.rules))
+                self._add(price + IGNORED_MOVE, replace(convention, opening=twice, ignores_first_move=True))
+        if not seen and len(opening) < len(self.instructions.opening) + LONGEST_OPENING:
+            step = ANSWER_BESIDE_BOARD if has_board else ANSWER_WITHOUT_BOARD
+            for rank, lines in enumerate(_opening_answers(frame, opening, self.rules), 1):
+                self._add_opening(cost + rank * step, (*opening, *lines), frame)
+
+    def _follow_up(self, cost: float, probe: Probe) -> None:
+        """A new prompt after the first move may be a question that comes with every move."""
+        convention, (first, *later) = probe.convention, probe.frames
+        if not later or convention.before or convention.ignores_first_move or len(convention.after) > 1:
+            return
+        asked = self._shape(later[0])
+        if asked in map(self._shape, (first, *probe.questions[:1])):
+            return
+        seen = self._seen[(MARK, *asked)]
+        self._seen[(MARK, *asked)] += 1
+        cost += 1 + SCREEN_SEEN_BEFORE * seen
+        *opening, last = convention.opening or ("",)
+        if last and asked == self._answered[convention.opening]:
+            before = (MARK if last in MARKS else last,)
+            self._add_with_other_moves(cost, replace(convention, opening=tuple(opening), before=before))
+        answers = dict.fromkeys(["", MARK, *_offered(Frame((later[0].prompt,)))[:2], "y"])
+        for rank, answer in enumerate(answers):
+            self._add_with_other_moves(cost + rank, replace(convention, after=(*convention.after, answer)))
+
+
+def _probing_moves(rules: Rules) -> list[tuple[Cells, str]]:
+    """With their coins. The first two moves of each differ in row and in column. The last keeps off the edge."""
+    last = rules.board_size
+    moves: list[tuple[tuple[int, int], ...]]
+    if rules.computer_opponent:
+        moves = [((1, 2), (last, 1)), ((1, 2), (last, last)), ((last, 2), (1, last))]
+    else:
+        moves = [((1, 1), (last, last), (2, last)), ((last, 1), (1, last), (1, 2))]
+    tries = [*product(moves, COINS[: 1 + rules.computer_opponent]), (((1, 1), (2, 2), (2, 1)), COINS[0])]
+    return [(tuple(rules.cell(*move) for move in each), coin) for each, coin in tries]
+
+
+def _shows_board(frame: Frame, rules: Rules) -> bool:
+    """A guess, which only orders the search: enough lines that hold no word."""
+    bare = [line for line in frame.lines if line.strip() and not re.search(r"[^\W\d_]{3}|[가-힣]", line)]
+    return len(bare) >= rules.board_size
+
+
+def _offered(frame: Frame) -> list[str]:
+    """The answers that the screen itself names, those nearest to the prompt first."""
+    found = (each for line in reversed(frame.lines) for each in _OFFERED.findall(line))
+    words = (word for each in found for word in re.findall(r"\w+", re.sub(" (or|или|또는) ", " ", each)))
+    return list(dict.fromkeys(words))[:MOST_OFFERED]
+
+
+def _opening_answers(frame: Frame, opening: Lines, rules: Rules) -> Iterator[Lines]:
+    """Two questions in the same words, as for the two players' names, must be answered together."""
+    name = NAMES[NAMES[0] in opening]
+    yield from ((each,) for each in dict.fromkeys([*_offered(frame), "", name]))
+    yield NAMES
+    usual = ("1", "y", str(rules.board_size), "X", "2", "n", "O", "Y", "yes")
+    yield from ((each,) for each in usual if each not in _offered(frame))
+    yield from (MARKS, ("", ""))

@@ -7,7 +7,7 @@ from typing import Literal, cast
 
 from grader.assignments.tic_tac_toe.decks import Script, Starter, rival
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
-from grader.assignments.tic_tac_toe.play.launcher import COINS, Launcher, TerminalSession
+from grader.assignments.tic_tac_toe.play.launcher import COINS, Launcher, TerminalSession, Typist
 from grader.assignments.tic_tac_toe.screen.display import Frame
 from grader.assignments.tic_tac_toe.screen.grid import ScreenView
 from grader.sandbox.base import Outcome
@@ -32,6 +32,7 @@ class Exchange:
     frame: Frame
     view: ScreenView
     outcome: Outcome | None
+    typed: str = ""  # the entry in the program's own convention
 
     @property
     def cell(self) -> int | None:
@@ -115,23 +116,25 @@ class GameRunner:
         lines = map(self.calibration.vocabulary.words, game.steps[0].view.text)
         return [word for words in lines for word in words if word not in MARKS]
 
-    def play(self, plan: GamePlan) -> PlayedGame:
+    def play(self, plan: GamePlan, *, repeats_mark: bool = False) -> PlayedGame:
+        """With `repeats_mark`, a program that asks for each move's mark is always given the first one."""
         person_starts = (coin for starter, coin in self.coins.items() if starter != COMPUTER)
         coin = self.coins.get(plan.starter) or next(person_starts, COINS[0])
-        game = self._play(plan, coin, "at_once")
+        game = self._play(plan, coin, "at_once", repeats_mark)
         if not _stalled(game.steps):
             return game
         recoveries: list[Recovery] = (
-            ["enter", "y_alone"] if self.calibration.convention.typing == "apart" else ["enter"]
+            ["enter", "y_alone"] if len(self.calibration.convention.move) > 1 else ["enter"]
         )
         retries = (self._play(plan, coin, recovery) for recovery in recoveries)
         return next(
             (retry for retry in retries if not _stalled(retry.steps) and not _broke(retry.steps)), game
         )
 
-    def _play(self, plan: GamePlan, coin: str, recovery: Recovery) -> PlayedGame:
+    def _play(self, plan: GamePlan, coin: str, recovery: Recovery, repeats_mark: bool = False) -> PlayedGame:
         with self.launcher.session(coin, self.calibration.convention.opening) as session:
             game = _GameInProgress(session, self.calibration, self.rules, recovery)
+            game.repeats_mark = repeats_mark
             while game.is_open and (entry := _next_entry(plan, game.steps)) is not None:
                 game.enter(entry)
             # Only one more move can show that the last entry left the game as it should.
@@ -158,6 +161,7 @@ class _GameInProgress:
         self, session: TerminalSession, calibration: Calibration, rules: Rules, recovery: Recovery
     ) -> None:
         self.session, self.calibration, self.rules, self.recovery = session, calibration, rules, recovery
+        self.typist, self.repeats_mark = Typist(session, calibration.vocabulary), False
         self.starter: Starter | None = None
         self._due: str | None = None
         self._held_x: str | None = None  # set while the program has an X and asks again for its Y
@@ -190,7 +194,7 @@ class _GameInProgress:
         return not (last.outcome or last.result or stuck or self._out_of_step)
 
     def any_move(self) -> str:
-        """One that ends no game if there is any, and in the column that the program holds."""
+        """One that ends no game if there is any, and with the first field that the program holds."""
         board = self.steps[-1].after
 
         def drawback(cell: int) -> tuple[bool, bool]:
@@ -228,6 +232,7 @@ class _GameInProgress:
         step = Exchange(
             entry, meaning, before, due, None, before, None, None, frame, view, self.session.outcome
         )
+        step = replace(step, typed=self.typist.take_typed())
         return step if isinstance(meaning, str) else self._moved(step, meaning)
 
     def _moved(self, step: Exchange, cell: int) -> Exchange:
@@ -257,23 +262,31 @@ class _GameInProgress:
         return last[0] if over and last else None
 
     def _type(self, entry: str, refused: bool) -> Frame | None:
-        """None if the program holds another column than the entry's."""
-        calibration, session = self.calibration, self.session
-        x, *rest = calibration.convention.lines(entry, self.rules)
+        """None if the program holds another first field than the entry's."""
+        calibration, typist, convention = self.calibration, self.typist, self.calibration.convention
+        x, *rest = convention.lines(entry, self.rules)
+        enter = not convention.keys
+        if self._due and not self.repeats_mark:
+            typist.mark = self._due
         if self._held_x is None:
-            frame = session.type(x)
+            if not isinstance(self.steps[-1].meaning, str) or calibration.asks_for_move(typist.frame):
+                typist.answer(convention.before)
+            frame = typist.type(x, enter=enter)
             if got_x := bool(rest) and (not refused or frame.silent or calibration.asks_for_y(frame)):
-                frame = frame if session.outcome else session.type(rest[0])
+                frame = frame if self.session.outcome else typist.type(rest[0], enter=enter)
         elif got_x := bool(rest) and x == self._held_x:
-            frame = session.type(rest[0])
+            frame = typist.type(rest[0], enter=enter)
         else:
             return None
-        if refused and frame.silent and len(entry.split()) == 1:  # it waits for a second word
-            frame = session.type(x)
-        if self.recovery == "enter" if refused else calibration.convention.pauses:
-            frame += session.type("")
-        elif self.rules.computer_opponent and not (refused or self._awaits_person(frame)):
-            frame += session.type("")  # a pause before the computer's move, or before its win
+        lacks_word = len(entry.split()) == 1 and len(convention.names) == 2 and enter
+        if refused and frame.silent and lacks_word:
+            frame = self.session.type(x, enter=True)
+        if not refused or calibration.asks_about_move(frame):
+            frame += typist.answer(convention.after)
+        if refused and self.recovery == "enter":
+            frame += typist.type("")
+        elif self.rules.computer_opponent and not (refused or convention.after or self._awaits_person(frame)):
+            frame += typist.type("")  # a pause before the computer's move, or before its win
         holds_x = refused and got_x and (self.recovery == "y_alone" or calibration.asks_for_y(frame))
         self._held_x = x if holds_x else None
         return frame

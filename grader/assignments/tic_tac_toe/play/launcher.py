@@ -1,6 +1,6 @@
 """Starts the program on a terminal, and keeps a runaway from using up the grader's time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +8,9 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
+from grader.assignments.tic_tac_toe.play.conventions import MARK
+from grader.assignments.tic_tac_toe.screen.text import Vocabulary
+from reference.tic_tac_toe.rules import MARKS, other
 from grader.assignments.tic_tac_toe.screen.display import Display, Frame
 from grader.judging.assignment import Job
 from grader.sandbox.base import Limits, Outcome, Terminal
@@ -27,27 +30,8 @@ LEAST_SECONDS, HEALTHY_MARGIN = 0.2, 4
 CELLS_IN_PLAIN_LIMITS, THINKING_ALLOWANCE = 50, 5
 FLOOD_BYTES_READ = 2000
 
-Typing = Literal["line", "apart", "comma", "joined", "number"]
 
 
-@dataclass(frozen=True)
-class Convention:
-    """What has to be typed to get a move played."""
-
-    typing: Typing = "line"
-    origin: int = 1
-    opening: tuple[str, ...] = ()
-    pauses: bool = False  # for Enter, after each move
-
-    def lines(self, entry: str, rules: Rules) -> list[str]:
-        numbers = numbers_in(entry)
-        words = [str(number - 1 + self.origin) for number in numbers] if numbers else entry.split(maxsplit=1)
-        if self.typing == "apart":
-            return words
-        if self.typing == "number" and numbers:
-            on_board = all(1 <= number <= rules.board_size for number in numbers)
-            return [str(rules.cell(*numbers) + 1 if on_board else rules.board_size**2 + 1)]
-        return [{"comma": ",", "joined": ""}.get(self.typing, " ").join(words)]
 
 
 def is_runaway(outcome: Outcome | None) -> bool:
@@ -60,8 +44,9 @@ class TerminalSession:
     def __init__(self, terminal: Terminal, encoding: str, opening: tuple[str, ...]) -> None:
         self._terminal = terminal
         self._display = Display(encoding)
-        self.first_frame = self._read()
+        self.first_frame = self._shown(terminal.read())
         self.reads_input = self.outcome is None
+        self.needed_enter = True  # for the last line
         for line in opening:
             self.first_frame += self.type(line)
 
@@ -69,15 +54,54 @@ class TerminalSession:
     def outcome(self) -> Outcome | None:
         return self._terminal.outcome
 
-    def type(self, line: str) -> Frame:
+    def type(self, line: str, *, enter: bool | None = None) -> Frame:
+        """By default Enter follows, as from a person, unless the program has answered without it."""
         if self.outcome:
             return Frame()
-        self._terminal.send(line + ENTER)
-        return self._read()
-
-    def _read(self) -> Frame:
+        self._terminal.send(line + ENTER * (enter or not line))
         output = self._terminal.read()
+        self.needed_enter = bool(enter or not line or not (output.strip() or self.outcome))
+        if enter is None and line and self.needed_enter:
+            self._terminal.send(ENTER)
+            output += self._terminal.read()
+        return self._shown(output)
+
+    def _shown(self, output: bytes) -> Frame:
         return self._display.show(output[:FLOOD_BYTES_READ] if is_runaway(self.outcome) else output)
+
+
+class Typist:
+    """Types the lines of moves, with the mark that is due where a program asks for it."""
+
+    def __init__(self, session: TerminalSession, vocabulary: Vocabulary) -> None:
+        self._session = session
+        self.frame = session.first_frame  # the latest
+        self._typed: list[str] = []
+        self._mark_is_guessed = True
+        # The last line that names one mark. In `X Y` it is no mark.
+        named = ({*vocabulary.words(line)} & {*MARKS, "y"} for line in reversed(self.frame.lines))
+        self.mark = next((words.pop() for words in named if len(words) == 1 and "y" not in words), "X")
+
+    def type(self, line: str, *, enter: bool | None = None) -> Frame:
+        self._typed.append(line.replace(MARK, self.mark))
+        self.frame = self._session.type(self._typed[-1], enter=enter)
+        return self.frame
+
+    def answer(self, lines: Sequence[str]) -> Frame:
+        shown = Frame()
+        for line in lines:
+            question = self.frame
+            shown += self.type(line)
+            if line == MARK and self._mark_is_guessed and self.frame.prompt == question.prompt:
+                self.mark = other(self.mark)
+                shown += self.type(line)
+            self._mark_is_guessed &= line != MARK
+        return shown
+
+    def take_typed(self) -> str:
+        """All that was typed since this was last asked."""
+        typed, self._typed = self._typed, []
+        return " ".join(filter(None, typed))
 
 
 class Launcher:
@@ -94,6 +118,10 @@ class Launcher:
             self._lost_seconds + self._current_limits().cpu_seconds > RUNAWAY_SECONDS
             and self._lost_seconds > 0
         )
+
+    def forget_hangs(self) -> None:
+        """Those that guesses about its input brought about say nothing of how a program plays."""
+        self._lost_seconds = 0.0
 
     @contextmanager
     def session(self, coin: str, opening: tuple[str, ...]) -> Iterator[TerminalSession]:

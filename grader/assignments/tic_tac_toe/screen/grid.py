@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import islice, permutations
+from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from grader.assignments.tic_tac_toe.screen.display import Frame, columns
@@ -41,16 +41,30 @@ RULERS = (
     Ruler(lambda line: tuple(line.split()), by_character=False),
 )
 
-# Where on the screen the cell typed as (x, y) is drawn, all from 0, if the last is `end`.
-ORIENTATIONS: dict[str, Callable[[int, int, int], tuple[int, int]]] = {
-    "usual": lambda x, y, end: (x, y),
-    "upwards": lambda x, y, end: (x, end - y),
-    "swapped": lambda x, y, end: (y, x),
-    "swapped_upwards": lambda x, y, end: (y, end - x),
-    "mirrored": lambda x, y, end: (end - x, y),
-    "turned": lambda x, y, end: (end - x, end - y),
-    "shifted": lambda x, y, end: (x + 1, y + 1),
-}
+
+class Orientation(NamedTuple):
+    """How the order in which a program counts its cells lies on the screen."""
+
+    swapped: bool = False  # the row comes first, or the cells are counted down each column
+    from_right: bool = False
+    from_bottom: bool = False
+    shifted: bool = False  # each mark lands one cell too far right and down
+
+    def drawn(self, x: int, y: int, end: int) -> tuple[int, int]:
+        """Where the cell typed as (x, y) appears, all from 0, if the last is `end`."""
+        x, y = (y, x) if self.swapped else (x + self.shifted, y + self.shifted)
+        return end - x if self.from_right else x, end - y if self.from_bottom else y
+
+    def typed(self, x: int, y: int, end: int) -> tuple[int, int]:
+        """The other way. A shift is a fault that no typing makes up for."""
+        x, y = end - x if self.from_right else x, end - y if self.from_bottom else y
+        return (y, x) if self.swapped else (x, y)
+
+
+ORIENTATIONS = (
+    *(Orientation(swapped, right, bottom) for right, swapped, bottom in product((False, True), repeat=3)),
+    Orientation(shifted=True),
+)
 
 
 @dataclass(frozen=True)
@@ -71,7 +85,7 @@ def _look(unit: str) -> str:
 
 class Grid:
     def __init__(
-        self, ruler: Ruler, block: Sequence[str], slots: range, orientation: str, vocabulary: Vocabulary
+        self, ruler: Ruler, block: Sequence[str], slots: range, orientation: Orientation, vocabulary: Vocabulary
     ) -> None:
         """`block` is a board from its first row to its last, and `slots` its cells' places in a row."""
         self.orientation = orientation
@@ -84,18 +98,14 @@ class Grid:
         cells = (row[slot] for row in self._pattern[:: self._stride] for slot in slots)
         self._blanks = {_look(cell) for cell in cells if not vocabulary.mark(cell)}
         self._read_line = cache(self._cells_in)
-        place = ORIENTATIONS["usual" if orientation == "shifted" else orientation]
-        places = (place(x, y, self._size - 1) for y in range(self._size) for x in range(self._size))
-        self._order = [y * self._size + x for x, y in places]
 
     def read(self, frame: Frame) -> ScreenView:
-        """Boards come as they were typed, whichever way the program draws them."""
         boards, text, top, height = [], list(frame.lines), 0, len(self._pattern)
         while top + height <= len(text):
             if (cells := self._block_at(frame.lines, top)) is None:
                 top += 1
                 continue
-            boards.append("".join(cells[place] for place in self._order))
+            boards.append(cells)
             text[top : top + height] = map(self._beside, text[top : top + height])
             top += height
         return ScreenView(tuple(boards), tuple(line for line in text if line.strip()))
@@ -162,14 +172,13 @@ def _fitting_grids(
     spans_board = abs(typed[0][0] - typed[1][0]) == end
     for vocabulary in vocabularies:
         for ruler in RULERS:
-            for orientation, place in ORIENTATIONS.items():
-                places = [place(x, y, end) for x, y in typed]
+            for orientation in ORIENTATIONS:
+                places = [orientation.drawn(x, y, end) for x, y in typed]
                 if max(map(max, places)) > end:
                     continue
-                shown = [y * rules.board_size + x for x, y in places] if orientation == "shifted" else cells
                 for block, slots in _layouts(frames[1].lines, places, end, ruler, vocabulary):
                     grid = Grid(ruler, block, slots, orientation, vocabulary)
-                    if (spans_board or grid.is_regular()) and _follows(grid, frames, shown, rules):
+                    if (spans_board or grid.is_regular()) and follows(grid, frames, cells, rules):
                         yield grid
 
 
@@ -208,8 +217,11 @@ def _marks_in(lines: tuple[str, ...], ruler: Ruler, vocabulary: Vocabulary) -> l
     return list(islice(found, MOST_MARKS_TRIED))
 
 
-def _follows(grid: Grid, frames: Sequence[Frame], cells: Sequence[int], rules: Rules) -> bool:
-    """Whether each frame shows the moves so far, and no others but a computer's."""
+def follows(grid: Grid, frames: Sequence[Frame], cells: Sequence[int], rules: Rules) -> bool:
+    """Whether each frame shows the moves so far, and no others but a computer's. `cells` are as typed."""
+    size = rules.board_size
+    places = (grid.orientation.drawn(cell % size, cell // size, size - 1) for cell in cells)
+    cells = [y * size + x for x, y in places]
     if rules.computer_opponent:
         return _follows_against_computer(grid, frames, cells)
     boards = (grid.read(frame).board or "" for frame in frames)
@@ -223,7 +235,7 @@ def _follows_against_computer(grid: Grid, frames: Sequence[Frame], cells: Sequen
     boards = [grid.read(frame).board or "" for frame in frames]
     if len(boards) < len(cells) or not all(boards):
         return False
-    own = boards[0][cells[0]]
+    own = boards[0][cells[0]] if max(cells) < len(boards[0]) else EMPTY
     return own != EMPTY and all(
         {cell for cell, mark in enumerate(board) if mark == own} == set(cells[:moves])
         and 0 < marks_on(board) - moves <= 2 * moves + 2

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
@@ -11,7 +11,7 @@ from grader.assignments.tic_tac_toe.decks import Wording
 from reference.tic_tac_toe.rules import MARKS, other
 
 NAMES = ("Ann", "Bob")  # typed when a program asks for the players' names
-ANYONE = "#"
+ANYONE = "<any>"
 
 Words = tuple[str, ...]
 
@@ -31,8 +31,9 @@ def shape_of(words: Words) -> Words:
 
 
 class Vocabulary:
-    def __init__(self, wording: Wording, zero_is_o: bool = False) -> None:
-        self.wording = wording
+    def __init__(self, wording: Wording, zero_is_o: bool, drawn: Mapping[str, str]) -> None:
+        """`drawn` holds a program's own signs for the marks."""
+        self.wording, self._drawn = wording, drawn
         self._meanings = {
             "X": wording.x,
             "O": wording.o + "|0" * zero_is_o,
@@ -46,9 +47,13 @@ class Vocabulary:
         return shape_of(self.words(line))
 
     def mark(self, cell: str) -> str | None:
+        if self._drawn:
+            return self._drawn.get(cell)
         return meaning if (meaning := self.meaning(cell)) in MARKS else None
 
     def _meaning(self, word: str) -> str:
+        if word in self._drawn and not is_number(word):
+            return self._drawn[word]
         meanings = (name for name, pattern in self._meanings.items() if re.fullmatch(pattern, word, re.I))
         return next(meanings, word.lower())
 
@@ -257,16 +262,25 @@ class ResultReader:
         return next((each for each in announcements if each.kind == "draw"), announcements[0])
 
     def learn(self, wins: Iterable[Iterable[str]], draws: Iterable[Iterable[str]]) -> None:
-        """From the last screens of games. A line that follows both results tells nothing."""
+        """From the last screens of games.
+
+        A line that follows both results tells nothing, unless it follows every win and only some draws:
+        those were taken for wins.
+        """
         texts: dict[Kind, list[Iterable[str]]] = {"win": list(wins), "draw": list(draws)}
         shapes = {kind: {shape for text in texts[kind] for shape in self._shapes(text)} for kind in texts}
+        always = {
+            kind: {shape for shape in shapes[kind] if all(shape in self._shapes(text) for text in texts[kind])}
+            for kind in texts
+        }
         shared = shapes["win"] & shapes["draw"]
+        ignored = {"win": shared - (always["win"] - always["draw"]), "draw": shared}
         self.learned = {
             shape: kind
             for kind in texts
             for text in texts[kind]
             if not (said := self.read(text)) or (kind == "draw" and self._denies_win(said, shapes["win"]))
-            for shape in self._shapes(text) - shared
+            for shape in self._shapes(text) - ignored[kind]
         }
 
     def _denies_win(self, said: Announcement, wins: set[Words]) -> bool:
