@@ -120,6 +120,7 @@ class Grader:
                 builds.append(build)
                 if job is None:
                     continue
+                job = dataclasses.replace(job, settings=submission.settings)
                 recorder = Recorder(inner=self.sandbox, program=job.program)
                 recorded = dataclasses.replace(job, language=language.running_in(recorder))
                 trials.append(_Trial(reading, assignment, job, recorder, examined(assignment, recorded)))
@@ -136,7 +137,12 @@ class Grader:
             examinations=tuple((trial.reading, trial.examination) for trial in trials),
             rushed=bool(self.sandbox.rushed),
         )
-        return evidence if trials else self._not_built(evidence, language, build)
+        if not trials:
+            return self._not_built(evidence, language, build)
+        evidence = replace(evidence, offers=(*offers, *trials[0].examination.offers))
+        if all(trial.examination.undecided for trial in trials):
+            return replace(evidence, status="needs_review", cause=trials[0].examination.undecided)
+        return evidence
 
     def built(
         self, assignment: Assignment[Any, Any], language: str, sources: Mapping[str, str]

@@ -145,6 +145,7 @@ def _item(name: str, stated: RubricItem, rule: Rule | None, verdict: Verdict, ha
         cause=verdict.cause,
         checked=verdict.checked,
         wrong=verdict.wrong,
+        settings=item.settings if verdict.settings is None else verdict.settings,
     )
 
 

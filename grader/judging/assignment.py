@@ -3,7 +3,7 @@
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar, cast
 
@@ -112,6 +112,7 @@ class Job(Generic[DeckT]):
     debug_build: Callable[[], Program | None]
     thorough: bool = False
     progress: Callable[[int, int], None] = lambda done, total: None
+    settings: Mapping[str, str] = field(default_factory=dict)  # what a TA set for this one submission
 
     def run(self, stdin: bytes, *arguments: str, program: Program | None = None) -> Outcome:
         return self.language.sandbox.run((program or self.program).command(self.limits, *arguments), stdin)

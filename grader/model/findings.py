@@ -102,6 +102,7 @@ class Verdict(Record, frozen=True):
     wrong: int = 0
     share: float = 0.0  # of a failed item's situations, those that passed
     shared_cause: str | None = None  # of the failed items that have the same one, only the dearest is lost
+    settings: tuple[str, ...] | None = None  # the rulings that may explain it, if fewer than its rule's
 
 
 class Flag(Record, frozen=True):
@@ -130,3 +131,5 @@ class Examination(Record, frozen=True):
     flags: tuple[Flag, ...] = ()
     # Shown whatever the score, such as one game beside the reference's.
     exhibits: tuple[Exhibit, ...] = ()
+    undecided: Message | None = None  # why there can be no score until a person helps
+    offers: tuple[Setting, ...] = ()  # what a TA may set, which then reaches `Job.settings`

@@ -121,8 +121,15 @@ def disputed_rules(tallies: Sequence[ItemTally], already_open: Collection[str] =
         DisputedRule(tally, settings)
         for tally in tallies
         if tally.failure_rate > 0.5 and len(tally.failed) >= FEWEST_TO_WARN
-        if (settings := tuple(name for name in tally.item.settings if name not in already_open))
+        if (settings := tuple(name for name in _rulings_behind(tally) if name not in already_open))
     ]
+
+
+def _rulings_behind(tally: ItemTally) -> list[str]:
+    """Those that may explain most of the failures."""
+    items = (item for grade in tally.failed for item in grade.result.items if item.id == tally.item.id)
+    counts = Counter(name for item in items for name in item.settings)
+    return [name for name, count in counts.items() if count > len(tally.failed) / 2]
 
 
 def automatic_scores(grades: Sequence[Grade]) -> list[float]:

@@ -14,6 +14,7 @@ from grader.assignments.tic_tac_toe import ASSIGNMENT
 from grader.assignments.tic_tac_toe.decks import TicTacToeRules
 from grader.judging.assignment import Job
 from grader.languages.base import Program
+from grader.languages.registry import LANGUAGES
 from grader.sandbox.base import Limits, Outcome
 
 CLEAR = "\033[H\033[2J"
@@ -79,6 +80,7 @@ class Style:
     redraws_on_refusal: bool = False
     pauses: tuple = ()  # at the "start", on a "refusal", after a "move", before the "result", at the "end"
     restarts: bool = False
+    reads_keys: bool = False
     encoding: str = "utf-8"
     size: int = 3
     length: int = 3
@@ -166,7 +168,7 @@ class Style:
 class _Terminal:
     def __init__(self, style, command, clock):
         self.outcome, self.limits, self.style, self.clock = None, command.limits, style, clock
-        self.unread = []
+        self.unread, self.typed = [], ""
         self.program = style.run(self.unread.append, int(command.env["DECKGRADER_RAND"].split(",")[-1]))
         self.resume(None)
 
@@ -182,7 +184,12 @@ class _Terminal:
             self.outcome = Outcome("cpu", 9, b"", b"", self.limits.cpu_seconds)
 
     def send(self, keys):
-        self.resume(keys.removesuffix("\n"))
+        """The program gets whole lines, or with `reads_keys` each key."""
+        self.typed += keys
+        while self.typed and not self.outcome and (self.style.reads_keys or "\n" in self.typed):
+            line, _, rest = self.typed.partition("\n")
+            line, self.typed = (self.typed[0], self.typed[1:]) if self.style.reads_keys else (line, rest)
+            self.resume(line)
 
     def read(self):
         text, self.unread[:] = "".join(self.unread), []
@@ -193,15 +200,30 @@ class _Terminal:
         return self.outcome
 
 
-def job_for(style, seed="public", thorough=False, clock=None):
+def job_for(style, seed="public", thorough=False, clock=None, settings=None):
     @contextmanager
     def spawn(command, echo):
         yield _Terminal(style, command, clock or SimpleNamespace(seconds=0))
 
     sandbox = SimpleNamespace(spawn=spawn, run=lambda command: Outcome("exit", 0, b"", b"", 0))
-    language = SimpleNamespace(name="imitation", sandbox=sandbox, read_crash=lambda report, sources: None)
+    language = SimpleNamespace(
+        name="python",
+        syntax=LANGUAGES["python"].syntax,
+        sandbox=sandbox,
+        read_crash=lambda report, sources: None,
+    )
     program = Program(("imitation",), Path(), encoding=style.encoding)
-    return Job(language, {}, program, Limits(cpu_seconds=2), seed, (), lambda: None, thorough)
+    return Job(
+        language,
+        {},
+        program,
+        Limits(cpu_seconds=2),
+        seed,
+        (),
+        lambda: None,
+        thorough,
+        settings=settings or {},
+    )
 
 
 def examine(style, rules=None, **options):

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
-from grader.model.findings import Diff, Examination
+
 from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
 from grader.assignments.tic_tac_toe.items import items
 from grader.judging.assignment import Files, Job, Rule
 from grader.judging.checked import CheckedAssignment
 from grader.judging.examiner import Examiner
+from grader.model.findings import Diff, Examination
 from reference.tic_tac_toe.transcript import transcript
 
 _STARTERS = {"cpp": "tic_tac_toe.cpp", "python": "tic_tac_toe.py"}
@@ -43,7 +44,9 @@ class TicTacToe(CheckedAssignment[TicTacToeRules, Script]):
             item: replace(verdict, settings=rulings_behind(verdict, self.rules))
             for item, verdict in examination.verdicts.items()
         }
-        return replace(examination, verdicts=verdicts, offers=SETTINGS if unread or how_to_play(job.settings) else ())
+        return replace(
+            examination, verdicts=verdicts, offers=SETTINGS if unread or how_to_play(job.settings) else ()
+        )
 
     def replay_all(self, decks: Sequence[Script], job: Job[Script]) -> list[Diff]:
         settings = {key: text for deck in decks for key, text in deck.how_to_play.items()}

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, fields
 from typing import Literal
 
+import msgspec
+
 from grader.judging.assignment import Deck
 from grader.model.messages import msg
 from reference.tic_tac_toe.game import numbers_in
@@ -71,7 +73,8 @@ def rival(starter: Starter) -> Starter:
 class Script(Deck, frozen=True, kw_only=True):
     starter: Starter = "X"
     moves: tuple[str, ...]
-    how_to_play: dict[str, str] = {}  # a TA's settings, in the replay of a program that needs them
+    # A TA's settings, in the replay of a program that needs them.
+    how_to_play: dict[str, str] = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for entry in self.moves:

@@ -7,30 +7,32 @@ from dataclasses import replace
 from typing import Any, cast
 
 from msgspec import structs
-from grader.assignments.tic_tac_toe.cases import transposed
-from grader.assignments.tic_tac_toe.judge.moves import Fault
-from grader.assignments.tic_tac_toe.play.calibration import run_probe
-from grader.assignments.tic_tac_toe.play.instructions import how_to_play, read_instructions
-from grader.judging.crashes import with_crash
-from grader.model.errors import UsageError
-from grader.model.findings import Examination
-from grader.model.messages import Message, joined
+
 from grader.assignments.tic_tac_toe import explain
-from grader.assignments.tic_tac_toe.cases import alternatives, computer_plans, shorter, two_player_scripts
+from grader.assignments.tic_tac_toe.cases import (
+    alternatives,
+    computer_plans,
+    shorter,
+    transposed,
+    two_player_scripts,
+)
 from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
-from grader.assignments.tic_tac_toe.judge.moves import MoveCheck, broke, crash_report
+from grader.assignments.tic_tac_toe.judge.moves import Fault, MoveCheck, broke, crash_report
 from grader.assignments.tic_tac_toe.judge.program import ProgramJudge, charged_once
 from grader.assignments.tic_tac_toe.mistakes import EMPTY_CELLS_WIN, departure, other_mistakes
-from grader.assignments.tic_tac_toe.play.calibration import Calibration, Probe, calibrate
+from grader.assignments.tic_tac_toe.play.calibration import Calibration, Probe, calibrate, run_probe
 from grader.assignments.tic_tac_toe.play.games import GamePlan, GameRunner, PlayedGame
+from grader.assignments.tic_tac_toe.play.instructions import how_to_play, read_instructions
 from grader.assignments.tic_tac_toe.play.launcher import Launcher, is_runaway
 from grader.judging.assignment import Assignment, Job
 from grader.judging.checks import Blocked, Check, Evidence, Passes
+from grader.judging.crashes import with_crash
 from grader.judging.examiner import Examiner, Replay
 from grader.judging.misconceptions import Mistake
 from grader.languages.base import Program
-from grader.model.findings import Diff, Exhibit, Finding, Flag, Listing, Verdict
-from grader.model.messages import msg
+from grader.model.errors import UsageError
+from grader.model.findings import Diff, Examination, Exhibit, Finding, Flag, Listing, Verdict
+from grader.model.messages import Message, joined, msg
 from reference.tic_tac_toe.rules import EMPTY
 from reference.tic_tac_toe.transcript import transcript
 
@@ -147,7 +149,9 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
         )
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
-        others = other_mistakes(cast(Sequence[MoveCheck], wrong), self.convention, self._judge.text, self.rules)
+        others = other_mistakes(
+            cast(Sequence[MoveCheck], wrong), self.convention, self._judge.text, self.rules
+        )
         return [*filter(None, [self._line_mistake]), *others]
 
     def count_cases(self, planned: Sequence[GamePlan]) -> int:
@@ -188,12 +192,17 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
             own.append(MoveCheck.at("turns.starter", game, min(1, len(game.steps) - 1), "same_starter"))
         charged, _ = charged_once([*self._checks, *own], self.rules, self.convention.orientation)
         wrong = [check for check in charged if id(check.game) in games and check.fault]
-        notes = [(check.index, explain.summary(check, self.crash(check), self.convention, self.rules)) for check in wrong]
+        notes = [
+            (check.index, explain.summary(check, self.crash(check), self.convention, self.rules))
+            for check in wrong
+        ]
         return Replay(explain.annotated(game, len(deck.moves), notes), wrong)
 
     def flags(self, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:
         yield from explain.reading_doubts(self._judge, verdicts)
-        derailed = (c.item for c in self._checks if c.fault == "derailed" and verdicts[c.item].outcome == "failed")
+        derailed = (
+            c.item for c in self._checks if c.fault == "derailed" and verdicts[c.item].outcome == "failed"
+        )
         if departure(self.convention) and any(derailed):
             text = msg("After a refused entry, the grader may not have typed what this program expects.")
             yield Flag("review", "refusal_unread", text)

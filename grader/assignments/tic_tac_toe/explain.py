@@ -3,21 +3,20 @@
 import signal
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from grader.assignments.tic_tac_toe.screen.text import Vocabulary
-from reference.tic_tac_toe.rules import MARKS
-from grader.assignments.tic_tac_toe.play.conventions import Convention
 from grader.assignments.tic_tac_toe.decks import TicTacToeRules
 from grader.assignments.tic_tac_toe.judge.moves import Fault, MoveCheck
 from grader.assignments.tic_tac_toe.judge.program import ProgramJudge
-from grader.assignments.tic_tac_toe.play.calibration import Calibration, Probe
+from grader.assignments.tic_tac_toe.play.calibration import Probe
+from grader.assignments.tic_tac_toe.play.conventions import Convention
 from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
 from grader.assignments.tic_tac_toe.play.launcher import is_runaway
 from grader.assignments.tic_tac_toe.screen.display import Frame
+from grader.assignments.tic_tac_toe.screen.text import Vocabulary
 from grader.languages.base import Crash
 from grader.model.findings import Board, Diff, Exhibit, Finding, Flag, Listing, Verdict
 from grader.model.messages import Message, Text, joined, msg
 from grader.sandbox.base import Outcome
-from reference.tic_tac_toe.rules import EMPTY, Rules, marks_on, placed
+from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, marks_on, placed
 
 MOST_SCREEN_LINES = 28
 _BOARD_FAULTS = (
@@ -141,7 +140,8 @@ def summary(check: MoveCheck, crash: Crash | None, convention: Convention, rules
         "no_board": msg("No board is shown before the first move."),
         "wrong_board": msg("The board on the screen is not the one that the moves have made."),
         "other_convention": msg(
-            "The move `{wanted}` has to be typed as `{entry}`. The other rules were judged in your program's terms.",
+            "The move `{wanted}` has to be typed as `{entry}`. "
+            "The other rules were judged in your program's terms.",
             wanted=step.entry or "",
             entry=entry,
         ),
@@ -214,5 +214,3 @@ def _how(outcome: Outcome | None, crash: Crash | None) -> Message:
         name = signal.strsignal(outcome.code) if outcome.code in signal.valid_signals() else None
         return msg("crashes: {cause}", cause=name or outcome.code)
     return msg("ends with the game unfinished")
-
-

@@ -4,20 +4,17 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import product
 from typing import cast
 
-from grader.model.findings import Verdict
-from reference.tic_tac_toe.rules import SHORTEST_LINE
+from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS, Fault, MoveCheck
+from grader.assignments.tic_tac_toe.judge.text import TextJudge
 from grader.assignments.tic_tac_toe.play.conventions import APART, ON_ONE_LINE, Convention
 from grader.assignments.tic_tac_toe.play.games import Exchange
 from grader.assignments.tic_tac_toe.screen.grid import Orientation
 from grader.judging.checks import Check
-from reference.tic_tac_toe.game import numbers_in
-from reference.tic_tac_toe.rules import placed
-from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS, Fault, MoveCheck
-from grader.assignments.tic_tac_toe.judge.text import TextJudge
-from grader.assignments.tic_tac_toe.play.calibration import Calibration
 from grader.judging.misconceptions import Misconception, Pattern
+from grader.model.findings import Verdict
 from grader.model.messages import Message, msg
-from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, lines
+from reference.tic_tac_toe.game import numbers_in
+from reference.tic_tac_toe.rules import EMPTY, MARKS, SHORTEST_LINE, Rules, lines, placed
 
 Test = Callable[[str, int], bool]
 
@@ -54,12 +51,15 @@ def _lines_left_out(rules: Rules, orientation: Orientation) -> Iterator[Misconce
         yield _wins_if(LINE_ITEMS[directions[0]], message, _any_of(kept))
     edges = {
         0: msg("A loop starts one step late, so lines in the first row or column are missed."),
-        rules.board_size - 1: msg("A loop stops one step early, so lines in the last row or column are missed."),
+        rules.board_size - 1: msg(
+            "A loop stops one step early, so lines in the last row or column are missed."
+        ),
     }
     # First and last are as the program counts, from 0.
     size, unswapped = rules.board_size, orientation._replace(swapped=False)
     counted = {
-        line: [unswapped.typed(cell % size, cell // size, size - 1) for cell in line.cells] for line in rules.lines
+        line: [unswapped.typed(cell % size, cell // size, size - 1) for cell in line.cells]
+        for line in rules.lines
     }
     groups = (("row",), ("column",), ("row", "column"), ("diagonal",), ("antidiagonal",), tuple(LINE_ITEMS))
     for edge, message in edges.items():
@@ -176,21 +176,15 @@ EMPTY_CELLS_WIN = Pattern(
 )
 
 
-
-
-
-
-
-
-
-
 def other_mistakes(
     wrong: Sequence[MoveCheck], convention: Convention, text: TextJudge, rules: Rules
 ) -> Iterator[Pattern]:
     """Those that are known by the way in which an item's checks fail."""
     if how := departure(convention):
         yield _shown_by("input.coordinates", how, lambda check: True)
-    yield _fails_as("input.coordinates", "first_move_ignored", msg("One read too many comes before the game's loop."))
+    yield _fails_as(
+        "input.coordinates", "first_move_ignored", msg("One read too many comes before the game's loop.")
+    )
     yield from _range_mistakes([check for check in wrong if check.item == "input.range"], rules)
     yield from _refusal_mistakes({check.fault for check in wrong if check.item == "input.taken"})
     yield from _screen_mistakes(text)
@@ -207,13 +201,17 @@ def other_mistakes(
         )
 
     yield _shown_by(
-        "computer.takes_win", msg("The computer blocks before it looks for a win of its own."), blocked_instead
+        "computer.takes_win",
+        msg("The computer blocks before it looks for a win of its own."),
+        blocked_instead,
     )
 
 
 def _shown_by(item: str, message: Message, test: Callable[[MoveCheck], object]) -> Pattern:
     """A mistake that is named if every fault of the item passes the test."""
-    return Pattern((item,), message, lambda check: None if check.right else bool(test(cast(MoveCheck, check))))
+    return Pattern(
+        (item,), message, lambda check: None if check.right else bool(test(cast(MoveCheck, check)))
+    )
 
 
 def _fails_as(item: str, fault: Fault, message: Message) -> Pattern:
@@ -264,8 +262,9 @@ def _refusal_mistakes(faults_on_taken_cells: Collection[Fault | None]) -> Iterat
     yield _shown_by(
         "input.text",
         msg("The rest of a refused line is not discarded, and is read as the next move."),
-        lambda check: check.fault == "derailed"
-        and all(step.typed[-1:].isdigit() for step in _refused_entries(check)),
+        lambda check: (
+            check.fault == "derailed" and all(step.typed[-1:].isdigit() for step in _refused_entries(check))
+        ),
     )
     yield _shown_by(
         "input.same_turn",
@@ -279,7 +278,9 @@ def _refusal_mistakes(faults_on_taken_cells: Collection[Fault | None]) -> Iterat
             lambda check: check.fault in ("accepted", "turn_lost"),
         )
     for item in ("input.text", "input.range", "input.taken"):
-        yield _fails_as(item, "turn_lost", msg("Such an entry marks no cell, but the turn passes all the same."))
+        yield _fails_as(
+            item, "turn_lost", msg("Such an entry marks no cell, but the turn passes all the same.")
+        )
 
 
 def _screen_mistakes(text: TextJudge) -> Iterator[Pattern]:
@@ -287,7 +288,9 @@ def _screen_mistakes(text: TextJudge) -> Iterator[Pattern]:
     if text.counts_from_zero:
         yield _shown_by("screen.move_number", msg("The moves are counted from 0."), lambda check: True)
     if text.numbers_stand_still:
-        yield _fails_as("screen.move_number", "no_number", msg("The move number is not printed, or never goes up."))
+        yield _fails_as(
+            "screen.move_number", "no_number", msg("The move number is not printed, or never goes up.")
+        )
     yield _shown_by(
         "screen.move_number",
         msg("The move number goes up before the entry has been checked."),
@@ -295,7 +298,9 @@ def _screen_mistakes(text: TextJudge) -> Iterator[Pattern]:
     )
     if text.same_words_for_both:
         yield _fails_as("screen.turn", "no_turn", msg("Both players are asked in the same words."))
-    yield _always("screen.turn", "wrong_turn", msg("The two players' names are exchanged where a move is asked for."))
+    yield _always(
+        "screen.turn", "wrong_turn", msg("The two players' names are exchanged where a move is asked for.")
+    )
 
 
 def _result_mistakes() -> Iterator[Pattern]:
@@ -308,7 +313,9 @@ def _result_mistakes() -> Iterator[Pattern]:
         return fits
 
     winner, draw, ends = "result.winner", "result.draw", "result.ends"
-    yield _always(winner, "wrong_winner", msg("The turn passes to the other player before the winner is announced."))
+    yield _always(
+        winner, "wrong_winner", msg("The turn passes to the other player before the winner is announced.")
+    )
     for mark in MARKS:
         yield Pattern((winner,), msg("The same player is named, whoever wins."), names_only(mark))
     yield _always(winner, "no_winner", msg("One announcement serves for both players."))
@@ -323,7 +330,9 @@ def _result_mistakes() -> Iterator[Pattern]:
         msg("The game's loop stops one move short of a full board."),
         lambda check: check.fault == "early_draw" and check.step.after.count(EMPTY) == 1,
     )
-    yield _fails_as(ends, "late_win", msg("The turn passes to the other player before the board is checked for a line."))
+    yield _fails_as(
+        ends, "late_win", msg("The turn passes to the other player before the board is checked for a line.")
+    )
     yield _fails_as(ends, "goes_on", msg("The game's loop is not left once the result has been announced."))
 
 
@@ -339,7 +348,9 @@ def departure(convention: Convention) -> Message | None:
     if "0" in firsts and orientation.swapped:
         return msg("The row comes first, and both are counted from 0. The cell is `board[y - 1][x - 1]`.")
     if "0" in firsts or orientation.shifted:
-        return msg("Columns and rows are counted from 0: the numbers are used as indices without subtracting 1.")
+        return msg(
+            "Columns and rows are counted from 0: the numbers are used as indices without subtracting 1."
+        )
     if orientation.swapped:
         return msg("The first number is taken for the row. The cell is `board[y - 1][x - 1]`.")
     if orientation.from_right:

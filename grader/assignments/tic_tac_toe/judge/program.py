@@ -3,10 +3,6 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from grader.assignments.tic_tac_toe.screen.grid import Orientation
-from grader.assignments.tic_tac_toe.play.games import Exchange
-from reference.tic_tac_toe.game import numbers_in
-from reference.tic_tac_toe.rules import marks_on
 from grader.assignments.tic_tac_toe.judge.moves import (
     LINE_ITEMS,
     Judgement,
@@ -18,9 +14,11 @@ from grader.assignments.tic_tac_toe.judge.moves import (
 from grader.assignments.tic_tac_toe.judge.text import TextJudge
 from grader.assignments.tic_tac_toe.mistakes import line_mistakes
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
-from grader.assignments.tic_tac_toe.play.games import PlayedGame
+from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
+from grader.assignments.tic_tac_toe.screen.grid import Orientation
 from grader.judging.misconceptions import Diagnosis, Mistake
-from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules
+from reference.tic_tac_toe.game import numbers_in
+from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, marks_on
 
 
 class ProgramJudge:
@@ -63,7 +61,9 @@ REFUSAL_ITEMS = ("input.text", "input.range", "input.taken")
 _ASTRAY = ("not_played", "not_drawn", "misplaced")
 
 
-def charged_once(checks: Sequence[MoveCheck], rules: Rules, orientation: Orientation) -> tuple[list[MoveCheck], Mistake | None]:
+def charged_once(
+    checks: Sequence[MoveCheck], rules: Rules, orientation: Orientation
+) -> tuple[list[MoveCheck], Mistake | None]:
     """Each fault under the item that it belongs to, and the mistake that explains the wrong wins."""
     faults = {check.fault for check in checks}
     if "same_player" in faults:  # whose turn it was after a refusal can't be told

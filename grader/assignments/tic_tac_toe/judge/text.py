@@ -61,7 +61,9 @@ class TextJudge:
         signs = [] if rules.computer_opponent else find_turn_signs(turns, vocabulary)
         self.sign = next(iter(signs), None)
         self._find_counter(plain, vocabulary)
-        words = [({word for line in text for word in vocabulary.words(line)}, who.mark) for text, who in turns]
+        words = [
+            ({word for line in text for word in vocabulary.words(line)}, who.mark) for text, who in turns
+        ]
         # Two sets may be the players' numbers.
         self.numbers_stand_still = len({frozenset(filter(is_number, each)) for each, _ in words}) <= 2
         said = ({frozenset(each) for each, mark in words if mark == side} for side in MARKS)

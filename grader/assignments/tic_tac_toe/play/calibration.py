@@ -151,11 +151,15 @@ class _Search:
             if not (probe.outcome or attempt.moves):
                 self._follow_up(attempt.cost, probe)
         as_told = (probe for probe in self.probes if probe.convention.opening == self.instructions.opening)
-        return unconfirmed or next((each for each in as_told if len(each.convention.move) == 1), self.probes[0])
+        return unconfirmed or next(
+            (each for each in as_told if len(each.convention.move) == 1), self.probes[0]
+        )
 
     def _try(self, convention: Convention, moves: int) -> Probe:
         cells, coin = self.moves[moves]
-        self.probes.append(run_probe(self.launcher, convention, cells, coin, self.rules, self.vocabularies[0]))
+        self.probes.append(
+            run_probe(self.launcher, convention, cells, coin, self.rules, self.vocabularies[0])
+        )
         return self.probes[-1]
 
     def _grid(self, probe: Probe) -> Grid | None:
@@ -260,7 +264,7 @@ class _Search:
 
 
 def _probing_moves(rules: Rules) -> list[tuple[Cells, str]]:
-    """With their coins. The first two moves of each differ in row and in column. The last keeps off the edge."""
+    """With their coins. Each begins with a diagonal step, and the last keeps off the far edges."""
     last = rules.board_size
     moves: list[tuple[tuple[int, int], ...]]
     if rules.computer_opponent:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import product
 from string import ascii_lowercase, ascii_uppercase
 
-from grader.assignments.tic_tac_toe.screen.grid import Orientation
+from grader.assignments.tic_tac_toe.screen.grid import ORIENTATIONS, Orientation
 from reference.tic_tac_toe.game import numbers_in
 from reference.tic_tac_toe.rules import Rules
 
@@ -31,7 +31,7 @@ class Convention:
 
     move: Lines
     names: tuple[Names, ...]  # for each field of `move`
-    orientation: Orientation = Orientation()
+    orientation: Orientation = ORIENTATIONS[0]
     opening: Lines = ()  # answers to what is asked before the game
     before: Lines = ()  # and before each move
     after: Lines = ()  # and after it

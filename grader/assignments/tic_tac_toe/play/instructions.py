@@ -14,9 +14,13 @@ from reference.tic_tac_toe.rules import MARKS
 CELL, COLUMN, ROW = "{cell}", "{column}", "{row}"
 
 SETTINGS = (
-    Setting("opening", msg("Lines to type before the first move, with | between them"), "start | Enter | Ann"),
+    Setting(
+        "opening", msg("Lines to type before the first move, with | between them"), "start | Enter | Ann"
+    ),
     Setting("move", msg("What to type for one move, with | between lines"), "put {column} {row} | {mark}"),
-    Setting("cells", msg("The names of the cells, row by row from the top left"), "ul um ur ml mm mr ll lm lr"),
+    Setting(
+        "cells", msg("The names of the cells, row by row from the top left"), "ul um ur ml mm mr ll lm lr"
+    ),
     Setting("marks", msg("The two marks as they are drawn, if not X and O"), "# @"),
 )
 
@@ -36,7 +40,9 @@ def how_to_play(settings: Mapping[str, str]) -> dict[str, str]:
 def read_instructions(settings: Mapping[str, str], rules: TicTacToeRules) -> Instructions:
     """Whatever is left out is learnt by trying. Raises `UsageError` for a setting that makes no sense."""
     opening, move, cells, marks = (how_to_play(settings).get(each.key, "") for each in SETTINGS)
-    if marks and not (len(set(marks.split())) == 2 and len(marks.split()) == len("".join(marks.split())) == 2):
+    if marks and not (
+        len(set(marks.split())) == 2 and len(marks.split()) == len("".join(marks.split())) == 2
+    ):
         raise UsageError(msg("The marks must be two different characters, with a space between them."))
     drawn = dict(zip(marks.split(), MARKS, strict=False))
     vocabularies = [Vocabulary(rules.wording, zero_is_o, drawn) for zero_is_o in (False, True)]
@@ -56,7 +62,12 @@ def _conventions(lines: Lines, cells: Sequence[str], rules: TicTacToeRules) -> l
     fields = sorted((name for name in (CELL, COLUMN, ROW) if name in whole), key=whole.index)
     at = [number for number, line in enumerate(lines) if any(name in line for name in fields)]
     if {*fields} not in ({CELL}, {COLUMN, ROW}) or at[-1] - at[0] >= len(at) or len(at) > len(fields):
-        text = msg("A move must hold {cell} once, or else {column} and {row} together.", cell=CELL, column=COLUMN, row=ROW)
+        text = msg(
+            "A move must hold {cell} once, or else {column} and {row} together.",
+            cell=CELL,
+            column=COLUMN,
+            row=ROW,
+        )
         raise UsageError(text)
     if cells and (fields != [CELL] or not len(cells) == len({*cells}) == rules.board_size**2):
         text = msg(

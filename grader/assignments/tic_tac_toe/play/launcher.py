@@ -2,20 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from msgspec.structs import replace
 
 from grader.assignments.tic_tac_toe.play.conventions import MARK
-from grader.assignments.tic_tac_toe.screen.text import Vocabulary
-from reference.tic_tac_toe.rules import MARKS, other
 from grader.assignments.tic_tac_toe.screen.display import Display, Frame
+from grader.assignments.tic_tac_toe.screen.text import Vocabulary
 from grader.judging.assignment import Job
 from grader.sandbox.base import Limits, Outcome, Terminal
-from reference.tic_tac_toe.game import numbers_in
-from reference.tic_tac_toe.rules import Rules
+from reference.tic_tac_toe.rules import MARKS, Rules, other
 
 ENTER = "\n"
 # Values of DECKGRADER_RAND. The first two differ in `rand() & 1`, in `rand() > RAND_MAX / 2`, and in what
@@ -29,9 +26,6 @@ RUNAWAY_SECONDS = 14  # for all of a submission's hangs together
 LEAST_SECONDS, HEALTHY_MARGIN = 0.2, 4
 CELLS_IN_PLAIN_LIMITS, THINKING_ALLOWANCE = 50, 5
 FLOOD_BYTES_READ = 2000
-
-
-
 
 
 def is_runaway(outcome: Outcome | None) -> bool:

@@ -85,7 +85,12 @@ def _look(unit: str) -> str:
 
 class Grid:
     def __init__(
-        self, ruler: Ruler, block: Sequence[str], slots: range, orientation: Orientation, vocabulary: Vocabulary
+        self,
+        ruler: Ruler,
+        block: Sequence[str],
+        slots: range,
+        orientation: Orientation,
+        vocabulary: Vocabulary,
     ) -> None:
         """`block` is a board from its first row to its last, and `slots` its cells' places in a row."""
         self.orientation = orientation

@@ -270,7 +270,9 @@ class ResultReader:
         texts: dict[Kind, list[Iterable[str]]] = {"win": list(wins), "draw": list(draws)}
         shapes = {kind: {shape for text in texts[kind] for shape in self._shapes(text)} for kind in texts}
         always = {
-            kind: {shape for shape in shapes[kind] if all(shape in self._shapes(text) for text in texts[kind])}
+            kind: {
+                shape for shape in shapes[kind] if all(shape in self._shapes(text) for text in texts[kind])
+            }
             for kind in texts
         }
         shared = shapes["win"] & shapes["draw"]
