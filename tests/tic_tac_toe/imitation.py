@@ -142,10 +142,12 @@ class Style:
         order = [starter, Style.next_player(self, starter)] if self.names_follow_order else ["X", "O"]
 
         def say(text):
+            """Returns the mark that is due."""
             made, side = size**2 - board.count("."), order.index(mark)
             shown = self.draw([board[start : start + size] for start in range(0, size**2, size)])
             values = {"name": names[side], "rival": names[1 - side], "mark": mark, "board": shown}
             write(text.format(number=made + 1, made=made, **values))
+            return mark
 
         while True:
             say(self.screen)
@@ -237,4 +239,4 @@ def lost(examination):
 
 def altered(style=None, **methods):
     """The style with some of its methods replaced."""
-    return type("Altered", (Style,), methods)(**vars(style or Style()))
+    return type("Altered", (type(style or Style()),), methods)(**vars(style or Style()))

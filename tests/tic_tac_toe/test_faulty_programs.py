@@ -91,7 +91,7 @@ FAULTS = {
         "win.columns",
         "In the loop",
     ),
-    "two_cells_compared": (with_lines([*LINES, (6, 7)]), "win.rows", "only two"),
+    "two_cells_compared": (with_lines([*LINES, (6, 7)]), "win.near_miss", "only two"),
     "swapped": (
         altered(cell=lambda self, x, y: Style.cell(self, y, x)),
         "input.coordinates",
@@ -112,7 +112,7 @@ FAULTS = {
         "input.range",
         "too small",
     ),
-    "taken_costs_the_turn": (refusals_pass_the_turn({"taken"}), "input.taken", None),
+    "taken_costs_the_turn": (refusals_pass_the_turn({"taken"}), "input.taken", "turn passes"),
     "refusals_cost_the_turn": (
         refusals_pass_the_turn({"taken", "invalid"}),
         "input.same_turn",
@@ -120,27 +120,39 @@ FAULTS = {
     ),
     "only_x_wins": (winning_if(lambda board, mark: mark == "X"), "win.both_players", "Only one player"),
     "draw_before_win": (winning_if(lambda board, mark: "." in board), "win.last_move", "full board"),
-    "no_draw": (altered(is_drawn=lambda self, board, mover: False), "result.draw", None),
-    "x_starts": (altered(run=lambda self, write, coin: Style.run(self, write, 0)), "turns.starter", None),
+    "no_draw": (altered(is_drawn=lambda self, board, mover: False), "result.draw", "full board"),
+    "x_starts": (
+        altered(run=lambda self, write, coin: Style.run(self, write, 0)),
+        "turns.starter",
+        "random number",
+    ),
     "number_from_zero": (Style(screen="Move {made}\n{board}"), "screen.move_number", "from 0"),
     "one_number": (altered(ask=single_number), "input.coordinates", "one number"),
-    "no_first_board": (Style(screen="Move {number}\n", after_move="{board}"), "screen.board", None),
-    "number_stands_still": (Style(screen="Move 1\n{board}"), "screen.move_number", None),
-    "turn_stands_still": (Style(prompt="Turn: X. X Y: "), "screen.turn", None),
+    "no_first_board": (Style(screen="Move {number}\n", after_move="{board}"), "screen.board", "not before"),
+    "number_stands_still": (Style(screen="Move 1\n{board}"), "screen.move_number", "never goes up"),
+    "turn_stands_still": (Style(prompt="Turn: X. X Y: "), "screen.turn", "same words"),
     "turn_by_order_with_marks": (Style(names_follow_order=True, win="{mark} wins"), "screen.turn", None),
-    "x_is_always_the_winner": (Style(win="{board}X wins"), "result.winner", None),
-    "player_one_is_always_the_winner": (Style(win="Player 1 wins", names=("1", "2")), "result.winner", None),
+    "x_is_always_the_winner": (Style(win="{board}X wins"), "result.winner", "same player"),
+    "player_one_is_always_the_winner": (
+        Style(win="Player 1 wins", names=("1", "2")),
+        "result.winner",
+        "same player",
+    ),
     "rival_is_the_winner": (Style(win="{rival} wins"), "result.winner", "before the winner"),
-    "turn_numbers_exchanged": (Style(names=("P1", "P2"), prompt="{rival}: "), "screen.turn", None),
+    "turn_numbers_exchanged": (Style(names=("P1", "P2"), prompt="{rival}: "), "screen.turn", "exchanged"),
     "winner_numbers_exchanged": (
         Style(names=("P1", "P2"), names_follow_order=True, prompt="{name} ({mark}): ", win="{rival} wins"),
         "result.winner",
         "before the winner",
     ),
-    "win_is_silent": (Style(win="{board}"), "result.winner", None),
-    "draw_is_a_win": (Style(tie="{board}{name} wins"), "result.draw", None),
-    "draw_is_won_by_an_empty_cell": (Style(tie="{board}- wins!"), "result.draw", None),
-    "draw_is_only_game_over": (Style(win="Game over\n{name} wins", tie="Game over"), "result.draw", None),
+    "win_is_silent": (Style(win="{board}"), "result.winner", "without printing"),
+    "draw_is_a_win": (Style(tie="{board}{name} wins"), "result.draw", "as a win"),
+    "draw_is_won_by_an_empty_cell": (Style(tie="{board}- wins!"), "result.draw", "as a win"),
+    "draw_is_only_game_over": (
+        Style(win="Game over\n{name} wins", tie="Game over"),
+        "result.draw",
+        "without printing",
+    ),
     "crash_on_a_draw": (
         failing(
             lambda board: "." not in board and not any(len({*line}) == 1 for line in runs(board, 3, 3)),
@@ -177,8 +189,8 @@ FAULTS = {
         "stops one step early",
     ),
     "computer_never_blocks": (thinking(own_win), "computer.blocks", None),
-    "computer_never_finishes": (thinking(block), "computer.takes_win", None),
-    "computer_blocks_first": (thinking(block, own_win), "computer.takes_win", None),
+    "computer_never_finishes": (thinking(block), "computer.takes_win", "could win"),
+    "computer_blocks_first": (thinking(block, own_win), "computer.takes_win", "could win"),
     "computer_overwrites": (
         thinking(own_win, lambda self, board: block(self, board) or ([0] if board.count("X") == 2 else [])),
         "computer.legal",
@@ -199,7 +211,7 @@ def test_a_fault_is_charged_to_its_item_alone(name):
     replayed = ASSIGNMENT(TicTacToeRules(style.size, style.length, style.computer)).replay(
         script, job_for(style)
     )
-    assert replayed.expected != replayed.observed
+    assert f"Fails `{item}`" in say(replayed.observed)
 
 
 def test_a_right_program_replays_with_no_difference():
@@ -308,10 +320,50 @@ def test_three_empty_cells_taken_for_a_line_are_named():
 def test_hanging_in_every_game_costs_the_grader_little(marks, computer):
     clock = SimpleNamespace(seconds=0)
     style = replace(failing(lambda board: 9 - board.count(".") >= marks, Spin), computer=computer)
-    assert "failed" in lost(examine(style, clock=clock)).values()
+    examination = examine(style, clock=clock)
+    # A hang before any mark has appeared may come of typing the wrong thing.
+    assert examination.undecided or "failed" in lost(examination).values()
+    assert marks <= 1 + 2 * computer or not examination.undecided
     assert 0 < clock.seconds <= 15
 
 
 def test_a_hang_fails_only_its_own_games():
     examination = examine(failing(lambda board: board[0] == board[4] == board[8] != ".", Spin))
     assert lost(examination) == {"win.diagonals": "failed"}
+
+
+def test_a_false_win_in_unknown_words_is_found():
+    style = with_lines([*LINES, (0, 2)], Style(win="Ha vinto {name}", tie="Pareggio"))
+    assert lost(examine(style)) == {"win.near_miss": "failed"}
+
+
+def test_a_missed_win_is_not_also_a_wrong_winner_when_no_last_board_is_drawn():
+    style = with_lines(set(LINES) - {(6, 7, 8)}, Style(win="{name} wins", tie="Draw"))
+    assert lost(examine(style)) == {"win.rows": "failed"}
+
+
+@pytest.mark.parametrize(
+    "wins", [lambda board, mark: board.count(mark) == 3, lambda board, mark: "." not in board]
+)
+def test_counting_moves_in_place_of_looking_for_lines_earns_no_win(wins):
+    examination = examine(altered(has_won=lambda self, board, mark: wins(board, mark)))
+    assert {item for item in examination.verdicts if item.startswith(("win.", "result."))} <= {
+        *lost(examination)
+    }
+
+
+def test_a_slip_keeps_more_of_an_item_than_no_work_does():
+    shares = [
+        examine(with_lines(set(LINES) - set(rows))).verdicts["win.rows"].share
+        for rows in ([(0, 1, 2)], [(0, 1, 2), (3, 4, 5)], [(0, 1, 2), (3, 4, 5), (6, 7, 8)])
+    ]
+    assert shares == pytest.approx([2 / 3, 1 / 3, 0], abs=0.001)
+
+
+def test_only_a_ruling_that_explains_the_failures_is_blamed():
+    def blamed(style):
+        verdicts = examine(style, TicTacToeRules(5, 4)).verdicts.values()
+        return [verdict.settings for verdict in verdicts if verdict.outcome == "failed"]
+
+    assert blamed(Style(size=5, length=3)) == [("line_length",)]
+    assert blamed(altered(Style(size=5, length=4), cell=lambda self, x, y: Style.cell(self, y, x))) == [()]

@@ -67,6 +67,7 @@ STYLES = {
     "both_named": Style(win="{board}{rival} lost, and {name} won on move {made}."),
     "name_on_the_next_line": Style(win="{board}The winner is:\n  {name}\n"),
     "no_winner": Style(tie="{board}Game over: no winner.", win="{board}Game over. Winner: {name}"),
+    "dash_for_no_winner": Style(tie="{board}Winner: -", win="{board}Winner: {name}"),
     "score_table": Style(
         win="{board}{name} wins!\nX wins: 1\nO wins: 0\nDraw: 0\n", tie="Draw!\nX wins: 0\nO wins: 0\n"
     ),
@@ -210,13 +211,14 @@ def test_a_winner_whose_name_is_seen_nowhere_else_is_shown_to_a_person():
 def test_a_board_that_cannot_be_read_goes_to_a_person():
     examination = examine(Style(drawing(marks="#@")))
     assert set(lost(examination).values()) == {"blocked"}
-    assert [(flag.kind, flag.code) for flag in examination.flags] == [("review", "screen_unread")]
+    assert examination.undecided
+    assert not lost(examine(Style(drawing(marks="#@")), settings={"marks": "# @"}))
 
 
 def test_a_courses_menu_is_passed_with_its_opening():
     def run(self, write, coin):
         while (yield) != "play":
-            write("Type play.\n")
+            write("Password?\n")
         yield from Style.run(self, write, coin)
 
     assert lost(examine(altered(run=run)))

@@ -52,7 +52,8 @@ def examiner_for(assignment: Game, job: Job[Script]) -> Examiner[TicTacToeRules,
     found = calibrate(launcher, assignment.rules, instructions)
     if isinstance(found, Probe):
         return UnplayableExaminer(assignment, launcher, found)
-    launcher.forget_hangs()
+    if found.convention.opening != instructions.opening or departure(found.convention):
+        launcher.forget_hangs()
     return TicTacToeExaminer(assignment, launcher, found)
 
 
@@ -266,8 +267,8 @@ class UnplayableExaminer(Examiner[TicTacToeRules, Script]):
         probe = self.probe
         if not (probe.outcome and probe.typed) or how_to_play(self.job.settings):
             return probe.outcome is not None and (not probe.reads_input or bool(probe.typed))
-        first, last = (explain.marks_drawn(probe.frames[at], self.rules) for at in (0, -1))
-        return self._announces_win() or last > first
+        first, *later = (explain.marks_drawn(frame, self.rules) for frame in probe.frames)
+        return self._announces_win() or max(later) > first
 
     def cases(self) -> Sequence[Script]:
         moves = tuple(map(self.rules.entry, self.probe.cells))[: len(self.probe.typed)]

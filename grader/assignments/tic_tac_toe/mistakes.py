@@ -202,7 +202,7 @@ def other_mistakes(
 
     yield _shown_by(
         "computer.takes_win",
-        msg("The computer blocks before it looks for a win of its own."),
+        msg("The computer blocks even when it could win."),
         blocked_instead,
     )
 

@@ -322,12 +322,15 @@ class _GameJudge:
         asks_again = not step.outcome and self.calibration.asks_for_move(step.frame)
         lines = self.rules.completed(step.after, step.last_cell)
         items = sorted({LINE_ITEMS[line.direction] for line in lines}) or ["result.draw"]
-        if said is None and not went_on:
+        words = sum(map(str.isalpha, self.calibration.vocabulary.words(step.frame.prompt)))
+        # The next move shows on no board if it ends the game, and the last board is not drawn.
+        moved_on = went_on or (asks_again and words > 0 and EMPTY in step.after)
+        if said is None and not moved_on:
             said = results.read(last_words(self.game))
 
         if said is None and broke(step.outcome):
             self._note(items[0], index, "broke")
-        elif said is None and lines and after and went_on and (late := self._late_win(after)):
+        elif said is None and lines and after and moved_on and (late := self._late_win(after)):
             self._note("result.ends", index, "late_win")
             self.judgement.wins.append((index, late))
             self._note(items[0], index)
@@ -337,9 +340,11 @@ class _GameJudge:
             self._note(items[0], index, "missed_win", won=False)
         else:
             self._result(index, step, said, items)
-            wordy = sum(map(str.isalpha, self.calibration.vocabulary.words(step.frame.prompt))) > 1
             stuck = (
-                EMPTY not in step.after and asks_again and wordy and step.view.boards[-1:] == (step.after,)
+                EMPTY not in step.after
+                and asks_again
+                and words > 1
+                and step.view.boards[-1:] == (step.after,)
             )
             self._note(
                 "result.ends",

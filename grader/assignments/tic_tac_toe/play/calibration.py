@@ -168,9 +168,8 @@ class _Search:
 
     def _played_unawares(self, probe: Probe, grid: Grid) -> bool:
         """Whether a guessed answer, or half of a move, was itself taken for a move."""
-        first, *later = (grid.read(frame) for frame in probe.frames)
-        guessed = probe.convention.opening != self.instructions.opening
-        if guessed and first.boards and marks_on(first.boards[-1]) > self.rules.computer_opponent:
+        later = map(grid.read, probe.frames[1:])
+        if probe.convention.opening != self.instructions.opening and self._starts_with_marks(probe, grid):
             return True
         between = (grid.read(frame).board for frame in probe.halfway[1:])
         return any(
@@ -178,13 +177,20 @@ class _Search:
             for shown, view in zip(between, later, strict=False)
         )
 
+    def _starts_with_marks(self, probe: Probe, grid: Grid) -> bool:
+        boards = grid.read(probe.frames[0]).boards
+        return bool(boards) and marks_on(boards[-1]) > self.rules.computer_opponent
+
     def _is_confirmed(self, probe: Probe, grid: Grid) -> bool:
-        """A computer's marks can happen to lie where ours were meant to, but not in two different games."""
+        """What was there before any move is no mark of ours, such as a row's label 0.
+
+        A computer's marks can happen to lie where ours were meant to, but not in two different games.
+        """
+        if not self.rules.computer_opponent:
+            return not self._starts_with_marks(probe, grid)
         others = (number for number, (cells, _) in enumerate(self.moves[:-1]) if cells != probe.cells)
         again = (self._try(probe.convention, number) for number in others)
-        return not self.rules.computer_opponent or any(
-            follows(grid, each.frames[1:], each.cells, self.rules) for each in again
-        )
+        return any(follows(grid, each.frames[1:], each.cells, self.rules) for each in again)
 
     def _with_names(self, probe: Probe, grid: Grid, moves: int) -> Probe:
         """A question that took any answer may have asked for a name, which later tells whose turn it is."""
