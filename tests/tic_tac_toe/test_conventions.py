@@ -128,7 +128,7 @@ def test_a_missed_line_is_charged_and_shown_as_the_program_draws_it(name):
         ("012345678", "-1", "too small"),
         ("012345678", "9", "one too high"),
         ("123456789", "12", "piece of a string"),
-        ([row + column for row in "ABC" for column in "123"], "D2", "one too high"),
+        ([row + column for row in "ABC" for column in "123"], "D1", "one too high"),
     ],
 )
 def test_the_range_is_tried_on_both_sides_in_the_programs_own_terms(names, also, words):

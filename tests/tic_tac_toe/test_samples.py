@@ -4,14 +4,18 @@ import json
 from dataclasses import replace
 
 import pytest
+import yaml
 
 from grader.model.findings import Listing
-from tests.corpus import lost_items, mistakes, solutions
+from tests.corpus import SUBMISSIONS, Sample, lost_items, mistakes, solutions
 
 SOLUTIONS, MISTAKES = solutions("tic_tac_toe"), mistakes("tic_tac_toe")
+FOLDER = SUBMISSIONS / "tic_tac_toe"
+HABITS = yaml.safe_load((FOLDER / "habits.yaml").read_bytes())
 # These depend on how a real program reads and ends. The others cost seconds each, and are marked slow.
 ALWAYS_RUN = (
     "rest_of_line_stays",
+    "single_key_input",
     "text_loops_for_ever",
     "text_raises",
     "untouched_cpp_starter",
@@ -54,6 +58,15 @@ def test_a_mistake_costs_its_own_item_alone(name, grade_sample):
     assert not [flag for flag in result.flags if flag.kind == "review"]
 
 
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in ALWAYS_RUN else pytest.mark.slow) for name in HABITS]
+)
+def test_a_program_with_habits_of_its_own_loses_only_what_it_gets_wrong(name, grade_sample, tmp_path):
+    files = {file.name: file.read_bytes() for file in (FOLDER / "habits" / name).glob("main.*")}
+    rubric = computer_rubric(tmp_path) if "computer" in name else "tic_tac_toe"
+    assert lost_items(grade_sample(Sample("tic_tac_toe", name, files), rubric)) == HABITS[name]
+
+
 def test_the_diagonal_overrun_is_named_and_replayed(run_grade, tmp_path):
     work = MISTAKES["diagonal_loop_runs_too_far"].write(tmp_path / "work")
     checked = run_grade("check", work, "--rubric", "tic_tac_toe", code=1)
@@ -93,11 +106,15 @@ def test_five_in_a_row(grade_sample, tmp_path):
     assert grade_sample(sample, str(rubric)).auto_score == 90
 
 
-def test_a_computer_opponent(grade_sample, tmp_path):
+def computer_rubric(tmp_path):
     rubric = tmp_path / "computer.yaml"
     items = "{computer.legal: 4, computer.takes_win: 3, computer.blocks: 3}"
     rubric.write_text(
         f"format: 1\nextends: tic_tac_toe\nrules: {{computer_opponent: true}}\nitems: {items}\n"
     )
+    return str(rubric)
+
+
+def test_a_computer_opponent(grade_sample, tmp_path):
     sample = edited("python_lists", tic={"COMPUTER = False": "COMPUTER = True", "or blocking ": ""})
-    assert lost_items(grade_sample(sample, str(rubric))) == ["computer.blocks"]
+    assert lost_items(grade_sample(sample, computer_rubric(tmp_path))) == ["computer.blocks"]

@@ -42,7 +42,7 @@ class Probe:
     typed: tuple[str, ...]  # for each frame but the first
     frames: tuple[Frame, ...]  # the first comes before any move
     halfway: tuple[Frame, ...]  # between a move's two fields, where they are typed apart
-    questions: tuple[Frame, ...]  # those that `convention.after` answers
+    questions: tuple[Frame, ...]  # the other screens within a move
     outcome: Outcome | None
     reads_input: bool
     opened: bool  # whether the program still ran after the opening
@@ -56,7 +56,9 @@ class Calibration:
         self.vocabulary = vocabulary = grid.vocabulary
         # No game can have ended this early.
         frames = probe.frames[: 2 if rules.computer_opponent else 3]
-        lines = (line for frame in (*frames, *probe.halfway) for line in grid.read(frame).text)
+        lines = (
+            line for frame in (*frames, *probe.halfway, *probe.questions) for line in grid.read(frame).text
+        )
         self.results = ResultReader(vocabulary, frozenset(map(vocabulary.shape, lines)))
         self._prompts = {vocabulary.shape(frame.prompt) for frame in frames}
         self._y_words = {vocabulary.words(frame.prompt) for frame in probe.halfway}
@@ -91,7 +93,8 @@ def run_probe(
         for cell in cells:
             if session.outcome:
                 break
-            typist.answer(convention.before)
+            if convention.before:
+                questions.append(typist.answer(convention.before))
             for line in convention.lines(rules.entry(cell), rules):
                 halfway.append(typist.type(line))
                 keys.append(not session.needed_enter)

@@ -270,7 +270,7 @@ class _GameInProgress:
             typist.mark = self._due
         if self._held_x is None:
             if not isinstance(self.steps[-1].meaning, str) or calibration.asks_for_move(typist.frame):
-                typist.answer(convention.before)
+                self._add_to_last_screen(typist.answer(convention.before))
             frame = typist.type(x, enter=enter)
             if got_x := bool(rest) and (not refused or frame.silent or calibration.asks_for_y(frame)):
                 frame = frame if self.session.outcome else typist.type(rest[0], enter=enter)
@@ -290,6 +290,13 @@ class _GameInProgress:
         holds_x = refused and got_x and (self.recovery == "y_alone" or calibration.asks_for_y(frame))
         self._held_x = x if holds_x else None
         return frame
+
+    def _add_to_last_screen(self, frame: Frame) -> None:
+        """Whose turn it is may be said only once the question before the move has been answered."""
+        if not frame.silent:
+            last = self.steps[-1]
+            view = replace(last.view, text=last.view.text + self.calibration.grid.read(frame).text)
+            self.steps[-1] = replace(last, view=view)
 
     def _awaits_person(self, frame: Frame) -> bool:
         calibration = self.calibration
