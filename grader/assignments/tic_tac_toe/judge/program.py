@@ -1,6 +1,6 @@
 """Judges all of a program's games together, and charges each fault to the one item that it belongs to."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from grader.assignments.tic_tac_toe.judge.moves import (
@@ -94,7 +94,8 @@ def _proven(checks: list[MoveCheck]) -> list[MoveCheck]:
     That one never ends a game, or ends each after the same number of moves.
     """
     went_on = {marks_on(check.step.after) for check in checks if check.right and check.observed is False}
-    wins = _wins_seen(checks)
+    late = any(check.fault == "late_win" for check in checks)
+    wins = [c for c in checks if c.right and c.item in LINE_ITEMS.values() and (c.observed or late)]
     if not any(marks_on(check.step.after) in went_on for check in wins):
         return [check for check in checks if check.fault or not check.item.startswith(("win.", "result."))]
     winners = {check.step.after[check.step.last_cell or 0]: check for check in wins}
@@ -149,10 +150,6 @@ def _forgiven(check: MoveCheck) -> MoveCheck:
     return replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move").with_fault(
         None
     )
-
-
-def _wins_seen(checks: Iterable[MoveCheck]) -> list[MoveCheck]:
-    return [check for check in checks if check.item in LINE_ITEMS.values() and not check.fault]
 
 
 def _refusal_before(check: MoveCheck) -> str | None:

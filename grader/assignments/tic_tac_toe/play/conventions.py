@@ -80,8 +80,9 @@ class Convention:
             return names[number - 1]
         if names == _counted(names[0], len(names)) and names[0].isdigit() and not self.keys:
             return str(int(names[0]) + number - 1)
-        # The character next to the names, which a test that is off by one lets through.
-        beyond = chr(ord(min(names)[0]) - 1 if number < 1 else ord(max(names)[0]) + 1)
+        # A character that lies as far beyond the names, up to a few places.
+        low, high = (ord(name[0]) for name in (min(names), max(names)))
+        beyond = chr(max(0, low + number - 1) if number < 1 else high + min(number - len(names), 5))
         return beyond if beyond.isprintable() and beyond.strip() else NO_NAME
 
     def _text(self, word: str, names: Names) -> str:
