@@ -204,7 +204,9 @@ def report(exercises: Sequence[Exercise], root: Path, stricter: bool, batch: boo
                 like_the_loop += ours == loop
                 if ours != course:
                     print(
-                        f"  course: {course}; loop: {loop}; ours: {ours}. {file.relative_to(root)}: {reason(result)}"
+                        f"  course: {course}; loop: {loop}; ours: {ours}.",
+                        file.relative_to(root),
+                        reason(result),
                     )
                 elif ours == RIGHT:
                     right.append(file)
@@ -220,16 +222,14 @@ def report(exercises: Sequence[Exercise], root: Path, stricter: bool, batch: boo
 
     total, agreed = pairs.total(), sum(count for (course, ours), count in pairs.items() if course == ours)
     passing = sum(count for (course, ours), count in pairs.items() if (course == RIGHT) == (ours == RIGHT))
-    print(
-        f"Same verdict as the course: {agreed} of {total} ({agreed / total:.1%}); on pass or fail, {passing}"
-    )
+    print(f"Same verdict as the course: {agreed} of {total}; on pass or fail alone, {passing}")
     print(f"Same verdict as the plain loop on this machine: {like_the_loop:g} of {total}")
     for (course, ours), count in sorted(pairs.items()):
         print(f"  course: {course}; ours: {ours}: {count}")
     if stricter:
         by_item = ", ".join(f"{item} {len(files)}" for item, files in caught.items())
         print(
-            f"Of {pairs[RIGHT, RIGHT]} right ones, shown wrong: {len(set().union(*caught.values()))} ({by_item})"
+            f"Of {pairs[RIGHT, RIGHT]} right ones, shown wrong:", len(set().union(*caught.values())), by_item
         )
     print("CPU ms for each program: ours, the plain loop's, and the ratio")
     costs["all that end"] = [cost for kind in costs.keys() - {"all", "endless"} for cost in costs[kind]]

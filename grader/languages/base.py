@@ -2,7 +2,7 @@
 
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -15,7 +15,7 @@ from grader.languages.syntax import Syntax
 from grader.model.findings import Flag, Place, Setting
 from grader.model.messages import Message
 from grader.model.result import BuildLog
-from grader.sandbox.base import Command, Limits, Sandbox
+from grader.sandbox.base import Command, Limits, Outcome, Sandbox
 
 COMPLETION_ROUNDS = 2
 
@@ -198,6 +198,10 @@ class Language(ABC):
             if build.program:
                 return done.sources, replace(build, supplied=done.supplied)
         return sources, first
+
+    def run_quickly(self, command: Command, inputs: Sequence[bytes]) -> Iterator[Outcome | None]:
+        """A short cut to the outcomes of the first inputs, in an empty folder. The others are yet to run."""
+        yield from ()
 
     def build_for_debugging(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Program | None:
         """A build whose crashes explain themselves on standard error, if the usual one's do not."""

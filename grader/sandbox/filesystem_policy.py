@@ -29,7 +29,7 @@ class FilesystemPolicy:
     def __init__(self, command: Command, hidden: Iterable[Path]) -> None:
         self.folder = os.path.realpath(command.folder)
         named = [os.path.abspath(path) for path in (*command.readable, Path(command.argv[0]))]
-        named = [path for path in named if os.path.exists(path)]
+        named = [path for path in named if path not in _system_paths() and os.path.exists(path)]
         self._named = [*named, os.path.abspath(command.folder)]
         shown = {*_system_folders(), *map(os.path.realpath, named)}
         secret = {*_graders_folders(), *map(os.path.realpath, hidden)} - shown

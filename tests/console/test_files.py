@@ -9,11 +9,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.assignments.console.cases import ConsoleCase
+from grader.assignments.console.running import CaseRunner
 from grader.assignments.homework.templates import TemplateDraw, smaller_choices
 from grader.engine.course import check_course
 from grader.engine.kits import students_rubric
+from grader.languages.base import Driver
+from grader.languages.registry import LANGUAGES, BuildBlock
 from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
+from grader.sandbox.base import Limits
+from grader.sandbox.choose import best_sandbox
+from grader.sandbox.unconfined import Unconfined
 from tests.guides import ROOT
 from tests.handins import edited, hand_in, lost, result_of, write_files
 
@@ -220,3 +227,31 @@ def test_the_c_example_from_the_kit_to_the_reports(tmp_path, run_grade):
 
 def test_a_c_file_is_still_cpp_under_a_rubric_that_does_not_ask_for_c():
     assert "c" not in load_rubric(ROOT / "examples" / "vending_machine" / "rubric.yaml").languages
+
+
+CARRIES_OVER = r"""#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+int main(void) {
+    int how = getchar();
+    if (fopen("note", "r")) puts("seen");
+    if (how == 'n') fopen("note", "w");
+    if (how == 's') for (volatile long i = 0; i < 200000000; i++) {}
+    if (how == 'b') for (int i = 0; i < 20000; i++) puts("many lines");
+    if (how == 'f' && !fork()) return alarm(2), pause();
+    if (how == 'c') abort();
+    printf("%c %d %p", how, rand(), (void *)&how), fputs("said", stderr);
+    return how == 'e';
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("inputs", "quick"), [("aecb", [0]), ("aana", [0, 1]), ("asa", [0]), ("afa", [0]), ("eaca", [1, 3])]
+)
+def test_cases_that_share_a_launch_end_as_they_would_alone(tmp_path, inputs, quick):
+    language, sources = LANGUAGES["c"](best_sandbox() or Unconfined(), BuildBlock()), {"main.c": CARRIES_OVER}
+    program = language.build(sources, Driver(), tmp_path).program
+    runner = CaseRunner(language, sources, program, Limits(cpu_seconds=5))
+    decks = [ConsoleCase(format=1, input=each, rand="7") for each in inputs]
+    assert runner.run_quickly(decks) == {index: runner.run(decks[index]) for index in quick}

@@ -58,6 +58,7 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
     def judge(self, cases: Sequence[PlannedCase]) -> Iterator[Evidence]:
         runaways: Counter[str] = Counter()
         last: dict[tuple[str, str | None], Check] = {}  # that met a limit: by situation, and for None by item
+        quick = self._runner(self.job.program).run_quickly([case.deck for case in cases])
         for done, case in enumerate(cases, 1):
             item = case.deck.item
             if (item, case.situation) in last:
@@ -67,7 +68,7 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
                     last[item, None], situation=case.situation, size=NEVER_SHOWN
                 )
                 yield last[item, case.situation]
-            elif check := self._check(case):
+            elif check := self._check(case, quick.get(done - 1)):
                 yield check
                 runaways[item] += (check.kind == "limit") - check.right
                 if check.kind == "limit":
@@ -75,7 +76,7 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
             if len(cases) > 1:
                 self.job.progress(done, len(cases))
 
-    def _check(self, case: PlannedCase) -> Check | None:
+    def _check(self, case: PlannedCase, run: ProgramRun | None = None) -> Check | None:
         """None for a simpler case that the model can't answer."""
         if case.template and case.deck.output is None:
             model, runner = self._model
@@ -85,7 +86,7 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
                 return None
         deck = case.deck
         self._judged += 1
-        run = self._run(deck, self.job.program)
+        run = run or self._run(deck, self.job.program)
         wrong = mismatch(deck, run, self.rules.matching(deck.item))
         check = Check(
             deck.item,
@@ -107,8 +108,11 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
         return replace(check, right=False, kind="memory", detail=(run, fault)) if fault else check
 
     def _run(self, deck: ConsoleCase, program: Program) -> ProgramRun:
+        return self._runner(program).run(deck)
+
+    def _runner(self, program: Program) -> CaseRunner:
         limits = self.memory.limits if program is not self.job.program else self.job.limits
-        return CaseRunner(self.job.language, self.job.sources, program, limits).run(deck)
+        return CaseRunner(self.job.language, self.job.sources, program, limits)
 
     @cached_property
     def _model(self) -> tuple[ModelProgram, CaseRunner]:

@@ -3,7 +3,9 @@
 import os
 import re
 import signal
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -37,11 +39,8 @@ class CaseRunner:
     limits: Limits
 
     def run(self, deck: ConsoleCase) -> ProgramRun:
-        script = ",".join(map(str, [0, *raw_values(deck.rand)]))
-        command = self.program.command(self.limits, *deck.arguments, DECKGRADER_RAND=script)
-        # A folder of its own, or a program could keep a hidden case's input and print it in another case.
-        with scratch_folder() as folder:
-            command = replace(command, folder=folder, readable=(*command.readable, command.folder))
+        with self._command(deck) as command:
+            folder = command.folder
             for name in (*deck.files, *deck.writes):
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
             for name, content in deck.files.items():
@@ -53,6 +52,31 @@ class CaseRunner:
                 shown, ended = self._converse(command, deck.dialogue)
                 run = self._ended(shown, shown[-1], ended)
             return replace(run, written={name: self._written(folder / name) for name in deck.writes})
+
+    def run_quickly(self, decks: Sequence[ConsoleCase]) -> dict[int, ProgramRun]:
+        """By index, the runs that the language has a short cut to. No two items share a launch."""
+        alike = defaultdict(list)
+        for index, deck in enumerate(decks):
+            if not (deck.files or deck.writes or deck.dialogue is not None):
+                alike[deck.item, deck.arguments, deck.rand].append(index)
+        runs = {}
+        for indexes in (each for each in alike.values() if len(each) > 1):
+            inputs = [decks[index].stdin(self.program.encoding) for index in indexes]
+            with self._command(decks[indexes[0]]) as command:
+                for index, outcome in zip(indexes, self.language.run_quickly(command, inputs), strict=False):
+                    if outcome:
+                        runs[index] = self._ended(
+                            self._text(outcome.stdout), self._text(outcome.stderr), outcome
+                        )
+        return runs
+
+    @contextmanager
+    def _command(self, deck: ConsoleCase) -> Iterator[Command]:
+        script = ",".join(map(str, [0, *raw_values(deck.rand)]))
+        command = self.program.command(self.limits, *deck.arguments, DECKGRADER_RAND=script)
+        # A folder of its own, or a program could keep a hidden case's input and print it in another case.
+        with scratch_folder() as folder:
+            yield replace(command, folder=folder, readable=(*command.readable, command.folder))
 
     def _written(self, file: Path) -> str | None:
         """The program could have left anything there."""
@@ -83,6 +107,8 @@ class CaseRunner:
 
     def _text(self, data: bytes) -> str:
         text = as_text(data, self.program.encoding)
+        if "/" not in text:
+            return text
         # A traceback names folders that differ with the run and the machine.
         cached = (folder for folder in self.program.readable if folder.parent == cache_folder())
         for folder in (self.program.folder, *cached):

@@ -2,7 +2,8 @@
 
 import dataclasses
 import shutil
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
@@ -19,6 +20,7 @@ from grader.languages.base import (
     Program,
     shipped,
 )
+from grader.languages.c import quick
 from grader.languages.c.hints import hints
 from grader.languages.cpp import crashes, missing
 from grader.languages.cpp.building import PROGRAM
@@ -41,6 +43,7 @@ from grader.languages.tools import (
 )
 from grader.model.findings import Flag
 from grader.model.messages import Message, msg
+from grader.sandbox.base import Command, Outcome
 
 Standard = Literal["c90", "c99", "c11", "c17"]
 # What the compilers of most courses take by default. A newer gcc's own default refuses older code.
@@ -112,6 +115,10 @@ class C(Language):
         return Build(
             None, build_log(run.stderr, diagnostics, advice), doubt=NO_MISTAKE_NAMED if unexplained else None
         )
+
+    def run_quickly(self, command: Command, inputs: Sequence[bytes]) -> Iterator[Outcome | None]:
+        if sys.platform == "linux":
+            yield from quick.run_each(self.sandbox, quick.runner(self._tools, self.chosen), command, inputs)
 
     def build_for_debugging(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Program | None:
         if not self._build(sources, driver, folder, (*crashes.FLAGS, "-O0", "-w")).succeeded:
@@ -185,7 +192,8 @@ class C(Language):
         return all(any(map(self.syntax.is_program, texts)) for texts in (driver.files.values(), own))
 
     def _program(self, folder: Path) -> Program:
-        return Program((str(folder / PROGRAM),), folder, self.chosen.readable)
+        library = self.chosen.library_folder
+        return Program((str(folder / PROGRAM),), folder, (Path(library),) if library else ())
 
     @cached_property
     def _tools(self) -> Tools:
