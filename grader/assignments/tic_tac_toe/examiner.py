@@ -9,6 +9,7 @@ from typing import Any, cast
 from msgspec import structs
 
 from grader.assignments.tic_tac_toe import explain
+from grader.assignments.tic_tac_toe.attribution import charged_once
 from grader.assignments.tic_tac_toe.cases import (
     alternatives,
     computer_plans,
@@ -18,7 +19,7 @@ from grader.assignments.tic_tac_toe.cases import (
 )
 from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
 from grader.assignments.tic_tac_toe.judge.moves import Fault, MoveCheck, broke, crash_report
-from grader.assignments.tic_tac_toe.judge.program import ProgramJudge, charged_once
+from grader.assignments.tic_tac_toe.judge.program import ProgramJudge
 from grader.assignments.tic_tac_toe.mistakes import EMPTY_CELLS_WIN, departure, other_mistakes
 from grader.assignments.tic_tac_toe.play.calibration import Calibration, Probe, calibrate, run_probe
 from grader.assignments.tic_tac_toe.play.games import GamePlan, GameRunner, PlayedGame

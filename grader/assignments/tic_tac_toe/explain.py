@@ -134,7 +134,7 @@ def summary(check: MoveCheck, crash: Crash | None, convention: Convention, rules
         return breakdown(step.entry and step.typed, step.outcome, crash)
     entry, number = step.typed, marks_on(step.after) + 1
     refused = check.refusals[-1].typed if check.refusals else ""
-    mark = "" if step.last_cell is None else step.after[step.last_cell]
+    mark = step.last_mark
     reply = "" if step.reply is None else " ".join(convention.lines(rules.entry(step.reply), rules))
     summaries: dict[Fault, Message] = {
         "no_board": msg("No board is shown before the first move."),
@@ -171,7 +171,7 @@ def summary(check: MoveCheck, crash: Crash | None, convention: Convention, rules
             "{mark} has made a line, but the win is announced only after one more move.", mark=mark
         ),
         "false_win": msg("A win is announced, but nobody has a line."),
-        "early_draw": msg("A draw is announced while the game can still be won."),
+        "early_draw": msg("The game ends without a winner while it can still be won."),
         "missed_draw": msg("The board is full, but the program asks for another move."),
         "goes_on": msg("The result is announced, but the game goes on."),
         "no_result": msg("The game is over, but the screen does not say how it ended."),

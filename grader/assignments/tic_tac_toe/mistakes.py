@@ -5,7 +5,7 @@ from itertools import product
 from typing import cast
 
 from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS, Fault, MoveCheck
-from grader.assignments.tic_tac_toe.judge.text import TextJudge
+from grader.assignments.tic_tac_toe.judge.program import TextJudge
 from grader.assignments.tic_tac_toe.play.conventions import APART, ON_ONE_LINE, Convention
 from grader.assignments.tic_tac_toe.play.games import Exchange
 from grader.assignments.tic_tac_toe.screen.grid import Orientation
@@ -88,8 +88,6 @@ def _wrong_conditions(rules: Rules) -> Iterator[Misconception]:
         msg("A full board is called a draw before looking for a line."),
         lambda board, cell: EMPTY in board and wins(board, cell),
     )
-    for mark in MARKS:
-        yield _wins_if("win.both_players", msg("Only one player's lines are looked for."), _only(mark, wins))
     yield _wins_if(
         "win.near_miss",
         msg("A full line wins even if it holds both marks."),
@@ -112,10 +110,6 @@ def _wrong_conditions(rules: Rules) -> Iterator[Misconception]:
             msg("A run that is longer than the line needed does not win."),
             lambda board, cell: wins(board, cell) and not longer(board, cell),
         )
-
-
-def _only(mark: str, wins: Test) -> Test:
-    return lambda board, cell: board[cell] == mark and wins(board, cell)
 
 
 def _slips(rules: Rules) -> Iterator[Misconception]:
@@ -188,6 +182,7 @@ def other_mistakes(
     yield from _range_mistakes([check for check in wrong if check.item == "input.range"], rules)
     yield from _refusal_mistakes({check.fault for check in wrong if check.item == "input.taken"})
     yield from _screen_mistakes(text)
+    yield _fails_as("win.both_players", "missed_win", msg("Only one player's lines are looked for."))
     yield from _result_mistakes()
     yield _fails_as("turns.starter", "same_starter", msg("The starter does not depend on the random number."))
     if convention.asks_for_mark:
@@ -306,8 +301,7 @@ def _screen_mistakes(text: TextJudge) -> Iterator[Pattern]:
 def _result_mistakes() -> Iterator[Pattern]:
     def names_only(mark: str) -> Callable[[Check], bool | None]:
         def fits(check: Check) -> bool | None:
-            step = cast(MoveCheck, check).step
-            fault = None if step.after[step.last_cell or 0] == mark else "wrong_winner"
+            fault = None if cast(MoveCheck, check).step.last_mark == mark else "wrong_winner"
             return check.kind == fault if check.item == "result.winner" else None
 
         return fits

@@ -225,6 +225,11 @@ class _GameJudge:
             self._ending(index, step)
         elif said:
             self._early_end(index, step, said)
+        elif step.went_on and step.outcome and not broke(step.outcome) and step.after.count(EMPTY) == 1:
+            if self.rules.can_be_won(step.after, other(step.last_mark)):
+                self._early_draw(index)
+            else:
+                self._note("result.draw", index, "no_result")
         elif step.went_on and step.outcome:
             self._note("result.ends", index, "broke", derails=True)
         elif step.went_on and not self.calibration.results.read(step.view.text):
@@ -303,7 +308,7 @@ class _GameJudge:
     def _early_end(self, index: int, step: Exchange, said: Announcement) -> None:
         if said.kind != "draw":
             self._note("win.near_miss", index, "false_win", won=True)
-        elif self.rules.can_be_won(step.after, other(step.after[step.last_cell or 0])):
+        elif self.rules.can_be_won(step.after, other(step.last_mark)):
             self._early_draw(index)
         else:
             self._note("result.draw", index)

@@ -1,24 +1,33 @@
-"""Judges all of a program's games together, and charges each fault to the one item that it belongs to."""
+"""Judges all of a program's games together, which alone show its words for turns, numbers and winners."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
 
 from grader.assignments.tic_tac_toe.judge.moves import (
-    LINE_ITEMS,
+    Fault,
     Judgement,
     MoveCheck,
     broke,
     judge_game,
     last_words,
 )
-from grader.assignments.tic_tac_toe.judge.text import TextJudge
-from grader.assignments.tic_tac_toe.mistakes import line_mistakes
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
 from grader.assignments.tic_tac_toe.play.games import Exchange, PlayedGame
-from grader.assignments.tic_tac_toe.screen.grid import Orientation
-from grader.judging.misconceptions import Diagnosis, Mistake
-from reference.tic_tac_toe.game import numbers_in
-from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, marks_on
+from grader.assignments.tic_tac_toe.screen.text import (
+    COMPUTER,
+    PERSON,
+    Announcement,
+    Mover,
+    Text,
+    Vocabulary,
+    Words,
+    find_counter,
+    find_turn_signs,
+    is_number,
+)
+from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, marks_on, other
 
 
 class ProgramJudge:
@@ -57,138 +66,196 @@ class ProgramJudge:
         return not (asks_again or broke(last.outcome) or (after and EMPTY in last.after and after.went_on))
 
 
-REFUSAL_ITEMS = ("input.text", "input.range", "input.taken")
-_ASTRAY = ("not_played", "not_drawn", "misplaced")
+@dataclass(frozen=True)
+class Prompt:
+    """A screen on which a move is asked for."""
+
+    game: PlayedGame
+    index: int
+
+    @property
+    def step(self) -> Exchange:
+        return self.game.steps[self.index]
+
+    @property
+    def text(self) -> Text:
+        return self.step.view.text
+
+    @property
+    def follows_refusal(self) -> bool:
+        return any(isinstance(step.meaning, str) for step in self.game.steps[: self.index + 1])
+
+    @property
+    def player(self) -> Mover | None:
+        """Whoever did move next."""
+        step = next((step for step in self.game.steps[self.index + 1 :] if step.cell is not None), None)
+        if step is None or step.mark is None or not step.landed or step.due not in (None, step.mark):
+            return None
+        return _player(step.mark, self.game)
 
 
-def charged_once(
-    checks: Sequence[MoveCheck], rules: Rules, orientation: Orientation
-) -> tuple[list[MoveCheck], Mistake | None]:
-    """Each fault under the item that it belongs to, and the mistake that explains the wrong wins."""
-    faults = {check.fault for check in checks}
-    if "same_player" in faults:  # whose turn it was after a refusal can't be told
-        checks = [check.with_fault(None) if check.fault == "turn_lost" else check for check in checks]
-    if "late_win" in faults:
-        checks = [c.with_fault(None) if c.fault == "wrong_winner" else c for c in checks]
-        if "false_win" in faults:  # the move after a missed win may have brought a false one
-            checks = [_as_missed(check, rules) if check.fault == "late_win" else check for check in checks]
-        else:  # the last move's win never comes
-            checks = [_forgiven(check) if check.fault == "missed_win" else check for check in checks]
-    # A mark that seems astray may only be drawn so. One that is stored in the wrong place is unseen too.
-    if "wrong_board" in faults or ("not_drawn" in faults and "misplaced" not in faults):
-        checks = [c.moved_to("screen.board") if c.fault in _ASTRAY else c for c in checks]
-    if faults & {"wrong_board", *_ASTRAY}:  # the move after a refusal might have gone astray anyway
-        checks = [check for check in checks if check.fault != "derailed"]
-    checks = list(_lost_turns(checks))
-    mistake = _line_mistake(checks, rules, orientation)
-    checks = list(_wins(checks, mistake))
-    checks = _proven(checks)
-    for check in checks:
-        check.situation = _situation(check, rules)
-    return checks, mistake
+class TextJudge:
+    """Learns a program's habits from all its games, and then holds each game to them."""
 
+    def __init__(self, judgements: Sequence[Judgement], vocabulary: Vocabulary, rules: Rules) -> None:
+        self.rules = rules
+        plain = [prompt for each in judgements for prompt in _prompts(each) if not prompt.follows_refusal]
+        turns = [(prompt.text, player) for prompt in plain if (player := prompt.player)]
+        self.turns_were_seen = len({player.mark for _, player in turns}) > 1
+        signs = [] if rules.computer_opponent else find_turn_signs(turns, vocabulary)
+        self.sign = next(iter(signs), None)
+        self._find_counter(plain, vocabulary)
+        words = [
+            ({word for line in text for word in vocabulary.words(line)}, who.mark) for text, who in turns
+        ]
+        # Two sets may be the players' numbers.
+        self.numbers_stand_still = len({frozenset(filter(is_number, each)) for each, _ in words}) <= 2
+        said = ({frozenset(each) for each, mark in words if mark == side} for side in MARKS)
+        self.same_words_for_both = not set.isdisjoint(*said)
+        # Each name, with the sign that it belongs to and its side there.
+        self.names = {
+            name: (sign, side)
+            for sign in signs
+            if not any(sign.contradicts(*turn) for turn in turns)
+            for side in (True, False)
+            for name in sign.names(side)
+        }
+        wins = [(said, each.game, index) for each in judgements for index, said in each.wins]
+        # If turns and results always disagree, it is the one that calls X or the starter 2 that is wrong.
+        self.turns_are_exchanged = (
+            {self._is_right(*win) for win in wins} == {False}
+            and all(said.player(self.names) in ("1", "2") for said, _, _ in wins)
+            and self.names.keys().isdisjoint(MARKS)
+            and "2" in self.names
+            and self.names["2"][1]
+        )
+        if self.turns_are_exchanged:
+            self.names = {}
+        self._ambiguous = any(said.is_ambiguous(self._known_names) for said, _, _ in wins)
+        self._unnamed = [
+            (win[0], _winner(*win[1:], rules.computer_opponent))
+            for win in wins
+            if self._is_right(*win) is None
+        ]
+        self.names_differ, self.names_are_usual = _weigh_names(self._unnamed)
+        # A good computer never loses, and then there is no second announcement to compare with.
+        if rules.computer_opponent and len({game.steps[at].reply is None for _, game, at in wins}) == 1:
+            self.names_differ = True
 
-def _proven(checks: list[MoveCheck]) -> list[MoveCheck]:
-    """Without the right answers that a program which looks for no line gives too.
+    def _find_counter(self, prompts: Sequence[Prompt], vocabulary: Vocabulary) -> None:
+        """Against a computer, either all the moves or the person's own may be counted."""
+        self.counter, self.counts_from_zero = None, False
+        for own_moves, first in product((False, True) if self.rules.computer_opponent else (False,), (1, 0)):
+            self.own_moves, self.first_number = own_moves, first
+            self.counter = find_counter([(each.text, self._number(each)) for each in prompts], vocabulary)
+            if self.counter:
+                made = any(self.counter.counts_moves_made(each.text) for each in prompts)
+                self.counts_from_zero = first == 0 and not made
+                return
 
-    That one never ends a game, or ends each after the same number of moves.
-    """
-    went_on = {marks_on(check.step.after) for check in checks if check.right and check.observed is False}
-    late = any(check.fault == "late_win" for check in checks)
-    wins = [c for c in checks if c.right and c.item in LINE_ITEMS.values() and (c.observed or late)]
-    if not any(marks_on(check.step.after) in went_on for check in wins):
-        return [check for check in checks if check.fault or not check.item.startswith(("win.", "result."))]
-    winners = {check.step.after[check.step.last_cell or 0]: check for check in wins}
-    if len(winners) == len(MARKS) or any(check.item == "win.both_players" for check in checks):
-        return [*checks, *(replace(check, item="win.both_players") for check in winners.values())]
-    return checks
+    def _number(self, prompt: Prompt) -> int:
+        return marks_on(prompt.step.after) // (2 if self.own_moves else 1) + self.first_number
 
+    def checks(self, judgement: Judgement) -> Iterator[MoveCheck]:
+        # A refusal that was mishandled is charged as that, whatever the screen then says.
+        mishandled = any(check.fault and check.item.startswith("input.") for check in judgement.checks)
+        for prompt in _prompts(judgement):
+            if not (mishandled and prompt.follows_refusal):
+                yield from self._turn(prompt)
+                yield from self._move_number(prompt)
+        for index, said in judgement.wins:
+            right = self._is_right(said, judgement.game, index)
+            fault: Fault | None = "wrong_winner" if right is False else None
+            if right is None and not self.names_differ:
+                fault = "no_winner"
+            yield MoveCheck.at("result.winner", judgement.game, index, fault)
 
-def _situation(check: MoveCheck, rules: Rules) -> Hashable:
-    """The parts of an item, for partial credit."""
-    step, item = check.step, check.item
-    if item in LINE_ITEMS.values() or item == "win.last_move":
-        lines = [] if step.last_cell is None else rules.completed(step.after, step.last_cell)
-        return next((line for line in lines if LINE_ITEMS[line.direction] == item), next(iter(lines), None))
-    if item in ("win.both_players", "result.winner", "turns.alternate", "screen.turn"):
-        return step.after[step.last_cell or 0]
-    if item in (*REFUSAL_ITEMS, "input.same_turn") and check.refusals:
-        return _kind_of_refusal(check.refusals[-1], rules)
-    if item in ("screen.board", "input.coordinates"):
-        return step.cell
-    if item.startswith("result."):
-        return step.result
-    return None if item == "turns.starter" else marks_on(step.after)
+    def reconsidered(self, check: MoveCheck) -> MoveCheck:
+        """A move that leaves no mark, yet is counted and passes the turn, was played and is not drawn."""
+        if check.fault != "not_played" or not (self.counter and self.sign and check.step.due):
+            return check
+        prompt, mover = Prompt(check.game, check.index), _player(check.step.due, check.game)
+        counted = self.counter.contradicts(prompt.text, self._number(prompt) - 1)
+        return (
+            check.with_fault("not_drawn") if counted and self.sign.contradicts(prompt.text, mover) else check
+        )
 
+    @property
+    def guessed_names(self) -> bool:
+        return self._ambiguous or (bool(self._unnamed) and self.names_differ and not self.names_are_usual)
 
-def _kind_of_refusal(step: Exchange, rules: Rules) -> Hashable:
-    if (numbers := numbers_in(step.entry or "")) is None:
-        return tuple(map(str.isdigit, (step.entry or "").split()))
-    if step.meaning == "taken":
-        return "own mark" if step.before[rules.cell(*numbers)] == step.due else "other mark"
-    return tuple(
-        None if 1 <= number <= rules.board_size else min(number, rules.board_size + 2) for number in numbers
-    )
+    @property
+    def _known_names(self) -> Collection[str]:
+        return (PERSON, COMPUTER) if self.rules.computer_opponent else self.names
 
-
-def _line_mistake(checks: Sequence[MoveCheck], rules: Rules, orientation: Orientation) -> Mistake | None:
-    wrong = [check for check in checks if check.fault in ("missed_win", "false_win")]
-    if not (wrong and any(check.observed for check in checks)):
-        return None
-    mistake = Diagnosis(checks).explaining(wrong, line_mistakes(rules, orientation))
-    # Where every line wins, the one rule that is broken is that nothing else does.
-    only_false_wins = all(check.fault == "false_win" for check in wrong)
-    return replace(mistake, items=("win.near_miss",)) if mistake and only_false_wins else mistake
-
-
-def _as_missed(check: MoveCheck, rules: Rules) -> MoveCheck:
-    line, *_ = rules.completed(check.step.after, check.step.last_cell or 0)
-    return replace(check, item=LINE_ITEMS[line.direction]).with_fault("missed_win").answering(won=False)
-
-
-def _forgiven(check: MoveCheck) -> MoveCheck:
-    return replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move").with_fault(
-        None
-    )
-
-
-def _refusal_before(check: MoveCheck) -> str | None:
-    """The item of the refusal, if there was just one."""
-    last, earlier = (check.game.steps[max(0, check.index - back)].meaning for back in (1, 2))
-    return f"input.{last}" if not isinstance(earlier, str) else None
-
-
-def _lost_turns(checks: Sequence[MoveCheck]) -> Iterator[MoveCheck]:
-    """A turn lost to one kind of entry is that kind's fault. Lost to several, it is a fault of its own."""
-    failed = {check.item for check in checks if check.fault and check.item in REFUSAL_ITEMS}
-    kinds = {_refusal_before(check) for check in checks if check.fault == "turn_lost"} - {None}
-    for check in checks:
-        if check.fault == "turn_lost" and len(kinds - failed) < 2 and (kinds or failed):
-            if kind := _refusal_before(check):
-                yield check.moved_to(kind)
-        elif check.fault != "move_used_up" or not (kinds or failed):
-            yield check
-
-
-def _wins(checks: Sequence[MoveCheck], mistake: Mistake | None) -> Iterator[MoveCheck]:
-    missed_early = {c.item for c in checks if c.fault == "missed_win" and EMPTY in c.step.after}
-    false_early = any(c.fault == "false_win" and c.item == "win.near_miss" for c in checks)
-    draws_work = any(c.item == "result.draw" and not c.fault for c in checks)
-    for check in checks:
-        on_full_board = check.fault in ("missed_win", "false_win") and EMPTY not in check.step.after
-        if check.fault == "false_win" and on_full_board and not (false_early or draws_work):
-            yield check.with_fault("wrong_result")
-        elif mistake and check.fault in ("missed_win", "false_win"):
-            (item,) = mistake.items
-            yield check.moved_to(item)
-            if check.item != item and not on_full_board and check.fault == "missed_win":
-                yield check.with_fault(None)
-        elif check.fault == "false_win":
-            yield check.moved_to("win.near_miss")
-        elif on_full_board and check.item not in missed_early:
-            yield check.moved_to("win.last_move")
+    def _turn(self, prompt: Prompt) -> Iterator[MoveCheck]:
+        fault: Fault | None
+        if self.rules.computer_opponent:  # only the person is ever asked
+            fault = None if any(char.isalpha() for line in prompt.text for char in line) else "no_turn"
+        elif (player := prompt.player) is None or not self.turns_were_seen:
+            return
+        elif self.sign is None:
+            fault = "no_turn"
         else:
-            yield check
-            # The last move was never asked for, which is charged already.
-            if check.fault == "early_draw" and check.step.after.count(EMPTY) == 1:
-                yield check.moved_to("win.last_move").with_fault(None)
+            wrong = self.turns_are_exchanged or self.sign.contradicts(prompt.text, player)
+            fault = "wrong_turn" if wrong else None
+        if prompt.index or fault != "no_turn":
+            yield MoveCheck.at("screen.turn", prompt.game, prompt.index, fault)
+
+    def _move_number(self, prompt: Prompt) -> Iterator[MoveCheck]:
+        if self.counter is None:
+            if marks_on(prompt.step.after) > 1:
+                yield MoveCheck.at("screen.move_number", prompt.game, prompt.index, "no_number")
+        else:
+            wrong = self.counts_from_zero or self.counter.contradicts(prompt.text, self._number(prompt))
+            yield MoveCheck.at(
+                "screen.move_number", prompt.game, prompt.index, "wrong_number" if wrong else None
+            )
+
+    def _is_right(self, said: Announcement, game: PlayedGame, index: int) -> bool | None:
+        """None if nobody is named in a way that is known."""
+        winner = _winner(game, index, self.rules.computer_opponent)
+        if said.is_ambiguous(self._known_names):  # flagged, for a person to read
+            return True
+        name = said.player(self._known_names)
+        if name is None:
+            return None
+        if name in MARKS:
+            is_winner = name == winner.mark
+        elif self.rules.computer_opponent:
+            is_winner = (name == COMPUTER) == (game.steps[index].reply is not None)
+        else:
+            sign, side = self.names[name]
+            is_winner = side == winner.side(sign.by_mark)
+        return is_winner == (said.kind == "win")
+
+
+def _prompts(judgement: Judgement) -> list[Prompt]:
+    return [Prompt(judgement.game, index) for index in judgement.prompts]
+
+
+def _winner(game: PlayedGame, index: int, against_computer: bool) -> Mover:
+    step = game.steps[index]
+    mark = step.mark or "X"
+    if against_computer:  # where it is the person who may be Player 1, whoever starts
+        return Mover(mark, True) if step.reply is None else Mover(other(mark), False)
+    return _player(mark, game)
+
+
+def _player(mark: str, game: PlayedGame) -> Mover:
+    return Mover(mark, (mark == game.starter) != game.exchanged)
+
+
+def _weigh_names(wins: Sequence[tuple[Announcement, Mover]]) -> tuple[bool, bool]:
+    """Whether each winner has a word of their own, and whether that is 1 for X or for the starter."""
+    for by_mark in (True, False):
+        sides: dict[bool, list[Words]] = defaultdict(list)
+        for said, winner in wins:
+            sides[winner.side(by_mark)].append(said.surroundings[1])
+        own = {
+            side: set.intersection(*map(set, lines)).difference(*sides[not side])
+            for side, lines in list(sides.items())
+        }
+        if len(own) == 2 and all(own.values()):
+            return True, {word for word in own[True] if is_number(word)} in ({"1"}, {"0"})
+    return False, False

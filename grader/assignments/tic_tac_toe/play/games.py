@@ -43,6 +43,11 @@ class Exchange:
         return self.cell if self.reply is None else self.reply
 
     @property
+    def last_mark(self) -> str:
+        """Empty if no move was made."""
+        return "" if self.last_cell is None else self.after[self.last_cell]
+
+    @property
     def went_on(self) -> bool:
         """Whether the program took this as one more move of the same game."""
         shown = self.view.board

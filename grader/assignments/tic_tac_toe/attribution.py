@@ -1,0 +1,197 @@
+"""Charges each fault to the one item that it belongs to, and drops right answers that prove nothing."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+
+from grader.assignments.tic_tac_toe.judge.moves import (
+    LINE_ITEMS,
+    MoveCheck,
+)
+from grader.assignments.tic_tac_toe.mistakes import line_mistakes
+from grader.assignments.tic_tac_toe.play.games import Exchange
+from grader.assignments.tic_tac_toe.screen.grid import Orientation
+from grader.judging.misconceptions import Diagnosis, Mistake
+from reference.tic_tac_toe.game import numbers_in
+from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, marks_on, other
+
+REFUSAL_ITEMS = ("input.text", "input.range", "input.taken")
+_ASTRAY = ("not_played", "not_drawn", "misplaced")
+
+
+def charged_once(
+    checks: Sequence[MoveCheck], rules: Rules, orientation: Orientation
+) -> tuple[list[MoveCheck], Mistake | None]:
+    """Each fault under the item that it belongs to, and the mistake that explains the wrong wins."""
+    faults = {check.fault for check in checks}
+    if "same_player" in faults:  # whose turn it was after a refusal can't be told
+        checks = [check.with_fault(None) if check.fault == "turn_lost" else check for check in checks]
+    checks = _late_wins(list(_ended_anyway(checks, rules)), rules)
+    # A mark that seems astray may only be drawn so. One that is stored in the wrong place is unseen too.
+    if "wrong_board" in faults or ("not_drawn" in faults and "misplaced" not in faults):
+        checks = [c.moved_to("screen.board") if c.fault in _ASTRAY else c for c in checks]
+    if faults & {"wrong_board", *_ASTRAY}:  # the move after a refusal might have gone astray anyway
+        checks = [check for check in checks if check.fault != "derailed"]
+    checks = list(_lost_turns(checks))
+    unseen = _mark_that_never_wins(checks)
+    apart = [c for c in checks if c.observed is False and c.step.last_mark == unseen]
+    checks = [c for c in checks if c.observed is not False or c.step.last_mark != unseen]
+    mistake = _line_mistake(checks, rules, orientation)
+    apart = [check.moved_to("win.both_players") if check.fault else check for check in apart]
+    checks = _proven([*_wins(checks, mistake), *apart])
+    for check in checks:
+        check.situation = _situation(check, rules)
+    return checks, mistake
+
+
+def _ended_anyway(checks: Sequence[MoveCheck], rules: Rules) -> Iterator[MoveCheck]:
+    """A line was missed if its game ends just as those without a line do, and other wins are announced."""
+    unsaid = ("no_result", "wrong_result", "early_draw")
+    ends = {marks_on(c.step.after) for c in checks if c.item == "result.draw" and c.fault in unsaid}
+    winners = [check for check in checks if check.item == "result.winner"]
+    missed = {
+        (id(check.game), check.index)
+        for check in winners
+        if check.fault in unsaid and marks_on(check.step.after) in ends
+    }
+    if all(check.fault in unsaid for check in winners):
+        missed = set()
+    for check in checks:
+        if (id(check.game), check.index) not in missed or not check.item.startswith(("win.", "result.")):
+            yield check
+        elif check.item == "result.winner":
+            yield _as_missed(check, rules)
+
+
+def _late_wins(checks: list[MoveCheck], rules: Rules) -> list[MoveCheck]:
+    """Wins are called late by habit, or else the move after a missed win happened to bring a false one."""
+    late = sum(check.fault == "late_win" for check in checks)
+    if not late:
+        return checks
+    checks = [check.with_fault(None) if check.fault == "wrong_winner" else check for check in checks]
+    if any(c.fault == "false_win" for c in checks) and late < sum(
+        c.right and bool(c.observed) for c in checks
+    ):
+        return [_as_missed(check, rules) if check.fault == "late_win" else check for check in checks]
+
+    def had_no_chance(check: MoveCheck) -> bool:
+        after = check.game.afterwards
+        return check.fault == "missed_win" and (
+            EMPTY not in check.step.after or not after or bool(after.result)
+        )
+
+    return [
+        replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move").with_fault(None)
+        if had_no_chance(check)
+        else check
+        for check in checks
+    ]
+
+
+def _mark_that_never_wins(checks: Sequence[MoveCheck]) -> str | None:
+    """One whose lines are missed in several directions, while the other mark's are seen."""
+    called = {check.step.last_mark for check in checks if check.observed}
+    if len(called) != 1:
+        return None
+    mark = other(called.pop())
+    missed = (c for c in checks if c.fault == "missed_win" and c.step.last_mark == mark)
+    return mark if len({check.item for check in missed}) > 1 else None
+
+
+def _proven(checks: list[MoveCheck]) -> list[MoveCheck]:
+    """Without the right answers that a program which looks for no line gives too.
+
+    That one never ends a game, or ends each after the same number of moves.
+    """
+    went_on = {marks_on(check.step.after) for check in checks if check.right and check.observed is False}
+    late = any(check.fault == "late_win" for check in checks)
+    wins = [c for c in checks if c.right and c.item in LINE_ITEMS.values() and (c.observed or late)]
+    if not any(marks_on(check.step.after) in went_on for check in wins):
+        return [check for check in checks if check.fault or not check.item.startswith(("win.", "result."))]
+    winners = {check.step.last_mark: check for check in wins}
+    if len(winners) == len(MARKS) or any(check.item == "win.both_players" for check in checks):
+        return [*checks, *(replace(check, item="win.both_players") for check in winners.values())]
+    return checks
+
+
+def _situation(check: MoveCheck, rules: Rules) -> Hashable:
+    """The parts of an item, for partial credit."""
+    step, item = check.step, check.item
+    if item in LINE_ITEMS.values() or item == "win.last_move":
+        lines = [] if step.last_cell is None else rules.completed(step.after, step.last_cell)
+        return next((line for line in lines if LINE_ITEMS[line.direction] == item), next(iter(lines), None))
+    if item in ("win.both_players", "result.winner", "turns.alternate", "screen.turn"):
+        return step.last_mark
+    if item in (*REFUSAL_ITEMS, "input.same_turn") and check.refusals:
+        return _kind_of_refusal(check.refusals[-1], rules)
+    if item in ("screen.board", "input.coordinates"):
+        return step.cell
+    if item.startswith("result."):
+        return step.result
+    return None if item == "turns.starter" else marks_on(step.after)
+
+
+def _kind_of_refusal(step: Exchange, rules: Rules) -> Hashable:
+    if (numbers := numbers_in(step.entry or "")) is None:
+        return tuple(map(str.isdigit, (step.entry or "").split()))
+    if step.meaning == "taken":
+        return "own mark" if step.before[rules.cell(*numbers)] == step.due else "other mark"
+    return tuple(
+        None if 1 <= number <= rules.board_size else min(number, rules.board_size + 2) for number in numbers
+    )
+
+
+def _line_mistake(checks: Sequence[MoveCheck], rules: Rules, orientation: Orientation) -> Mistake | None:
+    wrong = [check for check in checks if check.fault in ("missed_win", "false_win")]
+    if not (wrong and any(check.observed for check in checks)):
+        return None
+    mistake = Diagnosis(checks).explaining(wrong, line_mistakes(rules, orientation))
+    # Where every line wins, the one rule that is broken is that nothing else does.
+    only_false_wins = all(check.fault == "false_win" for check in wrong)
+    return replace(mistake, items=("win.near_miss",)) if mistake and only_false_wins else mistake
+
+
+def _as_missed(check: MoveCheck, rules: Rules) -> MoveCheck:
+    line, *_ = rules.completed(check.step.after, check.step.last_cell or 0)
+    return replace(check, item=LINE_ITEMS[line.direction]).with_fault("missed_win").answering(won=False)
+
+
+def _refusal_before(check: MoveCheck) -> str | None:
+    """The item of the refusal, if there was just one."""
+    last, earlier = (check.game.steps[max(0, check.index - back)].meaning for back in (1, 2))
+    return f"input.{last}" if not isinstance(earlier, str) else None
+
+
+def _lost_turns(checks: Sequence[MoveCheck]) -> Iterator[MoveCheck]:
+    """A turn lost to one kind of entry is that kind's fault. Lost to several, it is a fault of its own."""
+    failed = {check.item for check in checks if check.fault and check.item in REFUSAL_ITEMS}
+    kinds = {_refusal_before(check) for check in checks if check.fault == "turn_lost"} - {None}
+    for check in checks:
+        if check.fault == "turn_lost" and len(kinds - failed) < 2 and (kinds or failed):
+            if kind := _refusal_before(check):
+                yield check.moved_to(kind)
+        elif check.fault != "move_used_up" or not (kinds or failed):
+            yield check
+
+
+def _wins(checks: Sequence[MoveCheck], mistake: Mistake | None) -> Iterator[MoveCheck]:
+    missed_early = {c.item for c in checks if c.fault == "missed_win" and EMPTY in c.step.after}
+    false_early = any(c.fault == "false_win" and c.item == "win.near_miss" for c in checks)
+    draws_work = any(c.item == "result.draw" and not c.fault for c in checks)
+    for check in checks:
+        on_full_board = check.fault in ("missed_win", "false_win") and EMPTY not in check.step.after
+        if check.fault == "false_win" and on_full_board and not (false_early or draws_work):
+            yield check.with_fault("wrong_result")
+        elif mistake and check.fault in ("missed_win", "false_win"):
+            (item,) = mistake.items
+            yield check.moved_to(item)
+            if check.item != item and not on_full_board and check.fault == "missed_win":
+                yield check.with_fault(None)
+        elif check.fault == "false_win":
+            yield check.moved_to("win.near_miss")
+        elif on_full_board and check.item not in missed_early:
+            yield check.moved_to("win.last_move")
+        else:
+            yield check
+            # The last move was never asked for, which is charged already.
+            if check.fault == "early_draw" and check.step.after.count(EMPTY) == 1:
+                yield check.moved_to("win.last_move").with_fault(None)
