@@ -12,6 +12,7 @@ from grader.gradebook.grade import Grade
 from grader.model.messages import Locale, Message, joined, msg
 from grader.model.result import Item
 from grader.report.environment import environment
+from grader.report.failure_groups import failure_groups
 from grader.report.scores import STATUSES
 from grader.report.similarity import Pair
 
@@ -181,6 +182,9 @@ def class_page(
         groups[f"i{index}"] = msg("Fails {item}", item=tally.item.id), tally.failed
     for index, shared in enumerate(mistakes):
         groups[f"m{index}"] = shared.mistake, shared.grades
+    alike = failure_groups(grades)
+    for index, group in enumerate(alike):
+        groups[f"g{index}"] = group.title, list(group.grades.values())
     memberships = defaultdict(list)
     for key, (_, members) in groups.items():
         for grade in members:
@@ -199,6 +203,7 @@ def class_page(
             bins=histogram(scores, rubric.auto_max),
             tallies=tallies,
             mistakes=mistakes,
+            alike=alike,
             disputed=disputed_rules(tallies, rubric.open_rules),
             queue=queue,
             unmarked=unmarked,

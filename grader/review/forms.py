@@ -36,6 +36,7 @@ from grader.gradebook.marks import (
 from grader.model.findings import Place
 from grader.model.messages import Message, msg
 from grader.model.result import Result
+from grader.report.failure_groups import failure_groups
 from grader.review.session import Session
 
 MOST_COMPARED = 5
@@ -96,6 +97,24 @@ def _diffs(sources: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
         )
         for label, other in islice(sources.items(), 1, None)
     }
+
+
+def marks_from(form: Form, session: Session, student_id: str) -> list[Mark]:
+    """This student's first. A group's comment goes to each member, on the line where that one fails."""
+    if "group" not in form:
+        return [mark_from(form, session, student_id)]
+    groups = (each for each in failure_groups(session.grades().values()) if student_id in each.grades)
+    if not (group := next((each for each in groups if each.key == form["group"]), None)):
+        raise _out_of_date()
+    marks = []
+    for name in sorted(group.grades, key=lambda name: name != student_id):
+        own = {key: form.get(key, "") for key in ("text", "seen", "version")} | {"subject": group.subject}
+        if name != student_id:
+            own["version"] = group.grades[name].result.submission_sha256 or ""
+        if place := group.places[name]:
+            own |= {"file": place.file, "line": str(place.line)}
+        marks.append(mark_from(own, session, name))
+    return marks
 
 
 def mark_from(form: Form, session: Session, student_id: str) -> Mark:

@@ -16,6 +16,7 @@ from grader.model.messages import Text
 from grader.model.result import Item
 from grader.report.classroom import awaits_marks, concerns
 from grader.report.environment import environment
+from grader.report.failure_groups import failure_groups
 from grader.report.scores import blocked_by_cause, failures_of
 from grader.report.student import line_notes
 from grader.review.forms import questions
@@ -82,6 +83,8 @@ def review_page(session: Session, student_id: str) -> str:
             ],
             failures=failures_of(grade),
             blocked=blocked_by_cause(grade),
+            alike=[each for each in failure_groups(grades.values()) if student_id in each.grades],
+            marks=marks,
             notes=line_notes(grade),
             digests={file: text_digest(text) for file, text in result.sources.items()},
             reusable=list(_reusable(marks, grades))[:MOST_REUSABLE],

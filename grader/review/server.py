@@ -11,7 +11,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from grader.model.errors import GraderError, UsageError
 from grader.model.messages import msg
 from grader.report.student import student_page
-from grader.review.forms import mark_from
+from grader.review.forms import marks_from
 from grader.review.page import needs_work, outcome_of, review_page
 from grader.review.session import Session
 
@@ -105,15 +105,15 @@ def _routes(session: Session) -> Blueprint:
 
     @routes.post("/students/<student_id>/")
     def decide(student_id: str) -> ResponseReturnValue:
-        mark = mark_from(request.form, session, student_id)
+        marks = marks_from(request.form, session, student_id)
 
         @after_this_request  # also when the mark is saved and its regrade fails
         def name_the_mark(response: Response) -> Response:
-            response.headers["X-Mark"] = mark.id
+            response.headers["X-Mark"] = " ".join(mark.id for mark in marks)
             return response
 
-        session.record(mark)
-        return review_page(session, student_id), {"X-Saved": outcome_of(mark, session)}
+        session.record(*marks)
+        return review_page(session, student_id), {"X-Saved": outcome_of(marks[0], session)}
 
     @routes.get("/students/<student_id>/report.html")
     def report(student_id: str) -> str:

@@ -125,11 +125,11 @@ class Session:
             return self.opened(student.handin, marks.chosen_files(result.student_id)).sources
         return result.sources
 
-    def record(self, mark: Mark) -> None:
-        """The mark is on disk before anything that could fail is tried."""
-        record(self.store.root, [mark])
+    def record(self, *marks: Mark) -> None:
+        """The marks are on disk before anything that could fail is tried."""
+        record(self.store.root, marks)
         self.publisher.request()
-        regrade(self.store, [mark], self.locale, self.no_sandbox)
+        regrade(self.store, marks, self.locale, self.no_sandbox)
 
     def _grader(self) -> Grader:
         """It builds and runs nothing, so it needs no sandbox."""

@@ -231,16 +231,17 @@ def test_a_c_file_is_still_cpp_under_a_rubric_that_does_not_ask_for_c():
 
 CARRIES_OVER = r"""#include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 int main(void) {
     int how = getchar();
     if (fopen("note", "r")) puts("seen");
     if (how == 'n') fopen("note", "w");
-    if (how == 's') for (volatile long i = 0; i < 200000000; i++) {}
+    if (how == 's') for (struct timespec used = {0}; used.tv_nsec < 150000000;) clock_gettime(2, &used);
     if (how == 'b') for (int i = 0; i < 20000; i++) puts("many lines");
     if (how == 'f' && !fork()) return alarm(2), pause();
     if (how == 'c') abort();
-    printf("%c %d %p", how, rand(), (void *)&how), fputs("said", stderr);
+    printf("%c %d", how, rand()), fputs("said", stderr);
     return how == 'e';
 }
 """
