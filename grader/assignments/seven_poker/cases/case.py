@@ -69,9 +69,8 @@ def case_of(game: DeckGame, rules: Rules) -> PokerCase:
     if not plan.hands:
         named = encode(plan.cards)
         case = PokerCase("deck", (named + without(ALL_CODES, named))[::-1], (), plan.dies, game.keep_user_in)
-        return (
-            replace(case, values=(bytes(game.rand) + EVERY_VALUE)[: wire.MOST_VALUES]) if game.rand else case
-        )
+        rest = EVERY_VALUE if len(set(game.rand)) < DECK_SIZE else b""
+        return replace(case, values=(bytes(game.rand) + rest)[: wire.MOST_VALUES])
     # Where the deck names no card, a seat gets the one that the reference deals it.
     dealt = [turn for played in play(plan, rules).rounds for turn in played.dealt if turn[0] in played.tables]
     received = [encode(card for to, card in dealt if to == seat) for seat in SEATS]

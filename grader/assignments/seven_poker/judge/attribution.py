@@ -92,7 +92,10 @@ class Attribution:
             if failure.item in items or not (failure.step.aid or failure.section == "series" or excusable):
                 failures.append(failure)
         if PEEKING in items:
-            failures += filter(None, (peeking(one, other) for one, other in pairwise(judged.games)))
+            asked = judged.games
+            if self.runner.keeping != wire.REVIVE:
+                asked = replace(self.runner, keeping=wire.REVIVE).play(series)
+            failures += filter(None, (peeking(one, other) for one, other in pairwise(asked)))
         return judged, failures
 
     def needed_help(self) -> bool:
@@ -374,7 +377,8 @@ def _of_hands(judged: JudgedGames) -> list[Failure]:
 def _failed_after_revival(judged: JudgedGames) -> dict[TracedGame, set[str]]:
     failed: dict[TracedGame, set[str]] = defaultdict(set)
     for failure in judged.log.failures:
-        if failure.step.aid & wire.REVIVED:
+        # Never asking hides whatever `go_or_die` itself does wrong, which is no cure.
+        if failure.step.aid & wire.REVIVED and failure.step.kind != wire.GO_OR_DIE:
             failed[failure.game].add(failure.item)
     return failed
 

@@ -43,6 +43,7 @@ def compared(name: Message, expected: object, observed: object) -> Field:
 @dataclass
 class CheckLog:
     harmless_aid: int = 0  # help that has been shown to change no answer
+    chose_a_leader: bool = False  # some right leader was not the first living seat
     failures: list[Failure] = field(default_factory=list)
     # By item, channel, the case's situation, and whether the driver had helped.
     passes: defaultdict[tuple[str, Hashable, str, bool], int] = field(

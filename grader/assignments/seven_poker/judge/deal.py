@@ -116,7 +116,9 @@ class DealJudge:
 
     def _pass_leader(self, living: Sequence[int], step: Step, leader: int) -> None:
         """Code that chooses no leader starts at the first living seat, so some right answer must not."""
-        self._pass("deal.leader", step, leader == living[0])
+        self._pass("deal.leader", step, leader)
+        if leader != living[0]:
+            self.log.chose_a_leader = True
 
     def _pass_but_for_order(self, before: Step, after: Step) -> None:
         living = before.living

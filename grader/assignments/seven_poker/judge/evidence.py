@@ -80,6 +80,8 @@ def right_answers(attribution: Attribution, failed: Collection[str]) -> Iterator
     counts |= _by_situation(judged, failed)
     for item in (item for item in counts if not item.startswith("series")):
         yield from (Passes(item, n, answers[item], item, situation) for situation, n in counts[item].items())
+    if not judged.log.chose_a_leader:
+        yield Blocked("deal.leader")
     if not judged.rules.mine_at_showdown:
         yield Passes(MINE, 0, answers[TABLE], MINE)
     yield from _showdown_despite_the_evaluator(attribution)

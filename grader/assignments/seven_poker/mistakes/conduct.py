@@ -121,7 +121,8 @@ def _due(call: StepCall) -> bytes:
 
 
 def _prints_as(printouts: _Printouts, spell: Callable[[int], int], call: StepCall) -> bool | None:
-    return printouts.shows(lambda each: map(spell, _due(each)), call)
+    spelt = bytes(map(spell, _due(call)))
+    return None if spelt == _due(call) else set(printouts.cards(call)) == set(spelt)
 
 
 def _hands(printouts: _Printouts) -> Iterator[CallIdea]:

@@ -39,11 +39,14 @@ def about_the_shuffle(wrong: Sequence[StepCall], rules: Rules) -> Iterator[CallI
     def ranks(call: StepCall) -> list[int]:
         return [card // 8 for card in call.after.deck]
 
-    def built(order: Callable[[bytes], Sequence[int]], rank: Callable[[int], int], call: StepCall) -> bool:
-        return ranks(call) in decks(call, order, rank)
+    def built(
+        order: Callable[[bytes], Sequence[int]], rank: Callable[[int], int], call: StepCall
+    ) -> bool | None:
+        """None where the ranks are right, since a fault in the suits is then the one to explain."""
+        return None if ranks(call) in decks(call, kept, usual) else ranks(call) in decks(call, order, rank)
 
     def has_suits(suits: Callable[[set[int]], bool], call: StepCall) -> bool:
-        return built(kept, usual, call) and suits({card % 8 for card in call.after.deck})
+        return ranks(call) in decks(call, kept, usual) and suits({card % 8 for card in call.after.deck})
 
     def adds_nothing(call: StepCall) -> bool:
         """A later game finds what the last one left."""
