@@ -17,11 +17,14 @@ from tests import corpus
 
 # Names that Korean writes in Latin letters too.
 NAMES = {"deckgrader", "Python", "Java", "JavaScript", "Node", "clang", "Windows", "SHA", "UTF", "cpp"}
-NAMES |= {"python", "java", "javascript", "Enter", "Tab", "Esc", "Shift", "grade", "review"}
+NAMES |= {"python", "java", "javascript", "Enter", "Tab", "Esc", "Shift", "grade", "review", "main"}
 # Three letters or more, and no part of a longer name such as `poker.cpp` or `my_cards`.
 WORD = re.compile(r"(?<![A-Za-z\d_./+=-])[A-Za-z][a-z]{2,}(?![A-Za-z\d_/+(=]|\.[a-z])")
-# A crash report is quoted as the language's runtime wrote it.
+# A crash is quoted as the language's runtime wrote it.
 CRASH_REPORT = re.compile(r"<pre[^>]*>[^<]*(?:\.\w+:\d+|, line \d+)[^<]*</pre>")
+QUOTED = re.compile(r"`[^`]*`|“[^”]*”|\[\w+\]|(?:uncaught exception |[\w.]+(?:Error|Exception)\b).*")
+# A line that a Seven Poker program is asked to print.
+PRINTOUT = re.compile(r"Player \d (cards|table):|Winner: Player")
 SPOKEN = ("title", "aria-label", "placeholder")
 
 
@@ -63,9 +66,10 @@ def english_in(page, interface=(), sources=None):
     quotable = anywhere.union(names_in(sources or {}), WORD.findall(re.sub(r"\\.", " ", strings)))
     return {
         line.strip()
-        for text, quoted in Texts(CRASH_REPORT.sub("", page)).found
+        for text, quoted in Texts(CRASH_REPORT.sub("", re.sub("</?mark>", "", page))).found
         for line in text.split("\n")
-        if set(WORD.findall(re.sub("`[^`]*`|“[^”]*”", "", line))) - (quotable if quoted else anywhere)
+        if not PRINTOUT.match(line)
+        if set(WORD.findall(QUOTED.sub("", line))) - (quotable if quoted else anywhere)
     }
 
 

@@ -92,7 +92,7 @@ def peeking(one: TracedGame, other: TracedGame) -> Failure | None:
                 "are changed.",
                 set=step.set,
             )
-            words = {True: "die", False: "go"}
+            words = {True: msg("die"), False: msg("go")}
             field = Field(
                 msg("with other unseen cards, and with these"), words[other_died], words[died], True
             )
