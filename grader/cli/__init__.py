@@ -19,6 +19,7 @@ from grader.model.messages import Locale, msg
 COMMANDS = {
     "batch": "batch",
     "check": "student",
+    "init": "course",
     "kit": "course",
     "pack": "student",
     "play": "play",

@@ -16,6 +16,7 @@ from grader.formats import limits
 from grader.formats.text import decode, read_users_file
 from grader.gradebook.store import write_atomically
 from grader.intake.upload import read_upload, upload_at
+from grader.languages.base import MissingToolchain
 from grader.model.errors import GraderError, UsageError, described
 from grader.model.findings import Exhibit
 from grader.model.messages import Message, joined, msg
@@ -27,6 +28,7 @@ from grader.rubric.rubric import Rubric
 def check_course(grader: Grader) -> None:
     """Raises `UsageError` for a fault. What has passed once is remembered, and not run again."""
     grader.decks  # noqa: B018 - a bad deck is the course's fault
+    require_a_language(grader)
     check_starters(grader)
     if not grader.rubric.model and grader.assignment.needs_model():
         raise _course_fault(
@@ -49,6 +51,14 @@ def check_starters(grader: Grader, only: str | None = None) -> None:
 def usable_languages(grader: Grader) -> dict[str, str]:
     """Those that are installed, with their toolchains. Nobody may need the others."""
     return {name: toolchain for name in grader.files if (toolchain := grader.toolchain(name))}
+
+
+def require_a_language(grader: Grader) -> None:
+    if not usable_languages(grader):
+        try:
+            grader.language(next(iter(grader.files))).toolchain()
+        except MissingToolchain as error:
+            raise _course_fault(error.message) from error
 
 
 def model_result(grader: Grader) -> Result:
@@ -108,6 +118,7 @@ class RubricChecker:
         self.grader = grader
 
     def checks(self) -> Iterator[RubricCheck]:
+        require_a_language(self.grader)
         yield from filter(None, map(self.skeleton, usable_languages(self.grader)))
         if self.grader.rubric.model is None:
             return

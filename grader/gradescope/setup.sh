@@ -10,9 +10,9 @@ apt_install() {
   DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "$@"
 }
 
-# need PROGRAM PACKAGE
+# need PROGRAM PACKAGE...
 need() {
-  command -v "$1" >/dev/null || apt_install "$2"
+  command -v "$1" >/dev/null || apt_install "${@:2}"
 }
 
 if [ -z "${DECKGRADER_PYTHON:-}" ]; then

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from importlib import import_module
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import msgspec
 
@@ -54,6 +54,12 @@ else:
         module=__name__,
         namespace={"__doc__": "The rubric's `build` block, which holds the settings of every language."},
     )
+
+
+def standards_of(language: str) -> tuple[str, ...]:
+    """The values of `build.standard` that are this language's."""
+    fields = msgspec.structs.fields(LANGUAGES[language].settings_type)
+    return next((get_args(field.type) for field in fields if field.name == "standard"), ())
 
 
 def language_of(file: str) -> str | None:

@@ -16,6 +16,7 @@ import msgspec
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.formats.yaml_files import Node, did_you_mean, read_yaml
 from grader.judging.assignment import Assignment, RulesError
+from grader.languages.registry import BuildBlock, standards_of
 from grader.model.errors import UsageError, cause_of
 from grader.model.messages import msg
 from grader.model.result import BUILD_ITEM
@@ -58,6 +59,7 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
         )
 
     languages = _languages(written, root, assignment)
+    _check_standard(written, root, languages)
     with _blaming(rules_node):
         model = written.model or assignment.model_in(languages)
     rubric = Rubric(
@@ -260,6 +262,20 @@ def _languages(written: WrittenRubric, root: Node, assignment: Assignment[Any, A
             )
             raise root.at("languages", index).error(problem)
     return tuple(dict.fromkeys(written.languages or offered))
+
+
+def _check_standard(written: WrittenRubric, root: Node, languages: tuple[str, ...]) -> None:
+    """One of C's would do nothing for C++, and the other way round."""
+    known = [standard for name in languages for standard in standards_of(name)]
+    stated, usual = (getattr(each, "standard", None) for each in (written.build, BuildBlock()))
+    if known and stated not in (*known, usual):
+        raise root.at("build", "standard").error(
+            msg(
+                "`{standard}` is for no language that students may use; choose from {known}",
+                standard=str(stated),
+                known=", ".join(known),
+            )
+        )
 
 
 def _encodings(written: WrittenRubric, root: Node) -> tuple[str, ...]:

@@ -71,7 +71,7 @@ def written(folder, suffix, model, command=GRADE):
 
 
 def private_files(root):
-    answers = list(root.glob("work/cache/*/console-answers-*/*"))
+    answers = list(root.glob("work/cache/*/model-answers-*/*"))
     models = list(root.glob("work/cache/*/course-*/**/model.*"))
     assert answers and models
     named = ("source/course.json", "source/product/grader/__init__.py", "results/results.json")

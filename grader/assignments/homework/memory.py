@@ -15,7 +15,9 @@ from grader.model.messages import msg
 from grader.sandbox.base import Limits
 
 RULE = msg("In C and C++ it must also leak no memory, and use none that is freed or outside an array.")
-NOT_CHECKED = msg("Memory could not be checked, since the submission does not build with the sanitizers.")
+NOT_CHECKED = msg(
+    "Memory could not be checked, since the submission does not build or start with the sanitizers."
+)
 
 
 @dataclass
@@ -30,8 +32,12 @@ class MemoryCheck:
     @cached_property
     def program(self) -> Program | None:
         """It looks for leaks as it ends, or when a driver calls `deckgrader_check_leaks`."""
-        program = self.job.debug_build() if self.applies else None
-        return program and replace(program, env={**program.env, **self.job.language.memory_environment})
+        if not (self.applies and (built := self.job.debug_build())):
+            return None
+        program = replace(built, env={**built.env, **self.job.language.memory_environment})
+        # Under `ulimit -v`, and on some kernels, the sanitizers can't start. Every fault would then pass.
+        probe = self.job.language.sandbox.run(program.command(self.limits, DECKGRADER_PROBE="1"))
+        return program if (probe.ending, probe.code) == ("exit", 0) else None
 
     @property
     def limits(self) -> Limits:
@@ -56,5 +62,8 @@ class MemoryCheck:
         """For the starter's job."""
         if self.applies and self.program is None:
             raise UsageError(
-                msg("`memory: true` needs the sanitizers; install a recent gcc with its libasan and libubsan")
+                msg(
+                    "`memory: true` needs the sanitizers; install a recent gcc with its libasan and libubsan, "
+                    "and lift any `ulimit -v`"
+                )
             )
