@@ -25,10 +25,12 @@ from grader.engine.scoring import score
 from grader.intake.upload import upload_at
 from grader.model.result import Result
 from grader.rubric.loading import load_rubric
+from grader.sandbox.base import Command, Outcome, SandboxWrapper
 from grader.sandbox.choose import best_sandbox
 
 RIGHT, WRONG, UNBUILT = "right", "wrong", "does not build"
 LIMITS = {"cpu_seconds": 1, "output_mb": 1}
+KILLED_SECONDS: list[float] = []
 # Runs `judge FILE` on each program, and prints its verdict and the CPU time of all children so far.
 LOOP = """
 ulimit -f 1024 -v 1048576
@@ -114,13 +116,25 @@ def sampled(exercises: Sequence[Exercise], count: int, half: str, seed: int) -> 
     return [each for each in kept if each.programs]
 
 
+@dataclass(frozen=True, kw_only=True)
+class CountingKilled(SandboxWrapper):
+    """The kernel credits nobody with the time of a program whose sandbox is killed."""
+
+    def run(self, command: Command, stdin: bytes = b"") -> Outcome:
+        outcome = self.inner.run(command, stdin)
+        if outcome.ending not in ("exit", "signal"):
+            KILLED_SECONDS.append(outcome.cpu_seconds)
+        return outcome
+
+
 def cpu_so_far() -> float:
     """Of this process and all that it started, the sandbox's supervisors too, which live on."""
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     children = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()
     fields = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15] for pid in children)
     ticks = sum(int(each) for four in fields for each in four)
-    return sum(each.ru_utime + each.ru_stime for each in usages) + ticks / os.sysconf("SC_CLK_TCK")
+    reaped = sum(each.ru_utime + each.ru_stime for each in usages) + ticks / os.sysconf("SC_CLK_TCK")
+    return reaped + sum(KILLED_SECONDS)
 
 
 def plain_loop(exercise: Exercise, root: Path) -> Iterator[tuple[str, float]]:
@@ -151,7 +165,7 @@ def grader_of(stated: dict[str, object], file: Path) -> Grader:
     file.write_text(json.dumps({"format": 1, "limits": LIMITS, "items": items, **stated}))
     if (sandbox := best_sandbox()) is None:
         sys.exit("No sandbox starts here; see `grade doctor`.")
-    grader = Grader(load_rubric(file), sandbox)
+    grader = Grader(load_rubric(file), CountingKilled(inner=sandbox))
     check_course(grader)
     return grader
 
@@ -193,7 +207,7 @@ def report(exercises: Sequence[Exercise], root: Path, stricter: bool, batch: boo
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             grader, right = grader_of(exercise.rubric, folder / "own.yaml"), []
-            plain = list(plain_loop(exercise, root))
+            plain, killed = list(plain_loop(exercise, root)), len(KILLED_SECONDS)
             for (file, course), (loop, loop_seconds) in zip(exercise.programs.items(), plain, strict=True):
                 before = cpu_so_far()
                 result = graded(grader, file)
@@ -210,6 +224,7 @@ def report(exercises: Sequence[Exercise], root: Path, stricter: bool, batch: boo
                     )
                 elif ours == RIGHT:
                     right.append(file)
+            whole_command += sum(KILLED_SECONDS[killed:])  # as the command will kill the same programs
             if stricter and right:
                 grader = grader_of(exercise.stricter, folder / "stricter.yaml")
                 for file in right:

@@ -63,9 +63,7 @@ def test_a_model_that_fails_its_first_rubric_is_said_to(tmp_path, run_grade):
         ),
         ({"echo.py": SCRIPT}, {"output.example": {"cases": ["3\n1 2 3"]}}),
         (
-            {
-                "model.py": 'def mean(scores):\n    """\n    >>> mean([1, 2])\n    1.5\n    """\ndef _own(): pass'
-            },
+            {"model.py": 'def mean(scores):\n """\n >>> mean([1, 2])\n 1.5\n """\ndef _own(): pass'},
             {"functions.mean": {"calls": ["mean([1, 2])"]}},
         ),
         (

@@ -1,5 +1,6 @@
 """Sets a program's runs against what the cases expect."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -35,6 +36,8 @@ LONGEST_REPLAY = 20_000
 MOST_RUNAWAYS = 2
 NEVER_SHOWN = (1 << 62,)
 SHRINK_RUNS, SHRINK_RUNS_IF_SLOW_TO_START = 150, 40
+# Other ways of reading can't tell whether the last line has its end, so no run is spent on asking.
+_SEES_LINE_ENDS = re.compile(r"getc|gets|\.get\(|\.eof\(|feof|%c|%\[|read|stdin")
 
 
 class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
@@ -126,6 +129,8 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
         @cache
         def passes_with_line_end(check: Check) -> bool:
             if not check.case.deck.lacks_line_end or check.kind in ("memory", "unchecked"):
+                return False
+            if check.kind == "output" and not any(map(_SEES_LINE_ENDS.search, self.job.sources.values())):
                 return False
             deck = structs.replace(check.case.deck, line_end=True)
             return not mismatch(deck, self._run(deck, self.job.program), self.rules.matching(deck.item))

@@ -63,7 +63,7 @@ class MemoryCheck:
         if self.applies and self.program is None:
             raise UsageError(
                 msg(
-                    "`memory: true` needs the sanitizers; install a recent gcc with its libasan and libubsan, "
-                    "and lift any `ulimit -v`"
+                    "`memory: true` needs the sanitizers; install a recent gcc with its libasan and "
+                    "libubsan, and lift any `ulimit -v`"
                 )
             )
