@@ -19,7 +19,7 @@ from grader.sandbox.supervisor import ExecRequest, ExecResult
 from grader.sandbox.supervisor_pool import Supervisor
 
 # At its own cap a process is refused memory, not killed, so only the end of its output tells.
-_OUT_OF_MEMORY = re.compile(rb"std::bad_alloc|MemoryError|out of memory|memory exhausted")
+OUT_OF_MEMORY = re.compile(rb"std::bad_alloc|MemoryError|out of memory|memory exhausted")
 _CHUNK = 1 << 18
 _F_SETPIPE_SZ = 1031  # which `fcntl` lacks in a Python that was built against old headers
 
@@ -73,7 +73,7 @@ class Running:
             return "disk"
         if cpu_seconds > self.command.limits.cpu_seconds:
             return "cpu"
-        if code != 0 and _OUT_OF_MEMORY.search(output_tail):
+        if code != 0 and OUT_OF_MEMORY.search(output_tail):
             return "memory"
         return "signal" if code < 0 else "exit"
 

@@ -241,6 +241,7 @@ int main(void) {
     if (how == 'b') for (int i = 0; i < 20000; i++) puts("many lines");
     if (how == 'f' && !fork()) return alarm(2), pause();
     if (how == 'c') abort();
+    if (how == 'm') return puts("out of memory");
     printf("%c %d", how, rand()), fputs("said", stderr);
     return how == 'e';
 }
@@ -248,7 +249,7 @@ int main(void) {
 
 
 @pytest.mark.parametrize(
-    ("inputs", "quick"), [("aecb", [0]), ("aana", [0, 1]), ("asa", [0]), ("afa", [0]), ("eaca", [1, 3])]
+    ("inputs", "quick"), [("aecb", [0, 1, 2]), ("aana", [0, 1]), ("asa", [0]), ("afa", [0]), ("maa", [1, 2])]
 )
 def test_cases_that_share_a_launch_end_as_they_would_alone(tmp_path, inputs, quick):
     language, sources = LANGUAGES["c"](best_sandbox() or Unconfined(), BuildBlock()), {"main.c": CARRIES_OVER}

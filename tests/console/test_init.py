@@ -13,6 +13,7 @@ from grader.rubric.loading import load_rubric
 from tests.conftest import GRADE
 from tests.console.test_files import EXAMPLE, LEAKS
 from tests.gradescope.container import container
+from tests.guides import code_blocks
 from tests.handins import edited, hand_in, write_files
 
 SCRIPT = "print(input())\n"
@@ -39,6 +40,12 @@ def test_a_folder_becomes_a_rubric_that_works_also_with_its_comments_taken_up(tm
         ("c",),
     )
     assert rubric.partial_credit and rubric.load_assignment().rules.checks_memory("output.tests")
+
+
+def test_the_readmes_rubric_is_whole(tmp_path, grader_for):
+    (text,) = code_blocks("../README.md", "yaml")
+    course = write_files(shutil.copytree(EXAMPLE, tmp_path / "course"), {"rubric.yaml": text})
+    assert grader_for(course / "rubric.yaml").grade({"main.c": LEAKS}).auto_score == 4
 
 
 def test_a_model_that_fails_its_first_rubric_is_said_to(tmp_path, run_grade):

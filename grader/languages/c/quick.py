@@ -1,5 +1,6 @@
 """Several runs in one launch of the sandbox, which costs ten times what a small C program does."""
 
+import signal
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,9 +11,11 @@ from grader.languages.base import shipped
 from grader.languages.cpp.compiler import Compiler
 from grader.languages.tools import Tools, write_files
 from grader.sandbox.base import Command, Outcome, Sandbox
+from grader.sandbox.running import OUT_OF_MEMORY
 
 LONGEST_INPUT = 1 << 16
 LEAST_CPU_SECONDS = 0.1  # twice what each.c allows a run
+_CRASHES = (signal.SIGABRT, signal.SIGFPE, signal.SIGSEGV)
 _REPORT = struct.Struct("3I")
 
 
@@ -40,8 +43,12 @@ def run_each(
         start = at + _REPORT.size
         if (at := start + sum(sizes)) > len(told):
             return
-        yield (
-            None
-            if status
-            else Outcome("exit", 0, told[start : start + sizes[0]], told[start + sizes[0] : at], 0.0)
-        )
+        yield _outcome(status, told[start : start + sizes[0]], told[start + sizes[0] : at])
+
+
+def _outcome(status: int, stdout: bytes, stderr: bytes) -> Outcome | None:
+    """None for a failure that the sandbox might put down to a limit, or take for a signal."""
+    code, crash = status >> 8, status & 0x7F
+    if status and (code >= 128 or crash not in (0, *_CRASHES) or OUT_OF_MEMORY.search(stdout + stderr)):
+        return None
+    return Outcome("signal" if crash else "exit", crash or code, stdout, stderr, 0.0)
