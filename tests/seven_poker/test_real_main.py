@@ -23,11 +23,12 @@ ALWAYS_GOES = {
     ("files", "runs"),
     [
         (sources(starting("shuffle_deck", "return;")), False),
+        (sources(starting("shuffle_deck", "throw 1;")), False),
         (sources(starting("show_result", "exit(0);")), False),
         ({"poker.py": PORT.replace("top = 0\n", "top = user.my_cards[3]\n")}, False),
         (sources(starting("draw", "return;")), True),
     ],
-    ids=["no shuffle", "exits", "port throws", "no draw"],
+    ids=["no shuffle", "shuffle throws", "exits", "port throws", "no draw"],
 )
 def test_a_program_that_finishes_no_game_is_flagged(
     files, runs, grade_sources, short_schedule, no_debug_build
@@ -80,6 +81,6 @@ def test_a_courses_own_main_is_played_and_tried(grader_for):
     grader = grader_for(corpus.SUBMISSIONS.parents[1] / "examples" / "own_kit" / "rubric.yaml")
     files = {name: data.decode() for name, data in corpus.solutions("own_kit")["tallies"].files.items()}
     _, observed = played(grader, "cpp", files, "{format: 1, games: [{rand: [0, 20]}]}")
-    assert sum(" wins with " in line for line in observed) == 1
-    files["game.cpp"] = re.sub(r"(Casino::mix\(.*\{)", r"\1 throw 1;", files["game.cpp"])
+    assert sum("Winner: Player 0 (Straight)" in line for line in observed) == 1
+    files["game.cpp"] = re.sub(r"(void mix\(.*\{)", r"\1 throw 1;", files["game.cpp"])
     assert "does_not_run" in [flag.code for flag in grader.grade(files).flags]

@@ -96,7 +96,7 @@ def play_own_kit(game: DeckGame, job: Job[Any], rules: Rules, driver: Driver) ->
     printed, ending = run_once(job, driver, DECKGRADER_RAND=f"1 {script}")
     deck = [cards[value] for value in values_kept(values, rules)]
     reference = transcript([play(Plan(tuple(reversed(deck))), rules)])
-    return beside(reference.splitlines(), [*printed, *ending])
+    return beside([line for line in reference.splitlines() if not line.startswith("#")], [*printed, *ending])
 
 
 def _shuffle_of(job: Job[Any], rules: Rules) -> tuple[int, list[Card]]:

@@ -18,7 +18,7 @@ from grader.assignments.seven_poker.judge.games import GamesJudge, JudgedGames
 from grader.assignments.seven_poker.judge.hand import Rating, is_misrating, rating_of
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, is_wrong_winner
 from grader.assignments.seven_poker.runner import DriverRunner
-from grader.assignments.seven_poker.trace import TracedGame
+from grader.assignments.seven_poker.trace import TracedGame, events_in
 from reference.seven_poker.hands import Condition
 from reference.seven_poker.rules import USER
 
@@ -103,11 +103,10 @@ class Attribution:
         decks = {
             f.game for f in self.in_series.failures if f.section == "shuffle" and f.item != "shuffle.order"
         }
-        helped = sum(
-            game in decks or bool(game.steps[-1].ending or game.steps[-1].aid & ~wire.REVIVED)
-            for game in self.in_series.games
-        )
-        return self.runner.guided or helped > len(self.in_series.games) / 4
+        games = self.in_series.games
+        faulty = {game for game, _, step in events_in(games) if step.ending}
+        helped = len(decks | faulty | {game for game in games if game.steps[-1].aid & wire.REPAIRED})
+        return self.runner.guided or helped > len(games) / 4
 
     def compares_well(self) -> bool:
         """Whether the right seat wins where the evaluator's mistakes have no part."""

@@ -26,14 +26,11 @@ class Failure:
     channel: Hashable = None
     unreadable: bool = False
     twin: TracedGame | None = None  # the game that it differs from
+    step: Step = field(init=False)
+    section: str = field(init=False)
 
-    @property
-    def step(self) -> Step:
-        return self.game.steps[self.index]
-
-    @property
-    def section(self) -> str:
-        return self.item.partition(".")[0]
+    def __post_init__(self) -> None:
+        self.step, self.section = self.game.steps[self.index], self.item.partition(".")[0]
 
 
 def compared(name: Message, expected: object, observed: object) -> Field:
@@ -72,9 +69,11 @@ class CheckLog:
         So a failure after such help is dropped if the same question was answered rightly without
         it, and all of a section's are dropped if the help is seen to spoil answers there.
         """
-        if not any(map(self._aided, self.failures)):
+        harmful = ~self.harmless_aid
+        after_help = [failure for failure in self.failures if failure.step.aid & harmful]
+        if not after_help:
             return self.failures
-        wrong_unaided = {failure.item for failure in self.failures if not self._aided(failure)}
+        wrong_unaided = {failure.item for failure in self.failures if not failure.step.aid & harmful}
         unaided: Counter[tuple[str, Hashable]] = Counter()
         for (item, channel, _, aided), count in self.passes.items():
             if not aided and item not in wrong_unaided:
@@ -84,7 +83,7 @@ class CheckLog:
         for (item, channel, _, aided), count in self.passes.items():
             if aided and (item, channel) in proven:
                 right[item.partition(".")[0]] += count
-        wrong = Counter(f.section for f in self.failures if self._aided(f) and (f.item, f.channel) in proven)
+        wrong = Counter(f.section for f in after_help if (f.item, f.channel) in proven)
         spoilt = {
             section for section, count in wrong.items() if count >= DISTORTION * (count + right[section])
         }
@@ -92,9 +91,6 @@ class CheckLog:
         def trusted(failure: Failure) -> bool:
             situation = self.passes.get((failure.item, failure.channel, failure.game.case.tag, False), 0)
             settled = situation >= PROVEN_FOR_ONE_SITUATION and failure.item not in wrong_unaided
-            return not self._aided(failure) or not (settled or failure.section in spoilt)
+            return not (settled or failure.section in spoilt)
 
-        return [failure for failure in self.failures if trusted(failure)]
-
-    def _aided(self, failure: Failure) -> bool:
-        return failure.step.aid & ~self.harmless_aid > 0
+        return [failure for failure in self.failures if not failure.step.aid & harmful or trusted(failure)]

@@ -39,7 +39,8 @@ def wrong_check(failure: Failure, judged: JudgedGames, with_history: bool = Fals
     check = Check(failure.item, False, game.case, detail=failure)
     cards = step.set
     in_series = failure.section == "series" or (with_history and game.earlier is not None)
-    check.situation = "fault" if is_fault(failure) else failure.channel
+    fault = is_fault(failure)
+    check.situation = "fault" if fault else failure.channel
     if is_misrating(failure) and not in_series:
         rating = rating_of(failure)
         check.function, check.question = RATING, RatedHand(rating, judged.choices.top_suit)
@@ -50,7 +51,7 @@ def wrong_check(failure: Failure, judged: JudgedGames, with_history: bool = Fals
         check.situation = check.question.combination(winner)
     else:
         check.function, check.question = FUNCTIONS.get(step.kind, ""), StepCall(game, failure.index)
-    if is_fault(failure):
+    if fault:
         check.kind = "fault"
         report = game.detail(failure.index)
         # A debugging build has nothing to say of an exit, or of memory used up.

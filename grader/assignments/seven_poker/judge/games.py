@@ -80,10 +80,11 @@ class GamesJudge:
 
         failures = log.trusted_failures()
         misrated = list(filter(hand.is_misrating, failures))
-        broken = known.broken_members if known else hand.broken_members(misrated, ratings)
+        wrong_ratings = list(map(hand.rating_of, misrated))
+        broken = known.broken_members if known else hand.broken_members(wrong_ratings, ratings)
         misjudged = set(known.misjudged if known else ())
         misjudged_tables = set(known.misjudged_tables if known else ())
-        for rating, failure in zip(map(hand.rating_of, misrated), misrated, strict=True):
+        for rating, failure in zip(wrong_ratings, misrated, strict=True):
             if rating.member not in broken:
                 names = {rating.expected.name, hand.ITEMS.index(failure.item)}
                 misjudged |= names
@@ -98,9 +99,9 @@ class GamesJudge:
         printing.judge_results(showdowns, self.reader, unsure, trusted, log)
 
         failures = [f for f in log.trusted_failures() if not _follows_from_hand(f, misjudged_tables)]
-        for failure in misrated:
-            if (member := hand.rating_of(failure).member) in broken:
-                failure.item = member
+        for rating, failure in zip(wrong_ratings, misrated, strict=True):
+            if rating.member in broken:
+                failure.item = rating.member
         return JudgedGames(
             rules,
             games,

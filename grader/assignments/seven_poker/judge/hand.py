@@ -42,7 +42,7 @@ class Rating(NamedTuple):
 
     @property
     def expected(self) -> Condition:
-        return self.game.condition_of(self.cards)
+        return condition_of(self.cards, self.game.rules.ace_low_straight)
 
     @property
     def aid(self) -> int:
@@ -80,13 +80,13 @@ def sets_mine_early(games: Iterable[TracedGame]) -> bool:
 
 def situation_of(rating: Rating, item: str) -> Hashable:
     """The kinds of hand within one item, for partial credit."""
-    name, num, *_ = rating.expected
+    name, num, shape, _ = rating.expected
     if item in ITEMS and item != ITEMS[name]:
         return "taken for it"
-    ranks, suits = Counter(card // 8 for card in rating.cards), Counter(card % 8 for card in rating.cards)
-    groups = tuple(sorted(count for count in ranks.values() if count > 1))
-    longer = num - 1 in ranks if name in RUNS else name == FLUSH and max(suits.values()) > RUN
-    return name, groups, longer, len(rating.cards) > RUN, num + (RUN - 1) * (name in RUNS) == ACE
+    ranks, suits = [card // 8 for card in rating.cards], [card % 8 for card in rating.cards]
+    longer = num - 1 in ranks if name in RUNS else name == FLUSH and suits.count(shape) > RUN
+    repeats = len(ranks) - len(set(ranks))
+    return name, repeats, longer, len(ranks) > RUN, num + (RUN - 1) * (name in RUNS) == ACE
 
 
 def is_misrating(failure: Failure) -> bool:
@@ -156,9 +156,8 @@ def _describes_earlier_cards(rating: Rating) -> bool:
     return any(rating.game.condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
 
 
-def broken_members(failures: Collection[Failure], ratings: Iterable[Rating]) -> set[str]:
+def broken_members(misrated: Collection[Rating], ratings: Iterable[Rating]) -> set[str]:
     """`table` or `mine`, if it is stale, or wrong for simple hands that the other gets right."""
-    misrated = [rating_of(failure) for failure in failures]
     if not misrated:
         return set()
     wrong = Counter((rating.member, rating.expected.name) for rating in misrated)
