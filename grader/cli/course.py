@@ -32,8 +32,8 @@ def init(
     locale: LocaleName = None,
 ) -> None:
     """Write a rubric for homework of your own, and check it against the model."""
-    from grader.engine.drafting.folder import CourseFolder
-    from grader.engine.drafting.rubric import Draft, Kind
+    from grader.assignments.homework.drafting.folder import CourseFolder
+    from grader.assignments.homework.drafting.rubric import Draft, Kind
     from grader.engine.machine import own_grader
     from grader.formats.yaml_files import did_you_mean
     from grader.gradebook.store import write_atomically

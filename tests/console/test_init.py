@@ -6,8 +6,8 @@ import subprocess
 import pytest
 import yaml
 
-from grader.engine.drafting.folder import CourseFolder
-from grader.engine.drafting.rubric import Draft
+from grader.assignments.homework.drafting.folder import CourseFolder
+from grader.assignments.homework.drafting.rubric import Draft
 from grader.model.errors import UsageError
 from grader.rubric.loading import load_rubric
 from tests.conftest import GRADE

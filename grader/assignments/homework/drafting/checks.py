@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from grader.engine.drafting.folder import CourseFolder
+from grader.assignments.homework.drafting.folder import CourseFolder
 from grader.languages.registry import LANGUAGES
 
 Checks = dict[str, dict[str, object]]  # by the last part of the item's id

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from grader.engine.drafting import checks
-from grader.engine.drafting.folder import MODEL_NAMES, CourseFolder
+from grader.assignments.homework.drafting import checks
+from grader.assignments.homework.drafting.folder import MODEL_NAMES, CourseFolder
 from grader.languages.registry import LANGUAGES
 from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, msg
