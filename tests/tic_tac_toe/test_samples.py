@@ -7,7 +7,10 @@ import pytest
 import yaml
 
 from grader.model.findings import Listing
+from grader.review.server import application
+from grader.review.session import Session
 from tests.corpus import SUBMISSIONS, Sample, lost_items, mistakes, solutions
+from tests.handins import hand_in, result_of
 
 SOLUTIONS, MISTAKES = solutions("tic_tac_toe"), mistakes("tic_tac_toe")
 FOLDER = SUBMISSIONS / "tic_tac_toe"
@@ -118,3 +121,26 @@ def computer_rubric(tmp_path):
 def test_a_computer_opponent(grade_sample, tmp_path):
     sample = edited("python_lists", tic={"COMPUTER = False": "COMPUTER = True", "or blocking ": ""})
     assert lost_items(grade_sample(sample, computer_rubric(tmp_path))) == ["computer.blocks"]
+
+
+def test_a_ta_says_how_to_play_a_program_that_cannot_be_learnt(run_grade, tmp_path):
+    student, source = "2016710501", (FOLDER / "habits/question_before_game/main.py").read_text()
+    hand_in(tmp_path / "inbox", student, {"main.py": source.replace('("yes", "no")', '("sesame",)')})
+    run_grade("batch", "inbox", "--rubric", "tic_tac_toe", code=0)
+    unlearnt = result_of(tmp_path / "graded", student)
+    assert (unlearnt["status"], unlearnt["auto_score"]) == ("needs_review", None)
+
+    session, page = Session(tmp_path / "graded", "ta1", "en"), f"/token/students/{student}/"
+    client = application(session, "token").test_client()
+    shown = client.get(page).text
+    assert "setting:opening" in shown and "‹1 1›" in shown
+    form = {
+        "version": unlearnt["submission_sha256"],
+        "subject": "settings",
+        "penalty": "0",
+        "why": "Read it.",
+    }
+    client.post(page, data={**form, "setting:opening": "sesame"}, headers={"Origin": "http://localhost"})
+    session.publisher.finish()
+    assert result_of(tmp_path / "graded", student)["auto_score"] == 90
+    assert "sesame" in client.get(page).text.partition("setting:opening")[2][:200]
