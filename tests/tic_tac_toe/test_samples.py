@@ -65,9 +65,11 @@ def test_a_mistake_costs_its_own_item_alone(name, grade_sample):
     "name", [pytest.param(name, marks=() if name in ALWAYS_RUN else pytest.mark.slow) for name in HABITS]
 )
 def test_a_program_with_habits_of_its_own_loses_only_what_it_gets_wrong(name, grade_sample, tmp_path):
-    files = {file.name: file.read_bytes() for file in (FOLDER / "habits" / name).glob("main.*")}
+    edits = {edit["old"]: edit["new"] for edit in HABITS[name].get("edits", ())}
+    own = {file.name: file.read_bytes() for file in (FOLDER / "habits" / name).glob("main.*")}
+    files = own or edited("question_first", main=edits).files
     rubric = computer_rubric(tmp_path) if "computer" in name else "tic_tac_toe"
-    assert lost_items(grade_sample(Sample("tic_tac_toe", name, files), rubric)) == HABITS[name]
+    assert lost_items(grade_sample(Sample("tic_tac_toe", name, files), rubric)) == HABITS[name]["loses"]
 
 
 def test_the_diagonal_overrun_is_named_and_replayed(run_grade, tmp_path):
@@ -124,7 +126,7 @@ def test_a_computer_opponent(grade_sample, tmp_path):
 
 
 def test_a_ta_says_how_to_play_a_program_that_cannot_be_learnt(run_grade, tmp_path):
-    student, source = "2016710501", (FOLDER / "habits/question_before_game/main.py").read_text()
+    student, source = "2016710501", (FOLDER / "solutions/question_first/main.py").read_text()
     hand_in(tmp_path / "inbox", student, {"main.py": source.replace('("yes", "no")', '("sesame",)')})
     run_grade("batch", "inbox", "--rubric", "tic_tac_toe", code=0)
     unlearnt = result_of(tmp_path / "graded", student)

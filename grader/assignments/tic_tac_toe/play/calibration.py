@@ -79,7 +79,7 @@ class Calibration:
 
 def calibrate(launcher: Launcher, rules: Rules, instructions: Instructions) -> Calibration | Probe:
     """If no board is found, the probe that best shows why."""
-    return _Search(launcher, rules, instructions).run()
+    return _ConventionSearch(launcher, rules, instructions).run()
 
 
 def run_probe(
@@ -117,22 +117,22 @@ def run_probe(
 
 
 @dataclass(order=True)
-class _Attempt:
+class _PlannedProbe:
     cost: float
     number: int
     convention: Convention = field(compare=False)
-    moves: int = field(compare=False)  # an index into `_Search.moves`
+    moves: int = field(compare=False)  # an index into `_ConventionSearch.moves`
     # For the first probe after an opening: the question that the opening's last answer was given to.
     answers: Frame | None = field(compare=False)
 
 
-class _Search:
+class _ConventionSearch:
     def __init__(self, launcher: Launcher, rules: Rules, instructions: Instructions) -> None:
         self.launcher, self.rules, self.instructions = launcher, rules, instructions
         self.vocabularies = instructions.vocabularies
         self.moves = _probing_moves(rules)
         self.probes: list[Probe] = []
-        self._waiting: list[_Attempt] = []
+        self._waiting: list[_PlannedProbe] = []
         self._numbers = count()
         self._seen: Counter[Words] = Counter()  # prompts
         self._answered: dict[Lines, Words] = {}  # the last question of each opening
@@ -210,7 +210,7 @@ class _Search:
         return probe
 
     def _add(self, cost: float, convention: Convention, moves: int = 0, answers: Frame | None = None) -> None:
-        heapq.heappush(self._waiting, _Attempt(cost, next(self._numbers), convention, moves, answers))
+        heapq.heappush(self._waiting, _PlannedProbe(cost, next(self._numbers), convention, moves, answers))
 
     def _add_opening(self, cost: float, opening: Lines, question: Frame) -> None:
         self._answered[opening] = self._shape(question)

@@ -7,7 +7,7 @@ from typing import Literal, cast
 
 from grader.assignments.tic_tac_toe.decks import Script, Starter, rival
 from grader.assignments.tic_tac_toe.play.calibration import Calibration
-from grader.assignments.tic_tac_toe.play.launcher import COINS, Launcher, TerminalSession, Typist
+from grader.assignments.tic_tac_toe.play.launcher import COINS, Launcher, RunningProgram, Typist
 from grader.assignments.tic_tac_toe.screen.display import Frame
 from grader.assignments.tic_tac_toe.screen.grid import ScreenView
 from grader.sandbox.base import Outcome
@@ -163,7 +163,7 @@ def _stalled(steps: Sequence[Exchange]) -> bool:
 
 class _GameInProgress:
     def __init__(
-        self, session: TerminalSession, calibration: Calibration, rules: Rules, recovery: Recovery
+        self, session: RunningProgram, calibration: Calibration, rules: Rules, recovery: Recovery
     ) -> None:
         self.session, self.calibration, self.rules, self.recovery = session, calibration, rules, recovery
         self.typist, self.repeats_mark = Typist(session, calibration.vocabulary), False

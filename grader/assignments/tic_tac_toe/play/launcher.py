@@ -32,7 +32,7 @@ def is_runaway(outcome: Outcome | None) -> bool:
     return outcome is not None and outcome.ending not in ("exit", "signal")
 
 
-class TerminalSession:
+class RunningProgram:
     """One run of the program."""
 
     def __init__(self, terminal: Terminal, encoding: str, opening: tuple[str, ...]) -> None:
@@ -67,7 +67,7 @@ class TerminalSession:
 class Typist:
     """Types the lines of moves, with the mark that is due where a program asks for it."""
 
-    def __init__(self, session: TerminalSession, vocabulary: Vocabulary) -> None:
+    def __init__(self, session: RunningProgram, vocabulary: Vocabulary) -> None:
         self._session = session
         self.frame = session.first_frame  # the latest
         self._typed: list[str] = []
@@ -118,11 +118,11 @@ class Launcher:
         self._lost_seconds = 0.0
 
     @contextmanager
-    def session(self, coin: str, opening: tuple[str, ...]) -> Iterator[TerminalSession]:
+    def session(self, coin: str, opening: tuple[str, ...]) -> Iterator[RunningProgram]:
         limits, program = self._current_limits(), self.job.program
         command = program.command(limits, DECKGRADER_RAND=coin, **LOCALE)
         with self.job.language.sandbox.spawn(command, echo=False) as terminal:
-            yield TerminalSession(terminal, program.encoding, opening)
+            yield RunningProgram(terminal, program.encoding, opening)
             outcome = terminal.stop() if terminal.outcome is None else terminal.outcome
         self.runs += 1
         if not is_runaway(outcome):
