@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 DEMO ?= build/demo
 
-.PHONY: demo test lint lock schema
+.PHONY: demo test lint lock schema translations
 
 demo: $(VENV)/installed
 	$(VENV)/bin/python -m tests.sample_class "$(DEMO)/inbox"
@@ -15,6 +15,7 @@ lint: $(VENV)/installed
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports --no-cache
 
 lock:
 	$(VENV)/bin/uv pip compile pyproject.toml --all-extras --universal --python-version 3.10 --quiet \
@@ -22,6 +23,9 @@ lock:
 
 schema:
 	$(VENV)/bin/python -m grader.rubric.json_schema
+
+translations:
+	$(VENV)/bin/python -m grader.report.extraction
 
 # Debian and Ubuntu ship `venv` without its copy of pip, so fall back on the system's pip, or on uv.
 $(VENV)/installed: pyproject.toml requirements.lock

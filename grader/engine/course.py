@@ -72,7 +72,7 @@ def lost_items(result: Result) -> list[Item]:
 
 
 @dataclass(frozen=True)
-class Replay:
+class DeckReplay:
     """The reference's play of a deck now, beside the golden transcript that lies next to the deck."""
 
     golden_file: Path
@@ -103,12 +103,12 @@ class RubricCheck:
     exhibits: tuple[Exhibit, ...] = ()
 
 
-def replay(deck_file: Path, rubric: Rubric) -> Replay:
+def replay(deck_file: Path, rubric: Rubric) -> DeckReplay:
     deck, golden_file = read_deck(deck_file, rubric), deck_file.with_suffix(".txt")
     golden = None
     if golden_file.exists():
         golden = decode(read_users_file(golden_file, limits.YAML_BYTES), mostly_utf_8=True).text
-    return Replay(golden_file, golden, rubric.load_assignment(deck.rules).transcript(deck))
+    return DeckReplay(golden_file, golden, rubric.load_assignment(deck.rules).transcript(deck))
 
 
 class RubricChecker:

@@ -7,11 +7,14 @@ import io
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Literal, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 import msgspec
 
 from grader.resources import DATA
+
+if TYPE_CHECKING:
+    from babel.messages import Catalog
 
 Locale = Literal["en", "ko"]
 TRANSLATIONS = DATA / "reports" / "translations"
@@ -87,18 +90,25 @@ def translated(text: str, locale: Locale) -> str:
     return text and _translations(locale).gettext(text)
 
 
+def catalog_of(locale: Locale) -> Catalog:
+    """A language's `.po` files, which are split by subject, as one catalog."""
+    from babel.messages import Catalog, pofile
+
+    catalog = Catalog(locale, fuzzy=False)
+    for path in sorted((TRANSLATIONS / locale).glob("*.po")):
+        for entry in pofile.read_po(io.BytesIO(path.read_bytes()), locale):
+            if entry.id and entry.string and all(entry.string):
+                catalog[entry.id] = entry
+    return catalog
+
+
 @cache
 def _translations(locale: Locale) -> gettext.NullTranslations:
     """Compiled in memory, so that an edited catalog needs no build step."""
     if locale == "en":
         return gettext.NullTranslations()
-    from babel.messages import Catalog, mofile, pofile
+    from babel.messages import mofile
 
-    catalog = Catalog(locale, fuzzy=False)
-    for path in sorted((TRANSLATIONS / locale).glob("*.po")):
-        for entry in pofile.read_po(io.BytesIO(path.read_bytes()), locale):
-            if entry.id:
-                catalog[entry.id] = entry
     compiled = io.BytesIO()
-    mofile.write_mo(compiled, catalog)
+    mofile.write_mo(compiled, catalog_of(locale))
     return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))

@@ -8,15 +8,14 @@ from pathlib import Path
 from string import Formatter
 
 import pytest
-import yaml
 from babel.messages.pofile import read_po
 from jinja2 import nodes
 
 import grader
 from grader.model.messages import TRANSLATIONS
 from grader.report.environment import TEMPLATES, environment
+from grader.report.extraction import extracted, untranslated
 from grader.report.locales import LOCALES
-from grader.report.scores import section_title
 from grader.resources import DATA
 
 TRANSLATED = [locale for locale in LOCALES if locale != "en"]
@@ -38,22 +37,12 @@ def template_messages(source):
             yield call.lineno, text, None if call.dyn_kwargs else {keyword.key for keyword in call.kwargs}
 
 
-def rubric_messages(source):
-    """Sections and titles become messages at run time."""
-    yield 1, yaml.safe_load(source)["title"], set()
-    for name, item in (yaml.safe_load(source).get("items") or {}).items():
-        yield 1, section_title(name.partition(".")[0]).text, set()
-        if isinstance(item, dict) and item.get("title"):
-            yield 1, item["title"], set()
-
-
 @cache
 def messages():
     code = [file for file in Path(grader.__file__).parent.rglob("*.py") if "kit" not in file.parts[-3:-1]]
     readers = (
         (code, python_messages),
         (TEMPLATES.rglob("*.html"), template_messages),
-        ((DATA / "rubrics").glob("*.yaml"), rubric_messages),
     )
     return [
         (f"{file.relative_to(DATA)}:{line}", text, keywords)
@@ -106,9 +95,10 @@ def test_every_message_is_a_literal_and_is_given_its_fields():
 
 @pytest.mark.parametrize("locale", TRANSLATED)
 def test_every_message_is_translated(locale):
-    translated = {text for _, text, translation in entries(locale) if translation}
-    missing = {text: where for where, text, _ in messages() if text and text not in translated}
-    fail_listing(f"Missing in {locale}", (f"{where}: {text!r}" for text, where in missing.items()))
+    texts = extracted()
+    assert {text for _, text, _ in messages() if text} | {"Seven Poker"} <= {first(text.id) for text in texts}
+    texts.add("Nobody has translated this.")
+    assert [text.id for text in untranslated(texts, locale)][1:] == ["Nobody has translated this."]
 
 
 @pytest.mark.parametrize("locale", TRANSLATED)
