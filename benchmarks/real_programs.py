@@ -1,7 +1,7 @@
 """Grades real students' programs, and sets the verdicts and the CPU time beside the course's own.
 
 Run from the checkout: python -m benchmarks.real_programs FOLDER... [--count 400] [--half report]
-Each FOLDER is a data set that docs/measurements.md names. Its programs run only in a sandbox.
+FOLDER is a clone of pmorvalho/C-Pack-IPAs. Its programs run only in a sandbox.
 """
 
 import argparse
