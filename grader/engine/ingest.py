@@ -56,7 +56,14 @@ class Ingest:
         # Nothing was taken in of a file that could not be read, so it is forgotten once it can.
         locations = {each.handin.location for each in present}
         absent = [each for each in absent if not (each.handin.refusal and each.handin.location in locations)]
-        absent = _not_moved(absent, present)
+        # What was withdrawn stays so when it is moved. Under another name, it was handed in again.
+        names = {(each.handin.name, each.handin.sha256) for each in present if each.is_new}
+        stay = [
+            each
+            for each in absent
+            if each.handin.set_aside == "withdrawn" and (each.handin.name, each.handin.sha256) not in names
+        ]
+        absent = [*stay, *_not_moved([each for each in absent if each not in stay], present)]
         _mark_replaced(absent, present)
         self.entries = [*present, *absent]
 

@@ -60,6 +60,16 @@ def test_a_withdrawn_file_stays_withdrawn_wherever_its_inbox_goes(course, two_do
     assert "is gone" not in output and "no inbox" not in output
 
 
+def test_withdrawn_work_that_is_handed_in_again_counts(course):
+    course.hand_in(A, RIGHT, "first")
+    course.hand_in(B, RIGHT)
+    course.batch("first", "inbox", "--withdraw", f"{A}.tar.gz")
+    shutil.rmtree("first")
+    course.hand_in(f"{A} (1)", RIGHT)
+    course.batch()
+    assert course.scores() == {A: 10, B: 10}
+
+
 def test_withdrawing_needs_a_name_that_is_one_uploads(course):
     course.hand_in(A, RIGHT, "ta1")
     second = course.hand_in(A, ACE_LOW, "ta2")

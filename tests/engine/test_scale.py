@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from benchmarks.classes import FIRST_ID, distinct_samples
 from grader import digests
-from grader.engine import cores
 from grader.engine.work import work
 from grader.engine.workers import Workers
 from tests.engine.course import ACE_LOW, RIGHT, A
@@ -63,7 +62,7 @@ def test_another_version_of_the_tool_runs_everything_again(course, monkeypatch):
 
 def test_jobs_default_to_the_available_cores(course, monkeypatch):
     sizes = []
-    monkeypatch.setattr(cores, "available_cores", lambda: 7)
+    monkeypatch.setattr("grader.engine.workers.available_cores", lambda: 7)
     monkeypatch.setattr(Workers, "map", lambda self, function, tasks: sizes.append(self.size) or ())
     course.hand_in(A, RIGHT)
     course.run("batch", "inbox")
