@@ -31,11 +31,15 @@ def combined(assignment: str, changes: Combination) -> Sample | None:
     return Sample(assignment, name_of(changes), forwards) if forwards == backwards else None
 
 
-def sweep(assignment: str, kind: str, most: int | None = None, seed: str = "") -> list[Combination]:
-    """Every combination of a kind, or a seeded choice of them."""
+def sweep(
+    assignment: str, kind: str, most: int | None = None, seed: str = "", largest: int = 99
+) -> list[Combination]:
+    """Every combination of a kind, or a seeded choice of them. None has more than `largest` changes."""
     candidates = [each for name in corpus.solutions(assignment) for each in _of_kind(assignment, name, kind)]
     Random(f"{assignment} {kind} {seed}").shuffle(candidates)
-    possible = (changes for changes in candidates if combined(assignment, changes))
+    possible = (
+        changes for changes in candidates if len(changes) <= largest and combined(assignment, changes)
+    )
     return [changes for changes, _ in zip(possible, range(most or len(candidates)), strict=False)]
 
 

@@ -1,5 +1,6 @@
 """Known mistakes, and the search for one that accounts for every answer observed."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -9,6 +10,7 @@ from grader.judging.checks import Check, Evidence, Passes, last_of, wrong_in
 from grader.model.messages import Message
 
 LEAST_PREDICTED = 5  # wrong answers, before a mistake takes them from other items
+MOST_CANCELLED = 0.1  # right answers against such a mistake, for each wrong one that it predicts
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,17 +86,27 @@ class Diagnosis:
         return {item: found for item in charged if (found := self.explaining((), candidates(item)))}
 
     def spreading(self, known: Iterable[Mistake]) -> list[Mistake]:
-        """Those that no right answer rules out, and that predict many wrong ones, the best first."""
+        """Those that predict many wrong answers, and that the right ones allow. The best comes first."""
         found: list[Mistake] = []
         wrong = self._wrong
         candidates = [each for each in known if each.spreads and _support(each, wrong)]
-        candidates = [each for each in candidates if not self.rules_out(each)]
+        candidates = [each for each in candidates if not self.rules_out(each) or self._is_offset(each)]
         while candidates:
             best = max(candidates, key=partial(_support, wrong=wrong))
             found.append(best)
             wrong = [check for check in wrong if fit(best, check) is None]
             candidates = [each for each in candidates if _support(each, wrong)]
         return found
+
+    def _is_offset(self, mistake: Mistake) -> bool:
+        """Whether a second mistake may have cancelled it in the right answers that speak against it.
+
+        Those must be few, or spare a function in which it predicts everything.
+        """
+        fits = [fit(mistake, check) for check in self._wrong]
+        against = [each.function for each in self._right_for(mistake) if fit(mistake, each) is False]
+        spared = _wholly_predicted(self._wrong, fits).difference(against)
+        return bool(spared) or (False in fits and len(against) <= MOST_CANCELLED * fits.count(True))
 
     def is_undecided(self, item: str, excused: Sequence[Check], known: Iterable[Mistake]) -> bool:
         """Whether another mistake hides every answer that would tell the rule from a misconception of it."""
@@ -125,8 +137,15 @@ def _support(mistake: Mistake, wrong: Sequence[Check]) -> int:
     fits = [fit(mistake, check) for check in wrong]
     predicted, missed = fits.count(True), fits.count(False)
     answers = {check.observed for check, fitting in zip(wrong, fits, strict=True) if fitting}
-    sound = not missed or (predicted > missed and len(answers) > 1)
+    sound = not missed or (predicted > missed and len(answers) > 1) or _wholly_predicted(wrong, fits)
     return predicted if sound and predicted >= LEAST_PREDICTED else 0
+
+
+def _wholly_predicted(wrong: Sequence[Check], fits: Sequence[bool | None]) -> set[str]:
+    """The functions with many wrong answers, all of which fit."""
+    counts = Counter(check.function for check in wrong)
+    others = {check.function for check, fitting in zip(wrong, fits, strict=True) if not fitting}
+    return {function for function in counts if counts[function] >= LEAST_PREDICTED} - others
 
 
 def charged_to(
@@ -139,6 +158,6 @@ def charged_to(
         if mistake := next((each for each in spreading if fits[each]), None):
             return check.moved_to(last_of(mistake.items, items), mistake.items)
         spoilers = {name for each in spreading if fits[each] is False for name in each.items}
-        return replace(check, follows_from=spoilers) if spoilers else check
+        return replace(check.moved_to(last_of(spoilers, items)), follows_from=spoilers) if spoilers else check
 
     return [charged(each) if isinstance(each, Check) and not each.right else each for each in evidence]

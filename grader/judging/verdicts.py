@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from grader.judging.assignment import Rule
 from grader.judging.checks import Blocked, Check, Evidence, Passes
-from grader.judging.misconceptions import Diagnosis, Mistake, charged_to
+from grader.judging.misconceptions import Diagnosis, Misconception, Mistake, charged_to, fit
 from grader.model.findings import Finding, Flag, Verdict
 from grader.model.messages import Message, msg
 
@@ -71,6 +71,9 @@ class Tally:
             if isinstance(each, Check) and each.lookalike is not None and each.crash_report is None:
                 self._given[each.function, each.lookalike].add(each.observed)
         self.charged = self._charged()
+        self._understood: dict[str, Mistake] = {}  # by failed item
+        self._uncovered: set[str] = set()
+        self._uncover()
         self.passed = self._passed()
 
     @property
@@ -79,8 +82,34 @@ class Tally:
 
     def excuses(self, check: Check) -> bool:
         """Whether a wrong answer follows from a mistake that is charged to another item."""
-        return bool(check.follows_from) or any(
-            name != check.item and name in self.charged for name in check.depends_on
+        if check.item in self._uncovered:
+            return not self._is_independent(check)
+        return bool(check.follows_from or self._failed_beneath(check))
+
+    def _failed_beneath(self, check: Check) -> list[str]:
+        return [name for name in check.depends_on if name != check.item and name in self.charged]
+
+    def _uncover(self) -> None:
+        """Charge a known mistake that lies behind another, lest mending the first lower the score."""
+        hidden = [name for name, record in self._records.items() if record.wrong and name not in self.charged]
+        predictive = [each for each in self.known if isinstance(each, Misconception)]
+        self._understood = self.diagnosis.named(self.charged, predictive) if hidden else {}
+        for item in hidden:
+            wrong = [check for check in self._records[item].wrong if self._is_independent(check)]
+            if wrong and self.diagnosis.explaining(
+                wrong, (each for each in predictive if item in each.items)
+            ):
+                self._uncovered.add(item)
+                self.charged[item] = wrong
+        self.charged = {item: self.charged[item] for item in self.items if item in self.charged}
+
+    def _is_independent(self, check: Check) -> bool:
+        """Whether each failed item beneath it has a misconception, seen in this function, that spares it."""
+        return not check.follows_from and all(
+            name in self._understood
+            and fit(self._understood[name], check) is None
+            and any(other.function == check.function for other in self.charged[name])
+            for name in self._failed_beneath(check)
         )
 
     def retry(self, evidence: Iterable[Evidence]) -> None:

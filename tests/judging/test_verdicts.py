@@ -64,6 +64,13 @@ def test_an_item_waits_while_another_mistake_hides_a_misconception_of_it():
     assert outcomes([*evidence, *right(NEXT, 20)], known)[1] == "passed"
 
 
+def test_a_known_mistake_behind_another_is_charged_if_the_first_cannot_explain_it():
+    evidence = [*wrong(BASIC, {1: -1}), *right(NEXT, 5, 6), *wrong(NEXT, {30: -30}, depends_on={BASIC})]
+    first, second = negating(BASIC, lambda n: n == 1), negating(NEXT, lambda n: n > 10)
+    assert outcomes(evidence, [first, second])[:2] == ["failed", "failed"]
+    assert outcomes(evidence, [first])[:2] == ["failed", "passed"]
+
+
 def test_a_restraint_is_earned_only_beside_real_work():
     items = {**ITEMS, OTHER: Rule(verbatim(""), verbatim(""), proof="restraint")}
     assert outcomes([Passes(OTHER, 9)], items=items)[2] == "blocked"

@@ -15,7 +15,7 @@ from grader.judging.misconceptions import Misconception, Mistake, Pattern
 from grader.model.messages import Message, msg
 from reference.draw_poker.game import DEALER_WINS, PUSH, USER_WINS, Purse, hand_of, winner
 from reference.draw_poker.rules import Rules
-from reference.numbered_cards import PACK, Numbers, rank_of
+from reference.numbered_cards import PACK, Numbers, rank_of, suit_of
 from reference.western_poker import HAND_SIZE, Category, Hand, flush_powers, power_of
 
 Mishand = Callable[[Numbers, Category], Category]
@@ -290,7 +290,9 @@ def _comparing(rules: Rules, view: Callable[[Hand], Hand], turn: DrawTurn) -> in
 
 
 def _skipping(rules: Rules, place: int, cards: Numbers, category: Category) -> Category:
-    return hand_of(poker.flush_without(place, cards), rules).category
+    if len({suit_of(card) for at, card in enumerate(cards) if at != place}) > 1:
+        return category
+    return max(hand_of(poker.flush_without(place, cards), rules).category, Category.FLUSH)
 
 
 def _wrapping(cards: Numbers, category: Category) -> Category:

@@ -37,7 +37,8 @@ def known_mistakes(rules: Rules, wrong: Sequence[Check]) -> Iterator[Mistake]:
         yield Misconception({item}, message, partial(_predicted, partial(_counting, count)), spreads=True)
     for item, message, misplay in (*_misplays(rules), *_slips(), *_slips_in_effects()):
         yield Misconception({item}, message, partial(_predicted, misplay))
-    yield from _left_over()
+    kept = msg("A hit in one round still forbids doubling in the next.")
+    yield described("rounds.fresh", kept, _kept_hit, "double_down")
     yield from _left_undone(returned, whole=False)
     yield from breakdowns(wrong, _traits())
 
@@ -179,6 +180,11 @@ def _slips_in_effects() -> Iterator[tuple[str, Message, Misplay]]:
         yield "special.judge", by_place, _in("special_judge", partial(numbering, first))
     yield (
         "special.shield",
+        msg("An unused shield lasts into the next round."),
+        lambda turn: _as_if(turn, shielded=True) if turn.spare_shield else turn.expected,
+    )
+    yield (
+        "special.shield",
         msg("The shield is not used up when it has worked."),
         lambda turn: _as_if(turn, shielded=True) if Effect.SHIELD in turn.round_effects else turn.expected,
     )
@@ -216,20 +222,9 @@ def _slips_in_effects() -> Iterator[tuple[str, Message, Misplay]]:
         yield item_of(effect), message, _in(effect, partial(falling_through, following))
 
 
-def _left_over() -> Iterator[Pattern]:
-    """The trace does not show what a program remembers, so no right answer can rule these out."""
-
-    def as_if(check: Check, **remembered: Any) -> bool:
-        turn, fields = check.question
-        return bool(turn.round and check.observed == values(_as_if(turn, **remembered), fields))
-
-    def shielded(check: Check) -> bool:
-        turn, _ = check.question
-        return Effect.SHIELD in turn.effects - turn.round_effects and as_if(check, shielded=True)
-
-    hit = msg("A hit in one round still forbids doubling in the next.")
-    yield described("rounds.fresh", hit, partial(as_if, has_hit=True), "double_down")
-    yield described("special.shield", msg("An unused shield lasts into the next round."), shielded)
+def _kept_hit(check: Check) -> bool:
+    turn, fields = check.question
+    return bool(turn.round and check.observed == values(_as_if(turn, has_hit=True), fields))
 
 
 def _left_undone(wrong: Sequence[Check], whole: bool) -> Iterator[Pattern]:

@@ -30,6 +30,7 @@ class Transition:
     observed: State | None  # its fields may hold anything; None after a fault
     effects: frozenset[Effect]  # those that came earlier in the game
     round_effects: frozenset[Effect] = frozenset()  # of those, the ones in this round
+    spare_shield: bool = False  # an earlier round ended with the shield up, and it has not been used since
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -83,7 +84,7 @@ def scene_case(plan: Plan, moves: Sequence[Move]) -> Case:
 def walk(plan: Plan, calls: Sequence[Call], rules: Rules) -> Iterator[Transition]:
     state, number, steps = State(saved=plan.saved), 0, plan.steps(0, rules)
     effects: frozenset[Effect] = frozenset()
-    round_effects = effects
+    round_effects, spare_shield = effects, False
     for call in calls:
         if call.function == "round" and call.fault:
             call = Call(LOADING, fault=call.fault)  # the game could not read the student's variables
@@ -97,12 +98,14 @@ def walk(plan: Plan, calls: Sequence[Call], rules: Rules) -> Iterator[Transition
             expected = steps.after(state, function, *call.arguments)
             observed = None if call.fault else _observed(call.value, expected)
             turn = Transition(
-                number, steps, call, function, state, expected, observed, effects, round_effects
+                number, steps, call, function, state, expected, observed, effects, round_effects, spare_shield
             )
             yield turn
             if observed is None:
                 return
             state = observed._replace(shielded=_still_shielded(turn, observed))
+            spare_shield |= function == "settle" and turn.before.shielded
+            spare_shield &= turn.effect != Effect.SHIELD and not _threw_a_card_away(turn, observed)
             if turn.effect:
                 effects, round_effects = effects | {turn.effect}, round_effects | {turn.effect}
         else:
@@ -119,6 +122,11 @@ def reference_turns(plan: Plan, moves: Sequence[Move], rules: Rules) -> Iterator
 
 def values(state: State, fields: Sequence[str]) -> tuple[object, ...]:
     return tuple(getattr(state, field) for field in fields)
+
+
+def _threw_a_card_away(turn: Transition, observed: State) -> bool:
+    hits = turn.function in ("hit", "double_down") or turn.effect == Effect.HIT_TWICE
+    return hits and are_cards(observed.player) and len(observed.player) < len(turn.expected.player)
 
 
 def _still_shielded(turn: Transition, observed: State) -> bool:
