@@ -202,10 +202,12 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
 
     def flags(self, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:
         yield from explain.reading_doubts(self._judge, verdicts)
-        derailed = (
-            c.item for c in self._checks if c.fault == "derailed" and verdicts[c.item].outcome == "failed"
+        # Of two keys that are read in silence, the program may have kept one.
+        blind = self.convention.keys and len(self.convention.names) > len(self.convention.move)
+        doubted = (
+            c.item for c in self._checks if c.fault == "derailed" or (blind and c.fault and c.refusals)
         )
-        if departure(self.convention) and any(derailed):
+        if departure(self.convention) and any(verdicts[item].outcome == "failed" for item in doubted):
             text = msg("After a refused entry, the grader may not have typed what this program expects.")
             yield Flag("review", "refusal_unread", text)
         if not self.launcher.ends_at_end_of_input():

@@ -112,6 +112,7 @@ def likely_conventions(screen: Sequence[str], rules: Rules) -> list[Convention]:
     def joined_by(*separators: str) -> list[Lines]:
         return [(FIRST + separator + SECOND,) for separator in separators]
 
+    # A program that prompts for each field may take both at once, but only typing apart keeps in step.
     plain, suggested = [APART, ON_ONE_LINE], list(_examples(screen))
     with_mark = [(f"{MARK} {ON_ONE_LINE[0]}",), (f"{ON_ONE_LINE[0]} {MARK}",)]
     found = [
@@ -121,12 +122,12 @@ def likely_conventions(screen: Sequence[str], rules: Rules) -> list[Convention]:
         *singles((FIRST,), "0"),
         *(Convention((FIRST,), (names,)) for names in _keys_to_cells(screen, rules.board_size)),
         *pairs([*suggested, *joined_by(",", "")], "11", "00"),
-        *pairs([*joined_by(""), *plain], "A1", "a1", "1A", "1a"),
+        *pairs([APART, *joined_by("", " ")], "A1", "a1", "1A", "1a"),
         *singles((FIRST,), "a", "A"),
         *pairs(with_mark, "11", "00"),
         *singles((f"{MARK} {FIRST}",), "1"),
         *singles((f"{FIRST} {MARK}",), "1"),
-        *pairs([*joined_by(""), *plain], "A0", "a0"),
+        *pairs([APART, *joined_by("", " ")], "A0", "a0"),
         *pairs(joined_by(", ", "-"), "11", "00"),
         *pairs([*suggested, *joined_by(",")], "A1", "a1"),
     ]
