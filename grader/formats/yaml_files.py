@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -19,7 +19,7 @@ import yaml
 from msgspec import inspect as kinds
 
 from grader.formats import limits
-from grader.formats.text import decode, read_users_file
+from grader.formats.text import DEFAULT_ENCODINGS, decode, read_users_file
 from grader.model.errors import UsageError
 from grader.model.messages import Message, Text, joined, msg
 
@@ -47,8 +47,9 @@ def load_yaml(path: Path, type: type[T]) -> T:
     return read_yaml(path).convert(type)
 
 
-def read_yaml(path: Path) -> Node:
-    return parse_yaml(decode(read_users_file(path, limits.YAML_BYTES), mostly_utf_8=True).text, str(path))
+def read_yaml(path: Path, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Node:
+    decoded = decode(read_users_file(path, limits.YAML_BYTES), encodings, mostly_utf_8=True)
+    return parse_yaml(decoded.text, str(path))
 
 
 def parse_yaml(text: str, name: str) -> Node:

@@ -51,7 +51,7 @@ def find_deck(name: str, rubric: Rubric) -> Path:
 
 
 def read_deck(path: Path, rubric: Rubric) -> Deck:
-    return _deck(read_yaml(path), rubric)
+    return _deck(read_yaml(path, rubric.encodings), rubric)
 
 
 def parse_deck(line: str, name: str, rubric: Rubric) -> Deck:

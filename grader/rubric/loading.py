@@ -77,7 +77,7 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
         hidden=Hidden(written.hidden.seed, tuple(map(str, written.hidden.decks))),
         late=written.late,
         penalties=written.penalties,
-        encodings=_encodings(written, root),
+        encodings=_encodings(written.encodings, root),
         id_pattern=written.id_pattern,
         locale=written.locale,
         model=str(model) if model else None,
@@ -109,6 +109,8 @@ def _find_rubric(name: str, beside: Path = Path()) -> Path:
 def _read_extended(path: Path, extenders: tuple[Path, ...] = ()) -> Node:
     """The file merged over those that it extends, with the file and line of every value."""
     own = read_yaml(path)
+    if (named := own.get("encodings")) and not named.is_empty():
+        own = read_yaml(path, _encodings(named.convert(tuple[str, ...]), own))
     if own.get("format") is None:
         raise own.error(msg("`format` is missing; start the file with `format: 1`"))
     own = own.without(
@@ -278,13 +280,13 @@ def _check_standard(written: WrittenRubric, root: Node, languages: tuple[str, ..
         )
 
 
-def _encodings(written: WrittenRubric, root: Node) -> tuple[str, ...]:
-    if written.encodings == DEFAULT_ENCODINGS:
-        return written.encodings
+def _encodings(written: tuple[str, ...], root: Node) -> tuple[str, ...]:
+    if written == DEFAULT_ENCODINGS:
+        return written
     from charset_normalizer.constant import IANA_SUPPORTED
 
     names = []
-    for index, name in enumerate(written.encodings):
+    for index, name in enumerate(written):
         try:
             names.append(codecs.lookup(name).name.replace("-", "_"))
         except LookupError:

@@ -28,6 +28,12 @@ def test_a_rubric_states_only_what_differs(course):
     assert rubric.auto_max == 7
 
 
+@pytest.mark.parametrize("saved_as", ["cp1252", "utf-8"])
+def test_a_rubric_is_read_in_the_encodings_that_it_names(course, saved_as):
+    text = "format: 1\nextends: card_judge\nencodings: [cp1252]\ntitle: Été à Genève\n"
+    assert load_rubric(course.write("course.yaml", text.encode(saved_as))).title == "Été à Genève"
+
+
 def test_paths_start_from_the_file_that_states_them(course):
     starter, deck = course.write("base/own.py", ""), course.write("more/d.yaml", "")
     course.write("base/r.yaml", f"format: 1\nextends: {TOY}/rubric.yaml\nrules: {{starter: own.py}}\n")
