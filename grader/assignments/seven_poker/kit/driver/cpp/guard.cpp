@@ -26,6 +26,7 @@ namespace {
 // times a slow solution's need, until it has hung once; then only a few times its slowest return.
 const int kTickMicroseconds = 4000, kFullPatience = 250, kMostWastedTicks = 1000;
 const int kFailuresBeforeReplacing = 12;
+const double kNearlyAll = 0.9;
 const size_t kMostTextPerCall = 16384, kMostTextPerGame = 24576, kTextKeptOfFlood = 512;
 
 sigjmp_buf escape;
@@ -225,6 +226,12 @@ void count_fault(int step, Record &record, const std::string &detail) {
         ledger->replaced |= 1 << step;
         ledger->wasted_ticks /= 2;
     }
+}
+
+// A death costs the rest of the game, so calls that returned are no reason to keep the function.
+void count_death(int step, uint32_t games) {
+    int deaths = ++ledger->deaths[step];
+    if (deaths >= kFailuresBeforeReplacing && deaths >= kNearlyAll * games) ledger->replaced |= 1 << step;
 }
 
 }

@@ -17,7 +17,7 @@ struct Ledger {
     uint8_t step, set;  // of the latest call
     uint8_t replaced, hung;  // one bit a step
     int faults, wasted_ticks;
-    int returns[8], failures[8], slowest_ticks[8];
+    int returns[8], failures[8], slowest_ticks[8], deaths[8];
     Record record[kMostRecords];
     char text[kMostText];
 };
@@ -30,6 +30,8 @@ void begin_game();
 // Fills in the record's ending, and adds what was printed to the ledger.
 void guarded_call(int step, int set, Record &record);
 void count_fault(int step, Record &record, const std::string &detail);
+// For a call that took its process with it, when the run had begun so many games.
+void count_death(int step, uint32_t games);
 
 }
 

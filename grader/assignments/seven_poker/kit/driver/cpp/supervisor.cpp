@@ -68,7 +68,7 @@ void play_series(const std::vector<Script> &scripts, uint32_t next) {
 }
 
 // The process died where the guard could not catch it: blame the student's latest call.
-void record_death(int status) {
+void record_death(int status, uint32_t games) {
     if (!ledger->records || ledger->records >= Ledger::kMostRecords || ledger->step > kShowResult) return;
     Record &record = ledger->record[ledger->records];
     record = ledger->record[ledger->records - 1];
@@ -81,6 +81,7 @@ void record_death(int status) {
         ledger->text_size += ledger->record[i].text_size + ledger->record[i].detail_size;
     ledger->records++;
     count_fault(record.step, record, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
+    count_death(record.step, games);
 }
 
 void limit_cpu_time(int seconds) {
@@ -118,7 +119,7 @@ int supervise() {
         int status = 0;
         waitpid(player, &status, 0);
         if (ledger->records > Ledger::kMostRecords || ledger->text_size > Ledger::kMostText) continue;
-        if (!ledger->finished) record_death(status);
+        if (!ledger->finished) record_death(status, next + ledger->games_begun);
         write_block("\0DG-PLAY", next, ledger->records, ledger->text, ledger->text_size);
     }
     return 0;

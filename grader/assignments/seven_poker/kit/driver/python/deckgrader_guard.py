@@ -11,14 +11,14 @@ import deckgrader_wire as wire
 from deckgrader_runtime import srand_calls
 
 TICK_SECONDS, FULL_PATIENCE, MOST_WASTED_TICKS = 0.004, 250, 1000
-FAILURES_BEFORE_REPLACING = 12
+FAILURES_BEFORE_REPLACING, NEARLY_ALL = 12, 0.9
 MOST_TEXT_PER_CALL, MOST_TEXT_PER_GAME, TEXT_KEPT_OF_FLOOD = 16384, 24576, 512
 MOST_RECORDS, MOST_TEXT, MOST_DETAIL = 8192, 1 << 22, 2000
 
 # The ledger is shared with the supervisor, so it outlives the process that plays a series.
 GAMES_BEGUN, RECORDS, TEXT_SIZE, FINISHED, STEP, SET, REPLACED, HUNG, FAULTS, WASTED_TICKS = range(10)
-RETURNS, FAILURES, SLOWEST_TICKS = 16, 24, 32  # plus a step
-ledger = memoryview(mmap.mmap(-1, 160)).cast("i")
+RETURNS, FAILURES, SLOWEST_TICKS, DEATHS = 16, 24, 32, 40  # plus a step
+ledger = memoryview(mmap.mmap(-1, 192)).cast("i")
 records = mmap.mmap(-1, MOST_RECORDS * wire.RECORD.size)
 text = mmap.mmap(-1, MOST_TEXT)
 
@@ -144,6 +144,13 @@ def count_fault(step: int, ending: int, detail: bytes, text_size: int = 0) -> in
         ledger[REPLACED] |= 1 << step
         ledger[WASTED_TICKS] //= 2
     return add_text(detail)
+
+
+def count_death(step: int, games: int) -> None:
+    """A death costs the rest of the game, so calls that returned are no reason to keep the function."""
+    ledger[DEATHS + step] += 1
+    if ledger[DEATHS + step] >= max(FAILURES_BEFORE_REPLACING, NEARLY_ALL * games):
+        ledger[REPLACED] |= 1 << step
 
 
 def _traceback(error: BaseException) -> bytes:

@@ -46,7 +46,7 @@ def play_series(first: int) -> None:
     ledger[FINISHED] = 1
 
 
-def record_death(status: int) -> None:
+def record_death(status: int, games: int) -> None:
     """The process died where the guard could not catch it: blame the student's latest call."""
     written = list(wire.RECORD.iter_unpack(guarding.records[: ledger[RECORDS] * wire.RECORD.size]))
     if not written:
@@ -56,6 +56,7 @@ def record_death(status: int) -> None:
     ending = wire.HUNG if code == wire.HUNG else wire.CRASHED if code else wire.EXITED
     step, cause = ledger[guarding.STEP], signal.strsignal(-code) if code < 0 else ""
     detail_size = guarding.count_fault(step, ending, cause.encode())
+    guarding.count_death(step, games)
     aid, state = written[-1][3], written[-1][10:]
     guarding.add_record(step, ledger[guarding.SET], ending, aid, 0, 0, 0, b"", 0, detail_size, *state)
 
@@ -82,7 +83,7 @@ def supervise() -> None:
                 os._exit(1)
         _, status = os.waitpid(player, 0)
         if not ledger[FINISHED]:
-            record_death(status)
+            record_death(status, first + ledger[GAMES_BEGUN])
         records = guarding.records[: ledger[RECORDS] * wire.RECORD.size]
         write_block(wire.PLAY, first, records, guarding.text[: ledger[TEXT_SIZE]])
         first += ledger[GAMES_BEGUN] or 1
