@@ -32,6 +32,7 @@ from reference.special_blackjack.rules import NONE, Effect, Rules, special_array
 from reference.special_blackjack.steps import PLAY
 
 MOST_SCENES = 25  # for one item, from one kind of game
+AMOUNTS = ("chip", "bet", "saved")
 
 
 class BlackjackExaminer(CallExaminer[Rules, Game]):
@@ -99,9 +100,14 @@ class BlackjackExaminer(CallExaminer[Rules, Game]):
             yield from self._checks(plan, case, list(walk(plan, calls, self.rules)))
 
     def _checks(self, plan: Plan, case: Case, turns: Sequence[Transition]) -> Iterator[Check]:
+        miscounted: set[str] = set()  # the items under which the chips have gone wrong so far
         for index, turn in enumerate(turns):
+            follows_from = frozenset(miscounted if turn.starts_in_debt else ())
             for fields, rests_on in aspects(turn):
-                counts = last_of(rests_on, self.items) in TOTAL_RULES
+                item = last_of(rests_on, self.items)
+                counts = item in TOTAL_RULES
+                if not (follows_from or all(turn.agrees(field) for field in fields if field in AMOUNTS)):
+                    miscounted.add(item)
                 yield self.check(
                     rests_on,
                     all(map(turn.agrees, fields)),
@@ -113,6 +119,7 @@ class BlackjackExaminer(CallExaminer[Rules, Game]):
                     observed=turn.observed and values(turn.observed, fields),
                     function=turn.function,
                     size=(index, len(rests_on)),
+                    follows_from=follows_from,
                     derails=not turn.agrees("step") or index == len(turns) - 1 or "special.judge" in rests_on,
                 )
 

@@ -73,6 +73,7 @@ def _misplays(rules: Rules) -> Iterator[tuple[str, Message, Misplay]]:
         yield "payout.draw", msg("A draw does not return the bet."), misplay
     yield "blackjack.pays", msg("A blackjack is paid like any other win."), _paying(Outcome.BLACKJACK, 2)
     yield "blackjack.long_21", msg("Any 21 is taken for a blackjack."), under(long_21_is_blackjack=True)
+    yield "blackjack.long_21", msg("A blackjack only draws with a longer 21."), _in("settle", _drawing_21s)
     yield (
         "blackjack.both",
         msg("The player's blackjack wins without a look at the host's."),
@@ -220,6 +221,14 @@ def _slips_in_effects() -> Iterator[tuple[str, Message, Misplay]]:
             following=following.value,
         )
         yield item_of(effect), message, _in(effect, partial(falling_through, following))
+
+
+def _drawing_21s(turn: Transition) -> State:
+    before, rules = turn.before, turn.steps.rules
+    player, host = standing(before.player, rules), standing(before.host, rules)
+    if player.total != host.total or player.blackjack == host.blackjack:
+        return turn.expected
+    return turn.expected._replace(chip=before.chip + before.bet * rules.draw_returns_bet)
 
 
 def _kept_hit(check: Check) -> bool:

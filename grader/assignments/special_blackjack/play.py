@@ -43,6 +43,12 @@ class Transition:
         }
         return ("step", "chip", "bet", *hands, *(name for name in asked if asked[name]))
 
+    @property
+    def starts_in_debt(self) -> bool:
+        """From a negative amount, which right play never reaches and of which the rules say nothing."""
+        before = self.before
+        return before.saved < NONE if self.function == "start" else min(before.chip, before.bet) < 0
+
     def agrees(self, field: str) -> bool:
         if self.observed is None:
             return False
