@@ -162,13 +162,19 @@ def _refusal_before(check: MoveCheck) -> str | None:
 
 
 def _lost_turns(checks: Sequence[MoveCheck]) -> Iterator[MoveCheck]:
-    """A turn lost to one kind of entry is that kind's fault. Lost to several, it is a fault of its own."""
+    """A turn lost to one kind of entry is that kind's fault. Lost to several, it is a fault of its own.
+
+    After such an entry the screen is out of step too, even in a game that ends before the loss shows.
+    """
     failed = {check.item for check in checks if check.fault and check.item in REFUSAL_ITEMS}
     kinds = {_refusal_before(check) for check in checks if check.fault == "turn_lost"} - {None}
     for check in checks:
         if check.fault == "turn_lost" and len(kinds - failed) < 2 and (kinds or failed):
             if kind := _refusal_before(check):
                 yield check.moved_to(kind)
+        elif check.fault in ("wrong_turn", "wrong_number"):
+            if kinds.isdisjoint(f"input.{step.meaning}" for step in check.refusals):
+                yield check
         elif check.fault != "move_used_up" or not (kinds or failed):
             yield check
 
