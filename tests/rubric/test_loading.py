@@ -80,7 +80,7 @@ def test_the_hash_tells_nothing_of_the_seed(course):
         ("rules:\n  hands: 2\n  acee: low", 5, "did you mean `ace`"),
         ("rules:\n  ace: lo", 4, "did you mean `low`"),
         ("rules:\n  hands: 0", 3, "at least 1"),
-        ("rules:\n  starter: nowhere.py", 3, "starts from the rubric's folder"),
+        ("rules:\n  starter: nowhere.py", 4, "starts from the rubric's folder"),
         ("open_rules:\n  ace: [low]", 4, "at least two readings"),
         ("open_rules:\n  ace:\n  - high\n  - middle", 6, "choose from high, low"),
         ("open_rules:\n  acee: [high, low]", 4, "did you mean `ace`"),
