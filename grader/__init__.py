@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from grader.judging.assignment import Assignment, Deck, Files, Job, Rule
-    from grader.judging.checked import CheckedAssignment
+    from grader.judging.checked_assignment import CheckedAssignment
     from grader.judging.checks import Check, Passes
     from grader.judging.examiner import Examiner
     from grader.judging.misconceptions import Misconception
@@ -47,7 +47,7 @@ _HOMES = (
     "judging.checks",
     "judging.misconceptions",
     "judging.examiner",
-    "judging.checked",
+    "judging.checked_assignment",
 )
 
 

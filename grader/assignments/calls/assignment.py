@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.assignments.calls.caller import Caller, fault_summary
 from grader.assignments.calls.trace import Call, Case
 from grader.judging.assignment import Assignment, CourseProgram, DeckT, Job, RulesT
-from grader.judging.checked import CheckedAssignment
+from grader.judging.checked_assignment import CheckedAssignment
 from grader.judging.checks import Check
 from grader.judging.examiner import CaseT, Examiner
 from grader.languages.base import Driver, Program

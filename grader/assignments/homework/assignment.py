@@ -11,7 +11,7 @@ from grader.assignments.homework import memory
 from grader.assignments.homework.model import names_in, only_language, read_program
 from grader.assignments.homework.rules import HomeworkRules
 from grader.judging.assignment import DeckT, Files, Handout, Job, Rule, RulesError
-from grader.judging.checked import CheckedAssignment
+from grader.judging.checked_assignment import CheckedAssignment
 from grader.languages.registry import LANGUAGES, by_language, language_of
 from grader.model.messages import Locale, Message, joined, msg, verbatim
 from grader.model.result import BUILD_ITEM

@@ -20,7 +20,7 @@ from grader.assignments.seven_poker.own_kit.naming import Naming
 from grader.assignments.seven_poker.own_kit.trial import try_skeleton
 from grader.assignments.seven_poker.tournament import MoneyContest
 from grader.judging.assignment import Contest, CourseProgram, Files, Handout, Job, Rule
-from grader.judging.checked import CheckedAssignment
+from grader.judging.checked_assignment import CheckedAssignment
 from grader.judging.kits import section_title
 from grader.languages.base import Driver
 from grader.model.errors import UsageError

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
 from grader.assignments.tic_tac_toe.items import items
 from grader.judging.assignment import Files, Job, Rule
-from grader.judging.checked import CheckedAssignment
+from grader.judging.checked_assignment import CheckedAssignment
 from grader.judging.examiner import Examiner
 from grader.model.findings import Diff, Examination
 from reference.tic_tac_toe.transcript import transcript

@@ -20,9 +20,9 @@ from grader.languages.base import (
     Program,
     shipped,
 )
-from grader.languages.c import quick
+from grader.languages.c import batched_runs
 from grader.languages.c.hints import hints
-from grader.languages.cpp import crashes, missing
+from grader.languages.cpp import crashes, missing_functions
 from grader.languages.cpp.building import PROGRAM
 from grader.languages.cpp.compiler import Compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
@@ -118,7 +118,9 @@ class C(Language):
 
     def run_quickly(self, command: Command, inputs: Sequence[bytes]) -> Iterator[Outcome | None]:
         if sys.platform == "linux":
-            yield from quick.run_each(self.sandbox, quick.runner(self._tools, self.chosen), command, inputs)
+            yield from batched_runs.run_each(
+                self.sandbox, batched_runs.runner(self._tools, self.chosen), command, inputs
+            )
 
     def build_for_debugging(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Program | None:
         if not self._build(sources, driver, folder, (*crashes.FLAGS, "-O0", "-w")).succeeded:
@@ -130,7 +132,7 @@ class C(Language):
     def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
         if build.program:
             return Completion(sources)
-        return missing.completed(sources, driver.starter, build.log, self.suffixes)
+        return missing_functions.completed(sources, driver.starter, build.log, self.suffixes)
 
     def read_memory_fault(self, report: str, sources: Mapping[str, str]) -> MemoryFault | None:
         return crashes.read_memory_fault(report, sources)

@@ -27,7 +27,7 @@ from grader.languages.base import (
     MissingToolchain,
     Program,
 )
-from grader.languages.cpp import crashes, memory, missing, stand_in, windows
+from grader.languages.cpp import crashes, gxx48_stand_in, memory, missing_functions, windows
 from grader.languages.cpp.building import PROGRAM, Attempt, Builder
 from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
@@ -182,10 +182,15 @@ class Cpp(Language):
         remarks = read_remarks(attempt.run.stderr)
         errors = [remark for remark in remarks if remark.is_error]
         standing_in = self._stands_in(self.chosen)
-        refused = list(dict.fromkeys(stand_in.refusals(variant.sources, remarks))) if standing_in else []
-        output = stand_in.as_from_gxx48(attempt.run.stderr, refused)
-        diagnostics = [*refused, *(remark.diagnostic for remark in remarks if not stand_in.is_bait(remark))]
-        flags = tuple(stand_in.suspicions(sources, self.standard)) if standing_in else ()
+        refused = (
+            list(dict.fromkeys(gxx48_stand_in.refusals(variant.sources, remarks))) if standing_in else []
+        )
+        output = gxx48_stand_in.as_from_gxx48(attempt.run.stderr, refused)
+        diagnostics = [
+            *refused,
+            *(remark.diagnostic for remark in remarks if not gxx48_stand_in.is_bait(remark)),
+        ]
+        flags = tuple(gxx48_stand_in.suspicions(sources, self.standard)) if standing_in else ()
         if not (attempt.failed_at or refused):
             program = self.course_flags.able_to_run(self._program(self.chosen, variant, driver, folder))
             return Build(
@@ -199,7 +204,7 @@ class Cpp(Language):
             advice = [TOO_COSTLY]
         elif not refused:
             doubt = doubt_about_the_course(attempt, errors, driver)
-            doubt = doubt or (stand_in.doubt(sources, errors) if standing_in else None)
+            doubt = doubt or (gxx48_stand_in.doubt(sources, errors) if standing_in else None)
         if attempt.failed_at == "driver":
             in_header = any(e.diagnostic.place and e.diagnostic.place.file in sources for e in errors)
             advice = [CHANGED_INTERFACE, *(advice if in_header else ())]
@@ -235,7 +240,11 @@ class Cpp(Language):
         return None
 
     def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
-        return Completion(sources) if build.program else missing.completed(sources, driver.starter, build.log)
+        return (
+            Completion(sources)
+            if build.program
+            else missing_functions.completed(sources, driver.starter, build.log)
+        )
 
     def setting_that_builds(
         self, sources: Mapping[str, str], driver: Driver
@@ -315,7 +324,11 @@ class Cpp(Language):
             student_flags=course.compiling,
             libraries=course.linking,
         )
-        return stand_in.builder_like_gxx48(builder, self.standard) if self._stands_in(compiler) else builder
+        return (
+            gxx48_stand_in.builder_like_gxx48(builder, self.standard)
+            if self._stands_in(compiler)
+            else builder
+        )
 
     def _settle(
         self, builder: Builder, sources: Mapping[str, str], driver: Driver, folder: Path
@@ -349,8 +362,10 @@ class Cpp(Language):
         if variant.encoding == "utf-8" and windows.TOO_LONG.search(attempt.run.stderr):
             yield _in_code_page(variant, windows.ANY_WIDTH)
         if self._stands_in(builder.compiler):
-            yield replace(variant, sources=stand_in.rewritten(variant.sources, errors))
-            yield replace(variant, flags=tuple(dict.fromkeys((*variant.flags, *stand_in.flags_for(errors)))))
+            yield replace(variant, sources=gxx48_stand_in.rewritten(variant.sources, errors))
+            yield replace(
+                variant, flags=tuple(dict.fromkeys((*variant.flags, *gxx48_stand_in.flags_for(errors))))
+            )
         if variant.for_windows:
             yield replace(variant, sources=windows.without_posix_names(variant.sources, errors))
         elif self.options.allow_windows_code and attempt.failed_at == "student":

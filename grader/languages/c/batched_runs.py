@@ -20,7 +20,7 @@ _REPORT = struct.Struct("3I")
 
 
 def runner(tools: Tools, compiler: Compiler) -> Path:
-    files = shipped("c/quick_runs")
+    files = shipped("c/launcher")
 
     def build(folder: Path) -> None:
         write_files(folder, files)

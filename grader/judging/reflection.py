@@ -10,7 +10,9 @@ from grader.model.messages import msg
 DRIVER_NAMES = r"\w*(?i:deckgrader)\w*"
 
 
-def prying(sources: Mapping[str, str], starter: Mapping[str, str], syntax: Syntax) -> Iterator[Flag]:
+def reflection_flags(
+    sources: Mapping[str, str], starter: Mapping[str, str], syntax: Syntax
+) -> Iterator[Flag]:
     """A pattern proves nothing, so it only asks a person to look. There is one flag a file."""
     given = {line.strip() for text in starter.values() for line in text.split("\n")}
     for file, text in sources.items():

@@ -2,13 +2,15 @@
 
 import pytest
 
-from grader.judging.prying import prying
+from grader.judging.reflection import reflection_flags
 from grader.languages.registry import LANGUAGES
 from tests import corpus
 
 
 def flagged_lines(language, text, starter=""):
-    return [flag.place.line for flag in prying({"f": text}, {"f": starter}, LANGUAGES[language].syntax)]
+    return [
+        flag.place.line for flag in reflection_flags({"f": text}, {"f": starter}, LANGUAGES[language].syntax)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from grader.judging.crashes import with_crash
 from grader.judging.examiner import Examiner
 from grader.judging.kits import KitWriter, handout_sections, with_terms
 from grader.judging.misconceptions import Mistake, charged_to, fit
-from grader.judging.prying import prying
+from grader.judging.reflection import reflection_flags
 from grader.judging.shrinker import shrink
 from grader.judging.verdicts import Tally
 from grader.model.findings import Diff, Examination, Finding, Flag
@@ -38,7 +38,7 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
         examiner = self.examiner(job)
         with examiner.cleanup:
             examination = examiner.calibrate() or _examination(self, examiner)
-        doubts = prying(job.sources, self.starter(job.language.name), job.language.syntax)
+        doubts = reflection_flags(job.sources, self.starter(job.language.name), job.language.syntax)
         return replace(examination, flags=(*examination.flags, *doubts))
 
     def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
