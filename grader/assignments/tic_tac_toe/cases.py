@@ -130,7 +130,8 @@ def _refusals(rules: Rules, random: Random, full: list[Moves]) -> Iterator[Scrip
     size, starters = rules.board_size, cycle(STARTERS)
     # Neither of the first marks may lie where an unchecked index lands, or its entry is refused as taken.
     centre, good = rules.cell(2, 2), rules.cell(2, 3)
-    for entry in bad_entries(2, 1, rules):
+    # Column 0 of the first row lies outside the array, and may look taken. That of the second lies inside.
+    for entry in (*bad_entries(2, 1, rules), "0 2"):
         yield _script(next(starters), [rules.entry(centre), entry, rules.entry(good)])
     for taken in (0, 1):  # one's own mark, and the other's
         x = random.randint(1, size)
