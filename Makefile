@@ -8,8 +8,9 @@ demo: $(VENV)/installed
 	$(VENV)/bin/python -m tests.sample_class "$(DEMO)/inbox"
 	$(VENV)/bin/grade batch "$(DEMO)/inbox" --out "$(DEMO)/graded"
 
+# The tests start the command hundreds of times, so its bytecode is kept.
 test: $(VENV)/installed
-	$(VENV)/bin/pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
+	PYTHONDONTWRITEBYTECODE= $(VENV)/bin/pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
 
 lint: $(VENV)/installed
 	$(VENV)/bin/ruff check .

@@ -193,6 +193,8 @@ def _show_losses(screen: _Screen, grade: Grade) -> None:
     for cause, lines in blocked:
         screen.say(cause or HIDDEN, "", 2)
         screen.say(", ".join(line.item.id for line in lines), "dim", 4)
+        for summary in [line.item.findings[0].summary for line in lines if line.item.findings][:1]:
+            screen.say(summary, "", 4)
 
 
 def _headline(line: Line, locale: Locale) -> Text:

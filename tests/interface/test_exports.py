@@ -31,7 +31,7 @@ def test_the_exports_are_the_promised_ones_and_are_documented(package):
 @pytest.mark.parametrize(
     ("code", "unloaded"),
     [
-        ("import grader.cli; grader.cli.application()", "msgspec"),
+        ("import grader.cli; grader.cli.application()", "grader.engine jinja2 yaml babel flask rich"),
         (
             "import pkgutil, reference\n"
             "for each in pkgutil.walk_packages(reference.__path__, 'reference.'): __import__(each.name)",
@@ -40,7 +40,7 @@ def test_the_exports_are_the_promised_ones_and_are_documented(package):
     ],
 )
 def test_what_is_not_imported(code, unloaded):
-    check = f"{code}\nimport sys; assert {unloaded!r} not in sys.modules"
+    check = f"{code}\nimport sys; assert not sys.modules.keys() & {unloaded.split()}"
     subprocess.run([sys.executable, "-c", check], cwd=ROOT, check=True)
 
 

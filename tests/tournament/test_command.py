@@ -140,6 +140,7 @@ def test_a_second_run_keeps_a_persons_mark_and_admits_an_overridden_entry(out):
 
 def test_no_points_unless_the_rubric_says_so(out):
     shutil.rmtree(out / "marks")
+    (out / "marks-backup.jsonl").unlink()
     award(out, replace(read_standings(out), max_points=0), load_grades(out), "en")
     assert not read_marks(out).history
 

@@ -18,7 +18,7 @@ from grader.assignments.tic_tac_toe.cases import (
     two_player_scripts,
 )
 from grader.assignments.tic_tac_toe.decks import Script, TicTacToeRules
-from grader.assignments.tic_tac_toe.judge.moves import Fault, MoveCheck, broke, crash_report
+from grader.assignments.tic_tac_toe.judge.moves import Fault, MoveCheck, broke, crash_report, last_output
 from grader.assignments.tic_tac_toe.judge.program import ProgramJudge
 from grader.assignments.tic_tac_toe.mistakes import EMPTY_CELLS_WIN, departure, other_mistakes
 from grader.assignments.tic_tac_toe.play.calibration import Calibration, Probe, calibrate, run_probe
@@ -179,7 +179,7 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
             Launcher(replace(self.job, program=program), self.rules), self.calibration, self.rules
         )
         runner.coins = self.runner.coins
-        return crash_report(runner.play(self.deck(check)).steps[-1].outcome) or ""
+        return last_output(runner.play(self.deck(check)).steps[-1].outcome)
 
     def exhibits(self) -> Iterable[Exhibit]:
         ended = (game.steps for game in self.games if game.steps[-1].result)
@@ -308,7 +308,7 @@ class UnplayableExaminer(Examiner[TicTacToeRules, Script]):
         launcher, probe = Launcher(replace(self.job, program=program), self.rules), self.probe
         vocabulary = read_instructions(self.job.settings, self.rules).vocabularies[0]
         again = run_probe(launcher, probe.convention, probe.cells, probe.coin, self.rules, vocabulary)
-        return crash_report(again.outcome) or ""
+        return last_output(again.outcome)
 
     def flags(self, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:
         if self.probe.reads_input:

@@ -118,8 +118,13 @@ def broke(outcome: Outcome | None) -> bool:
 
 def crash_report(outcome: Outcome | None) -> str | None:
     """What the terminal showed last, if the program crashed."""
-    if outcome is None or is_runaway(outcome) or not broke(outcome):
-        return None
+    return last_output(outcome) if broke(outcome) and not is_runaway(outcome) else None
+
+
+def last_output(outcome: Outcome | None) -> str:
+    """However the program ended, since a sanitizer ends it with an ordinary exit."""
+    if outcome is None:
+        return ""
     return INVISIBLE.sub("", outcome.stdout[-20_000:].decode(errors="replace").replace("\r\n", "\n"))
 
 
