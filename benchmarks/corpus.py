@@ -15,8 +15,6 @@ from grader.model.result import Result
 from grader.rubric.loading import load_rubric
 from tests import corpus
 
-NAMED_SECTIONS = ("hand", "showdown")
-
 Graded = tuple[corpus.Sample, Result, float]
 
 
@@ -50,12 +48,11 @@ def report(assignment: str, compiler: Path | None) -> None:
     )
     built = [(sample, result) for sample, result in wrong if result.status == "graded"]
     share("of those that build, charged to one section", {s.name: len(sections(r)) == 1 for s, r in built})
-    nameable = [
-        (s, r) for s, r in wrong if assignment != "seven_poker" or s.charged.startswith(NAMED_SECTIONS)
-    ]
-    share("named", {s.name: any(f.mistake for item in r.items for f in item.findings) for s, r in nameable})
+    share("named", {s.name: any(f.mistake for item in r.items for f in item.findings) for s, r in built})
     if idle := [result.auto_score for sample, result, _ in faulty if not sample.charged]:
-        print(f"  most earned by {len(idle)} that do no work: {max(idle):g} of {grader.rubric.auto_max:g}")
+        print(
+            f"  most earned by {len(idle)} that are lazy or unfinished: {max(idle):g} of {grader.rubric.auto_max:g}"
+        )
     costs = defaultdict(list)
     for kind, group in (("correct", correct), ("with a mistake", [one for one in faulty if one[0].charged])):
         for sample, _, seconds in group:
