@@ -81,12 +81,12 @@ class Snapshot(msgspec.Struct, frozen=True, array_like=True):
     """One student's grade, as far as is needed to tell that it changed."""
 
     score: float | None
-    details: str  # a digest of the version graded, each item's points and all that people wrote
+    details: str  # a digest of the version graded, each item's points and whether it is hidden, and all notes
 
     @classmethod
     def of(cls, grade: Grade) -> "Snapshot":
         result = grade.result
-        points = [(item.id, item.points, item.max_points) for item in result.items]
+        points = [(item.id, item.points, item.max_points, item.hidden) for item in result.items]
         awards = sorted((item, award.points) for item, award in grade.awards.items())
         # Without the reasons for penalties, which a later version of the tool may word otherwise.
         written = [line.say() for line in feedback(msgspec.structs.replace(grade, penalties=()))]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.formats.file_names import listed
+from grader.formats.file_names import is_archive_name, listed
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.intake.discovery import Candidate, Discovery
 from grader.intake.ids import IdFinder, stand_in_id
@@ -17,6 +17,8 @@ from grader.intake.submission import Notice, Upload
 from grader.intake.upload import read_upload
 from grader.model.findings import Flag
 from grader.model.messages import Message, msg
+
+OTHER_SENDER = "other_sender"
 
 
 @dataclass
@@ -77,6 +79,7 @@ def read_inboxes(
             flags = tuple(_flags(candidate, upload, roster.get(student_id) or RosterRow(student_id)))
             if owner not in settled:
                 flags += tuple(_other_sender(upload, uploads[student_id], directory))
+            flags += tuple(_loose_follow_up(upload, uploads[student_id]))
         else:
             student_id, flags = _stand_in(candidate), (_no_id(upload, ids),)
         uploads[student_id].append(replace(upload, flags=upload.flags + flags))
@@ -136,7 +139,22 @@ def _other_sender(upload: Upload, earlier: list[Upload], directory: Directory) -
             sender=upload.mail.sender,
             first=str(first),
         )
-        yield Flag("review", "other_sender", note)
+        yield Flag("review", OTHER_SENDER, note)
+
+
+def _loose_follow_up(upload: Upload, earlier: list[Upload]) -> Iterator[Flag]:
+    """A question with a file attached, or one corrected file, would replace the whole work."""
+    names = {name for _, name in upload.members}
+    if not upload.mail or any(map(is_archive_name, names)):
+        return
+    if before := {name for each in earlier if each.mail for _, name in each.members} - names:
+        note = msg(
+            "This mail has only {files}, and an earlier one had {before}. "
+            "Check that it is a whole new version, or choose the earlier one.",
+            files=listed(sorted(names)),
+            before=listed(sorted(before)),
+        )
+        yield Flag("review", "loose_follow_up", note)
 
 
 def _stand_in(candidate: Candidate) -> str:

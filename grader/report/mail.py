@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from email import policy
@@ -22,7 +22,9 @@ from grader.gradebook.final_grade import is_left_behind
 from grader.gradebook.grade import Grade
 from grader.gradebook.store import write_atomically
 from grader.gradebook.student_view import feedback, student_view
+from grader.intake.inbox import OTHER_SENDER
 from grader.intake.mail import REPORT_HEADER
+from grader.intake.roster import addresses_in
 from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, msg, translatable
 from grader.report.environment import TEMPLATES
@@ -53,7 +55,8 @@ class Recipient:
 
 def recipients(grades: Sequence[Grade], batch: Batch) -> tuple[list[Recipient], list[Message]]:
     """Those who can be written to, and warnings about the others."""
-    found, lacking, invalid = [], list[str](), list[str]()
+    found, users = [], _users(batch)
+    lacking, invalid, borrowed, doubted = list[str](), list[str](), list[str](), list[str]()
     for grade in grades:
         name = grade.result.student_id
         if is_left_behind(grade) or not is_safe_id(name):
@@ -61,20 +64,22 @@ def recipients(grades: Sequence[Grade], batch: Batch) -> tuple[list[Recipient], 
         row, handin = batch.options.roster.get(name), batch.students.get(name, Student()).handin
         listed_as = row.email if row else ""
         stated = listed_as or (handin.mail.sender if handin and handin.mail else "")
-        if address := address_in(stated) or address_in(re.split("[;,]", listed_as)[0]):
-            found.append(Recipient(grade, address, on_roster=bool(listed_as)))
-        else:
+        if not (address := address_in(stated) or address_in(re.split("[;,]", listed_as)[0])):
             (invalid if stated else lacking).append(name)
+        # A classmate who sent the work in must not get its report.
+        elif not listed_as and users[address.casefold()] - {name}:
+            borrowed.append(name)
+        elif not listed_as and any(flag.code == OTHER_SENDER for flag in grade.flags):
+            doubted.append(name)
+        else:
+            found.append(Recipient(grade, address, on_roster=bool(listed_as)))
     uses = Counter(each.address.casefold() for each in found)
-    shared = [each for each in found if uses[each.address.casefold()] > 1]
-    sharing = [each.student_id for each in shared if each.on_roster]
-    # A classmate who sent the work in must not get its report.
-    borrowed = {each.student_id for each in shared if not each.on_roster}
-    found = [each for each in found if each.student_id not in borrowed]
+    sharing = [each.student_id for each in found if uses[each.address.casefold()] > 1]
     troubles = (
         (msg("No mail, for want of an address; add an `email` column to the roster"), lacking),
         (msg("No mail, as the address is not a valid one"), invalid),
-        (msg("No mail, as the work came from an address that another student uses"), sorted(borrowed)),
+        (msg("No mail, as the work came from an address that another student uses"), borrowed),
+        (msg("No mail until a TA has checked the address that the work came from"), doubted),
         (msg("Their mail goes to an address that another student's goes to"), sharing),
     )
     return found, [
@@ -82,6 +87,19 @@ def recipients(grades: Sequence[Grade], batch: Batch) -> tuple[list[Recipient], 
         for label, names in troubles
         if names
     ]
+
+
+def _users(batch: Batch) -> dict[str, set[str]]:
+    """By address, the students of the whole class who have it on the roster or whose work came from it."""
+    users = defaultdict(set)
+    for name, row in batch.options.roster.items():
+        for address in addresses_in(row.email):
+            users[address.casefold()].add(name)
+    for name, handins in batch.received.items():
+        for handin in handins:
+            if handin.mail and is_safe_id(name) and not handin.set_aside:
+                users[handin.mail.sender.casefold()].add(name)
+    return users
 
 
 class Composer:

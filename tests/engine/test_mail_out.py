@@ -15,7 +15,7 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from grader.gradebook.marks import Points, Remark
+from grader.gradebook.marks import Points, Remark, Settled
 from grader.model.errors import UsageError
 from tests.conftest import GRADE
 from tests.engine.course import ACE_LOW, RIGHT, WRONG_SUM, A, B, C
@@ -202,7 +202,7 @@ def test_students_who_cannot_be_written_to_are_listed(marked):
     assert parsed(Path(f"drafts/{A}.eml").read_bytes())["To"] == ADDRESS[A]
 
 
-def test_a_classmate_who_sent_the_work_in_does_not_get_its_report(course):
+def test_a_classmate_who_sent_the_work_in_does_not_get_its_report(course, serve):
     mails = [
         compose(
             "own@mail.example" if each == C else "shared@mail.example",
@@ -215,6 +215,30 @@ def test_a_classmate_who_sent_the_work_in_does_not_get_its_report(course):
     course.batch(course.write("ta1.mbox", mbox(*map(delivered, mails))))
     assert f"(2): {A}, {B}" in course.grade("export", "drafts")
     assert [parsed(file.read_bytes())["To"] for file in Path("drafts").iterdir()] == ["own@mail.example"]
+    office = serve()
+    assert f"(1): {B}" in course.grade("send", *office.options, "--yes", "--pending", "--student", B)
+    assert not office.received
+
+
+def test_whoever_sent_a_later_version_gets_no_report_until_a_ta_has_checked(course):
+    mails = [
+        delivered(compose(sender, A, attachment("hand.py", source)), minutes)
+        for sender, source, minutes in ((ADDRESS[A], RIGHT, -60), ("other@mail.example", ACE_LOW, -30))
+    ]
+    course.batch(course.write("ta1.mbox", mbox(*mails)))
+    assert f"(1): {A}" in course.grade("export", "drafts") and not list(Path().glob("drafts/*"))
+    course.mark(A, "flag:other_sender", Settled())
+    course.grade("export", "drafts")
+    assert parsed(Path(f"drafts/{A}.eml").read_bytes())["To"] == "other@mail.example"
+
+
+def test_a_report_is_sent_again_when_a_hidden_item_is_disclosed(marked, serve):
+    office = serve()
+    for rubric in ("items: {hand.highest: {hidden: true}}", ""):
+        marked.rubric(rubric)
+        marked.batch()
+        marked.grade("send", *office.options, "--yes", "--student", B)
+    assert ["Wrong answer" in report_in(message)[1] for _, message in office.received] == [False, True]
 
 
 @pytest.mark.parametrize("tls", ["starttls", "smtps"])

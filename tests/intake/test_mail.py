@@ -287,6 +287,24 @@ def test_the_servers_zone_is_respected(read, stamp):
     assert upload.submitted_at == DUE - timedelta(minutes=29)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "asks"),
+    [
+        ({f"{A}.tar.gz": WORK}, {"try.cpp": "int main() {}"}, True),
+        (CPP, {"poker.h": WRONG["poker.h"]}, True),
+        (CPP, WRONG, False),
+        (CPP, {f"{A}.tar.gz": WORK}, False),
+    ],
+)
+def test_loose_files_that_may_not_be_the_whole_work_go_to_a_person(read, first, second, asks):
+    mails = [
+        delivered(compose(OF_A, "HW3", *(attachment(*file) for file in files.items())), minutes)
+        for files, minutes in ((first, -60), (second, -30))
+    ]
+    uploads = read(*mails, roster=ROSTER).uploads[A]
+    assert [any(flag.kind == "review" for flag in each.flags) for each in uploads] == [False, asks]
+
+
 def test_a_mail_past_the_limit_is_listed_and_the_next_is_read(read, monkeypatch):
     monkeypatch.setattr(limits, "MAIL_BYTES", 5000)
     inbox = read(mail(A, OF_A, work=bytes(6000)), mail(B), roster=ROSTER)
