@@ -64,6 +64,7 @@ class Ingest:
             if each.handin.set_aside == "withdrawn" and (each.handin.name, each.handin.sha256) not in names
         ]
         absent = [*stay, *_not_moved([each for each in absent if each not in stay], present)]
+        _withdraw_copies(present)
         _mark_replaced(absent, present)
         self.entries = [*present, *absent]
 
@@ -223,6 +224,21 @@ def _not_moved(absent: list[_Entry], present: list[_Entry]) -> list[_Entry]:
     nameless = [each for each in absent if not is_safe_id(each.student_id)]
     nameless = _unmatched(nameless, present, lambda each: each.handin.sha256)
     return [*nameless, *(each for each in absent if is_safe_id(each.student_id))]
+
+
+def _withdraw_copies(present: list[_Entry]) -> None:
+    """A second download, or the other TA's mailbox, does not bring back what was withdrawn."""
+
+    def identity(entry: _Entry) -> object:
+        handin = entry.handin
+        # One mail reaches two mailboxes at different times.
+        occasion = (handin.mail and handin.mail.message_id) or handin.submitted_at
+        return entry.student_id, handin.name, handin.sha256, occasion
+
+    withdrawn = {identity(each) for each in present if each.handin.set_aside == "withdrawn"}
+    for each in present:
+        if each.is_new and identity(each) in withdrawn:
+            each.change(set_aside="withdrawn")
 
 
 def _mark_replaced(absent: list[_Entry], present: list[_Entry]) -> None:

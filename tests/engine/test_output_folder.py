@@ -60,6 +60,19 @@ def test_a_withdrawn_file_stays_withdrawn_wherever_its_inbox_goes(course, two_do
     assert "is gone" not in output and "no inbox" not in output
 
 
+def test_another_copy_of_a_withdrawn_upload_does_not_bring_it_back(course):
+    file = course.hand_in(B, RIGHT)
+    mail = compose("a@students.example", "HW", attachment(f"{A}.tar.gz", file.read_bytes()))
+    course.hand_in(C, RIGHT)
+    course.batch("inbox", course.write("ta1.mbox", mbox(delivered(mail, -60))))
+    course.batch("--withdraw", f"{A}.tar.gz", "--withdraw", f"{B}.tar.gz")
+    shutil.copytree("inbox", "again")
+    course.batch("again", course.write("ta2.mbox", mbox(delivered(mail, -59))))
+    assert course.scores() == {C: 10}
+    course.batch("--restore", f"{A}.tar.gz", "--restore", f"{B}.tar.gz")
+    assert course.scores() == {A: 10, B: 10, C: 10}
+
+
 def test_withdrawn_work_that_is_handed_in_again_counts(course):
     course.hand_in(A, RIGHT, "first")
     course.hand_in(B, RIGHT)
