@@ -51,7 +51,8 @@ def report(assignment: str, compiler: Path | None) -> None:
     share("named", {s.name: any(f.mistake for item in r.items for f in item.findings) for s, r in built})
     if idle := [result.auto_score for sample, result, _ in faulty if not sample.charged]:
         print(
-            f"  most earned by {len(idle)} that are lazy or unfinished: {max(idle):g} of {grader.rubric.auto_max:g}"
+            f"  most earned by {len(idle)} that are lazy or unfinished: "
+            f"{max(idle):g} of {grader.rubric.auto_max:g}"
         )
     costs = defaultdict(list)
     for kind, group in (("correct", correct), ("with a mistake", [one for one in faulty if one[0].charged])):
