@@ -43,7 +43,11 @@ def about_the_shuffle(wrong: Sequence[StepCall], rules: Rules) -> Iterator[CallI
         order: Callable[[bytes], Sequence[int]], rank: Callable[[int], int], call: StepCall
     ) -> bool | None:
         """None where the ranks are right, since a fault in the suits is then the one to explain."""
-        return None if ranks(call) in decks(call, kept, usual) else ranks(call) in decks(call, order, rank)
+        right = decks(call, kept, usual)
+        # On rising values, ranks that are one too high look like right ones after an early call.
+        if any(ranks(call) == own != due for own, due in zip(decks(call, order, rank), right, strict=True)):
+            return True
+        return None if ranks(call) in right else False
 
     def has_suits(suits: Callable[[set[int]], bool], call: StepCall) -> bool:
         return ranks(call) in decks(call, kept, usual) and suits({card % 8 for card in call.after.deck})
