@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 DEMO ?= build/demo
 
-.PHONY: demo test lint lock schema translations
+.PHONY: demo test test-long lint lock schema translations
 
 demo: $(VENV)/installed
 	$(VENV)/bin/python -m tests.sample_class "$(DEMO)/inbox"
@@ -11,6 +11,9 @@ demo: $(VENV)/installed
 # The tests start the command hundreds of times, so its bytecode is kept.
 test: $(VENV)/installed
 	PYTHONDONTWRITEBYTECODE= $(VENV)/bin/pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
+
+test-long:
+	$(MAKE) test PYTEST_FLAGS="-m 'long and not slow' $(PYTEST_FLAGS)"
 
 lint: $(VENV)/installed
 	$(VENV)/bin/ruff check .

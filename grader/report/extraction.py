@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import yaml
 from babel.messages import Catalog, extract, pofile
+from jinja2.ext import babel_extract
 
 from grader.model.messages import TRANSLATIONS, Locale, catalog_of
 from grader.report.locales import LOCALES
@@ -12,9 +14,9 @@ from grader.report.scores import section_title
 from grader.resources import DATA
 
 _KEYWORDS = {"msg": None, "nmsg": (1, 2)}
-_SOURCES = (
-    ("grader", "*.py", "python"),
-    ("reports", "*.html", "jinja2.ext:babel_extract"),
+_SOURCES: tuple[tuple[str, str, Any], ...] = (
+    ("grader", "*.py", extract.extract_python),
+    ("reports", "*.html", babel_extract),
 )
 
 

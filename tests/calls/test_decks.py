@@ -26,6 +26,7 @@ def test_the_decks_match_their_goldens(assignment):
     ("assignment", "name"),
     [quick_if(name in REPLAYED[each][1:3], each, name) for each in REPLAYED for name in REPLAYED[each][1:]],
 )
+@pytest.mark.long
 def test_a_findings_deck_shows_the_mistake_and_only_in_its_author(assignment, name, graded, grader_for):
     mistake, solution = sample_named(assignment, name), sample_named(assignment, REPLAYED[assignment][0])
     grader = grader_for(assignment)

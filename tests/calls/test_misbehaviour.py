@@ -46,6 +46,7 @@ def test_writing_straight_to_the_output_costs_nothing(grade_sample, needs):
     ],
     ids=["draw_poker", "card_judge"],
 )
+@pytest.mark.long
 def test_a_function_that_always_hangs_costs_only_its_own_items(assignment, line, lost, grade_sample):
     indent = line.removesuffix(line.lstrip())
     result = grade_sample(

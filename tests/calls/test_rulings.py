@@ -85,6 +85,7 @@ def test_every_ruling_is_in_the_rubric_and_tested(assignment):
     ("assignment", "name"),
     [quick_if(name in QUICK, each, name) for each in READINGS for name in READINGS[each]],
 )
+@pytest.mark.long
 def test_the_other_reading_passes_only_where_it_is_set(assignment, name, rubric_with, grade_sample, needs):
     value, follower = READINGS[assignment][name]
     rubric = rubric_with(assignment, rules={name: value})

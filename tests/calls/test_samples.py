@@ -37,6 +37,7 @@ def test_a_solution_gets_full_marks(sample, graded):
 
 
 @pytest.mark.parametrize("sample", parameters(mistakes, QUICK))
+@pytest.mark.long
 def test_a_mistake_is_charged_in_its_item_alone(sample, graded):
     result = graded(sample)
     assert summary(result) == recorded(sample.assignment)[sample.name]

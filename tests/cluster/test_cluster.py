@@ -26,6 +26,7 @@ def cluster(tmp_path):
         yield loopback
 
 
+@pytest.mark.long
 def test_results_equal_a_local_runs_though_workers_die_and_unfit_ones_join(course, cluster, start_grade):
     for number, source in enumerate((RIGHT, WAITS, WRONG_SUM, ACE_LOW, BROKEN, RIGHT + "\n")):
         course.hand_in(int(A) + number, source)
@@ -61,6 +62,7 @@ def test_results_equal_a_local_runs_though_workers_die_and_unfit_ones_join(cours
     assert "run this time: 0" in course.batch("inbox")
 
 
+@pytest.mark.long
 def test_with_no_fit_worker_each_is_named_and_nothing_is_lost(course, cluster, run_grade):
     course.hand_in(A, RIGHT)
     course.batch("inbox")
@@ -88,6 +90,7 @@ def test_with_no_fit_worker_each_is_named_and_nothing_is_lost(course, cluster, r
     assert "run this time: 3" in course.batch("inbox")
 
 
+@pytest.mark.long
 def test_over_tls_a_batch_outlives_a_process_and_resumes_after_losing_its_scheduler(
     course, start_grade, run_grade
 ):

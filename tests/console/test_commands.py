@@ -34,6 +34,7 @@ def scores(tmp_path):
     return tmp_path
 
 
+@pytest.mark.long
 def test_the_guide_gets_from_an_empty_folder_to_grades(scores, run_grade):
     assert len(SCORES.splitlines()) < 30
     hand_in(scores / "inbox", ROUNDS_DOWN, {"scores.py": edited(OWN_WORK, "/ count", "// count")})
@@ -66,6 +67,7 @@ def test_the_guide_gets_from_an_empty_folder_to_grades(scores, run_grade):
     assert b"ValueError" not in released
 
 
+@pytest.mark.long
 def test_a_student_has_all_that_is_public_and_needs_no_model(scores, run_grade):
     deck = 'format: 1\nitem: scores.example\ninput: "1\\n4321"\n'
     write_files(scores, {"one.yaml": deck, "scores.yaml": SCORES + "decks: [one.yaml]\n"})
@@ -88,6 +90,7 @@ def test_a_student_has_all_that_is_public_and_needs_no_model(scores, run_grade):
     assert "Packed scores.py" in run_grade("pack", "kit", "--id", RIGHT, *rubric, code=0).stdout
 
 
+@pytest.mark.long
 def test_play_and_goldens_follow_the_model(scores, run_grade):
     rubric = ("--rubric", "scores.yaml")
     listed = run_grade("play", *rubric, code=0).stdout

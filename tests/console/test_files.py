@@ -189,6 +189,7 @@ def test_shrinking_reaches_the_one_entry_that_matters_and_its_least_value(number
     assert text == f"1 {bound}"
 
 
+@pytest.mark.long
 def test_the_c_example_from_the_kit_to_the_reports(tmp_path, run_grade):
     assert len((EXAMPLE / "rubric.yaml").read_text().splitlines()) <= 15
     hidden = f"format: 1\nextends: {EXAMPLE / 'rubric.yaml'}\nitems: {{sort.misuse: {{hidden: true}}}}\n"

@@ -42,6 +42,7 @@ def test_a_folder_becomes_a_rubric_that_works_also_with_its_comments_taken_up(tm
     assert rubric.partial_credit and rubric.load_assignment().rules.checks_memory("output.tests")
 
 
+@pytest.mark.long
 def test_the_readmes_rubric_is_whole(tmp_path, grader_for):
     (text,) = code_blocks("../README.md", "yaml")
     course = write_files(shutil.copytree(EXAMPLE, tmp_path / "course"), {"rubric.yaml": text})

@@ -60,6 +60,7 @@ def held(course, start_grade, real_workers):
     [(os.killpg, signal.SIGINT, True), (os.kill, signal.SIGKILL, True), (os.killpg, signal.SIGKILL, False)],
     ids=["ctrl-c", "kill", "kill-all"],
 )
+@pytest.mark.long
 def test_a_stopped_batch_picks_up_where_it_was(course, held, run_grade, send, number, tidies_up):
     send(held.pid, number)
     stderr = held.communicate(timeout=100)[1]

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 import openpyxl
+import pytest
 
 from grader.gradebook.store import Store
 from tests import corpus
@@ -44,6 +45,7 @@ def on_the_review_page(server, result, **form):
     assert server.wait(300) == 0
 
 
+@pytest.mark.long
 def test_a_week_from_two_inboxes_to_the_gradebook(tmp_path, run_grade, start_grade):
     store = Store(tmp_path / "graded")
 

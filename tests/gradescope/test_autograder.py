@@ -162,6 +162,7 @@ def test_a_fault_of_the_tool_is_no_grade(image, monkeypatch):
     assert is_ungraded(image.grade({"double.py": PYTHON}))
 
 
+@pytest.mark.long
 def test_where_no_sandbox_starts_programs_run_as_another_user_or_not_at_all(tmp_path):
     with container(DECKGRADER_SANDBOX="none") as image:
         image.build(written(tmp_path, "cpp", CPP))
@@ -184,6 +185,7 @@ def test_where_no_sandbox_starts_programs_run_as_another_user_or_not_at_all(tmp_
         assert is_ungraded(image.grade({"double.cpp": CPP}))
 
 
+@pytest.mark.long
 def test_slow_cases_leave_time_to_report_the_others(tmp_path, run_grade):
     """Each case may take a minute by the rubric, and the whole run only fifteen seconds."""
     rubric = RUBRIC.format(suffix="py").replace("cpu_seconds: 5", "cpu_seconds: 60")
@@ -228,6 +230,7 @@ def test_an_installed_assignment_travels_in_the_zip(tmp_path, run_grade):
     assert "컴파일러" in results["output"]
 
 
+@pytest.mark.long
 def test_seven_poker_is_graded_and_ranked(tmp_path, run_grade):
     write_files(tmp_path, {"course.yaml": "format: 1\nextends: seven_poker\nlanguages: [cpp]\n"})
     run_grade("gradescope", "a.zip", "--rubric", "course.yaml", "--games", "20", code=0)

@@ -2,6 +2,8 @@
 
 import csv
 
+import pytest
+
 from tests.handins import result_of
 from tests.intake.mailboxes import LATE_POLICY, PRIVATE, two_mailboxes
 
@@ -17,6 +19,7 @@ RIGHT = {"main.py": "import helper\nprint(helper.SEVEN)\n", "helper.py": "SEVEN 
 WRONG = RIGHT | {"helper.py": "SEVEN = 6\n"}
 
 
+@pytest.mark.long
 def test_two_mailboxes_become_a_gradebook_that_outlives_them(tmp_path, run_grade):
     course = two_mailboxes(tmp_path, RIGHT, WRONG)
     (tmp_path / "hw.yaml").write_text(RUBRIC)

@@ -23,6 +23,7 @@ def sweeper_for(grade_sample):
         for changes in properties.sweep(assignment, kind, most, largest=3)
     ],
 )
+@pytest.mark.long
 def test_no_fix_lowers_the_score_and_nothing_else_is_charged(assignment, changes, sweeper_for):
     sweeper = sweeper_for(assignment)
     assert sweeper.lowered(changes) == []

@@ -23,6 +23,7 @@ def samples():
 
 
 @pytest.mark.parametrize("sample", list(samples()))
+@pytest.mark.long
 def test_each_finding_replays_under_its_item(sample, grade_sample, grader_for):
     result, grader = grade_sample(sample), grader_for(sample.assignment)
     assert corpus.lost_items(result)

@@ -156,6 +156,7 @@ def test_a_batch_spends_nothing_on_full_marks_and_a_check_warns_all_the_same(che
     assert (result.auto_score, warnings_of(result)) == (result.auto_max, [("memory_fault", check.line)])
 
 
+@pytest.mark.long
 def test_a_fault_that_explains_nothing_leaves_the_verdicts_and_the_named_mistake(check):
     result = check(HARMLESS, SWAPPED)
     assert warnings_of(result) == [("memory_fault", check.line)]
@@ -175,6 +176,7 @@ def test_a_fault_that_explains_the_failures_comes_first_and_no_mistake_is_named(
     assert warnings_of(result) == [("memory_fault_explains", check.line + 1)]
 
 
+@pytest.mark.long
 def test_a_fault_that_crashes_in_every_build_explains_the_crash(check):
     result = check("std::vector<int> none; return right_result() == 2 ? none[0] : right_result();")
     assert warnings_of(result) == [("memory_fault_explains", check.line)]

@@ -53,6 +53,7 @@ def test_clang_runs_on_after_a_missing_return_and_gives_the_usual_hints(build, c
     assert "cards.h is neither" in build("cpp", '#include "cards.h"', compiler=clang).hints
 
 
+@pytest.mark.long
 def test_an_unpacked_compiler_grades_from_a_relative_path(unpacked, run_grade, tmp_path):
     (tmp_path / "g++").symlink_to(unpacked)
     work = CORRECT["card_judge-cpp"].write(tmp_path / "work")

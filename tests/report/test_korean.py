@@ -97,10 +97,12 @@ def english_on_the_pages(game, results, out):
     return "\n".join(sorted(found))
 
 
+@pytest.mark.long
 def test_the_pages_of_a_class_with_mistakes(game, faulty_results, tmp_path):
     assert not (found := english_on_the_pages(game, faulty_results(game), tmp_path)), found
 
 
+@pytest.mark.long
 def test_the_tournament_page(faulty_results, grade_sample, tmp_path, run_grade):
     results = [*faulty_results("seven_poker"), grade_sample(corpus.solutions("seven_poker")["counting_py"])]
     english_on_the_pages("seven_poker", results, tmp_path / "graded")

@@ -41,6 +41,7 @@ def test_a_mistake_is_charged_to_its_own_section(name, graded):
 
 
 @pytest.mark.parametrize("name", mostly_slow(TWINS, quick_one_in=12))
+@pytest.mark.long
 def test_a_mistake_gets_the_same_findings_in_both_languages(name, graded):
     results = [graded(name), graded(f"{name}_py")]
     check(name, results[0])

@@ -97,11 +97,13 @@ def check(name, result):
 
 
 @pytest.mark.parametrize("name", [name for name in BEHAVIOURS if name not in LOCATED])
+@pytest.mark.long
 def test_misbehaviour_costs_only_its_own_cases(name, grade_sources, no_debug_build):
     check(name, grade_sources(BEHAVIOURS[name][0]))
 
 
 @pytest.mark.parametrize("name", LOCATED)
+@pytest.mark.long
 def test_a_fault_is_traced_to_its_line(name, grade_sources):
     files = BEHAVIOURS[name][0]
     check(name, result := grade_sources(files))
@@ -122,6 +124,7 @@ def test_a_submission_that_hangs_everywhere_is_charged_in_every_function(grade_s
 
 
 @pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.long
 def test_one_batch_of_everything(whole, tmp_path, run_grade):
     kinds = build_inbox(tmp_path / "inbox", sources()) if whole else {}
     (tmp_path / "inbox").mkdir(exist_ok=True)

@@ -57,6 +57,7 @@ def grade_class(run_grade, tmp_path, samples):
     return {sample.name: results[student] for student, sample in by_id.items()}
 
 
+@pytest.mark.long
 def test_a_class_is_graded_and_told_in_the_courses_own_names(run_grade, tmp_path):
     results = grade_class(run_grade, tmp_path, [*SOLUTIONS.values(), *map(MISTAKES.get, FIRST_TRIED)])
 
@@ -79,6 +80,7 @@ def test_every_other_mistake_is_caught_in_its_section(run_grade, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="install make")
+@pytest.mark.long
 def test_a_student_builds_the_kit_with_make_and_checks_their_work_in_it(run_grade, tmp_path):
     run_grade("kit", "work", "--rubric", RUBRIC, code=0)
     work = tmp_path / "work"

@@ -14,6 +14,7 @@ from tests import properties
         *(pytest.param(kind, 10, marks=pytest.mark.slow) for kind in properties.KINDS),
     ],
 )
+@pytest.mark.long
 def test_combinations_are_scored_fairly(kind, most, grade_sample, short_schedule, no_debug_build):
     sweeper = properties.Sweeper("seven_poker", grade_sample)
     tried = list(filter(sweeper.result, properties.sweep("seven_poker", kind, most)))

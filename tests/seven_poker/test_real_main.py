@@ -30,6 +30,7 @@ ALWAYS_GOES = {
     ],
     ids=["no shuffle", "shuffle throws", "exits", "port throws", "no draw"],
 )
+@pytest.mark.long
 def test_a_program_that_finishes_no_game_is_flagged(
     files, runs, grade_sources, short_schedule, no_debug_build
 ):

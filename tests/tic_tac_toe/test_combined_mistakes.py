@@ -91,6 +91,7 @@ def points():
         for pair in PAIRS
     ],
 )
+@pytest.mark.long
 def test_two_mistakes(pair):
     together, alone = lost_with(*pair), [lost_with(each) for each in pair]
     assert together <= alone[0] | alone[1]

@@ -200,6 +200,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.long
 def test_a_fault_is_charged_to_its_item_alone(name):
     style, item, mistake = FAULTS[name]
     examination = examine(style)

@@ -42,6 +42,7 @@ def findings(result, item):
 
 
 @pytest.mark.parametrize("name", SOLUTIONS)
+@pytest.mark.long
 def test_a_solution_gets_full_marks(name, grade_sample):
     result = grade_sample(SOLUTIONS[name])
     assert (result.auto_score, lost_items(result)) == (90, [])
@@ -72,6 +73,7 @@ def test_a_program_with_habits_of_its_own_loses_only_what_it_gets_wrong(name, gr
     assert lost_items(grade_sample(Sample("tic_tac_toe", name, files), rubric)) == HABITS[name]["loses"]
 
 
+@pytest.mark.long
 def test_the_diagonal_overrun_is_named_and_replayed(run_grade, tmp_path):
     work = MISTAKES["diagonal_loop_runs_too_far"].write(tmp_path / "work")
     checked = run_grade("check", work, "--rubric", "tic_tac_toe", code=1)
@@ -125,6 +127,7 @@ def test_a_computer_opponent(grade_sample, tmp_path):
     assert lost_items(grade_sample(sample, computer_rubric(tmp_path))) == ["computer.blocks"]
 
 
+@pytest.mark.long
 def test_a_ta_says_how_to_play_a_program_that_cannot_be_learnt(run_grade, tmp_path):
     student, source = "2016710501", (FOLDER / "solutions/question_first/main.py").read_text()
     hand_in(tmp_path / "inbox", student, {"main.py": source.replace('("yes", "no")', '("sesame",)')})
