@@ -19,9 +19,13 @@ def reflection_flags(
         for match in re.finditer(f"{DRIVER_NAMES}|{syntax.reflection}", text, re.MULTILINE):
             line = text.count("\n", 0, match.start())
             if text.split("\n")[line].strip() not in given and not _is_comment(match, syntax):
-                message = msg("`{code}` may reach past the kit's interface.", code=match[0].strip())
-                yield Flag("review", "prying", message, Place(file, line + 1))
+                yield reaches_past_kit(match[0], Place(file, line + 1))
                 break
+
+
+def reaches_past_kit(code: str, place: Place) -> Flag:
+    message = msg("`{code}` may reach past the kit's interface.", code=code.strip())
+    return Flag("review", "prying", message, place)
 
 
 def _is_comment(match: re.Match[str], syntax: Syntax) -> bool:

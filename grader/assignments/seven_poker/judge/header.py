@@ -11,6 +11,7 @@ import msgspec
 
 from grader.assignments.seven_poker.own_kit.adapter import line_at
 from grader.judging.assignment import Job
+from grader.judging.reflection import reaches_past_kit
 from grader.languages.base import Driver
 from grader.languages.c_syntax import code_only
 from grader.languages.cpp.includes import UNIT_SUFFIXES
@@ -74,8 +75,7 @@ def suspicions(sources: Mapping[str, str]) -> Iterator[Flag]:
     """Outside the header such a macro may open nothing, so it only asks a person to look."""
     for file, text in sources.items():
         if file.endswith(UNIT_SUFFIXES) and (match := _OPENS_EVERYTHING.search(code := code_only(text))):
-            message = msg("`{code}` may reach past the kit's interface.", code=match[0].strip())
-            yield Flag("review", "prying", message, Place(file, line_at(code, match.start())))
+            yield reaches_past_kit(match[0], Place(file, line_at(code, match.start())))
 
 
 def _changes(
