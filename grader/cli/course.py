@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 from typer import Argument, Exit, Option
 
@@ -17,10 +17,14 @@ if TYPE_CHECKING:
 
 def init(
     folder: Annotated[
-        Path, Argument(metavar="[DIR]", help="It holds a model solution, and any .in and .out files.")
+        Path, Argument(metavar="[DIR]", help="It holds a model solution, and any tests or .in files.")
     ] = Path(),
     model: Annotated[
         Path | None, Option("--model", metavar="PATH", help="The solution, if its name does not tell.")
+    ] = None,
+    kind: Annotated[
+        str | None,
+        Option("--kind", metavar="console|functions|unit_tests", help="[default: by what DIR holds]"),
     ] = None,
     force: Annotated[bool, Option("--force", help="Overwrite rubric.yaml.")] = False,
     compiler: Compiler = None,
@@ -29,17 +33,21 @@ def init(
 ) -> None:
     """Write a rubric for homework of your own, and check it against the model."""
     from grader.assignments.homework.drafting.folder import CourseFolder
-    from grader.assignments.homework.drafting.rubric import Draft
+    from grader.assignments.homework.drafting.rubric import Draft, Kind
     from grader.engine.machine import own_grader
+    from grader.formats.yaml_files import did_you_mean
     from grader.gradebook.store import write_atomically
     from grader.rubric.loading import load_rubric
 
     speaker, file = Speaker(locale, None), folder / "rubric.yaml"
+    kinds = {name: name for name in get_args(Kind)}
+    if kind is not None and kind not in kinds:
+        raise UsageError(msg("--kind can't be `{kind}`; {fix}", kind=kind, fix=did_you_mean(kind, kinds)))
     if not folder.is_dir():
         raise UsageError(msg("{folder} is not a folder", folder=str(folder)))
     if file.exists() and not force:
         raise UsageError(msg("{file} exists already; edit it, or overwrite it with --force", file=str(file)))
-    draft = Draft(CourseFolder(folder, model), file)
+    draft = Draft(CourseFolder(folder, model), file, kinds.get(kind))
     write_atomically(file, draft.text(speaker.locale))
     speaker.say(msg("Wrote {file}", file=str(file)))
     try:

@@ -36,6 +36,8 @@ class Driver:
     entry: str | None = None
     # The untouched skeleton. If that does not build either, a failure is the driver's own.
     starter: Mapping[str, str] = field(default_factory=dict)
+    # What it needs of the machine: Python packages as pip names them, or C and C++ libraries as -l does.
+    libraries: tuple[str, ...] = ()
 
     @property
     def files(self) -> dict[str, str]:

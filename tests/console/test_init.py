@@ -20,8 +20,8 @@ SCRIPT = "print(input())\n"
 C = "int main(void) { return 0; }\n"
 
 
-def drafted(folder, files):
-    return yaml.safe_load(Draft(CourseFolder(write_files(folder, files)), folder / "r.yaml").text("ko"))
+def drafted(folder, files, kind=None):
+    return yaml.safe_load(Draft(CourseFolder(write_files(folder, files)), folder / "r.yaml", kind).text("ko"))
 
 
 def test_a_folder_becomes_a_rubric_that_works_also_with_its_comments_taken_up(tmp_path, run_grade):
@@ -70,6 +70,29 @@ def test_a_model_that_fails_its_first_rubric_is_said_to(tmp_path, run_grade):
             {"output.t_2": {"folder": "t/2"}, "output.t_part_1": {"folder": "t/Part 1"}},
         ),
         ({"echo.py": SCRIPT}, {"output.example": {"cases": ["3\n1 2 3"]}}),
+        (
+            {"model.py": 'def mean(scores):\n """\n >>> mean([1, 2])\n 1.5\n """\ndef _own(): pass'},
+            {"functions.mean": {"calls": ["mean([1, 2])"]}},
+        ),
+        (
+            {"model.c": "static void own() {}\nint total(const int *all, int n) {\n if (n) { }\n}"},
+            {
+                "functions.total": {
+                    "calls": ["total([1, 2, 5], 3)", "total([2, 2, 7, 9], 4)", "total([4], 1)"]
+                }
+            },
+        ),
+        (
+            {
+                "stats.py": "",
+                "test_stats.py": "def test_mean():\ndef test_mean_0():\ndef test_max():",
+            },
+            {"tests.mean": {"tests": ["test_mean*"]}, "tests.max": {"tests": ["test_max*"]}},
+        ),
+        (
+            {"model/list.cpp": "", "tests/t.cpp": "TEST(List, Push) {}\nTEST_F(Copy, Deep) {}"},
+            {"tests.list": {"tests": ["List.*"]}, "tests.copy": {"tests": ["Copy.*"]}},
+        ),
     ],
 )
 def test_the_checks_follow_what_the_folder_holds(tmp_path, files, checks):
@@ -84,16 +107,16 @@ def test_a_python_models_packages_are_listed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("files", "fix"),
+    ("files", "kind", "fix"),
     [
-        ({"notes.txt": ""}, "put a solution"),
-        ({"a.c": C, "b.c": C}, "--model"),
-        ({"a.c": "int f(void);"}, "main function"),
+        ({"notes.txt": ""}, None, "put a solution"),
+        ({"a.c": C, "b.c": C}, None, "--model"),
+        ({"a.c": C}, "unit_tests", "--kind"),
     ],
 )
-def test_a_folder_that_does_not_tell_gets_a_fix(tmp_path, files, fix):
+def test_a_folder_that_does_not_tell_gets_a_fix(tmp_path, files, kind, fix):
     with pytest.raises(UsageError, match=fix):
-        drafted(tmp_path, files)
+        drafted(tmp_path, files, kind)
 
 
 BARE = "format: 1\nassignment: console\nitems: {a.b: 1}\n"

@@ -23,6 +23,7 @@ from grader.model.result import PUBLIC_SEED
 class Console(Homework[ConsoleRules, ConsoleCase]):
     rules_type = ConsoleRules
     deck_type = ConsoleCase
+    is_whole_program = True
 
     def __init__(self, rules: ConsoleRules) -> None:
         super().__init__(rules)

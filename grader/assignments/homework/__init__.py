@@ -1,7 +1,7 @@
-"""Homework that a rubric and a model define, apart from how its cases are run and compared.
+"""What `console`, `functions` and `unit_tests` share: homework that a rubric and a model define.
 
 assignment.py   `Homework`: files, items, the starter, the handout, hidden items
-rules.py        its keys under `rules`
+rules.py        the keys that each kind has under `rules`
 model.py        the course's model solution, built apart from any submission
 templates.py    generated cases, and the smaller choices that shrink them
 memory.py       `memory: true`

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from grader.assignments.homework.rules import HomeworkRules
 from grader.judging.assignment import DeckT, Files, Handout, Job, Rule, RulesError
 from grader.judging.checked_assignment import CheckedAssignment
 from grader.languages.registry import LANGUAGES, by_language, language_of
+from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, joined, msg, verbatim
 from grader.model.result import BUILD_ITEM
 from grader.sandbox.unconfined import Unconfined
@@ -22,6 +23,9 @@ Example = Sequence[tuple[Message, str]]  # labelled texts
 
 
 class Homework(CheckedAssignment[HomeworkRulesT, DeckT]):
+    # Whether a submission is a whole program, so that a lone file may have any name.
+    is_whole_program: ClassVar[bool] = False
+
     def __init__(self, rules: HomeworkRulesT) -> None:
         super().__init__(rules)
         if BUILD_ITEM in rules.checks:
@@ -30,7 +34,7 @@ class Homework(CheckedAssignment[HomeworkRulesT, DeckT]):
             )
             raise RulesError(problem, "checks", BUILD_ITEM)
         self._files = {
-            language: Files(tuple(names), any_name=len(names) == 1)
+            language: Files(tuple(names), any_name=self.is_whole_program and len(names) == 1)
             for language, names in self._names().items()
         }
 
@@ -62,8 +66,9 @@ class Homework(CheckedAssignment[HomeworkRulesT, DeckT]):
         kind, names = LANGUAGES[language], self._files[language].required
         units = [name for name in names if name.endswith(kind.syntax.units)]
         files = {name: kind.empty_unit if name in units else "" for name in names}
-        main = kind.main_file if kind.main_file in names else (*units, *names)[0]
-        files[main] = kind.empty_program.replace("NAME", Path(main).stem)
+        if self.is_whole_program:
+            main = kind.main_file if kind.main_file in names else (*units, *names)[0]
+            files[main] = kind.empty_program.replace("NAME", Path(main).stem)
         return files
 
     def handout_page(self, language: str, handout: Handout, locale: Locale) -> str:
@@ -98,7 +103,7 @@ class Homework(CheckedAssignment[HomeworkRulesT, DeckT]):
         return replace(rules, checks=checks, withheld=withheld) if withheld else None
 
     def _names(self) -> Mapping[str, list[str]]:
-        """Without `files`, a program may be in any language, and the course's own lead."""
+        """Without `files`, a whole program may be in any language, and the course's own lead."""
         for name in self.rules.files:
             if language_of(name) is None or "/" in name:
                 raise RulesError(
@@ -111,6 +116,8 @@ class Homework(CheckedAssignment[HomeworkRulesT, DeckT]):
                 )
         if stated := by_language(self.rules.files):
             return stated
+        if not self.is_whole_program:
+            raise UsageError(msg("`files` is missing; list what students hand in, such as [answer.py]"))
         own = by_language([*names_in(self.rules.starter), *names_in(self.rules.model)])
         usual = (name for name, kind in LANGUAGES.items() if not kind.only_on_request)
         return {each: [LANGUAGES[each].main_file] for each in (*own, *usual)}

@@ -31,7 +31,7 @@ class MemoryCheck:
 
     @cached_property
     def program(self) -> Program | None:
-        """It looks for leaks as it ends."""
+        """It looks for leaks as it ends, or when a driver calls `deckgrader_check_leaks`."""
         if not (self.applies and (built := self.job.debug_build())):
             return None
         program = replace(built, env={**built.env, **self.job.language.memory_environment})

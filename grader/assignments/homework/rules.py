@@ -1,4 +1,4 @@
-"""The keys that `Homework` reads. A subclass declares them in its own Struct, by these types."""
+"""The keys that every kind of homework has. Each kind declares them in its own Struct, by these types."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -150,7 +150,7 @@ class C(Language):
         searched = ["-pipe", "-iquote", ".", "-iquote", str(shared)]
         own = [f"-std={self.standard}", *searched, *self.course_flags.compiling, *checks]
         units = [as_argument(unit) for unit in units_of(sources, files, self.suffixes)]
-        libraries = [*self.course_flags.linking, "-lm"]
+        libraries = [*self.course_flags.linking, *(f"-l{name}" for name in driver.libraries), "-lm"]
         if any(name.endswith(UNIT_SUFFIXES) for name in driver.files):
             libraries.append("-lstdc++")
         cached = [shared, crashes.leak_check(self.sandbox, compiler)] if checks else [shared]

@@ -67,7 +67,9 @@ class Builder:
         cached = [shared, bound] if bound else [shared]
         # The student's objects come first, so that theirs is the copy of an inline function that is kept.
         ready = [path for place in (*reversed(cached), *self.support) for path in sorted(place.glob("*.o"))]
-        link = self._linking([*own, *fresh, *ready, *self.libraries])
+        link = self._linking(
+            [*own, *fresh, *ready, *self.libraries, *(f"-l{name}" for name in driver.libraries)]
+        )
         run = self.run([*steps, *self._listing(own), link], folder, [*readable, *cached])
         if not all((folder / name).exists() for name in own):
             return Attempt(run, "student")

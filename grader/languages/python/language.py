@@ -139,7 +139,7 @@ class Python(Language):
             return failure
 
         present = {Path(part).stem for name in (*own, *driver.files) for part in Path(name).parts}
-        packages = self._packages()
+        packages = self._packages(*driver.libraries)
         present |= packages.modules if packages else set()
         flags = tuple(
             Flag("warning", "missing_module", _missing(module, self.requirements()), place)
@@ -195,8 +195,8 @@ class Python(Language):
         trimmed = "\n".join(["Traceback (most recent call last):", *lines[-MAX_FRAMES:], cause])
         return Crash(cause, shortened(trimmed), own[-1][0] if own else None)
 
-    def _packages(self) -> Packages | None:
-        wanted = self.requirements()
+    def _packages(self, *more: str) -> Packages | None:
+        wanted = (*self.requirements(), *more)
         return installed(wanted) if wanted else None
 
     @cached_property

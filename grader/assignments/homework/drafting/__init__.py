@@ -1,6 +1,6 @@
 """`grade init`: a first rubric, from what a folder holds.
 
-folder.py   finds the model and the inputs
-checks.py   turns them into checks
+folder.py   finds the model, the tests and the inputs
+checks.py   turns them into checks, for each kind of homework
 rubric.py   writes the rubric, with its comments
 """

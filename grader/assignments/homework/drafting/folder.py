@@ -16,6 +16,10 @@ from grader.model.messages import msg
 
 MODEL_NAMES = ("model", "solution", "reference", "answer")
 STARTER_NAMES = ("starter", "skeleton")
+TEST_FOLDERS = ("test", "tests")
+_TESTS = re.compile(
+    r"(?m)^\s*(?:(?:async )?def test|TEST(?:_F|_P|_CASE)?\s*\(|SCENARIO\s*\(|@(?:Parameterized)?Test\b)"
+)
 # A script needs no main function: it reads or prints outside any function, or reads standard input.
 _SCRIPT = re.compile(
     r"(?m)^(?!def |class )\S.*\b(?:input|print|main|log)\(|^(?:print|main)\(|\bstdin\b|\binput\("
@@ -30,6 +34,12 @@ def text_of(file: Path) -> str:
 class CourseFolder:
     root: Path
     named_model: Path | None = None
+
+    @cached_property
+    def tests(self) -> dict[Path, str]:
+        places = [self.root, *(self.root / name for name in TEST_FOLDERS)]
+        files = (file for place in places if place.is_dir() for file in _sources_in(place))
+        return {file: text for file in files if _TESTS.search(text := text_of(file))}
 
     @cached_property
     def inputs(self) -> list[Path]:
@@ -53,7 +63,8 @@ class CourseFolder:
             if not self.named_model.exists():
                 raise UsageError(msg("--model: there is no {path}", path=str(self.named_model)))
             return self.named_model
-        others = [file for file in _sources_in(self.root) if file != self.starter]
+        others = [file for file in _sources_in(self.root) if file not in (*self.tests, self.starter)]
+        others = [file for file in others if file.name not in ("conftest.py", "setup.py")]
         if model := self._called(MODEL_NAMES) or (others[0] if len(others) == 1 else None):
             return model
         if others:

@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from grader.assignments.homework.drafting import checks
 from grader.assignments.homework.drafting.folder import MODEL_NAMES, CourseFolder
@@ -14,6 +15,7 @@ from grader.languages.registry import LANGUAGES
 from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, msg
 
+Kind = Literal["console", "functions", "unit_tests"]
 POINTS = 10  # for each check
 _USUAL_STANDARDS = {"c": "c17", "cpp": "c++17"}
 _STANDARDS = {"89": "c90", "90": "c90", "99": "c99", "11": "c11", "17": "c17", "18": "c17"}
@@ -28,10 +30,19 @@ _STANDARDS |= {
 class Draft:
     course: CourseFolder
     file: Path
+    named_kind: Kind | None = None
+
+    @property
+    def kind(self) -> Kind:
+        if self.named_kind:
+            return self.named_kind
+        if self.course.tests:
+            return "unit_tests"
+        return "console" if self.course.inputs or self.course.is_program else "functions"
 
     @property
     def guesses_cases(self) -> bool:
-        return not self.course.inputs
+        return self.kind == "functions" or (self.kind == "console" and not self.course.inputs)
 
     def text(self, locale: Locale) -> str:
         lines = []
@@ -47,10 +58,10 @@ class Draft:
             msg("docs/instructor-guide.md explains these keys. Run `grade regress` after each change."),
         )
         yield f"title: {self._yaml(course.root.resolve().name)}", None
-        yield "assignment: console", None
+        yield f"assignment: {self.kind}", None
         if build := self._build():
             yield f"build: {self._yaml(build)}", msg("How submissions are built. The handout says so.")
-        seconds = 10 if course.language == "java" else 2
+        seconds = 2 if self.kind == "console" and course.language != "java" else 10
         yield f"limits: {{cpu_seconds: {seconds}}}", msg("An endless loop is stopped after this.")
         yield "\nrules:", None
         yield '  task: ""', msg("What the handout asks for, in Markdown.")
@@ -63,20 +74,23 @@ class Draft:
             )
         if course.starter:
             yield f"  starter: {self._yaml(course.starter)}", None
-        yield "  compare: tokens", msg("Spaces and line breaks are free. Or write exact, or numbers.")
+        if self.kind == "unit_tests":
+            yield f"  tests: {self._yaml(list(course.tests))}", None
+        if self.kind == "console":
+            yield "  compare: tokens", msg("Spaces and line breaks are free. Or write exact, or numbers.")
         guess = msg("These cases are guesses. Replace them with your own.")
         yield "  checks:", guess if self.guesses_cases else None
         for number, (item, check) in enumerate(drafted.items()):
             yield f"    {item}:", None
             for key, value in check.items():
-                if isinstance(value, list):
+                if key in ("cases", "calls") and isinstance(value, list):
                     yield (
                         "\n".join([f"      {key}:", *(f"        - {self._yaml(each)}" for each in value)]),
                         None,
                     )
                 else:
                     yield f"      {key}: {self._yaml(value)}", None
-            if self.guesses_cases:
+            if self.kind == "console" and self.guesses_cases:
                 more = '        # - {generate: 10, input: "{n = 1..9}\\n{n x 0..100}"}'
                 yield more, msg("Or draw cases from a template. Those that fail are shrunk.")
             if course.language in _USUAL_STANDARDS and not number:
@@ -96,16 +110,24 @@ class Draft:
         )
 
     def _checks(self) -> checks.Checks:
-        if not (self.course.inputs or self.course.is_program):
+        course = self.course
+        if self.kind == "console":
+            section, drafted = "output", checks.from_inputs(course)
+        elif self.kind == "functions":
+            section, drafted = "functions", checks.from_functions(course)
+        else:
+            section, drafted = "tests", checks.from_tests(course.tests)
+        if not drafted:
             raise UsageError(
                 msg(
-                    "{model} is not a whole program; give it a main function that reads and prints",
-                    model=str(self.course.model),
+                    "found nothing for a rubric of the kind {kind} to check; "
+                    "add tests, .in files or functions, or name another --kind",
+                    kind=self.kind,
                 )
             )
         named: checks.Checks = {}
-        for name, check in checks.from_inputs(self.course).items():
-            item = f"output.{re.sub(r'[^A-Za-z0-9_]+', '_', name).strip('_').lower() or 'cases'}"
+        for name, check in drafted.items():
+            item = f"{section}.{re.sub(r'[^A-Za-z0-9_]+', '_', name).strip('_').lower() or 'cases'}"
             named[f"{item}_{len(named) + 1}" if item in named else item] = check
         return named
 
@@ -114,7 +136,13 @@ class Draft:
         course, names = self.course, list(self.course.sources)
         if len(names) != 1 or Path(names[0]).stem.lower() not in MODEL_NAMES or not course.language:
             return names
-        return [LANGUAGES[course.language].main_file]
+        if self.kind == "console":
+            return [LANGUAGES[course.language].main_file]
+        return (
+            [f"answer{Path(names[0]).suffix}"]
+            if self.kind == "functions" and course.language != "java"
+            else names
+        )
 
     def _build(self) -> dict[str, object]:
         course = self.course

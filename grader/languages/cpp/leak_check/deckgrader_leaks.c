@@ -11,6 +11,7 @@ __attribute__((constructor(101))) static void answer_probe(void) {
 
 #ifdef __linux__
 #include <link.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -127,10 +128,10 @@ static void report(size_t leaks, size_t bytes) {
         }
 }
 
-/* The stack counts from `live_stack` up. */
-static void check(uintptr_t live_stack) {
+/* Whether anything leaked. The stack counts from `live_stack` up. */
+static int check(uintptr_t live_stack) {
     size_t leaks = 0, bytes = 0;
-    if (!blocks || overflowed || getpid() != syscall(SYS_gettid)) return;
+    if (!blocks || overflowed || getpid() != syscall(SYS_gettid)) return 0;
     checking = 1;
     settle();
     memset(states, UNSEEN, count);
@@ -146,6 +147,14 @@ static void check(uintptr_t live_stack) {
             scan(blocks[i], blocks[i] + size_of(blocks[i]), HELD_BY_A_LEAK);
         }
     if (leaks) report(leaks, bytes);
+    checking = 0;
+    return leaks > 0;
+}
+
+int deckgrader_check_leaks(void) {
+    jmp_buf registers = {0};
+    setjmp(registers);
+    return check((uintptr_t)&registers);
 }
 
 struct Walk { int left_the_program; uintptr_t live_stack; };

@@ -92,6 +92,7 @@ void deckgrader_script_rand(const int *values, int count, unsigned seed) {
 
 int deckgrader_rand_calls() { return (int)rand_calls; }
 int deckgrader_srand_calls() { return srand_calls; }
+__attribute__((weak)) int deckgrader_check_leaks() { return 0; }
 
 // Naming the symbol, not the function, avoids each C library's own spelling of the declaration.
 #define QUOTED(text) #text

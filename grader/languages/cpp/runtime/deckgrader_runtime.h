@@ -14,6 +14,9 @@ void deckgrader_script_rand(const int *values, int count, unsigned seed);
 int deckgrader_rand_calls(void);
 int deckgrader_srand_calls(void);
 
+// Under `memory: true`, reports leaks on standard error now, as it would on exit. Returns whether there are any.
+int deckgrader_check_leaks(void);
+
 #ifdef __cplusplus
 }
 #endif
