@@ -68,6 +68,9 @@ def batch(
         list[str] | None,
         Option("--restore", metavar="PATH", help="Count an upload again that was withdrawn or replaced."),
     ] = None,
+    hints: Annotated[
+        bool, Option("--hints", help="Also look for suspect lines and tested fixes. It regrades nobody.")
+    ] = False,
     thorough: Thorough = None,
     compiler: Compiler = None,
     no_sandbox: NoSandbox = False,
@@ -82,6 +85,7 @@ def batch(
 
     from grader.cluster.connection import cluster_at
     from grader.engine.batch import ClassGrading
+    from grader.engine.hints.stored import add_class_hints
     from grader.engine.planning import Request, earlier_batch, make_plan
     from grader.engine.workers import Workers, available_cores
     from grader.gradebook.final_grade import roll_call
@@ -119,9 +123,15 @@ def batch(
             plan = make_plan(request, store)
         store.remove_drafts()
         grading = ClassGrading(plan, store, read_marks(out))
+        faults: list[Message] = []
         try:
             with progress(msg("Grading"), speaker.locale) as update:
                 grading.grade(cluster or workers, update)
+            if hints:
+                publish(out, speaker.locale, workers.map)  # the grades need not wait for the search
+                with progress(msg("Looking for hints"), speaker.locale) as update:
+                    graded = [name for name in grading.students if not students or name in students]
+                    faults = add_class_hints(store, grading.setup, graded, cluster or workers, update)
         except KeyboardInterrupt:
             speaker.warn(msg("Stopped. Run the same command to go on from here."))
             raise
@@ -129,6 +139,10 @@ def batch(
     for line in (*_changes(grading), *plan.inputs.notices, *plan.inputs.remarks, *roll_call(grading.batch)):
         speaker.say(line)
     _sum_up(grades, store, grading.batch, speaker)
+    if hints:
+        speaker.say(_hints_found(grades))
+    for fault in faults:
+        speaker.warn(fault)
     raise Exit(3 if any(grade.result.status == "grader_error" for grade in grades) else 0)
 
 
@@ -155,6 +169,16 @@ def _sum_up(grades: "list[Grade]", store: "Store", batch: "Batch", speaker: Spea
     show_batch(grades, store.index, speaker.locale, batch.rubric.open_rules)
     if warning := left_behind(grades):
         speaker.warn(warning)
+
+
+def _hints_found(grades: "list[Grade]") -> Message:
+    searched = [grade.result for grade in grades if grade.result.hints_sought != "none"]
+    return msg(
+        "Searched for hints: {count}. With a hint: {hinted}. With a tested fix: {fixed}.",
+        count=len(searched),
+        hinted=sum(bool(result.hints) for result in searched),
+        fixed=sum(any(hint.fix for hint in result.hints) for result in searched),
+    )
 
 
 def _changes(grading: "ClassGrading") -> Iterator[Message]:

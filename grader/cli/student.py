@@ -28,8 +28,10 @@ def check(
     locale: LocaleName = None,
 ) -> None:
     """Check your own work on the public cases. It exits 0 on full automatic marks."""
+    from msgspec.structs import replace
+
     from grader.engine.machine import own_grader
-    from grader.engine.self_check import self_check
+    from grader.engine.self_check import own_hints, self_check
     from grader.gradebook.store import write_json
     from grader.report.locales import choose_locale
     from grader.report.publish import publish_student
@@ -44,6 +46,14 @@ def check(
     # Apart from `students/`, so that a TA's look at one archive never disturbs a batch.
     page, result = out / "check" / "report.html", grade.result
     write_json(page.with_name("result.json"), result)
+    if result.auto_score != result.auto_max:
+        publish_student(page, grade, language)  # in case the search is interrupted
+        with progress(msg("Looking for hints"), language) as update:
+            result, fault = own_hints(grader, result, update)
+        if fault:
+            Speaker(locale, rubric.locale).warn(fault)
+        grade = replace(grade, result=result)
+        write_json(page.with_name("result.json"), result)
     publish_student(page, grade, language)
     show_check(grade, page, language)
     raise Exit(3 if result.status == "grader_error" else int(result.auto_score != result.auto_max))

@@ -20,9 +20,8 @@ from distributed import Client, KilledWorker
 
 from grader.cluster.remote import installation, serve
 from grader.digests import tool_digest
-from grader.engine.evidence import Evidence
-from grader.engine.work import Task
-from grader.engine.workers import ATTEMPTS, Lost
+from grader.engine.work import TaskT
+from grader.engine.workers import ATTEMPTS, Answer, Lost
 from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, msg
 from grader.report.text import visible
@@ -36,7 +35,7 @@ GO_ON = msg("finished results are kept, so run the same command to go on")
 
 @dataclass(frozen=True)
 class _Request:
-    task: Task
+    task: Any
     pickled: bytes
     deaths: int = 0
 
@@ -68,8 +67,8 @@ class Cluster:
         self._in_flight: dict[Future[bytes | str], tuple[str, _Request]] = {}
 
     def map(
-        self, function: Callable[[Task], Evidence], tasks: Iterable[Task]
-    ) -> Iterator[tuple[Task, Evidence | Lost]]:
+        self, function: Callable[[TaskT], Answer], tasks: Iterable[TaskT]
+    ) -> Iterator[tuple[TaskT, Answer | Lost]]:
         """In any order. Tasks are drawn only as workers come free, so few are in memory at once."""
         requests = (
             _Request(task, pickle.dumps((function, task, installation(task.setup), self._run)))
@@ -88,7 +87,7 @@ class Cluster:
             self._waiting.append(request)
         return bool(self._waiting)
 
-    def _poll_workers(self) -> Iterator[tuple[Task, Evidence | Lost]]:
+    def _poll_workers(self) -> Iterator[tuple[Any, Any]]:
         self._require_scheduler()
         self._workers = {
             address: _Worker(
@@ -150,7 +149,7 @@ class Cluster:
             )
         time.sleep(POLL_SECONDS)
 
-    def _receive(self, future: Future[bytes | str]) -> Iterator[tuple[Task, Evidence | Lost]]:
+    def _receive(self, future: Future[bytes | str]) -> Iterator[tuple[Any, Any]]:
         """One that has not answered is cancelled, and counts as a death of its worker."""
         address, request = self._in_flight.pop(future)
         if future.cancel() or isinstance(error := future.exception(), KilledWorker):

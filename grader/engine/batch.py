@@ -15,8 +15,8 @@ from grader.engine.grading import Progress
 from grader.engine.planning import Plan
 from grader.engine.scoring import score
 from grader.engine.selection import Selector
-from grader.engine.work import Setup, Task, work
-from grader.engine.workers import Lost
+from grader.engine.work import Setup, Task, TaskT, work
+from grader.engine.workers import Answer, Lost
 from grader.gradebook.batch import Batch, Handin, Student
 from grader.gradebook.ledger import marks_key
 from grader.gradebook.marks import PATCH, Marks
@@ -31,8 +31,8 @@ class Pool(Protocol):
     """This machine's workers, or a cluster's."""
 
     def map(
-        self, function: Callable[[Task], Evidence], tasks: Iterable[Task]
-    ) -> Iterator[tuple[Task, Evidence | Lost]]: ...
+        self, function: Callable[[TaskT], Answer], tasks: Iterable[TaskT]
+    ) -> Iterator[tuple[TaskT, Answer | Lost]]: ...
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class ClassGrading:
         self.setup = Setup.of(plan.grader)
         self.only = plan.request.students
         self.students = dict(self._class())
+        self._regraded: set[str] = set()
         self.ran = 0  # how many submissions were opened and run
         self.moves: list[Move] = []
         self.removed = sorted(
@@ -160,6 +161,7 @@ class ClassGrading:
     def _finish(self, name: str, version: Handin, evidence: Evidence) -> None:
         if evidence.status != "grader_error":
             write_atomically(self._cache_file(name, version), msgspec.json.encode(evidence))
+        self._regraded.add(name)
         self._add(name, evidence)
         self.ran += 1
 
@@ -190,6 +192,8 @@ class ClassGrading:
         before = None
         with suppress(UsageError):
             before = self.store.read_result(name)
+        if before and name not in self._regraded and _same_verdicts(before, result):
+            result = replace(result, hints=before.hints, hints_sought=before.hints_sought)
         if result == before:
             return
         self.store.remove_summaries()
@@ -218,6 +222,11 @@ def _without_running(student: Student) -> Evidence:
 
 def _failure(cause: Message | None, version: Handin) -> Evidence:
     return Evidence(status="grader_error", cause=cause, submission_sha256=version.sha256)
+
+
+def _same_verdicts(before: Result, after: Result) -> bool:
+    """Hints rest on the points and on which items are hidden, as well as on the evidence."""
+    return (before.fingerprint, before.items) == (after.fingerprint, after.items)
 
 
 def _moved(before: Result, after: Result, handin: Handin | None) -> list[Move]:

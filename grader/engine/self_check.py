@@ -14,12 +14,14 @@ from grader.engine.work import attempt
 from grader.gradebook.batch import Batch
 from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
+from grader.gradebook.student_view import shown_hints
 from grader.intake.ids import IdFinder
 from grader.intake.submission import Submission, Upload
 from grader.intake.upload import upload_at
 from grader.languages.base import MissingToolchain
 from grader.model.errors import UsageError
-from grader.model.messages import msg
+from grader.model.messages import Message, msg
+from grader.model.result import Result
 from grader.sandbox.scratch import sweep
 
 NO_ID = "self-check"
@@ -37,6 +39,14 @@ def self_check(grader: Grader, path: Path, rubric_name: str, progress: Progress)
     result = replace(result, rubric=rubric_name)
     typed = os.fsencode(path).decode(errors="replace")
     return replace(grade_of(result, Batch(rubric=grader.rubric)), file=typed, checked_path=typed)
+
+
+def own_hints(grader: Grader, result: Result, progress: Progress) -> tuple[Result, Message | None]:
+    """As `with_hints`, but only those that the rubric allows, since the student can read `result.json`."""
+    from grader.engine.hints.search import with_hints  # late, as correct work never needs it
+
+    result, fault = with_hints(grader, result, grader.rubric.hints, progress)
+    return replace(result, hints=tuple(shown_hints(result, grader.rubric.hints))), fault
 
 
 def _warm_up_meanwhile(grader: Grader) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -36,6 +37,16 @@ class Setup:
     @classmethod
     def of(cls, grader: Grader) -> "Setup":
         return cls(grader_key(grader), grader.bundle, grader.sandbox.inner, grader.compiler, grader.thorough)
+
+
+class HasSetup(Protocol):
+    """A dataclass that any worker can take. A cluster's puts in its own sandbox and compiler."""
+
+    @property
+    def setup(self) -> Setup: ...
+
+
+TaskT = TypeVar("TaskT", bound=HasSetup)
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,7 @@ def grade_of(result: Result, batch: Batch, marks: Marks | None = None) -> Grade:
         flags=(*(flag for flag in flags if not marked.settled(flag)), *marked.doubts(), *unfinished),
         score=score,
         max_score=maxima(result)[TOTAL],
+        hints_allowed=batch.rubric.hints,
     )
 
 

@@ -6,7 +6,7 @@ import msgspec
 
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message
-from grader.model.result import Penalty, Result
+from grader.model.result import HintLevel, Penalty, Result
 
 
 class Award(msgspec.Struct, frozen=True):
@@ -59,3 +59,4 @@ class Grade(msgspec.Struct, frozen=True, kw_only=True):
     flags: tuple[Flag, ...] = ()  # the result's and the gradebook's, less those that a person settled
     score: float | None = None  # None while anything is pending
     max_score: float = 0
+    hints_allowed: HintLevel = "lines"  # what the rubric lets the student see

@@ -9,16 +9,16 @@ from msgspec.structs import replace
 
 from grader.gradebook.final_grade import LEFT_BEHIND, is_left_behind
 from grader.gradebook.grade import Comment, Grade
-from grader.model.findings import Flag
+from grader.model.findings import Flag, Place
 from grader.model.messages import Message, joined, msg, verbatim
-from grader.model.result import Item, Result
+from grader.model.result import MOST_LINES, Hint, HintLevel, Item, Result
 
 _OUT_OF_DATE = Flag("warning", LEFT_BEHIND, msg("Grading is not finished, so this report may change."))
 
 
 def student_view(grade: Grade) -> Grade:
     return Grade(
-        result=_result(grade.result),
+        result=_result(grade.result, grade.hints_allowed),
         name=grade.name,
         file=grade.file,
         checked_path=grade.checked_path,
@@ -34,6 +34,7 @@ def student_view(grade: Grade) -> Grade:
         flags=(*_flags(grade.flags), *([_OUT_OF_DATE] if is_left_behind(grade) else [])),
         score=grade.score,
         max_score=grade.max_score,
+        hints_allowed=grade.hints_allowed,
     )
 
 
@@ -57,7 +58,7 @@ def feedback(grade: Grade) -> Iterator[Message]:
         yield verbatim(place + comment.text)
 
 
-def _result(result: Result) -> Result:
+def _result(result: Result, level: HintLevel) -> Result:
     # A sample game shows whatever goes wrong in it, under any item.
     tells_hidden = any(
         item.hidden and (item.outcome in ("failed", "blocked") or item.cause) for item in result.items
@@ -84,7 +85,33 @@ def _result(result: Result) -> Result:
         exhibits=() if tells_hidden else result.exhibits,
         build=result.build,
         sources=result.sources,
+        hints=tuple(shown_hints(result, level)),
     )
+
+
+def shown_hints(result: Result, level: HintLevel) -> Iterator[Hint]:
+    """A fix that may not be shown still gives its lines. Nothing tells of a hidden item."""
+    if level == "none":
+        return
+    shown = {item.id for item in result.items if not item.hidden}
+    fixed: set[str] = set()
+    marked: list[Place] = []
+    for hint in result.hints:
+        items = tuple(name for name in hint.items if name in shown)
+        # Once a fix has told where an item's mistake is, guesses would only mislead.
+        if fixed.issuperset(items):
+            continue
+        if hint.fix:
+            fixed.update(items)
+        if hint.fix and level == "fixes":
+            # The score would tell what the fix does to the hidden items.
+            score = hint.score if len(shown) == len(result.items) else None
+            yield Hint(items, hint.places, hint.fix, hint.function, score)
+            continue
+        places = [place for place in hint.places if place not in marked][: MOST_LINES - len(marked)]
+        marked += places
+        if places or hint.function:
+            yield Hint(items, tuple(places), None, hint.function)
 
 
 def _item(item: Item, result: Result) -> Item:

@@ -1,6 +1,6 @@
 """`result.json`: what the automatic grading of one submission found."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 
@@ -12,6 +12,9 @@ DOES_NOT_RUN = "does_not_run"  # the code of a flag, and of its penalty
 PUBLIC_SEED = "public"
 
 Status = Literal["graded", "build_failed", "unreadable", "needs_review", "missing", "grader_error"]
+HintLevel = Literal["none", "lines", "fixes"]
+HINT_LEVELS: tuple[HintLevel, ...] = get_args(HintLevel)  # each includes those before it
+MOST_LINES = 3  # that hints point a student to
 
 
 class Diagnostic(msgspec.Struct, frozen=True):
@@ -48,6 +51,16 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
     settings: tuple[str, ...] = ()  # the announced rulings that it depends on
 
 
+class Hint(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Where the mistake behind some failed items may be."""
+
+    items: tuple[str, ...]
+    places: tuple[Place, ...]  # the likeliest first; with a fix, the lines that it changes
+    fix: str | None  # a unified diff of `Result.sources`, which a regrade has tested
+    function: str | None = None  # where something seems to be missing
+    score: float | None = None  # the automatic score with the fix
+
+
 class Penalty(msgspec.Struct, frozen=True):
     """Points that are taken off a result when it is shown. It is never stored."""
 
@@ -80,6 +93,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     settings: dict[str, str] = {}  # what a TA did set, by key
     build: BuildLog | None = None
     sources: dict[str, str] = {}
+    hints: tuple[Hint, ...] = ()  # the best first
+    hints_sought: HintLevel = "none"  # how far the search for them has gone
     fingerprint: str = ""  # of everything that can change a verdict
     # What it was made from. Compared with the batch and the marks, they show whether it is up to date.
     batch_key: str = ""

@@ -68,6 +68,7 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
         assignment=assignment_name,
         items=_items(written, root.at("items"), assignment),
         partial_credit=written.partial_credit,
+        hints=written.hints,
         rules=plain(rules),
         open_rules=_open_rules(root.get("open_rules"), rules_node, kind.rules_type),
         build=written.build,

@@ -14,7 +14,7 @@ from grader.formats.text import DEFAULT_ENCODINGS
 from grader.judging.assignment import Assignment
 from grader.languages.registry import BuildBlock
 from grader.model.messages import Locale
-from grader.model.result import BUILD_ITEM, DOES_NOT_RUN, PUBLIC_SEED
+from grader.model.result import BUILD_ITEM, DOES_NOT_RUN, PUBLIC_SEED, HintLevel
 from grader.rubric.discovery import assignment_class
 from grader.rubric.late_policy import LatePolicy
 from grader.sandbox.base import Limits
@@ -59,6 +59,7 @@ class Rubric(Struct, frozen=True, kw_only=True):
     assignment: str
     items: dict[str, RubricItem]
     partial_credit: bool = False
+    hints: HintLevel = "lines"  # what students see
     rules: dict[str, object] = {}
     open_rules: dict[str, tuple[object, ...]] = {}
     build: BuildBlock = BuildBlock()

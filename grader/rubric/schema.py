@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from grader.formats.text import DEFAULT_ENCODINGS
 from grader.languages.registry import BuildBlock
 from grader.model.messages import Locale
+from grader.model.result import HintLevel
 from grader.rubric.late_policy import LatePolicy
 from grader.rubric.rubric import Points, RubricItem, Tournament
 from grader.sandbox.base import Limits
@@ -40,6 +41,9 @@ class WrittenRubric(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     partial_credit: Annotated[
         bool, Meta(description="A failed item earns the share of its situations that pass.")
     ] = False
+    hints: Annotated[
+        HintLevel, Meta(description="What students see: nothing, suspect lines, or tested fixes too.")
+    ] = "lines"
     decks: Annotated[tuple[Path, ...], Meta(description="More deck files, or folders of them.")] = ()
     hidden: Annotated[
         WrittenHidden, Meta(description="Cases that `grade batch` runs and `grade check` does not.")

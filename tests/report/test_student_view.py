@@ -13,8 +13,9 @@ from grader.gradebook.grade import Award, Grade, Penalty
 from grader.gradebook.student_view import feedback, student_view
 from grader.gradescope.course import Settings
 from grader.gradescope.results import results_of
-from grader.model.findings import Finding, Flag, Listing
+from grader.model.findings import Finding, Flag, Listing, Place
 from grader.model.messages import Message, verbatim
+from grader.model.result import Hint
 from grader.report.publish import zipped_reports
 from grader.report.student import student_page
 from grader.report.terminal import show_check
@@ -129,3 +130,30 @@ def test_feedback_for_an_lms_has_every_note_and_reason():
     text = "\n".join(line.say() for line in feedback(grade))
     for expected in ("Clear names.", "On appeal.", "Agreed.", "Ill.", "A semicolon.", "poker.cpp:8: This"):
         assert expected in text
+
+
+def hints_shown(hints, level, hidden=()):
+    item = gallery.result().items[0]
+    items = tuple(replace(item, id=name, hidden=name in hidden) for name in "abc")
+    grade = Grade(result=gallery.result(items=items, hints=tuple(hints)), hints_allowed=level)
+    return list(student_view(grade).result.hints)
+
+
+def lines(*numbers):
+    return tuple(Place("poker.cpp", number) for number in numbers)
+
+
+def test_students_get_the_hints_that_the_rubric_allows():
+    fix = Hint(("a",), lines(9), "a diff", score=90)
+    hints = [fix, Hint(("a",), lines(1, 2), None), Hint(("b",), lines(9, 3, 4, 5), None, "draw")]
+    assert hints_shown(hints, "none") == []
+    assert hints_shown(hints, "lines") == [
+        Hint(("a",), lines(9), None),
+        Hint(("b",), lines(3, 4), None, "draw"),
+    ]
+    assert hints_shown(hints, "fixes") == [fix, Hint(("b",), lines(9, 3, 4), None, "draw")]
+
+
+def test_hints_tell_nothing_of_hidden_items():
+    hints = [Hint(("c",), lines(1), SECRET, SECRET, 95), Hint(("a", "c"), lines(2), "a diff", score=90)]
+    assert hints_shown(hints, "fixes", hidden="c") == [Hint(("a",), lines(2), "a diff")]
