@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from grader.languages.grammar import OPERATORS, Grammar, names
 from grader.languages.syntax import QUOTED, Lexer
 
 _KEYWORDS = (
@@ -21,6 +22,34 @@ LEXER = Lexer(
         "===": "==",
         "!==": "!=",
         "->": ".",
+    },
+)
+
+# What the grammars of the family have in common. Each language replaces what it calls otherwise.
+GRAMMAR = Grammar(
+    module="tree_sitter_c",
+    functions=names("function_definition"),
+    blocks=names("compound_statement case_statement"),
+    loops=names("for_statement while_statement do_statement"),
+    declarations=names("declaration"),
+    operations=names("binary_expression"),
+    assignments=names("assignment_expression"),
+    negations=names("unary_expression"),
+    calls=names("call_expression"),
+    lists=names("argument_list initializer_list"),
+    subscripts=names("subscript_expression"),
+    members=names("field_expression"),
+    numbers=names("number_literal"),
+    strings=names("string_literal char_literal"),
+    ignored=names("preproc_include preproc_call"),
+    confusions={
+        **OPERATORS,
+        "&&": ("||",),
+        "||": ("&&",),
+        "++": ("--",),
+        "--": ("++",),
+        "true": ("false",),
+        "false": ("true",),
     },
 )
 

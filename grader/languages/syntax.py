@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from grader.languages.grammar import Grammar
+
 QUOTED = r""""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""
 
 _WORDS = r"(?P<number>\d[\w.]*)|(?P<name>[\w$]+)|(?P<sign>->|::|\+\+|--|&&|\|\||<<|>>|[-+*/%<>=!]==?|\S)"
@@ -43,6 +45,7 @@ class Syntax:
     headers: tuple[str, ...] = ()
     built_as: Mapping[str, str] = field(default_factory=dict)  # for a suffix that the build does not take
     lexer: Lexer
+    grammar: Grammar | None = None  # without one, there are no mutants and no tested fixes
     highlighter: str = "text"  # the name of a Pygments lexer
     # The same text at the same offsets, with comments and the insides of strings blanked.
     code_only: Callable[[str], str] = str

@@ -21,6 +21,7 @@ from grader.languages.base import (
     shipped,
 )
 from grader.languages.c import batched_runs
+from grader.languages.c.grammar import GRAMMAR
 from grader.languages.c.hints import hints
 from grader.languages.cpp import crashes, missing_functions
 from grader.languages.cpp.building import PROGRAM
@@ -58,7 +59,9 @@ class CSettings(FlagSettings, frozen=True):
 class C(Language):
     name = "c"
     suffixes = (".c",)
-    syntax = dataclasses.replace(Cpp.syntax, units=suffixes, headers=(".h",), built_as={}, highlighter="c")
+    syntax = dataclasses.replace(
+        Cpp.syntax, units=suffixes, headers=(".h",), built_as={}, grammar=GRAMMAR, highlighter="c"
+    )
     settings_type = CSettings
     only_on_request = True  # elsewhere a .c file is built as C++
     main_file = "main.c"

@@ -32,6 +32,7 @@ from grader.languages.cpp.building import PROGRAM, Attempt, Builder
 from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
 from grader.languages.cpp.diagnostics import CompilerMessage, read_remarks
+from grader.languages.cpp.grammar import GRAMMAR
 from grader.languages.cpp.hints import doubt_about_the_course, hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.languages.syntax import Syntax
@@ -78,6 +79,7 @@ class Cpp(Language):
         headers=(".h", ".hpp", ".hh", ".hxx", ".inl", ".inc"),
         built_as={".c": ".cpp"},
         lexer=c_syntax.LEXER,
+        grammar=GRAMMAR,
         highlighter="cpp",
         code_only=c_syntax.code_only,
         names_used=re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"').findall,

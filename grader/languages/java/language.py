@@ -18,6 +18,7 @@ from grader.languages.base import (
     Program,
     shipped,
 )
+from grader.languages.java.grammar import GRAMMAR
 from grader.languages.java.sources import classes_in, main_class, near_miss_of_main, package_of, prepared
 from grader.languages.scripts import MAX_FRAMES, NOTHING_TO_START, ending_of, own_files
 from grader.languages.syntax import Syntax
@@ -72,6 +73,7 @@ class Java(Language):
     syntax = Syntax(
         units=suffixes,
         lexer=c_syntax.LEXER,
+        grammar=GRAMMAR,
         highlighter="java",
         code_only=c_syntax.code_only,
         names_used=re.compile(r"\b[A-Z]\w*").findall,

@@ -18,6 +18,7 @@ from grader.languages.base import (
     Program,
     shipped,
 )
+from grader.languages.javascript.grammar import GRAMMAR
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
@@ -64,6 +65,7 @@ class JavaScript(Language):
     syntax = Syntax(
         units=(".js", ".cjs", ".mjs"),
         lexer=c_syntax.LEXER,
+        grammar=GRAMMAR,
         highlighter="javascript",
         code_only=c_syntax.code_only,
         names_used=re.compile(r"""['"]\./([^'"\n]+)['"]""").findall,

@@ -18,6 +18,7 @@ from msgspec import Meta
 
 from grader.cache import built_once
 from grader.languages.base import Build, BuildSettings, Completion, Crash, Driver, Language, Program, shipped
+from grader.languages.python.grammar import GRAMMAR
 from grader.languages.python.packages import ONE_THREAD, Packages, installed
 from grader.languages.scripts import (
     MAX_FRAMES,
@@ -89,6 +90,7 @@ class Python(Language):
             strings=rf"[fbr]{{0,2}}(?:{QUOTED})",
             keywords=frozenset((*keyword.kwlist, "self", "int", "bool", "float")),
         ),
+        grammar=GRAMMAR,
         highlighter="python",
         code_only=code_only,
         names_used=modules_used,

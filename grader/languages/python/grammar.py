@@ -1,0 +1,41 @@
+"""What tree-sitter's grammar of Python calls things, and what beginners confuse in it."""
+
+from grader.languages.grammar import OPERATORS, Grammar, both_ways, names
+
+GRAMMAR = Grammar(
+    module="tree_sitter_python",
+    functions=names("function_definition"),
+    blocks=names("block root"),
+    loops=names("for_statement while_statement"),
+    declarations=names("function_definition class_definition decorated_definition global_statement"),
+    operations=names("binary_operator comparison_operator boolean_operator"),
+    assignments=names("assignment augmented_assignment"),
+    negations=names("not_operator unary_operator"),
+    calls=names("call"),
+    lists=names("argument_list list tuple expression_list pattern_list"),
+    subscripts=names("subscript"),
+    members=names("attribute"),
+    numbers=names("integer float"),
+    strings=names("string"),
+    ignored=names("import_statement import_from_statement type decorator"),
+    statement="{}",
+    empty_statement="pass",
+    negation="not ({})",
+    braces=False,
+    resets=("{} = 0", "{} = []"),
+    wrappers=("list({})", "tuple({})", "len({})", "range({})", "int({})", "str({})", "[{}]", "({},)"),
+    empty_values=("0", "[]", "()", "False", "None"),
+    empty_test="if len({}) == 0:",
+    confusions={
+        **OPERATORS,
+        **both_ways("and or, True False, append extend, any all, keys values, list tuple"),
+        "/": ("*", "//", "%"),
+        "//": ("*", "/", "%"),
+        "%": ("//",),
+        "in": ("not in",),
+        "not in": ("in",),
+        "is": ("is not", "=="),
+        "is not": ("is", "!="),
+        "elif": ("if",),
+    },
+)
