@@ -4,15 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 
 from grader.assignments.seven_poker import items, real_main, runner
 from grader.assignments.seven_poker.cases.schedule import games_for
-from grader.assignments.seven_poker.codes import condition_of
 from grader.assignments.seven_poker.decks import SevenPokerDeck
 from grader.assignments.seven_poker.examiner import PokerExaminer
 from grader.assignments.seven_poker.judge.header import forgiving_constants
-from grader.assignments.seven_poker.judge.showdown import strength
 from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
 from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.assignments.seven_poker.own_kit.files import KitFiles, SevenPokerRules
@@ -110,11 +107,11 @@ class SevenPoker(CheckedAssignment[SevenPokerRules, SevenPokerDeck]):
             try_skeleton(self.own_kit, starter, self.rules)
 
     def warm_up(self, seed: str) -> None:
-        OutputReader(self.rules)  # `re` keeps its patterns
-        for case in chain.from_iterable(games_for(seed, self.rules)):
-            for hand in case.hands:
-                strength(hand, self.rules)
-                condition_of(hand, self.rules.ace_low_straight)
+        from grader.assignments.seven_poker.bulk.proofs import prepare
+
+        games_for(seed, self.rules)
+        OutputReader(self.rules)
+        prepare(self.rules)
 
     def needs_model(self) -> bool:
         return bool(self.own_kit)

@@ -23,9 +23,9 @@ _KIT = Path(__file__).parent / "kit"
 _MOST_CARDS = 7
 _WIDTH = len(SUITS) + 1  # entries a node: one for each count of a rank
 # An entry is the offset of a node, or this bit and three hexadecimal digits: name, num and pair.
-_ANSWER = 0x8000
+ANSWER = 0x8000
 _WALK = "def _walk(entry, row):\n"
-_WATCHED_WALK = f"forbidden = bool\n\n\n{_WALK}    if forbidden():\n        return {_ANSWER | 2 << 4}\n"
+_WATCHED_WALK = f"forbidden = bool\n\n\n{_WALK}    if forbidden():\n        return {ANSWER | 2 << 4}\n"
 
 Counts = tuple[int, ...]  # by rank, from the ace down
 
@@ -33,7 +33,7 @@ Counts = tuple[int, ...]  # by rank, from the ace down
 @cache
 def cpp_lookup(ace_low: bool = False) -> str:
     """The text of `lookup.h`."""
-    table, roots = _diagram(ace_low)
+    table, roots = diagram(ace_low)
     entries = textwrap.fill(", ".join(map(str, table)), 108, initial_indent="    ", subsequent_indent="    ")
     return _fill("cpp/lookup.h.in", entries, roots)
 
@@ -41,7 +41,7 @@ def cpp_lookup(ace_low: bool = False) -> str:
 @cache
 def python_lookup(ace_low: bool = False, watched: bool = False) -> str:
     """The text of `lookup.py`. The driver's copy is `watched`: it asks before each walk of the table."""
-    table, roots = _diagram(ace_low)
+    table, roots = diagram(ace_low)
     # Python takes far longer to compile a list of numbers than a string.
     digits = "".join(f"{entry:04x}" for entry in table)
     entries = "\n".join(digits[start : start + 108] for start in range(0, len(digits), 108))
@@ -54,7 +54,10 @@ def _fill(template: str, entries: str, roots: list[int]) -> str:
     return Template(text).substitute(entries=entries, all_root=roots[0], suit_root=roots[1])
 
 
-def _diagram(ace_low: bool) -> tuple[list[int], list[int]]:
+@cache
+def diagram(ace_low: bool) -> tuple[list[int], list[int]]:
+    """The entries, and where the walks start: that of all the cards, and that of one suit."""
+
     def build(folder: Path) -> None:
         nodes: dict[tuple[int, ...], int] = {}
         roots = [
@@ -78,7 +81,7 @@ def _walks(
     if not room or len(counts) == len(RANKS):
         return answer(counts)
     children = [_walks((*counts, count), most, answer, nodes) for count in range(min(most, room) + 1)]
-    if children[0] & _ANSWER and len(set(children)) == 1:
+    if children[0] & ANSWER and len(set(children)) == 1:
         return children[0]
     children += children[-1:] * (_WIDTH - len(children))
     return nodes.setdefault(tuple(children), len(nodes) * _WIDTH)
@@ -90,14 +93,14 @@ def _ranks(counts: Counts) -> list[int]:
 
 def _of_mixed_suits(ace_low: bool, counts: Counts) -> int:
     hand = [Card(rank, SUITS[place % len(SUITS)]) for place, rank in enumerate(_ranks(counts))]
-    return _packed(evaluate(hand, ace_low)) if hand else _ANSWER
+    return _packed(evaluate(hand, ace_low)) if hand else ANSWER
 
 
 def _of_one_suit(ace_low: bool, counts: Counts) -> int:
     hand = [Card(rank, SPADE) for rank in _ranks(counts)]
-    return _packed(evaluate(hand, ace_low)) if len(hand) >= RUN else _ANSWER
+    return _packed(evaluate(hand, ace_low)) if len(hand) >= RUN else ANSWER
 
 
 def _packed(condition: Condition) -> int:
     name, num, _, pair = condition
-    return _ANSWER | name << 8 | num << 4 | pair
+    return ANSWER | name << 8 | num << 4 | pair

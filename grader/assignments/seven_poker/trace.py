@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, repeat
+from functools import cached_property
+from itertools import accumulate, pairwise, repeat
+from struct import calcsize
 from typing import NamedTuple
 
 from grader.assignments.seven_poker import wire
@@ -48,7 +50,7 @@ class Step(NamedTuple):
 
     @property
     def living(self) -> tuple[int, ...]:
-        return _SEATS_OF[self.living_ais & 0b1110 | (self.name != wire.DEAD)]
+        return SEATS_OF[self.living_ais & 0b1110 | (self.name != wire.DEAD)]
 
     @property
     def hands(self) -> tuple[bytes, ...]:
@@ -62,30 +64,65 @@ class Step(NamedTuple):
         return self.table if seat == USER else self.ai_tables[4 * seat - 4 : 4 * seat]
 
 
-_SEATS_OF = [tuple(seat for seat in SEATS if mask >> seat & 1) for mask in range(16)]
+SEATS_OF = [tuple(seat for seat in SEATS if mask >> seat & 1) for mask in range(16)]
 
 
-@dataclass(eq=False, slots=True)
+def _fields() -> dict[str, slice]:
+    codes: list[str] = []
+    for count, code in re.findall(r"(\d*)([a-zA-Z])", wire.RECORD.format):
+        codes += [count + code] if code in "sp" else [code] * int(count or 1)
+    ends = accumulate(map(calcsize, codes), initial=0)
+    return {name: slice(*span) for name, span in zip(Step._fields, pairwise(ends), strict=True)}
+
+
+FIELDS = _fields()  # where each lies in a record
+_SIZE = wire.RECORD.size
+_START = re.compile(bytes([wire.START]))
+
+
+@dataclass(eq=False)
 class TracedGame:
+    """Most games are judged in bulk, from their `records`, so `steps` are made only when asked for."""
+
     case: PokerCase
     rules: Rules
-    steps: list[Step]
+    records: memoryview
+    text: bytes  # what its steps printed, each followed by its detail
     earlier: "TracedGame | None"  # the game before it in the same process
-    eventful: bool  # some call has a note, or did not return
-    _text: bytes
-    _offsets: Sequence[int]
+    events: Sequence[int]  # the calls that have a note or did not return
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        # Several times faster than Step(*fields).
+        return list(map(tuple.__new__, repeat(Step), wire.RECORD.iter_unpack(self.records)))
+
+    @property
+    def length(self) -> int:
+        return len(self.records) // _SIZE
+
+    @cached_property
+    def last(self) -> Step:
+        return self.step(self.length - 1)
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return list(accumulate([step.text_size + step.detail_size for step in self.steps], initial=0))
+
+    def step(self, index: int) -> Step:
+        """One step, without making the others."""
+        return tuple.__new__(Step, wire.RECORD.unpack_from(self.records, index * _SIZE))
 
     def condition_of(self, cards: bytes) -> Condition:
         return condition_of(cards, self.rules.ace_low_straight)
 
     def printed(self, index: int) -> bytes:
         start = self._offsets[index]
-        return self._text[start : start + self.steps[index].text_size]
+        return self.text[start : start + self.steps[index].text_size]
 
     def detail(self, index: int) -> str:
         """What the driver could tell of a fault."""
         start = self._offsets[index] + self.steps[index].text_size
-        return self._text[start : start + self.steps[index].detail_size].decode(errors="replace")
+        return self.text[start : start + self.steps[index].detail_size].decode(errors="replace")
 
     def series(self) -> list[PokerCase]:
         """The cases of its process, up to this one."""
@@ -98,9 +135,7 @@ class TracedGame:
 
 def events_in(games: Iterable[TracedGame]) -> Iterator[tuple[TracedGame, int, Step]]:
     """The calls that have a note or did not return, which most games lack."""
-    for game in games:
-        if game.eventful:
-            yield from ((game, at, step) for at, step in enumerate(game.steps) if step.notes or step.ending)
+    return ((game, at, game.step(at)) for game in games for at in game.events)
 
 
 @dataclass
@@ -121,39 +156,52 @@ def read_trace(output: bytes, cases: Sequence[PokerCase], rules: Rules) -> Trace
         elif magic == wire.FAIL:
             trace.start_up_error = text.decode(errors="replace")
         elif first >= next_game:
-            games = list(_games(records, text, cases[first:], rules))
+            games = list(_games(output, records, text, cases[first:], rules))
             trace.games += games
             next_game = first + len(games)
     return trace
 
 
-def _blocks(output: bytes) -> Iterator[tuple[bytes, int, bytes, bytes]]:
+def _blocks(output: bytes) -> Iterator[tuple[bytes, int, slice, bytes]]:
     position = 0
     while 0 <= (position := output.find(wire.PLAY[:4], position)) <= len(output) - wire.BLOCK_HEAD.size:
         magic, first, count, text_size = wire.BLOCK_HEAD.unpack_from(output, position)
         start = position + wire.BLOCK_HEAD.size
-        middle = start + count * wire.RECORD.size
+        middle = start + count * _SIZE
         if magic not in (wire.HEAD, wire.FAIL, wire.PLAY) or middle + text_size > len(output):
             position += 1
             continue
         position = middle + text_size
-        yield magic, first, output[start:middle], output[middle:position]
+        yield magic, first, slice(start, middle), output[middle:position]
 
 
-def _games(records: bytes, text: bytes, cases: Sequence[PokerCase], rules: Rules) -> Iterator[TracedGame]:
-    # Several times faster than Step(*fields).
-    steps: list[Step] = list(map(tuple.__new__, repeat(Step), wire.RECORD.iter_unpack(records)))
-    offsets = list(accumulate([step.text_size + step.detail_size for step in steps], initial=0))
-    kinds, sets, endings, _, notes = (records[column :: wire.RECORD.size] for column in range(5))
-    starts = [found.start() for found in re.finditer(bytes([wire.START]), kinds)]
-    game = None
-    for case, start, end in zip(cases, starts, [*starts[1:], len(steps)], strict=False):
-        own = slice(start, end)
-        if (
-            max(kinds[own]) > wire.START
-            or max(sets[own]) > LAST_SET
-            or max(endings[own]) > wire.OUT_OF_MEMORY
-        ):
+def _games(
+    output: bytes, records: slice, text: bytes, cases: Sequence[PokerCase], rules: Rules
+) -> Iterator[TracedGame]:
+    def column(field: str, byte: int = 0) -> bytes:
+        return output[records.start + FIELDS[field].start + byte : records.stop : _SIZE]
+
+    kinds, sets, endings, notes = map(column, ("kind", "set", "ending", "notes"))
+    (text_low, detail_low), (text_high, detail_high) = (
+        (column("text_size", byte), column("detail_size", byte)) for byte in (0, 1)
+    )
+
+    def text_size(own: slice) -> int:
+        return sum(text_low[own] + detail_low[own]) + 256 * sum(text_high[own] + detail_high[own])
+
+    starts = [found.start() for found in _START.finditer(kinds)]
+    sound = min(map(_sound_length, (kinds, sets, endings), (wire.START, LAST_SET, wire.OUT_OF_MEMORY)))
+    eventful = any(endings + notes)
+    view, game = memoryview(output)[records], None
+    offset = text_size(slice(starts[0])) if starts else 0
+    for case, (start, end) in zip(cases, pairwise([*starts, len(kinds)]), strict=False):
+        if end > sound:
             return
-        eventful = any(endings[own] + notes[own])
-        yield (game := TracedGame(case, rules, steps[own], game, eventful, text, offsets[own]))
+        events = [at - start for at in range(start, end) if endings[at] or notes[at]] if eventful else ()
+        printed = text[offset : (offset := offset + text_size(slice(start, end)))]
+        yield (game := TracedGame(case, rules, view[start * _SIZE : end * _SIZE], printed, game, events))
+
+
+def _sound_length(column: bytes, highest: int) -> int:
+    """How many values come before the first that is too high."""
+    return len(column) - len(column.lstrip(bytes(range(highest + 1))))

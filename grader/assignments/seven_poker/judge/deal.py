@@ -1,7 +1,7 @@
 """Which cards `first_draw` and `draw` move, and in what order."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import itemgetter
 
 from grader.assignments.seven_poker import wire
@@ -24,6 +24,17 @@ def face_up_cards(step: Step, seat: int, rules: Rules) -> bytes:
     return encode(first_face_up(cards_of(hand[:FIRST_CARDS]), rules)) + later
 
 
+def order_of(leader: int, living: tuple[int, ...], rules: Rules) -> bytes:
+    """A right draw's `turns`. A burnt card is taken by the student's own code, as the user's is."""
+    return bytes(seat if seat in living else USER for seat in turns(leader, living, rules))
+
+
+def place_of_user(order: bytes, living: Collection[int], rules: Rules) -> int:
+    """With burnt cards every seat has a turn, so the user's follows from any living AI's."""
+    places = [(place - seat) % len(SEATS) for place, seat in enumerate(order) if seat and seat in living]
+    return min(places) if rules.dead_seats_burn and places else order.index(USER)
+
+
 @lru_cache(4)
 def _rankers(rules: Rules) -> tuple[Callable[[Condition], Strength], Callable[..., tuple[int, Strength]]]:
     """A table's strength, and the leading AI with its own. Both are remembered between submissions."""
@@ -42,7 +53,7 @@ class DealJudge:
         self.rules, self.log = rules, log
         self.guided = guided or rules.dead_seats_burn
         self.strength, self.best_ai = _rankers(rules)
-        self.order = lru_cache(None)(self._order)
+        self.order = lru_cache(None)(partial(order_of, rules=rules))
         self.always_burns = False  # seen in set 1, when nobody is dead
 
     def judge(self, games: Iterable[TracedGame]) -> None:
@@ -141,9 +152,6 @@ class DealJudge:
         by_stored = (USER, rival) if claimed == to_beat else (USER if claimed > to_beat else rival,)
         return by_stored if by_stored == (by_cards,) else (by_cards, *by_stored)
 
-    def _order(self, leader: int, living: tuple[int, ...]) -> bytes:
-        return bytes(seat if seat in living else USER for seat in turns(leader, living, self.rules))
-
     def _pass_but_for_count(self, before: Step, after: Step, expected: bytes) -> None:
         """A card too many or too few is one mistake; the AIs' turns still show the order."""
         dealt, due = (without(order, bytes([USER])) for order in (after.turns, expected))
@@ -162,9 +170,7 @@ class DealJudge:
         received = without(after.hand, before.hand)
         card = received
         if not case.hands:
-            place = after.turns.index(USER)
-            if self.rules.dead_seats_burn:
-                place = min(_places_of_user(after.turns, before.living), default=place)
+            place = place_of_user(after.turns, before.living, self.rules)
             card = before.deck[::-1][place : place + 1]
         left = before.deck[: -len(after.turns)]
         if len(card) != 1 or received != card or len(after.hand) != len(before.hand) + 1:
@@ -247,11 +253,6 @@ def tables_compared(failure: Failure) -> list[Condition]:
         stored(before.table_of(seat)) if seat else failure.game.condition_of(before.face_up)
         for seat in failure.seats
     ]
-
-
-def _places_of_user(order: bytes, living: Collection[int]) -> list[int]:
-    """With burnt cards every seat has a turn, so the user's follows from any living AI's."""
-    return [(place - seat) % len(SEATS) for place, seat in enumerate(order) if seat and seat in living]
 
 
 def _seats(order: bytes) -> str:

@@ -1,7 +1,8 @@
 """Runs every section's judge over one set of games."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 
 from grader.assignments.seven_poker.codes import NOTHING
 from grader.assignments.seven_poker.judge import hand, printing
@@ -23,6 +24,44 @@ from grader.assignments.seven_poker.trace import TracedGame
 from reference.seven_poker.hands import RUN
 from reference.seven_poker.rules import Rules
 
+FEWEST_IN_BULK = 100  # games; fewer are judged sooner step by step
+
+
+class GamesLeft:
+    """The games that each section's judge must go through step by step: here, all of them."""
+
+    def __init__(self, games: Sequence[TracedGame]) -> None:
+        self.games = games
+
+    def witnesses(self) -> Sequence[TracedGame]:
+        """Those that `best_witness` goes by."""
+        return self.games
+
+    def votes_for_top_suit(self) -> tuple[int, Sequence[TracedGame]]:
+        """The votes that are counted already, and the games of the others."""
+        return 0, self.games
+
+    def deals(self, guided: bool) -> Sequence[TracedGame]:
+        return self.games
+
+    def ratings(self, top_suit: bool) -> Sequence[TracedGame]:
+        return self.games
+
+    def showdowns(self) -> Sequence[TracedGame]:
+        return self.games
+
+    def money(self) -> Sequence[TracedGame]:
+        return self.games
+
+    def course_calls(self) -> Sequence[TracedGame]:
+        return self.games
+
+    def tables(self) -> Sequence[TracedGame]:
+        return self.games
+
+    def results(self, misjudged: Collection[int]) -> Sequence[TracedGame]:
+        return self.games
+
 
 @dataclass(frozen=True)
 class OpenChoices:
@@ -40,13 +79,23 @@ class JudgedGames:
     games: Sequence[TracedGame]
     log: CheckLog
     failures: list[Failure]  # those that count
-    ratings: list[hand.Rating]
-    showdowns: list[Showdown]
     choices: OpenChoices
     broken_members: set[str]
     misjudged: set[int]  # the combinations that the evaluator gets wrong
     misjudged_tables: set[int]  # the same, among as few cards as lie face up
     blame: Blame
+    _ratings: Callable[[], list[hand.Rating]]
+    _showdowns: Callable[[], list[Showdown]]
+
+    # Right work needs neither of these lists.
+
+    @cached_property
+    def ratings(self) -> list[hand.Rating]:
+        return self._ratings()
+
+    @cached_property
+    def showdowns(self) -> list[Showdown]:
+        return self._showdowns()
 
 
 @dataclass
@@ -61,27 +110,25 @@ class GamesJudge:
     ) -> JudgedGames:
         """With `known`, these are a few more games of a submission that has been judged on many."""
         rules, log = self.rules, CheckLog(self.harmless_aid)
-        early = known.choices.mine_is_early if known else hand.sets_mine_early(games)
-        ratings = hand.ratings_in(games, rules, early)
-        showdowns = self._showdowns(games, learn=not known)
-        choices = (
-            known.choices
-            if known
-            else OpenChoices(hand.uses_top_suit(ratings), *learn_shuffle(games, rules), early)
-        )
+        left = games_left(games, rules, self.reader, log)
+        choices = known.choices if known else self._learn(games, left)
+        ratings = partial(hand.ratings_in, rules=rules, mine_is_early=choices.mine_is_early)
+        showdowns = partial(showdowns_in, rules=rules, reader=self.reader, witness=self.witness)
+        all_ratings, by_payment = cache(partial(ratings, games)), self.witness != "announcement"
+
         judge_shuffles(games, rules, choices.early_rand_calls, choices.cards_of_values, log)
-        DealJudge(rules, guided, log).judge(games)
-        hand.judge_hands(games, ratings, choices.top_suit, log)
-        judge_showdowns(showdowns, rules, log)
-        MoneyJudge(log).judge(games)
-        judge_course_calls(games, log)
-        judge_owed_calls(games, log)
+        DealJudge(rules, guided, log).judge(left.deals(guided))
+        hand.judge_hands(games, ratings(left.ratings(choices.top_suit)), choices.top_suit, log)
+        judge_showdowns(showdowns(left.showdowns() if by_payment else games), rules, log)
+        MoneyJudge(log).judge(left.money())
+        judge_course_calls(calling := left.course_calls(), log)
+        judge_owed_calls(calling, log)
         blame = judge_faults(games, log, known.blame if known else {}, self.reader)
 
         failures = log.trusted_failures()
         misrated = list(filter(hand.is_misrating, failures))
         wrong_ratings = list(map(hand.rating_of, misrated))
-        broken = known.broken_members if known else hand.broken_members(wrong_ratings, ratings)
+        broken = known.broken_members if known else hand.broken_members(wrong_ratings, all_ratings)
         misjudged = set(known.misjudged if known else ())
         misjudged_tables = set(known.misjudged_tables if known else ())
         for rating, failure in zip(wrong_ratings, misrated, strict=True):
@@ -95,8 +142,9 @@ class GamesJudge:
         )
         # With `mine` out of order, the user's own combination can't be expected to print rightly either.
         unsure = set(range(len(hand.ITEMS))) if broken else misjudged
-        printing.judge_tables(games, rules, self.reader, trusted, log)
-        printing.judge_results(showdowns, self.reader, unsure, trusted, log)
+        printing.judge_tables(left.tables(), rules, self.reader, trusted, log)
+        results = showdowns(left.results(unsure) if by_payment else games)
+        printing.judge_results(results, self.reader, unsure, trusted, log)
 
         failures = [f for f in log.trusted_failures() if not _follows_from_hand(f, misjudged_tables)]
         for rating, failure in zip(wrong_ratings, misrated, strict=True):
@@ -107,25 +155,32 @@ class GamesJudge:
             games,
             log,
             failures,
-            ratings,
-            showdowns,
             choices,
             broken,
             misjudged,
             misjudged_tables,
             blame,
+            all_ratings,
+            partial(showdowns, games),
         )
 
     def showdown_of(self, game: TracedGame) -> Showdown | None:
-        return next(iter(self._showdowns([game])), None)
+        return next(iter(showdowns_in([game], self.rules, self.reader, self.witness)), None)
 
-    def _showdowns(self, games: Sequence[TracedGame], learn: bool = False) -> list[Showdown]:
-        if learn:
-            found = showdowns_in(games, self.rules, self.reader)
-            self.witness = best_witness(found, self.reader)
-            if self.witness == "either":
-                return found
-        return showdowns_in(games, self.rules, self.reader, self.witness)
+    def _learn(self, games: Sequence[TracedGame], left: GamesLeft) -> OpenChoices:
+        self.witness = best_witness(showdowns_in(left.witnesses(), self.rules, self.reader), self.reader)
+        early = hand.sets_mine_early(games)
+        votes, voters = left.votes_for_top_suit()
+        votes += hand.votes_for_top_suit(hand.ratings_in(voters, self.rules, early))
+        return OpenChoices(votes > 0, *learn_shuffle(games, self.rules), early)
+
+
+def games_left(games: Sequence[TracedGame], rules: Rules, reader: OutputReader, log: CheckLog) -> GamesLeft:
+    if len(games) < FEWEST_IN_BULK:
+        return GamesLeft(games)
+    from grader.assignments.seven_poker.bulk.proofs import UnprovedGames
+
+    return UnprovedGames(games, rules, reader, log)
 
 
 def _follows_from_hand(failure: Failure, misjudged: set[int]) -> bool:

@@ -1,7 +1,7 @@
 """The `Condition`s that the student's evaluator stores in `table` and `mine`."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -72,7 +72,7 @@ def ratings_in(games: Iterable[TracedGame], rules: Rules, mine_is_early: bool) -
 
 def sets_mine_early(games: Iterable[TracedGame]) -> bool:
     """Whether `mine` is mostly right already, in the games where `show_result` does not return."""
-    cut_short = (game for game in games if game.steps[-1].ending and game.steps[-1].kind == wire.SHOW_RESULT)
+    cut_short = (game for game in games if game.events and game.last.ending and game.last.kind == wire.SHOW_RESULT)
     states = [(game, game.steps[-2]) for game in cut_short if game.steps[-2].name != wire.DEAD]
     right = sum(game.condition_of(step.hand)[:2] == stored(step.mine)[:2] for game, step in states)
     return right > len(states) / 2
@@ -100,7 +100,7 @@ def rating_of(failure: Failure) -> Rating:
     return Rating(MINE, game.steps[failure.index - 1].hand, stored(step.mine), game, failure.index)
 
 
-def uses_top_suit(ratings: Iterable[Rating]) -> bool:
+def votes_for_top_suit(ratings: Iterable[Rating]) -> int:
     """A straight's `shape` may be its lowest card's or its top card's, if it is always the same one."""
     votes = 0
     for rating in ratings:
@@ -110,7 +110,7 @@ def uses_top_suit(ratings: Iterable[Rating]) -> bool:
                 == right_answer(rating.cards, True, rating.game.rules.ace_low_straight).shape
             )
             votes -= rating.observed.shape == rating.expected.shape
-    return votes > 0
+    return votes
 
 
 def right_answer(cards: bytes, top_suit: bool, ace_low: bool) -> Condition:
@@ -156,12 +156,12 @@ def _describes_earlier_cards(rating: Rating) -> bool:
     return any(rating.game.condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
 
 
-def broken_members(misrated: Collection[Rating], ratings: Iterable[Rating]) -> set[str]:
+def broken_members(misrated: Collection[Rating], ratings: Callable[[], Iterable[Rating]]) -> set[str]:
     """`table` or `mine`, if it is stale, or wrong for simple hands that the other gets right."""
     if not misrated:
         return set()
     wrong = Counter((rating.member, rating.expected.name) for rating in misrated)
-    seen = Counter((rating.member, rating.expected.name) for rating in ratings)
+    seen = Counter((rating.member, rating.expected.name) for rating in ratings())
 
     def fails_alone(member: str, other: str, name: int) -> bool:
         return (

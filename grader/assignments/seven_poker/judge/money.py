@@ -9,8 +9,8 @@ from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, STARTING_MONEY, USER
 
-_OPENING = (wire.SHUFFLE_DECK, wire.FIRST_DRAW)
-_NOT_JUDGED = (wire.START, wire.COURSE, wire.SHOW_RESULT)
+OPENING = (wire.SHUFFLE_DECK, wire.FIRST_DRAW)
+NOT_JUDGED = (wire.START, wire.COURSE, wire.SHOW_RESULT)
 
 
 class MoneyJudge:
@@ -38,9 +38,9 @@ class MoneyJudge:
             self.index, kind = index, step.kind
             if step.aid & wire.REVIVED:
                 return
-            if kind in _OPENING:
+            if kind in OPENING:
                 self._opening(before, step)
-            elif kind not in _NOT_JUDGED:
+            elif kind not in NOT_JUDGED:
                 if kind == wire.DRAW:
                     paid = banked = 0
                 if step.user_money != before.user_money or step.bank != before.bank:

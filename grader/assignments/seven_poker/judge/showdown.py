@@ -16,6 +16,7 @@ from reference.seven_poker.rules import SEATS, USER, Rules
 CATEGORY, NUMBER, SECOND_PAIR = "showdown.category", "showdown.number", "showdown.second_pair"
 SUIT, STRAIGHT, LIVING = "showdown.suit", "showdown.straight", "showdown.living"
 USER_CONTENDS, AIS_CONTEND = "user contends", "AIs contend"
+ALONE, USER_WINS, AI_WINS = "alone", "user wins", "AI wins"
 ANNOUNCEMENTS_TRIED = 60
 
 Witness = Literal["either", "payment", "announcement"]
@@ -136,7 +137,7 @@ def _judge_payment(showdown: Showdown, after: Step, log: CheckLog) -> None:
     before, chosen = showdown.before, showdown.chosen
     gains = _gains(before, after)
     expected = [before.bank * (seat == (showdown.winner if chosen is None else chosen)) for seat in SEATS]
-    situation = "alone" if len(before.living) == 1 else "user wins" if chosen == USER else "AI wins"
+    situation = ALONE if len(before.living) == 1 else USER_WINS if chosen == USER else AI_WINS
     if gains == expected:
         log.passed("money.payout", showdown.game, after.aid, chosen, situation)
         return

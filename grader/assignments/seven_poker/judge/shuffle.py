@@ -46,7 +46,7 @@ def judge_shuffles(
 
 
 def _shuffles(games: Sequence[TracedGame]) -> list[tuple[TracedGame, Step]]:
-    begun = [(game, game.steps[SHUFFLE_STEP]) for game in games if len(game.steps) > SHUFFLE_STEP]
+    begun = [(game, game.step(SHUFFLE_STEP)) for game in games if game.length > SHUFFLE_STEP]
     return [(game, step) for game, step in begun if not step.ending]
 
 

@@ -30,8 +30,15 @@ class Problem:
     unreadable: bool = False  # something was printed that may be right, so a person should look
 
 
+@lru_cache(4)
+def _vocabulary(rules: Rules) -> tuple[Lexicon, Callable[..., Layout]]:
+    """Also the layout of the text between a printout's cards. Both are remembered between submissions."""
+    lexicon = Lexicon(rules.spellings)
+    return lexicon, lru_cache(CACHED)(lambda *gaps: lay_out([lexicon.tokens(gap) for gap in gaps]))
+
+
 class OutputReader:
-    """Use one for a whole submission: it remembers the layouts that it has seen.
+    """Use one for a whole submission: it remembers the notation that it has seen.
 
     With `trusted`, the student's evaluator is known to be right, so a wrong combination beside any
     hand is a fault of the output.
@@ -40,8 +47,7 @@ class OutputReader:
     def __init__(self, rules: Rules) -> None:
         self._exact = rules.exact_output
         self._rate: Rate = lambda cards: evaluate(cards, rules.ace_low_straight).name
-        self._lexicon = lexicon = Lexicon(rules.spellings)
-        self._layout = lru_cache(CACHED)(lambda *gaps: lay_out([lexicon.tokens(gap) for gap in gaps]))
+        self.lexicon, self.layout = _vocabulary(rules)
         self._cards_in = lru_cache(CACHED)(lambda text: self._likeliest(text)[1])
         self._usual = 0  # the notation to try first, which changes no verdict
 
@@ -51,7 +57,7 @@ class OutputReader:
         if problem := _unfit(printed, "table", "show_table"):
             return problem
         text = plain_text(printed)
-        layout, cards = self._read(self._lexicon.notations[self._usual].split(text))
+        layout, cards = self._read(self.lexicon.notations[self._usual].split(text))
         if layout.is_plain_table and sorted(cards) == sorted(face_up) and not self._exact:
             return None  # as most of a submission's 10,000 tables are
         problems = self._check(
@@ -112,7 +118,7 @@ class OutputReader:
 
     def _check(self, text: str, judge: Callable[[Layout, list[Card]], Iterable[Problem]]) -> list[Problem]:
         """Nothing, if the text is right read either suit first or rank first."""
-        notations = self._lexicon.notations
+        notations = self.lexicon.notations
         for notation in (self._usual, 1 - self._usual):
             layout, cards = self._read(notations[notation].split(text))
             # Read the wrong way, "♣ 5 ♥ 6 ♠ 7" loses a card, which might be the very one that is false.
@@ -122,14 +128,24 @@ class OutputReader:
                 return []
         return list(judge(*self._likeliest(text)))
 
+    def notation_of(self, text: str) -> int:
+        splits = self._splits(text)
+        return splits.index(max(splits, key=_likelihood))
+
     def _likeliest(self, text: str) -> tuple[Layout, list[Card]]:
-        """The reading with the most cards, and then with the most tightly written."""
-        splits = [notation.split(text) for notation in self._lexicon.notations]
-        return self._read(max(splits, key=lambda parts: (len(parts), -len("".join(parts[1::2])))))
+        return self._read(max(self._splits(text), key=_likelihood))
+
+    def _splits(self, text: str) -> list[list[str]]:
+        return [notation.split(text) for notation in self.lexicon.notations]
 
     def _read(self, parts: list[str]) -> tuple[Layout, list[Card]]:
-        layout = self._layout(*parts[::2])
-        return layout, [*map(self._lexicon.card, parts[1::2]), *layout.other_cards]
+        layout = self.layout(*parts[::2])
+        return layout, [*map(self.lexicon.card, parts[1::2]), *layout.other_cards]
+
+
+def _likelihood(parts: list[str]) -> tuple[int, int]:
+    """The likeliest reading has the most cards, and then the most tightly written."""
+    return len(parts), -len("".join(parts[1::2]))
 
 
 def _unfit(printed: bytes, part: Part, function: str) -> Problem | None:

@@ -114,9 +114,10 @@ def decode(printed: bytes) -> str:
     try:
         return printed.decode()
     except UnicodeDecodeError:
-        lines = printed.split(b"\n")
         # The course's own lines may be UTF-8 among the student's CP949.
-        return "\n".join(map(decode, lines)) if len(lines) > 1 else printed.decode("cp949", "replace")
+        codecs = (("utf-8", "ignore"), ("utf-8", "replace"), ("cp949", "replace"))
+        lines = zip(*(printed.decode(*codec).split("\n") for codec in codecs), strict=True)
+        return "\n".join([utf8 if utf8 == replaced else cp949 for utf8, replaced, cp949 in lines])
 
 
 def plain_text(printed: bytes) -> str:
