@@ -36,7 +36,9 @@ class Printouts:
     def __init__(self, steps: StepTable, rows: Array, reader: OutputReader) -> None:
         self._reader = reader
         text, (starts, ends) = steps.text, steps.text_spans
-        printed = [text[start:end] for start, end in zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)]
+        printed = [
+            text[start:end] for start, end in zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)
+        ]
         self.fit = ends[rows] - starts[rows] <= MOST_BYTES
         if 0 in text or 0xFF in text:
             self.fit &= np.array([0 not in each and 0xFF not in each for each in printed], bool)
@@ -52,7 +54,9 @@ class Printouts:
         self._layout = np.fromiter(map(numbers.__getitem__, outlines), np.int64, len(outlines))
         self.count = self.spread([outline.count(_CARD) for outline in numbers])  # of cards
         self.fit &= self.spread([not layout.other_cards for layout in self.layouts], bool)
-        codes = {word: num * 8 + shape for word in set(parts[1::2]) for num, shape in [reader.lexicon.card(word)]}
+        codes = {
+            word: num * 8 + shape for word in set(parts[1::2]) for num, shape in [reader.lexicon.card(word)]
+        }
         self._read_rows(BITS[np.frombuffer(bytes(map(codes.__getitem__, parts[1::2])), np.uint8)])
 
     def spread(self, by_layout: Sequence[object], kind: type = np.int64) -> Array:
@@ -151,7 +155,9 @@ def prove_results(
     right &= (said_name == name) | np.isin(name, list(misjudged))
     right &= ((claims[4:] >> names & 1 > 0) | (hands == 0)).all(axis=0)
     if (naming := (results.named != _NO_NAME) & ~results.describes).any():
-        right &= ~results.any(naming & (results.named != field(cards.evaluate(results.cards, steps.rules), NAME)))
+        right &= ~results.any(
+            naming & (results.named != field(cards.evaluate(results.cards, steps.rules), NAME))
+        )
 
     doubted = np.setdiff1d(steps.last, rows[right], assume_unique=True)
     user_lives, channels = living >> USER & 1, (False, True)
@@ -163,7 +169,7 @@ def prove_results(
 
 
 def _claims(layout: Layout) -> tuple[int, ...]:
-    """Whether the seats are in order, the dead, the winner, its combination, and each seat's; sets as bits."""
+    """Whether the seats are in order, the dead, the winner, its combination, and each seat's combinations."""
     seats = list(dict.fromkeys(row.seat for row in layout.rows if row.seat is not None))
     said = layout.said_to_have
     return (

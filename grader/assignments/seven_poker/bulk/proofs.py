@@ -17,7 +17,9 @@ from reference.seven_poker.rules import Rules
 class UnprovedGames(GamesLeft):
     """The passes of the other games go to `log`, so each section may be asked for only once."""
 
-    def __init__(self, games: Sequence[TracedGame], rules: Rules, reader: OutputReader, log: CheckLog) -> None:
+    def __init__(
+        self, games: Sequence[TracedGame], rules: Rules, reader: OutputReader, log: CheckLog
+    ) -> None:
         super().__init__(games)
         self._steps, self._reader = StepTable(games, rules, log), reader
         self._ratings, self._showdowns = state.Ratings(self._steps), state.Showdowns(self._steps)

@@ -43,7 +43,10 @@ def _first_draws(steps: StepTable, watched: Array) -> tuple[list[Array], list[Pa
     right = kept & (size_of(held) == FIRST_CARDS) & (held == top[0] | top[1] | top[2])
     right &= (size_of(shown) == steps.rules.face_up_cards) & (shown & ~held == 0)
     sets = steps.set[rows]
-    return [rows[~right]], [Passed("deal.first_cards", rows, held, sets), Passed("deal.face_up", rows, shown, sets)]
+    return [rows[~right]], [
+        Passed("deal.first_cards", rows, held, sets),
+        Passed("deal.face_up", rows, shown, sets),
+    ]
 
 
 def _taken(steps: StepTable, rows: Array, count: Array | int) -> tuple[Array, Array]:
@@ -222,7 +225,11 @@ class Showdowns:
         rows, winner, best = self._steps.last, self.winner, self.best
         contested = size_of(self.living) > 1
         payee = np.where(contested, 1 + (winner == USER), 0)
-        passes = [Passed("money.payout", rows, winner, payee, (showdown.ALONE, showdown.AI_WINS, showdown.USER_WINS))]
+        passes = [
+            Passed(
+                "money.payout", rows, winner, payee, (showdown.ALONE, showdown.AI_WINS, showdown.USER_WINS)
+            )
+        ]
 
         contenders = (showdown.AIS_CONTEND, showdown.USER_CONTENDS)
         user_contends = (winner == USER) | (self._runner_up == USER)

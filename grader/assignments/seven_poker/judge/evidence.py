@@ -99,7 +99,7 @@ def right_answers(attribution: Attribution, failed: Collection[str]) -> Iterator
     yield Passes(HEADER, 1)
 
     # These count for nothing: they are what misconceptions are tried on.
-    yield Passes(TABLE, 0, function=RATING, checks=partial(_right_ratings, judged, judged.ratings))
+    yield Passes(TABLE, 0, function=RATING, checks=lambda: _right_ratings(judged, judged.ratings))
     yield Passes(CATEGORY, 0, function=WINNER, checks=partial(_right_winners, judged))
     for kind, function in FUNCTIONS.items():
         yield Passes(HOME_ITEMS[kind], 0, function=function, checks=partial(_returned_calls, judged, kind))

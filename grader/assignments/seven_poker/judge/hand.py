@@ -72,7 +72,9 @@ def ratings_in(games: Iterable[TracedGame], rules: Rules, mine_is_early: bool) -
 
 def sets_mine_early(games: Iterable[TracedGame]) -> bool:
     """Whether `mine` is mostly right already, in the games where `show_result` does not return."""
-    cut_short = (game for game in games if game.events and game.last.ending and game.last.kind == wire.SHOW_RESULT)
+    cut_short = (
+        game for game in games if game.events and game.last.ending and game.last.kind == wire.SHOW_RESULT
+    )
     states = [(game, game.steps[-2]) for game in cut_short if game.steps[-2].name != wire.DEAD]
     right = sum(game.condition_of(step.hand)[:2] == stored(step.mine)[:2] for game, step in states)
     return right > len(states) / 2
