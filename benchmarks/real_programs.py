@@ -1,7 +1,8 @@
 """Grades real students' programs, and sets the verdicts and the CPU time beside the course's own.
 
 Run from the checkout: python -m benchmarks.real_programs FOLDER... [--count 400] [--half report]
-FOLDER is a clone of pmorvalho/C-Pack-IPAs. Its programs run only in a sandbox.
+FOLDER is a clone of pmorvalho/C-Pack-IPAs, or the unpacked data.zip of githubhuyang/refactory.
+Their programs run only in a sandbox.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from grader.engine.course import check_course, lost_items
 from grader.engine.grading import Grader
 from grader.engine.scoring import score
 from grader.intake.upload import upload_at
+from grader.languages.python.language import INTERPRETER
 from grader.model.result import Result
 from grader.rubric.loading import load_rubric
 from grader.sandbox.base import Command, Outcome, SandboxWrapper
@@ -99,7 +101,51 @@ def c_pack(root: Path) -> Iterator[Exercise]:
         )
 
 
-DATA_SETS = (c_pack,)
+# Beyond the course's tests. Question 3 asks for a new list, so the one given must stay as it is.
+REFACTORY_CHECKS: dict[int, dict[str, object]] = {
+    1: {"more.generated": {"calls": [{"generate": 60, "generator": "rising_sequence"}]}},
+    3: {
+        "more.generated": {"calls": [{"generate": 60, "call": "remove_extras([{0..9 x 0..4}])"}]},
+        "more.unchanged": {"calls": ["given = [1, 2, 1]; result = remove_extras(given); given"]},
+    },
+}
+
+
+def refactory_question(root: Path, number: int) -> Exercise:
+    """Refactory, by Hu, Ahmed, Mechtaev, Leong and Roychoudhury. `root` holds the question_N folders."""
+    folder = root / f"question_{number}"
+    code, setup = folder / "code", folder / "code" / "global.py"
+    given, expected = (sorted(folder.glob(f"ans/{side}_*.txt")) for side in ("input", "output"))
+    calls = [
+        " -> ".join(file.read_text().strip() for file in pair) for pair in zip(given, expected, strict=True)
+    ]
+    rules = {"files": ["answer.py"], "model": str(code / "reference" / "reference.py")}
+    rules |= {"setup": str(setup)} if setup.exists() else {}
+    generators = {"generators": str(Path(__file__).with_name("refactory_calls.py"))}
+    return Exercise(
+        folder.name,
+        {"assignment": "functions", "rules": {**rules, "checks": {"own.tests": {"calls": calls}}}},
+        {"assignment": "functions", "rules": {**rules, **generators, "checks": REFACTORY_CHECKS[number]}},
+        f"""verdict={RIGHT}; ulimit -t 1; code=$(cat '{setup}'; echo; cat "$1")
+        for test in '{folder}'/ans/input_*.txt; do
+            call="open(3, 'w').write(repr($(< "$test")))"
+            timeout 10 '{INTERPRETER}' -S -c "$code"$'\\n'"$call" 3> output > /dev/null
+            diff -qZ output "${{test/input_/output_}}" > /dev/null || verdict={WRONG}
+        done; echo $verdict""",
+        {
+            file: verdict
+            for name, verdict in (("correct", RIGHT), ("wrong", WRONG))
+            for file in sorted((code / name).glob("*.py"))
+        },
+    )
+
+
+def refactory(root: Path) -> Iterator[Exercise]:
+    if (root / "question_1").is_dir():
+        yield from (refactory_question(root, number) for number in REFACTORY_CHECKS)
+
+
+DATA_SETS = (c_pack, refactory)
 
 
 def sampled(exercises: Sequence[Exercise], count: int, half: str, seed: int) -> list[Exercise]:

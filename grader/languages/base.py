@@ -2,7 +2,7 @@
 
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -38,6 +38,8 @@ class Driver:
     starter: Mapping[str, str] = field(default_factory=dict)
     # What it needs of the machine: Python packages as pip names them, or C and C++ libraries as -l does.
     libraries: tuple[str, ...] = ()
+    # Set for an evaluator: the names that its calls use. C and C++ bind them as they build.
+    called: tuple[str, ...] = ()
 
     @property
     def files(self) -> dict[str, str]:
@@ -119,7 +121,7 @@ class Health:
 
 
 class Language(ABC):
-    """Its package may also hold `call_driver/`, and an `install.sh` for the Gradescope image."""
+    """Its package may also hold `call_driver/`, `evaluator/`, and the Gradescope image's `install.sh`."""
 
     name: ClassVar[str]  # that of its package
     suffixes: ClassVar[tuple[str, ...]]  # of the files that it builds, the usual one first
@@ -140,6 +142,10 @@ class Language(ABC):
     call_entry: ClassVar[str | None] = None
     call_milliseconds: ClassVar[int] = 500
 
+    # For `assignment: functions`: what to start in `evaluator/`, and whether a build binds the names called.
+    evaluator_entry: ClassVar[str | None] = None
+    binds_calls: ClassVar[bool] = False
+
     # Where there are memory faults: what makes the debugging build report them all, leaks too.
     memory_environment: ClassVar[Mapping[str, str]] = {}
 
@@ -153,6 +159,17 @@ class Language(ABC):
     def call_driver(cls) -> Mapping[str, str]:
         """The files that run cases of function calls, for an assignment's binding."""
         return shipped(f"{cls.name}/call_driver")
+
+    @classmethod
+    def evaluator(cls, called: Collection[str], setup: Mapping[str, str]) -> Driver:
+        """What runs calls that it is sent as text, beside the course's `setup` files."""
+        files = shipped(f"{cls.name}/evaluator")
+        return Driver(setup, files, cls.evaluator_entry, called=tuple(sorted(called)))
+
+    @classmethod
+    def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
+        """The model's files, with only what is called, and that left for students to write."""
+        return {}
 
     @classmethod
     def install_script(cls) -> str:
@@ -188,6 +205,8 @@ class Language(ABC):
     ) -> tuple[Mapping[str, str], Build]:
         """Build with the starter's version of any function that is missing. Returns the sources used."""
         first = build = self.build(sources, driver, _new_folder(folder))
+        if driver.called and build.program:  # an evaluator says itself what is missing
+            return sources, build
         done = Completion(sources)
         # A compiler's errors hide the linker's, so one round may not show all that is missing.
         for _ in range(COMPLETION_ROUNDS if driver.files else 0):

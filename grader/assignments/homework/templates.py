@@ -32,6 +32,8 @@ class TemplateDraw:
     is moved into its field's range and those that are missing are 0. So a case is shrunk by its choices.
     """
 
+    separator = " "  # between the entries of a list
+
     def __init__(self, source: random.Random | Iterable[int]) -> None:
         self.source = source if isinstance(source, random.Random) else iter(source)
         self.choices: list[int] = []
@@ -75,7 +77,7 @@ class TemplateDraw:
             self._chosen_at[found[1]] = at if list(map(str, self.choices[at:])) == [value] else -1
             return value
         if found := re.fullmatch(rf"({_AMOUNT}) +x +(.+)", field):
-            return " ".join(self._field(found[2]) for _ in self._entries(found[1]))
+            return self.separator.join(self._field(found[2]) for _ in self._entries(found[1]))
         if found := re.fullmatch(rf"({_AMOUNT}) +letters", field):
             return "".join(self._letter() for _ in self._entries(found[1]))
         if "|" in field:

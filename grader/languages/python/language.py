@@ -7,7 +7,7 @@ import platform
 import re
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +20,7 @@ from grader.cache import built_once
 from grader.languages.base import Build, BuildSettings, Completion, Crash, Driver, Language, Program, shipped
 from grader.languages.python.grammar import GRAMMAR
 from grader.languages.python.packages import ONE_THREAD, Packages, installed
+from grader.languages.python.stubs import stubs
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
@@ -107,6 +108,11 @@ class Python(Language):
     empty_program = "# Your code here.\n"
     hello_program = 'print("hello")\n'
     call_entry = "deckgrader_binding.py"
+    evaluator_entry = "deckgrader_evaluator.py"
+
+    @classmethod
+    def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
+        return {name: stubs(text, called) for name, text in model.items()}
 
     def toolchain(self) -> str:
         packages = self._packages()
