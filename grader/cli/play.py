@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
@@ -7,7 +7,7 @@ from grader.cli.options import DEFAULT_RUBRIC, Compiler, LocaleName, RubricName
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.judging.assignment import Deck
+    from grader.judging.assignment import Deck, Stop
     from grader.model.messages import Locale
     from grader.rubric.rubric import Rubric
 
@@ -29,6 +29,12 @@ def play(
     rubric_name: RubricName = DEFAULT_RUBRIC,
     compiler: Compiler = None,
     locale: LocaleName = None,
+    debug: Annotated[
+        bool,
+        Option(
+            "--debug", help="With --against: start gdb, lldb or pdb at the failing call, with no sandbox."
+        ),
+    ] = False,
 ) -> None:
     """Show how the reference plays a deck, alone or beside a submission."""
     from grader.model.messages import msg
@@ -42,6 +48,13 @@ def play(
         raise UsageError(msg("give a DECK or --case, not both"))
     if real and not against:
         raise UsageError(msg("--real needs --against and a submission"))
+    if debug and (real or not against):
+        raise UsageError(msg("--debug needs --against and a submission, and does not go with --real"))
+    if debug and against and against.is_file():
+        # An archive is how other people's work arrives.
+        raise UsageError(
+            msg("--debug runs the code with no sandbox. If you trust it, unpack it and name the folder")
+        )
     if case is not None:
         deck = parse_deck(case, "--case", rubric)
     elif name is not None:
@@ -52,7 +65,9 @@ def play(
         _list_decks(rubric)
         return
     if against:
-        _play_against(against, real, deck, rubric, compiler, language)
+        _play_against(
+            against, "real" if real else "debug" if debug else "replay", deck, rubric, compiler, language
+        )
     else:
         print(rubric.load_assignment(deck.rules).transcript(deck).removesuffix("\n"))
 
@@ -69,8 +84,14 @@ def _list_decks(rubric: "Rubric") -> None:
 
 
 def _play_against(
-    path: Path, real: bool, deck: "Deck", rubric: "Rubric", compiler: Path | None, locale: "Locale"
+    path: Path,
+    how: Literal["replay", "real", "debug"],
+    deck: "Deck",
+    rubric: "Rubric",
+    compiler: Path | None,
+    locale: "Locale",
 ) -> None:
+    from grader.engine import replay
     from grader.engine.machine import own_grader
     from grader.engine.self_check import open_own
     from grader.model.findings import Listing
@@ -88,4 +109,26 @@ def _play_against(
         if job is None:
             show_exhibit(Listing(msg("The submission does not build."), build.log.output), locale)
             raise Exit(1)
-        show_exhibit((assignment.play_real if real else assignment.replay)(deck, job), locale)
+        if how == "real":
+            show_exhibit(assignment.play_real(deck, job), locale)
+        elif how == "debug":
+            replay.debug(assignment, deck, job, lambda stop: _announce(stop, locale))
+        else:
+            diff, errors = replay.with_errors(assignment, deck, job)
+            show_exhibit(diff, locale)
+            if errors.strip():
+                show_exhibit(Listing(msg("Standard error"), errors), locale)
+
+
+def _announce(stop: "Stop | None", locale: "Locale") -> None:
+    from grader.model.messages import msg
+
+    where = msg("The debugger stops where your code begins. The case's input is typed for you.")
+    if stop:
+        where = msg(
+            "The debugger stops at the call that fails: call {number} of `{function}`.",
+            number=stop.earlier + 1,
+            function=stop.function,
+        )
+    keys = msg("`n` runs a line, `s` steps in, `p NAME` prints a value, `c` goes on, and `q` quits.")
+    print(where.say(locale), keys.say(locale), sep="\n", flush=True)

@@ -158,7 +158,7 @@ class Grader:
         sources: Mapping[str, str],
         progress: Progress,
     ) -> Iterator[tuple[Build, Job[Any] | None]]:
-        driver = _driver(assignment, language)
+        driver = driver_of(assignment, language)
         with ExitStack() as folders:
             sources, build = language.build_completed(
                 sources, driver, folders.enter_context(scratch_folder())
@@ -187,7 +187,7 @@ class Grader:
     def _not_built(self, evidence: Evidence, language: Language, build: Build) -> Evidence:
         cause = msg("The submission does not build.")
         has_errors = any(each.severity == "error" and each.place for each in build.log.diagnostics)
-        driver = _driver(self.assignment, language)
+        driver = driver_of(self.assignment, language)
         if has_errors and (found := language.setting_that_builds(evidence.sources, driver)):
             evidence, cause = replace(evidence, offers=(found[0],)), found[1]
         return replace(
@@ -204,7 +204,7 @@ class Grader:
         language = best.job.language.running_in(self.sandbox.inner)
         # A warning is not worth a grade.
         with scratch_folder() as folder, suppress(GraderError):
-            checker = language.memory_checker(best.job.sources, _driver(best.assignment, language), folder)
+            checker = language.memory_checker(best.job.sources, driver_of(best.assignment, language), folder)
             if checker and (faults := find_faults(checker, best.recorder, language.sandbox, when)):
                 job = dataclasses.replace(
                     best.job, language=language, program=checker.neutral, progress=no_progress
@@ -233,7 +233,7 @@ class _Trial:
     examination: Examination
 
 
-def _driver(assignment: Assignment[Any, Any], language: Language) -> Driver:
+def driver_of(assignment: Assignment[Any, Any], language: Language) -> Driver:
     return dataclasses.replace(assignment.driver(language.name), starter=assignment.starter(language.name))
 
 

@@ -47,7 +47,7 @@ class Recorder(SandboxWrapper):
     @contextmanager
     def spawn(self, command: Command, *, echo: bool = True) -> Iterator[Terminal]:
         with self.inner.spawn(command, echo=echo) as terminal:
-            recording = _RecordingTerminal(terminal)
+            recording = RecordingTerminal(terminal)
             self._keep(Run(command, steps=recording.steps))
             yield recording
 
@@ -57,7 +57,7 @@ class Recorder(SandboxWrapper):
 
 
 @dataclass(frozen=True)
-class _RecordingTerminal:
+class RecordingTerminal:
     inner: Terminal
     steps: list[str | bytes | None] = field(default_factory=list)
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar, cast
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
 
 import msgspec
 
@@ -99,6 +99,13 @@ class Handout:
         return shlex.quote(self.rubric)
 
 
+class Stop(NamedTuple):
+    """The call at which a debugger is to stop."""
+
+    function: str  # as the driver names it to the run time
+    earlier: int = 0  # the driver's calls of that function before this one, in the same run
+
+
 @dataclass(frozen=True)
 class Job(Generic[DeckT]):
     """One built submission, and the means to run it."""
@@ -113,6 +120,8 @@ class Job(Generic[DeckT]):
     thorough: bool = False
     progress: Callable[[int, int], None] = lambda done, total: None
     settings: Mapping[str, str] = field(default_factory=dict)  # what a TA set for this one submission
+    # A replay ends by offering a way to run its first failing case again, or else its deck.
+    after_replay: Callable[[Callable[[], object], Stop | None], None] | None = None
 
     def run(self, stdin: bytes, *arguments: str, program: Program | None = None) -> Outcome:
         return self.language.sandbox.run((program or self.program).command(self.limits, *arguments), stdin)

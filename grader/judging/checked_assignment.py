@@ -145,6 +145,11 @@ def _replayed(examiner: Examiner[Any, Any], deck: Any, tally: Tally | None) -> D
     if tally:
         moved = wrong_in(charged_to(tally.spreading, wrong, tally.items))
         wrong = [check for check in moved if not tally.excuses(check)]
+    if offer := examiner.job.after_replay:
+        if wrong:
+            offer(lambda: examiner.rerun(wrong[0], examiner.job.program), examiner.stop(wrong[0]))
+        else:
+            offer(lambda: examiner.replay(deck), None)
     failed = {check.item for check in wrong}
     lines = [
         msg("Fails `{item}`: {title}", item=item, title=rule.title)

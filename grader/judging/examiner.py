@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from grader.judging.assignment import Assignment, Deck, Job, Rule, RulesT
+from grader.judging.assignment import Assignment, Deck, Job, Rule, RulesT, Stop
 from grader.judging.checks import Check, Evidence, wrong_in
 from grader.judging.crashes import CrashLocator
 from grader.judging.misconceptions import Mistake
@@ -95,6 +95,10 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
         again = copy(self)
         again.job = replace(self.job, program=program)
         return next(filter(None, (each.crash_report for each in wrong_in(again.judge([check.case])))), "")
+
+    def stop(self, check: Check) -> Stop | None:
+        """The failing call of `rerun`. Without one, a debugger stops where the student's code begins."""
+        return None
 
     def exhibits(self) -> Iterable[Exhibit]:
         """Shown whatever the score."""

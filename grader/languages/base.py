@@ -2,12 +2,12 @@
 
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 import msgspec
 
@@ -99,6 +99,15 @@ class MemoryChecker(ABC):
     @abstractmethod
     def faults(self) -> list[MemoryFault]:
         """What the runs of `logging` have noted, in the order met."""
+
+
+class DebuggerCommand(NamedTuple):
+    argv: tuple[str, ...]
+    env: Mapping[str, str]
+
+
+# From the program's arguments, a file that holds its input, and whether a driver will name a failing call.
+Debugger = Callable[[Sequence[str], Path, bool], DebuggerCommand]
 
 
 @dataclass(frozen=True)
@@ -224,6 +233,10 @@ class Language(ABC):
 
     def build_for_debugging(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Program | None:
         """A build whose crashes explain themselves on standard error, if the usual one's do not."""
+        return None
+
+    def debugger(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Debugger | None:
+        """For sources that build. It may raise `MissingToolchain`."""
         return None
 
     def memory_checker(

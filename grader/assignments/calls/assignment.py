@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.assignments.calls.caller import Caller, fault_summary
 from grader.assignments.calls.trace import Call, Case
-from grader.judging.assignment import Assignment, CourseProgram, DeckT, Job, RulesT
+from grader.judging.assignment import Assignment, CourseProgram, DeckT, Job, RulesT, Stop
 from grader.judging.checked_assignment import CheckedAssignment
 from grader.judging.checks import Check
 from grader.judging.examiner import CaseT, Examiner
@@ -108,3 +108,13 @@ class CallExaminer(Examiner[RulesT, CaseT]):
 
     def rerun(self, check: Check, program: Program) -> str:
         return self.caller.debug_report(check.detail.commands, program)
+
+    def stop(self, check: Check) -> Stop | None:
+        if not isinstance(check.detail, Called):
+            return None
+        wrong = check.detail.call
+        calls = [
+            call for call in self.caller.run([check.detail.commands])[0] if call.function == wrong.function
+        ]
+        alike = (n for n, call in enumerate(calls) if (call.value, call.fault) == (wrong.value, wrong.fault))
+        return Stop(wrong.function, next(alike, max(len(calls) - 1, 0)))

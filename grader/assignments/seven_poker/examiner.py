@@ -21,7 +21,7 @@ from grader.assignments.seven_poker.own_kit.files import SevenPokerRules
 from grader.assignments.seven_poker.runner import DriverRunner
 from grader.assignments.seven_poker.thorough import ThoroughRun
 from grader.assignments.seven_poker.trace import Trace, events_in
-from grader.judging.assignment import Assignment, Job
+from grader.judging.assignment import Assignment, Job, Stop
 from grader.judging.checks import Blocked, Check, Evidence, Passes
 from grader.judging.examiner import Examiner, Replay
 from grader.judging.misconceptions import Mistake
@@ -122,6 +122,16 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
         game = failure.game
         other_faults = {step.kind for step in game.steps if step.ending} - {failure.step.kind}
         return self.runner.run([game.series()], program, other_faults).errors
+
+    def stop(self, check: Check) -> Stop | None:
+        if not (failure := _failure_of(check)):
+            return None
+        steps, game = failure.game.steps[: failure.index + 1], failure.game.earlier
+        while game:
+            steps, game = [*game.steps, *steps], game.earlier
+        # A fault that shows in the course's own step was made by the last call before it.
+        calls = [FUNCTIONS[s.kind] for s in steps if s.kind in FUNCTIONS and s.ending != wire.SKIPPED]
+        return Stop(calls[-1], calls[:-1].count(calls[-1])) if calls else None
 
     def needed_help(self, wrong: Sequence[Check]) -> bool:
         return not self.attribution or (bool(wrong) and self.attribution.needed_help())

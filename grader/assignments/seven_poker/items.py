@@ -7,15 +7,7 @@ from grader.judging.assignment import Rule
 from grader.model.messages import msg
 from reference.seven_poker.rules import Rules
 
-FUNCTIONS = {
-    wire.SHUFFLE_DECK: "shuffle_deck",
-    wire.FIRST_DRAW: "first_draw",
-    wire.VERIFY_CARDS: "verify_cards",
-    wire.SHOW_TABLE: "show_table",
-    wire.DRAW: "draw",
-    wire.GO_OR_DIE: "go_or_die",
-    wire.SHOW_RESULT: "show_result",
-}
+FUNCTIONS = wire.FUNCTIONS
 _ONE_ANSWER_IS_ENOUGH = ("shuffle.distinct", "money.stakes", "money.dying")
 # What a section's games can't be reached without, besides its own items.
 _NEEDS = {

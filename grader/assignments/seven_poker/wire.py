@@ -9,6 +9,15 @@ from struct import Struct
 
 # Steps. COURSE and START record the state that the course's own code left.
 COURSE, SHUFFLE_DECK, FIRST_DRAW, VERIFY_CARDS, SHOW_TABLE, DRAW, GO_OR_DIE, SHOW_RESULT, START = range(9)
+FUNCTIONS = {
+    SHUFFLE_DECK: "shuffle_deck",
+    FIRST_DRAW: "first_draw",
+    VERIFY_CARDS: "verify_cards",
+    SHOW_TABLE: "show_table",
+    DRAW: "draw",
+    GO_OR_DIE: "go_or_die",
+    SHOW_RESULT: "show_result",
+}
 # How a call ended. A function is SKIPPED once it has proved hopeless.
 RETURNED, SKIPPED, CRASHED, THREW, EXITED, HUNG, OUT_OF_MEMORY = range(7)
 # Help that the driver gave earlier in this game.

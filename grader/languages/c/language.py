@@ -13,6 +13,7 @@ from grader.languages.base import (
     Build,
     Completion,
     Crash,
+    Debugger,
     Driver,
     Language,
     MemoryFault,
@@ -23,7 +24,7 @@ from grader.languages.base import (
 from grader.languages.c import batched_runs
 from grader.languages.c.grammar import GRAMMAR
 from grader.languages.c.hints import hints
-from grader.languages.cpp import crashes, missing_functions
+from grader.languages.cpp import crashes, debuggers, missing_functions
 from grader.languages.cpp.building import PROGRAM
 from grader.languages.cpp.compiler import Compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
@@ -132,6 +133,12 @@ class C(Language):
             self._program(folder), env=crashes.ENVIRONMENT, reserves_address_space=True
         )
 
+    def debugger(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Debugger | None:
+        if not self._build(sources, driver, folder, debuggers.FLAGS).succeeded:
+            return None
+        units = [name for name in sources if name.endswith(self.suffixes) and name not in driver.files]
+        return debuggers.debugger(self._program(folder), units)
+
     def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
         if build.program:
             return Completion(sources)
@@ -156,7 +163,9 @@ class C(Language):
         libraries = [*self.course_flags.linking, *(f"-l{name}" for name in driver.libraries), "-lm"]
         if any(name.endswith(UNIT_SUFFIXES) for name in driver.files):
             libraries.append("-lstdc++")
-        cached = [shared, crashes.leak_check(self.sandbox, compiler)] if checks else [shared]
+        cached = (
+            [shared, crashes.leak_check(self.sandbox, compiler)] if crashes.SANITIZERS in checks else [shared]
+        )
         ready = (path for place in cached for path in sorted(place.glob("*.o")))
         linked: list[str | Path] = [*ready, *compiler.link_flags, *libraries]
         if not driver.files:

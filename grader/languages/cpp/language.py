@@ -19,6 +19,7 @@ from grader.languages.base import (
     Build,
     Completion,
     Crash,
+    Debugger,
     Driver,
     Health,
     Language,
@@ -27,7 +28,7 @@ from grader.languages.base import (
     MissingToolchain,
     Program,
 )
-from grader.languages.cpp import crashes, gxx48_stand_in, memory, missing_functions, windows
+from grader.languages.cpp import crashes, debuggers, gxx48_stand_in, memory, missing_functions, windows
 from grader.languages.cpp.building import PROGRAM, Attempt, Builder
 from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
@@ -228,6 +229,14 @@ class Cpp(Language):
                 program = self._program(compiler, variant, driver, folder)
                 return replace(program, env=crashes.ENVIRONMENT, reserves_address_space=True)
         return None
+
+    def debugger(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Debugger | None:
+        usual = self._builder(self.chosen)
+        builder = replace(usual, student_flags=(*usual.student_flags, *debuggers.FLAGS), precompile=False)
+        variant, attempt = self._settle(builder, sources, driver, folder)
+        units = [name for name in sources if name.endswith(UNIT_SUFFIXES) and name not in driver.files]
+        program = self._program(self.chosen, variant, driver, folder)
+        return None if attempt.failed_at else debuggers.debugger(program, units or list(sources))
 
     def memory_checker(
         self, sources: Mapping[str, str], driver: Driver, folder: Path

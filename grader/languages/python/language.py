@@ -17,7 +17,18 @@ from typing import Annotated
 from msgspec import Meta
 
 from grader.cache import built_once
-from grader.languages.base import Build, BuildSettings, Completion, Crash, Driver, Language, Program, shipped
+from grader.languages.base import (
+    Build,
+    BuildSettings,
+    Completion,
+    Crash,
+    Debugger,
+    DebuggerCommand,
+    Driver,
+    Language,
+    Program,
+    shipped,
+)
 from grader.languages.python.grammar import GRAMMAR
 from grader.languages.python.packages import ONE_THREAD, Packages, installed
 from grader.languages.python.stubs import stubs
@@ -165,6 +176,15 @@ class Python(Language):
                 env={**ENVIRONMENT, **ONE_THREAD, "PYTHONPATH": str(linked)},
             )
         return Build(program, build_log(run.stderr, ()), flags)
+
+    def debugger(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Debugger | None:
+        if (program := self.build(sources, driver, folder).program) is None:
+            return None
+        own = os.pathsep.join(str(folder / name) for name in own_files(sources, driver, self.suffixes))
+        return lambda arguments, typed, has_stop: DebuggerCommand(
+            (*program.argv, *arguments),
+            {**program.env, "DECKGRADER_SOURCES": own, "DECKGRADER_INPUT": str(typed)},
+        )
 
     def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
         code = "\n".join(map(code_only, sources.values()))

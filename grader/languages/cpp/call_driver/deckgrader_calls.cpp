@@ -11,6 +11,8 @@
 
 #include <sstream>
 
+#include "deckgrader_runtime.h"
+
 namespace deckgrader {
 namespace {
 
@@ -18,7 +20,7 @@ const int FINISHED = 113;
 const size_t MOST_VALUES = 60;
 
 int trace;
-long patience;  // in milliseconds
+long patience;  // in milliseconds; 0 sets no timer
 
 void say(const std::string &text) {
     std::string line = "\036deckgrader " + text + "\n";
@@ -56,6 +58,10 @@ void play(const std::string &line) {
 // False after a hang: the grader decides what is still worth the time.
 bool supervise(const std::string &line, bool debugging) {
     say(".");
+    if (deckgrader_in_debugger()) {
+        play(line);
+        return true;
+    }
     pid_t child = fork();
     if (child < 0) return false;
     if (child == 0) {
@@ -82,6 +88,7 @@ void calling(const std::string &function, const Numbers &arguments) {
     std::string text = ">" + function;
     for (size_t i = 0; i < arguments.size(); i++) text += " " + json(arguments[i]);
     say(text);
+    deckgrader_before_call(function.c_str());
     itimerval timer = itimerval();
     timer.it_value.tv_sec = patience / 1000;
     timer.it_value.tv_usec = patience % 1000 * 1000;
@@ -103,11 +110,15 @@ Lists counted(const Numbers &numbers) {
 
 int main(int count, char **arguments) {
     bool debugging = count > 2;
-    deckgrader::patience = atol(arguments[1]);
-    deckgrader::trace = dup(1);
-    int nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, 1);
-    if (!debugging) dup2(nowhere, 2);
+    int nowhere = deckgrader::trace = open("/dev/null", O_WRONLY);
+    if (deckgrader_in_debugger()) {
+        setvbuf(stdout, 0, _IONBF, 0);
+    } else {
+        deckgrader::patience = atol(arguments[1]);
+        deckgrader::trace = dup(1);
+        dup2(nowhere, 1);
+    }
+    if (!debugging && !deckgrader_stderr_wanted()) dup2(nowhere, 2);
 
     std::string input;
     char block[65536];

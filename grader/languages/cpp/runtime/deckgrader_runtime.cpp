@@ -94,6 +94,26 @@ int deckgrader_rand_calls() { return (int)rand_calls; }
 int deckgrader_srand_calls() { return srand_calls; }
 __attribute__((weak)) int deckgrader_check_leaks() { return 0; }
 
+int deckgrader_stderr_wanted() { return getenv("DECKGRADER_STDERR") != 0; }
+int deckgrader_in_debugger() { return getenv("DECKGRADER_STOP") != 0; }
+
+#ifdef __cplusplus
+extern "C"
+#endif
+__attribute__((noinline)) void deckgrader_failing_call(void) { __asm__ volatile(""); }
+
+// DECKGRADER_STOP holds the number of calls to let pass, a space, and the function.
+void deckgrader_before_call(const char *function) {
+    static const char *wanted;
+    static long earlier;
+    if (!wanted) {
+        char *stop = getenv("DECKGRADER_STOP");
+        if (stop && *stop) earlier = strtol(stop, &stop, 10);
+        wanted = stop && *stop ? stop + 1 : "";
+    }
+    if (*wanted && !strcmp(wanted, function) && !earlier--) deckgrader_failing_call();
+}
+
 // Naming the symbol, not the function, avoids each C library's own spelling of the declaration.
 #define QUOTED(text) #text
 #define PREFIXED(prefix, symbol) QUOTED(prefix) #symbol

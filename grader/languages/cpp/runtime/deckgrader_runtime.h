@@ -14,6 +14,13 @@ void deckgrader_script_rand(const int *values, int count, unsigned seed);
 int deckgrader_rand_calls(void);
 int deckgrader_srand_calls(void);
 
+// For `grade play`. A driver leaves standard error alone if it is wanted. In a debugger it also leaves standard
+// output alone, writes no trace, sets no timer and does not fork.
+int deckgrader_stderr_wanted(void);
+int deckgrader_in_debugger(void);
+// Just before each call of the student's code, so that a debugger can stop at the one that fails.
+void deckgrader_before_call(const char *function);
+
 // Under `memory: true`, reports leaks on standard error now, as it would on exit. Returns whether there are any.
 int deckgrader_check_leaks(void);
 

@@ -41,7 +41,7 @@ public abstract class DeckgraderCalls {
             public void write(int value) {}
         });
         System.setOut(nowhere);
-        System.setErr(nowhere);
+        if (System.getenv("DECKGRADER_STDERR") == null) System.setErr(nowhere);
         guard(Long.parseLong(arguments[0]) * 1000000);
         for (String line : cases) {
             say(".");

@@ -67,6 +67,10 @@ function serve(bind) {
     Object.defineProperty(process, stream, { value: nowhere });
   }
   for (const method of ["log", "info", "debug", "warn", "error"]) console[method] = () => {};
+  if (process.env.DECKGRADER_STDERR) {
+    process.stderr.write = (text) => fs.writeSync(2, text) > 0;
+    console.warn = console.error = (...values) => void process.stderr.write(require("util").format(...values) + "\n");
+  }
   process.exit = () => {
     throw new Exit("exit");
   };

@@ -6,11 +6,14 @@ import signal
 import sys
 from importlib.machinery import SourceFileLoader
 
+from deckgrader_runtime import IN_DEBUGGER, STDERR_WANTED, before_call
+
 MOST_VALUES = 60
 LOADING_TIMES = 4  # as long as a call
 
-_patience = int(sys.argv[1]) / 1000
-_trace = os.dup(1)
+_patience = 0 if IN_DEBUGGER else int(sys.argv[1]) / 1000
+_nowhere = os.open(os.devnull, os.O_WRONLY)
+_trace = _nowhere if IN_DEBUGGER else os.dup(1)
 _code = {}
 
 
@@ -52,6 +55,7 @@ def watch(function, action, arguments=(), times=1):
     """Call the student's code through `action`, and record what that returns."""
     _say(" ".join([f">{function}", *map(str, arguments)]))
     signal.setitimer(signal.ITIMER_PROF, _patience * times)
+    before_call(function)
     value = action()
     _say("=" + json.dumps(_plain(value)))
     return value
@@ -76,9 +80,10 @@ def counted(numbers):
 def serve(binding):
     """`binding` is made anew for each case, and has a method for each command."""
     cases = sys.stdin.read().splitlines()
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
+    if not IN_DEBUGGER:
+        os.dup2(_nowhere, 1)
+    if not STDERR_WANTED:
+        os.dup2(_nowhere, 2)
     signal.signal(signal.SIGPROF, _hung)
     for case in cases:
         _say(".")
@@ -87,6 +92,8 @@ def serve(binding):
             for command, *numbers in map(str.split, case.split(";")):
                 getattr(bound, command)(*map(int, numbers))
         except BaseException as error:
+            if IN_DEBUGGER:
+                raise
             signal.setitimer(signal.ITIMER_PROF, 0)
             frames, step = [], error.__traceback__
             while step:

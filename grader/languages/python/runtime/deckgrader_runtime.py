@@ -12,9 +12,16 @@ START_TIME = 1_500_000_000
 # The clock stands still for this many readings a second, so that a loop that waits on it ends.
 READINGS_PER_SECOND = 1000
 
+# For `grade play`. A driver leaves standard error alone if it is wanted. In a debugger it also leaves
+# standard output alone, writes no trace, sets no timer, does not fork, and catches no exception.
+STDERR_WANTED = "DECKGRADER_STDERR" in os.environ
+IN_DEBUGGER = "DECKGRADER_STOP" in os.environ
+at_failing_call = None  # set by the debugger
+
 _script = ()
 _seed = _state = _rand_calls = _srand_calls = _clock_readings = 0
 _reseed_random = None
+_calls_made = {}
 
 
 def script_rand(values, seed):
@@ -48,6 +55,14 @@ def rand_calls():
 def srand_calls():
     """Calls of `srand` and `random.seed` since the last script."""
     return _srand_calls
+
+
+def before_call(function):
+    """DECKGRADER_STOP holds the number of calls to let pass, a space, and the function."""
+    if at_failing_call:
+        earlier = _calls_made[function] = _calls_made.get(function, -1) + 1
+        if os.environ["DECKGRADER_STOP"] == f"{earlier} {function}":
+            at_failing_call()
 
 
 def _now():
@@ -92,6 +107,11 @@ class _RandomFinder:
         return spec
 
 
+def unbuffered(descriptor):
+    """A driver ends its process without flushing."""
+    return type(sys.stderr)(open(descriptor, "wb", 0), "utf-8", "backslashreplace", write_through=True)
+
+
 def install():
     """DECKGRADER_RAND holds the seed and then the raw values, with commas or spaces between."""
     seed, *values = map(int, os.environ.get("DECKGRADER_RAND", "").replace(",", " ").split() or "0")
@@ -101,3 +121,6 @@ def install():
     time.time_ns = lambda: int(_now()) * 10**9
     time.sleep = lambda seconds: None
     os.system = _system
+    if STDERR_WANTED:
+        sys.stderr = unbuffered(2)
+    sys.breakpointhook = lambda *arguments, **named: None

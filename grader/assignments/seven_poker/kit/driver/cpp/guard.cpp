@@ -28,6 +28,8 @@ const int kTickMicroseconds = 4000, kFullPatience = 250, kMostWastedTicks = 1000
 const int kFailuresBeforeReplacing = 12;
 const double kNearlyAll = 0.9;
 const size_t kMostTextPerCall = 16384, kMostTextPerGame = 24576, kTextKeptOfFlood = 512;
+const char *const kFunctions[] = {"",           "shuffle_deck", "first_draw", "verify_cards",
+                                  "show_table", "draw",         "go_or_die",  "show_result"};
 
 sigjmp_buf escape;
 volatile sig_atomic_t calling, ticks, patience = kFullPatience, caught_signal;
@@ -156,16 +158,21 @@ void refill_input() {
 
 void arm_guard() {
     player = getpid();
-    printed = pipe_as(STDOUT_FILENO);
     typed = pipe_as(STDIN_FILENO);
     setvbuf(stdin, input_buffer, _IOFBF, sizeof input_buffer);
     refill_input();
+    if (deckgrader_in_debugger()) {
+        setvbuf(stdout, 0, _IONBF, 0);
+        printed = open("/dev/null", O_RDONLY);
+        return;
+    }
+    printed = pipe_as(STDOUT_FILENO);
     handle(SIGPROF, on_tick);
     itimerval timer = {{0, kTickMicroseconds}, {0, kTickMicroseconds}};
     setitimer(ITIMER_PROF, &timer, 0);
     if (setup.debugging) return;
 
-    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+    if (!deckgrader_stderr_wanted()) dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
     static char spare_stack[1 << 17];
     stack_t stack = {};
     stack.ss_sp = spare_stack;
@@ -195,6 +202,7 @@ void guarded_call(int step, int set, Record &record) {
     ticks = 0;
     int least = setup.debugging ? kFullPatience / 4 : 3;
     if (ledger->hung >> step & 1) patience = std::min(least + 4 * ledger->slowest_ticks[step], kFullPatience);
+    deckgrader_before_call(kFunctions[step]);
     record.ending = call(step, set, detail);
     int spent = ticks;
     patience = kFullPatience;

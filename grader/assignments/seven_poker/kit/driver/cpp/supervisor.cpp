@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "binding.h"
+#include "deckgrader_runtime.h"
 #include "game.h"
 #include "guard.h"
 
@@ -105,7 +106,7 @@ int supervise() {
 
     std::cout.flush();  // whatever the student's globals printed
     fflush(stdout);
-    trace = dup(STDOUT_FILENO);
+    trace = deckgrader_in_debugger() ? open("/dev/null", O_WRONLY) : dup(STDOUT_FILENO);
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     check_constants();
     write_block("\0DG-HEAD", 0, 0, changed_constants.data(), changed_constants.size());
@@ -113,7 +114,7 @@ int supervise() {
     for (uint32_t next = 0; next < scripts.size(); next += ledger->games_begun ? ledger->games_begun : 1) {
         ledger->games_begun = ledger->records = ledger->text_size = ledger->finished = 0;
         ledger->step = kShuffleDeck;
-        pid_t player = fork();
+        pid_t player = deckgrader_in_debugger() ? 0 : fork();
         if (player < 0) return 1;
         if (!player) play_series(scripts, next);
         int status = 0;

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 
 import deckgrader_wire as wire
-from deckgrader_runtime import srand_calls
+from deckgrader_runtime import IN_DEBUGGER, STDERR_WANTED, before_call, srand_calls
 
 TICK_SECONDS, FULL_PATIENCE, MOST_WASTED_TICKS = 0.004, 250, 1000
 FAILURES_BEFORE_REPLACING, NEARLY_ALL = 12, 0.9
@@ -46,15 +46,18 @@ class Guard:
         self.printed = io.BytesIO()
         self.printed.close = lambda: None
         self.input = sys.stdin = EmptyInput()
-        sys.stdout = io.TextIOWrapper(self.printed, "utf-8", "backslashreplace")
-        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+        if not IN_DEBUGGER:
+            sys.stdout = io.TextIOWrapper(self.printed, "utf-8", "backslashreplace")
+        if not STDERR_WANTED:
+            sys.stderr = open(os.devnull, "w")  # noqa: SIM115
         self.calling, self.ticks, self.patience = False, 0, FULL_PATIENCE
         self.output_budget = MOST_TEXT_PER_GAME
         signal.signal(signal.SIGPROF, self.on_tick)
 
     def arm(self) -> None:
         self.player = os.getpid()
-        signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
+        if not IN_DEBUGGER:
+            signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
 
     def on_tick(self, number: int, frame: object) -> None:
         self.ticks += 1
@@ -71,6 +74,8 @@ class Guard:
             function()
             self.calling = False
         except BaseException as error:
+            if IN_DEBUGGER:
+                raise
             self.calling = False
             endings = {Hung: wire.HUNG, SystemExit: wire.EXITED, MemoryError: wire.OUT_OF_MEMORY}
             return endings.get(type(error), wire.THREW), _traceback(error)
@@ -84,6 +89,8 @@ class Guard:
         if ledger[HUNG] >> step & 1:
             self.patience = min(4 + 4 * ledger[SLOWEST_TICKS + step], FULL_PATIENCE)
         seedings = srand_calls()
+        if IN_DEBUGGER:
+            before_call(wire.FUNCTIONS[step])
         ending, detail = self.attempt(function)
         spent, self.ticks, self.patience = self.ticks, 0, FULL_PATIENCE
         if os.getpid() != self.player:

@@ -12,6 +12,7 @@ import deckgrader_wire as wire
 from deckgrader_game import Game
 from deckgrader_guard import FAULTS, FINISHED, GAMES_BEGUN, RECORDS, TEXT_SIZE, ledger
 from deckgrader_piles import changed_constants
+from deckgrader_runtime import IN_DEBUGGER
 
 MOST_RECORDS_PER_GAME = 64
 START_UP_TICKS = 2500
@@ -76,6 +77,8 @@ def supervise() -> None:
     while first < len(scripts):
         ledger[GAMES_BEGUN] = ledger[RECORDS] = ledger[TEXT_SIZE] = ledger[FINISHED] = 0
         ledger[guarding.STEP] = wire.SHUFFLE_DECK
+        if IN_DEBUGGER:
+            return play_series(first)
         if not (player := os.fork()):
             try:
                 play_series(first)
@@ -92,8 +95,10 @@ def supervise() -> None:
 
 setup = wire.SETUP.unpack(sys.stdin.buffer.read(wire.SETUP.size))
 scripts = list(wire.SCRIPT.iter_unpack(sys.stdin.buffer.read()))
-trace = os.fdopen(os.dup(1), "wb")
-os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+nowhere = os.open(os.devnull, os.O_WRONLY)
+trace = os.fdopen(nowhere if IN_DEBUGGER else os.dup(1), "wb")
+if not IN_DEBUGGER:
+    os.dup2(nowhere, 1)
 guard = guarding.Guard()
 supervise()
 os._exit(0)
