@@ -25,8 +25,8 @@ def distinct_samples(
     return varied(solutions, size)
 
 
-def varied(samples: Iterable[corpus.Sample], size: int) -> Iterator[corpus.Sample]:
-    for number, sample in zip(range(size), cycle(samples)):
+def varied(samples: Iterable[corpus.Sample], size: int, first: int = 0) -> Iterator[corpus.Sample]:
+    for number, sample in zip(range(first, first + size), cycle(samples)):
         files = {name: _with_own_line(name, content, number) for name, content in sample.files.items()}
         yield replace(sample, files=files)
 

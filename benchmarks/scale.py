@@ -15,7 +15,6 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.classes import distinct_samples, varied, write_inbox
-from benchmarks.speed import cpu_seconds
 from grader.engine.workers import available_cores
 from grader.gradebook.store import Store
 from grader.resources import DATA
@@ -34,6 +33,12 @@ finally:
     print(json.dumps([time.process_time(), peak / 1024]))
 """
 AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": ""}  # an installed command has its bytecode
+
+
+def cpu_seconds() -> float:
+    """Of the whole machine, since a process is not told the time of a sandbox that it did not wait for."""
+    user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK")
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
-"""A cold batch of Seven Poker beside merely building the same submissions, and beside check50.
+"""Seven Poker's speed, side by side with the plain build and with an earlier release.
 
-Run from the checkout, on an idle machine: python -m benchmarks.speed [--check50 PATH]
+Run from the checkout, on an idle machine: python -m benchmarks.speed RELEASE [--size N] [--rows ROW...]
+RELEASE is a checkout of release 0.1.0. `--profile` prints the CPU time of each stage instead.
 """
 
 import argparse
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -13,185 +15,266 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from statistics import mean, median
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from benchmarks.classes import distinct_samples, varied, write_inbox
+from benchmarks.classes import varied, write_inbox
+from grader.engine.grading import Grader
 from grader.engine.machine import own_grader
+from grader.engine.scoring import score
 from grader.gradebook.grade import Grade
+from grader.judging import checked_assignment
 from grader.judging.assignment import Job
+from grader.languages.base import Language
+from grader.languages.cpp.building import Builder
 from grader.languages.cpp.language import Cpp
 from grader.report.student import student_page
 from grader.resources import DATA
 from grader.rubric.loading import load_rubric
+from grader.sandbox.base import Outcome
+from grader.sandbox.supervised import Supervised
 from tests import corpus
 
-GRADE = (sys.executable, str(DATA / "grade.py"))
-CLASS_SIZE, WORKERS, ROUNDS, SINGLES, CHECK50_GAMES = 40, 2, 3, 8, 50
-BUILD = ("make",)  # the handout's command, which builds the game and the series
-CHECKS = f"""
-import check50
-
-@check50.check()
-def builds():
-    "builds"
-    check50.run("{" ".join(BUILD)}").exit(0, timeout=60)
-
-@check50.check(builds)
-def plays():
-    "plays"
-    for seed in range({CHECK50_GAMES}):
-        check50.run(f"./poker {{seed}}").stdout("Money").exit(0)
-"""
-HANG = b"{ for (;;); }\n"
+WORKERS, ROUNDS, WARM_UP_SIZE = 2, 2, 8
+PLAIN_BUILD = ("g++", "-std=gnu++98", "-w", "main.cpp", "poker_ai.cpp", "poker.cpp")
 
 
-def run(*argv: object, cwd: Path | None = None, codes: Sequence[int] = (0,)) -> None:
-    done = subprocess.run(list(map(str, argv)), cwd=cwd, capture_output=True, text=True, errors="replace")
-    if done.returncode not in codes:
+class Row(NamedTuple):
+    title: str
+    required: float
+    goal: float
+
+
+ROWS = {
+    "correct": Row("{size} correct C++ submissions, driver cached, over the plain builds", 1.15, 0.9),
+    "first": Row("The same, first run on a machine", 1.35, 1.1),
+    "mistakes": Row("{size} with a mistake each, memory checks included, over the release", 1, 0.7),
+    "ports": Row("{size} Python ports, over the release", 0.7, 0.4),
+    "check": Row("A warm `grade check` of correct work, memory checks included, over the release", 1, 0.6),
+}
+
+
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def timed(work: Callable[[], object]) -> Seconds:
+    def cpu() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    started, cpu_before = time.perf_counter(), cpu()
+    work()
+    return Seconds(time.perf_counter() - started, cpu() - cpu_before)
+
+
+def combined(average: Callable[[Iterable[float]], float], times: Iterable[Seconds]) -> Seconds:
+    return Seconds(*map(average, zip(*times, strict=True)))
+
+
+def run(*argv: object, cwd: Path | None = None, **env: str) -> None:
+    done = subprocess.run(
+        list(map(str, argv)), cwd=cwd, env=os.environ | env, capture_output=True, text=True, errors="replace"
+    )
+    if done.returncode:
         raise SystemExit(f"{argv[:3]} failed:\n{done.stdout}{done.stderr}")
 
 
-def cpu_seconds() -> float:
-    """Of the whole machine, since a process is not told the time of a sandbox that it did not wait for."""
-    user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
-    return (user + nice + system) / os.sysconf("SC_CLK_TCK")
+_numbers = count(step=10**6)
 
 
-def timed(label: str, work: Callable[[], object], count: int = 1, against: float | None = None) -> float:
-    started, cpu = time.perf_counter(), cpu_seconds()
-    work()
-    wall, cpu = time.perf_counter() - started, cpu_seconds() - cpu
-    ratio = f"{wall / against:5.2f} times the build" if against else ""
-    print(f"  {label:52} {wall:6.2f} s wall {cpu / count:6.2f} s CPU each  {ratio}", flush=True)
-    return wall
+def new_class(kind: str, size: int) -> list[corpus.Sample]:
+    """No file of it, the headers included, has been met before."""
+    language = "python" if kind == "ports" else "cpp"
+    samples = [one for one in corpus.solutions("seven_poker").values() if one.language == language]
+    if kind == "mistakes":
+        wrong = [one for one in corpus.mistakes("seven_poker").values() if one.charged]
+        wrong = [one for one in wrong if one.language == language]
+        samples = [wrong[place * len(wrong) // size] for place in range(size)]
+    return list(varied(samples, size, next(_numbers)))
 
 
-def in_kit(sample: corpus.Sample, folder: Path) -> Path:
-    return sample.write(Path(shutil.copytree(folder.parent / "kit", folder)))
+@dataclass(frozen=True)
+class Tool:
+    """A checkout of the grader, with a cache of its own."""
+
+    checkout: Path
+    folder: Path
+
+    def grade(self, *arguments: object) -> Seconds:
+        command = (sys.executable, self.checkout / "grade.py", *arguments)
+        # An installed package has its bytecode.
+        return timed(lambda: run(*command, XDG_CACHE_HOME=str(self.folder), PYTHONDONTWRITEBYTECODE=""))
+
+    def batch(self, samples: Iterable[corpus.Sample]) -> Seconds:
+        with tempfile.TemporaryDirectory() as folder:
+            inbox = write_inbox(Path(folder, "inbox"), samples)
+            return self.grade("batch", inbox, "--out", Path(folder, "out"), "--jobs", WORKERS)
+
+    def check(self, sample: corpus.Sample) -> Seconds:
+        """The second check of the work, after an edit."""
+        with tempfile.TemporaryDirectory() as folder:
+            work = sample.write(Path(folder, "work"))
+            self.grade("check", work, "--out", Path(folder, "out"))
+            with (work / "poker.cpp").open("ab") as source:
+                source.write(b"\nint one_more_edit;\n")
+            return self.grade("check", work, "--out", Path(folder, "out"))
 
 
-def compare_classes(root: Path, samples: Iterator[corpus.Sample]) -> None:
-    kits = [
-        in_kit(sample, root / f"kit{number}") for number, sample in enumerate(islice(samples, CLASS_SIZE))
-    ]
-
-    def make(*target: str) -> Callable[[], object]:
-        for kit in kits:
-            run("make", "clean", cwd=kit)
-
-        def build_all() -> None:
-            with ThreadPoolExecutor(WORKERS) as pool:
-                list(pool.map(lambda kit: run(*BUILD, *target, cwd=kit), kits))
-
-        return build_all
-
-    def batch(members: Iterable[corpus.Sample]) -> Callable[[], None]:
-        inbox = write_inbox(Path(tempfile.mkdtemp(dir=root)) / "inbox", islice(members, CLASS_SIZE))
-        return lambda: run(*GRADE, "batch", inbox, "--out", inbox.with_name("out"), "--jobs", WORKERS)
-
-    print(f"{CLASS_SIZE} submissions on {WORKERS} workers")
-    first = timed("grade batch, the first ever on this machine", batch(samples), CLASS_SIZE)
-    # In turns, since a shared machine's speed drifts.
-    rounds = [
-        (timed("make", make(), CLASS_SIZE), timed("grade batch, a new class", batch(samples), CLASS_SIZE))
-        for _ in range(ROUNDS)
-    ]
-    build, graded = map(mean, zip(*rounds, strict=True))
-    print(f"  Times the build: {graded / build:.2f} for a new class, {first / build:.2f} for the first ever")
-    timed("make poker, the game alone", make("poker"), CLASS_SIZE, build)
-    timed("grade batch, Python ports", batch(distinct_samples(CLASS_SIZE, "python")), CLASS_SIZE, build)
-    wrong = [one for one in corpus.mistakes("seven_poker").values() if one.charged and one.language == "cpp"]
-    mixed = varied(wrong[:: len(wrong) // CLASS_SIZE], CLASS_SIZE)
-    timed("grade batch, each with a mistake", batch(mixed), CLASS_SIZE, build)
+def plain_builds(kit: Path, samples: Iterable[corpus.Sample]) -> Seconds:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(WORKERS) as pool:
+        copies = [
+            sample.write(Path(shutil.copytree(kit, Path(folder, str(number)))))
+            for number, sample in enumerate(samples)
+        ]
+        return timed(lambda: list(pool.map(lambda copy: run(*PLAIN_BUILD, cwd=copy), copies)))
 
 
-def compare_singles(root: Path, singles: Iterable[corpus.Sample], check50: str | None) -> None:
-    print(f"One submission, the median of {SINGLES}")
-    folders = [in_kit(sample, root / f"single{number}") for number, sample in enumerate(singles)]
-    rounds = [building_and_checking(folder, root / "checked") for folder in folders]
-    build, *checks = map(median, zip(*rounds, strict=True))
-    print(f"  make: {build:.2f} s")
-    for label, seconds in zip(("with a new header", "after an edit to poker.cpp"), checks, strict=True):
-        print(f"  grade check, {label}: {seconds:.2f} s, {seconds / build:.2f} times the build")
-    stuck = hanging_everywhere(root / "stuck")
-    timed(
-        "grade check, hanging in every function",
-        lambda: run(*GRADE, "check", stuck, "--out", root / "checked", codes=(1,)),
-    )
-    if check50:
-        (suite := root / "checks").mkdir()
-        (suite / ".cs50.yml").write_text("check50: true\n")
-        (suite / "__init__.py").write_text(CHECKS)
-        label = f"check50, building and {CHECK50_GAMES} games"
-        timed(label, lambda: run(check50, "--dev", suite, "-o", "json", cwd=folders[0]), 1, build)
+def plain_kit(tool: Tool, kit: Path) -> Path:
+    """The kit's game and AI make one file, so that their headers are read once."""
+    tool.grade("kit", kit)
+    (kit / "poker_ai.cpp").write_bytes(b"".join((kit / name).read_bytes() for name in ("game.cpp", "ai.cpp")))
+    return kit
 
 
-def building_and_checking(folder: Path, out: Path) -> list[float]:
-    def seconds(*argv: object, cwd: Path | None = None) -> float:
-        started = time.perf_counter()
-        run(*argv, cwd=cwd)
-        return time.perf_counter() - started
+def compare(
+    root: Path, release: Path, rows: Sequence[str], size: int
+) -> Iterator[tuple[str, Seconds, Seconds]]:
+    """Each row's name, this checkout's time, and the time that it is held against."""
+    now, then = Tool(DATA, root / "now"), Tool(release, root / "then")
+    if {"correct", "first"} & {*rows}:
+        other_machine = Tool(DATA, root / "other")
+        other_machine.batch(new_class("correct", 1))
+        kit = plain_kit(other_machine, root / "kit")
+        first = now.batch(new_class("correct", size))
+        # In turns, since a shared machine's speed drifts.
+        plain, later = [], []
+        for _ in range(ROUNDS):
+            plain.append(plain_builds(kit, new_class("correct", size)))
+            later += [now.batch(new_class("correct", size))] if "correct" in rows else []
+        if "correct" in rows:
+            yield "correct", combined(mean, later), combined(mean, plain)
+        if "first" in rows:
+            yield "first", first, combined(mean, plain)
+    for row in (row for row in ("mistakes", "ports") if row in rows):
+        warm_up, samples = (
+            new_class(row, min(size, WARM_UP_SIZE if row == "mistakes" else 1)),
+            new_class(row, size),
+        )
+        for tool in (now, then):
+            tool.batch(warm_up)
+        yield row, now.batch(samples), then.batch(samples)
+    if "check" in rows:
+        pairs = [(now.check(one), then.check(one)) for one in new_class("correct", min(size, WARM_UP_SIZE))]
+        ours, theirs = (combined(median, times) for times in zip(*pairs, strict=True))
+        yield "check", ours, theirs
 
-    build = seconds(*BUILD, cwd=Path(shutil.copytree(folder, f"{folder}-built")))
-    first = seconds(*GRADE, "check", folder, "--out", out)
-    with (folder / "poker.cpp").open("ab") as source:
-        source.write(b"\nint one_more_edit;\n")
-    return [build, first, seconds(*GRADE, "check", folder, "--out", out)]
+
+def print_table(release: Path, rows: Sequence[str], size: int) -> None:
+    print("| Benchmark | Seconds | Against | Ratio | By CPU time | Required | Goal |\n" + "|---" * 7 + "|")
+    with tempfile.TemporaryDirectory() as root:
+        for name, ours, theirs in compare(Path(root), release, rows, size):
+            figures = (ours.wall, theirs.wall, ours.wall / theirs.wall, ours.cpu / theirs.cpu)
+            title, required, goal = ROWS[name]
+            cells = (title.format(size=size), *(f"{each:.2f}" for each in figures), str(required), str(goal))
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def hanging_everywhere(folder: Path) -> Path:
-    text = corpus.solutions("seven_poker")["counting"].files["poker.cpp"]
-    start, *functions = text.split(b"\nvoid Poker::")
-    hangs = b"".join(b"\nvoid Poker::" + function.partition(b"{")[0] + HANG for function in functions)
-    return corpus.Sample("seven_poker", "stuck", {"poker.cpp": start + hangs}).write(folder)
+class Profile:
+    """CPU seconds by stage, in this process and in its sandboxes."""
 
-
-def stages(unseen: Iterator[corpus.Sample]) -> None:
-    spent: Counter[str] = Counter()
+    def __init__(self) -> None:
+        self.spent: Counter[str] = Counter()
+        self._stage, self._since = "", time.process_time()
 
     @contextmanager
-    def timing(stage: str, owner: type, method: str) -> Iterator[None]:
-        original = getattr(owner, method)
+    def stage(self, name: str) -> Iterator[None]:
+        outer = self._enter(name)
+        try:
+            yield
+        finally:
+            self._enter(outer)
 
-        def measured(*arguments: object, **named: object) -> object:
-            start = time.perf_counter()
-            try:
-                return original(*arguments, **named)
-            finally:
-                spent[stage] += time.perf_counter() - start
+    def _enter(self, name: str) -> str:
+        now, left = time.process_time(), self._stage
+        self.spent[left] += now - self._since
+        self._stage, self._since = name, now
+        return left
 
-        with patch.object(owner, method, measured):
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        def staged(owner: object, function: str, name: str, within: str) -> Any:
+            original = getattr(owner, function)
+
+            def measured(*arguments: object, **named: object) -> object:
+                with self.stage(name if self._stage == within else self._stage):
+                    return original(*arguments, **named)
+
+            return patch.object(owner, function, measured)
+
+        def sandboxed(*arguments: Any, original: Callable[..., Outcome] = Supervised.run) -> Outcome:
+            with self.stage("Feeding and watching the sandbox"):
+                outcome = original(*arguments)
+            self.spent[self._stage] += outcome.cpu_seconds
+            return outcome
+
+        judge, build = "Open and judge", "The student's file, and the link"
+        with ExitStack() as patches, self.stage(judge):
+            for each in (
+                patch.object(Supervised, "run", sandboxed),
+                staged(Language, "build_completed", build, judge),
+                staged(Builder, "_bound", "The binding", build),
+                staged(Job, "run", "Play", judge),
+                staged(Grader, "_check_memory", "Memory checks", judge),
+                staged(Cpp, "build_for_debugging", "The debugging build", judge),
+                staged(checked_assignment, "does_not_run", "The real main", judge),
+            ):
+                patches.enter_context(each)
             yield
 
+
+def print_profile(rows: Sequence[str], size: int) -> None:
     grader = own_grader(load_rubric("seven_poker"), None)
-    warm_up, *samples = islice(unseen, 17)
-    student_page(Grade(result=warm_up.graded_by(grader)), "en")
-    start = time.perf_counter()
-    with timing("build", Cpp, "build"), timing("play", Job, "run"):
-        results = [sample.graded_by(grader) for sample in samples]
-    spent["open and judge"] = time.perf_counter() - start - spent.total()
-    start = time.perf_counter()
-    for result in results:
-        student_page(Grade(result=result), "en")
-    spent["report"] = time.perf_counter() - start
-    print(
-        "By stage, one at a time: "
-        + ", ".join(f"{stage} {seconds / len(samples):.2f} s" for stage, seconds in spent.items())
-    )
+
+    def profiled(samples: Sequence[corpus.Sample]) -> Counter[str]:
+        profile = Profile()
+        with profile.watching():
+            for sample in samples:
+                evidence = grader.examine(sample.opened_by(grader), check_memory="if_points_lost")
+                with profile.stage("Score and report"):
+                    student_page(Grade(result=score(evidence, grader.rubric, sample.name)), "en")
+        del profile.spent[""]
+        return profile.spent
+
+    for row in (row for row in ("correct", "mistakes", "ports") if row in rows):
+        profiled(new_class(row, min(size, 1 if row == "ports" else WARM_UP_SIZE)))
+        spent = profiled(new_class(row, size))
+        print(f"{row}: CPU milliseconds a submission, the mean of {size}")
+        for stage, seconds in (*spent.most_common(), ("In all", spent.total())):
+            print(f"  {stage:36} {1000 * seconds / size:6.0f}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check50", default=shutil.which("check50"), help="install it with pip, apart")
+    parser.add_argument("release", type=Path, nargs="?", help="A checkout of release 0.1.0.")
+    parser.add_argument("--size", type=int, default=40, help="Submissions in a class.")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
+    parser.add_argument("--profile", action="store_true", help="The stages, for the rows that are classes.")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
-        run(*GRADE, "kit", f"{scratch}/kit")
-        unseen = distinct_samples(sys.maxsize)
-        compare_classes(Path(scratch), unseen)
-        compare_singles(Path(scratch), islice(unseen, SINGLES), options.check50)
-        stages(unseen)
+    if options.size < 1:
+        parser.error("--size must be at least 1")
+    needs_release = not options.profile and {*options.rows} - {"correct", "first"}
+    if needs_release and not (options.release and (options.release / "grade.py").is_file()):
+        parser.error("name a checkout of the release, the folder that holds its grade.py")
+    if options.profile:
+        with tempfile.TemporaryDirectory() as cache:
+            os.environ["XDG_CACHE_HOME"] = cache
+            print_profile(options.rows, options.size)
+    else:
+        print_table((options.release or DATA).resolve(), options.rows, options.size)

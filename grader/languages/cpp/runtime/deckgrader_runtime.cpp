@@ -27,12 +27,15 @@ static unsigned long long rand_calls;
 static int srand_calls;
 static long clock_readings;
 
+static void reserve(int length) {
+    if (length <= script_capacity) return;
+    script_capacity = 2 * length + 64;
+    script = (int *)realloc(script, script_capacity * sizeof *script);
+    if (!script) abort();
+}
+
 static void append(int value) {
-    if (script_length == script_capacity) {
-        script_capacity = 2 * script_capacity + 64;
-        script = (int *)realloc(script, script_capacity * sizeof *script);
-        if (!script) abort();
-    }
+    reserve(script_length + 1);
     script[script_length++] = value;
 }
 
@@ -84,8 +87,9 @@ __attribute__((constructor)) static void flush_on_crash(void) {
 
 void deckgrader_script_rand(const int *values, int count, unsigned seed) {
     started = true;
-    script_length = 0;
-    for (int i = 0; i < count; i++) append(values[i]);
+    reserve(count);
+    if (count) memcpy(script, values, count * sizeof *script);
+    script_length = count;
     state = seed;
     rand_calls = srand_calls = clock_readings = 0;
 }

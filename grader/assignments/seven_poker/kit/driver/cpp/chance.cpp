@@ -1,7 +1,7 @@
 #include "chance.h"
 
-#include <algorithm>
-#include <cstdlib>
+#include <stdlib.h>
+#include <string.h>
 
 #include "deckgrader_runtime.h"
 #include "piles.h"
@@ -26,8 +26,8 @@ int raw_value(int r) {
 
 void rand_for_shuffle(const Script &script) {
     int values[kRandRounds * sizeof script.values], count = script.value_count;
-    std::transform(script.values, script.values + count, values, raw_value);
-    for (int round = 1; round < kRandRounds; round++) std::copy(values, values + count, values + round * count);
+    for (int i = 0; i < count; i++) values[i] = raw_value(script.values[i]);
+    for (int round = 1; round < kRandRounds; round++) memcpy(values + round * count, values, count * sizeof *values);
     deckgrader_script_rand(values, kRandRounds * count, seed_of(script));
 }
 

@@ -2,13 +2,11 @@
 // where the student's code leaves the cards in disorder, it records that, repairs them and goes on.
 #include "game.h"
 
-#include <algorithm>
-#include <cstdlib>
-#include <cstring>
-#include <iostream>
+#include <string.h>
 
-#include "binding.h"
 #include "chance.h"
+#include "deckgrader_objects.h"
+#include "deckgrader_output.h"
 #include "guard.h"
 #include "owed.h"
 #include "piles.h"
@@ -37,27 +35,23 @@ int deck_size;  // when the course last looked, during a draw
 // In a seated game each seat gets the cards planned for it, in whatever order they are dealt.
 bool seated() { return script->hands[0][0]; }
 bool guided() { return seated() && setup.guided; }
-Cards planned(int seat, size_t count) { return Cards(script->hands[seat], count); }
+Cards planned(int seat, int count) { return Cards(script->hands[seat], count); }
 char planned_now(int seat) { return script->hands[seat][kFirstCards + current_set - 1]; }
 bool goes_face_up() { return current_set < kLastSet || !setup.last_card_face_down; }
 
-int field_of(int seat, int field) {
-    int fields[kFields];
-    read_fields(seat, fields);
-    return fields[field];
-}
+int clamped(int value, int least, int most) { return value < least ? least : value > most ? most : value; }
 
-void add_to(int seat, int field, int amount) { write_field(seat, field, field_of(seat, field) + amount); }
+void add_to(int seat, int field, int amount) { write_field(seat, field, read_field(seat, field) + amount); }
 
 Cards face_up_of(const Cards &hand) {
-    size_t later = kLastSet - setup.last_card_face_down;
-    return highest(hand.substr(0, kFirstCards), setup.face_up_cards) + hand.substr(kFirstCards, later);
+    int later = kLastSet - setup.last_card_face_down;
+    return highest(hand.part(0, kFirstCards), setup.face_up_cards) + hand.part(kFirstCards, later);
 }
 
 void write_ai_cards(int seat) {
     write_cards(kHand + seat, seats[seat].hand);
     write_cards(kFaceUp + seat, seats[seat].face_up);
-    write_table_text(seat, card_names(seats[seat].face_up).c_str());
+    write_table_text(seat, card_names(seats[seat].face_up));
 }
 
 void write_ai_conditions(int seat) {
@@ -99,7 +93,8 @@ bool restore_ais() {
 }
 
 template <int capacity> void store(Pile<capacity> &pile, const Cards &cards) {
-    pile.size = cards.copy(pile.cards, capacity);
+    int size = pile.size = clamped(cards.size(), 0, capacity);
+    for (int i = 0; i < size; i++) pile.cards[i] = cards[i];
 }
 
 void begin_record(int step) {
@@ -107,19 +102,18 @@ void begin_record(int step) {
     record.step = current_step = step;
     record.set = current_set;
     record.aid = aid;
-    turns.clear();
+    turns = Cards();
 }
 
 void end_record() {
-    int fields[kFields], size;
+    int fields[kFields];
     read_fields(0, fields);
     store(record.turns, turns);
-    Cards deck = read_cards(kDeck, &size);
-    if (record.step < kVerifyCards || record.step == kDraw) store(record.deck, deck);
-    record.deck_size = size;
+    if (record.step < kVerifyCards || record.step == kDraw) store(record.deck, read_cards(kDeck));
+    record.deck_size = pile_size(kDeck);
     store(record.hand, read_cards(kHand));
     store(record.face_up, read_cards(kFaceUp));
-    record.name = std::max(-99, std::min(fields[kName], 99));
+    record.name = clamped(fields[kName], -99, 99);
     record.money[0] = fields[kMoney];
     record.bank = fields[kBank];
     read_condition(fields + kTable, record.table);
@@ -143,8 +137,8 @@ void record_course(int step = kCourse) {
 
 // Adds a turn of the user's for each card that the student's own code took from the deck.
 void note_cards_taken() {
-    int size = read_pile(kDeck, 0, 0, 0);
-    turns.append(std::max(0, std::min<int>(deck_size - size, kSeats)), 0);
+    int size = pile_size(kDeck);
+    for (int taken = clamped(deck_size - size, 0, kSeats); taken; taken--) turns += 0;
     deck_size = size;
 }
 
@@ -173,14 +167,14 @@ bool call(int step) {
 void move_to_top(char card) {
     Cards deck = read_cards(kDeck);
     if (deck.empty() || deck.size() > 52) return;
-    size_t top = deck.size() - 1, place = deck.find(card);
-    if (place != Cards::npos) copy_card(kDeck, place, kDeck, top);
+    int top = deck.size() - 1, place = deck.find(card);
+    if (place >= 0) copy_card(kDeck, place, kDeck, top);
     write_card(kDeck, top, card);
 }
 
 // Code that takes the wrong card from the deck still gets the planned one, if all are that one.
 void fill_deck_with(const Cards &cards) {
-    for (int i = read_pile(kDeck, 0, 0, 0) - 1, n = 0; i >= 0; i--) write_card(kDeck, i, cards[n++ % cards.size()]);
+    for (int i = pile_size(kDeck) - 1, n = 0; i >= 0; i--) write_card(kDeck, i, cards[n++ % cards.size()]);
 }
 
 Cards held_by(int first_seat) {
@@ -189,17 +183,12 @@ Cards held_by(int first_seat) {
     return held;
 }
 
-Cards cards_left() {
-    Cards held = held_by(0), left;
-    for (int i = 0; i < 52; i++)
-        if (!holds(held, script->deck[i])) left += script->deck[i];
-    return left;
-}
+Cards cards_left() { return without(Cards(script->deck, 52), held_by(0)); }
 
-void fill_hand(int seat, size_t count) {
+void fill_hand(int seat, int count) {
     Cards &hand = seats[seat].hand;
-    hand = seated() ? planned(seat, count) : hand.substr(0, count);
-    while (hand.size() < count) hand += *cards_left().rbegin();
+    hand = seated() ? planned(seat, count) : hand.part(0, count);
+    while (hand.size() < count) hand += cards_left().last();
 }
 
 void repair_user() {
@@ -209,7 +198,7 @@ void repair_user() {
     aid |= kRepaired;
 }
 
-void settle_user(size_t count) {
+void settle_user(int count) {
     Seat &user = seats[0];
     Cards before = user.hand, hand = read_cards(kHand), face_up = read_cards(kFaceUp);
     if (!seated() && hand.size() == count && holds_all(hand, before) && sound(hand + held_by(1))) user.hand = hand;
@@ -219,12 +208,12 @@ void settle_user(size_t count) {
     else if (before.empty())
         user.face_up = face_up_of(user.hand);
     else if (goes_face_up())
-        user.face_up += user.hand[user.hand.find_first_not_of(before)];
+        user.face_up += without(user.hand, before).part(0, 1);
 }
 
 void settle_deck() {
     Cards deck = read_cards(kDeck);
-    if (deck.size() < size_t(kCardsAGameCanNeed) || !sound(deck + held_by(0))) write_cards(kDeck, cards_left());
+    if (deck.size() < kCardsAGameCanNeed || !sound(deck + held_by(0))) write_cards(kDeck, cards_left());
 }
 
 void give_ai(int seat, const Cards &hand) {
@@ -244,7 +233,8 @@ void shuffle() {
 
 void deal_to_ais(const Cards &deck) {
     for (int seat = 1; seat < kSeats; seat++) {
-        Cards next = Cards(deck.rbegin(), deck.rend()).substr(kFirstCards * (seat - 1), kFirstCards);
+        Cards next;
+        for (int i = 1; i <= kFirstCards; i++) next += deck[deck.size() - kFirstCards * (seat - 1) - i];
         give_ai(seat, seated() ? planned(seat, kFirstCards) : next);
     }
 }
@@ -253,7 +243,7 @@ void first_draw() {
     if (guided()) fill_deck_with(planned(0, kFirstCards));
     record_course();
     if (!call(kFirstDraw)) write_field(0, kBank, 0);
-    for (int seat = 1; seat < kSeats; seat++) seats[seat].hand.clear();  // if the student's call lent any
+    for (int seat = 1; seat < kSeats; seat++) seats[seat].hand = Cards();  // if the student's call lent any
     settle_user(kFirstCards);
     repair_user();
     settle_deck();
@@ -263,16 +253,19 @@ void first_draw() {
 }
 
 void draw() {
-    size_t count = kFirstCards + current_set, sizes[kSeats];
+    int count = kFirstCards + current_set, sizes[kSeats];
     settle_deck();
     for (int seat = 0; seat < kSeats; seat++) sizes[seat] = seats[seat].alive ? count : seats[seat].hand.size();
-    if (seated() && seats[0].alive) guided() ? fill_deck_with(Cards(1, planned_now(0))) : move_to_top(planned_now(0));
+    if (seated() && seats[0].alive) {
+        char next = planned_now(0);
+        guided() ? fill_deck_with(Cards(&next, 1)) : move_to_top(next);
+    }
     record_course();
     deck_size = record.deck_size;
     call(kDraw);
     for (int seat = 1; seat < kSeats; seat++) {
         Cards dealt = seats[seat].hand;
-        if (!sound(held_by(0))) seats[seat].hand = dealt.substr(0, count - 1);
+        if (!sound(held_by(0))) seats[seat].hand = dealt.part(0, count - 1);
         fill_hand(seat, sizes[seat]);
         if (seats[seat].hand != dealt) give_ai(seat, seats[seat].hand);
     }
@@ -358,12 +351,11 @@ void answer_students_call(CourseFunction function) {
         students_turn = true;
     }
     Cards deck = function == kFirstDrawAI ? read_cards(kDeck) : Cards();
-    if (deck.size() >= size_t(kCardsAGameCanNeed) && (seated() || sound(deck))) deal_to_ais(deck);
+    if (deck.size() >= kCardsAGameCanNeed && (seated() || sound(deck))) deal_to_ais(deck);
     if (function != kShowTableAI || current_step != kShowResult) return;
     for (int seat = 1; seat < kSeats; seat++) {
         const Seat &ai = seats[seat];
-        const char *label = ai.face_up == ai.hand ? " cards: " : " table: ";
-        if (ai.alive) std::cout << "Player " << char('0' + seat) << label << card_names(ai.face_up) << std::endl;
+        if (ai.alive) print_seat(seat, ai.face_up == ai.hand ? "cards" : "table", card_names(ai.face_up));
     }
 }
 
@@ -371,7 +363,7 @@ void reset_seats() {
     for (int seat = 0; seat < kSeats; seat++) {
         seats[seat] = Seat();
         seats[seat].alive = true;
-        seats[seat].money = field_of(seat, kMoney);
+        seats[seat].money = read_field(seat, kMoney);
         write_field(seat, kName, seat);
         truncate_pile(kHand + seat, 0);
         truncate_pile(kFaceUp + seat, 0);
@@ -424,28 +416,36 @@ void course_called(CourseFunction function, bool off_seat, int given_seat) {
     }
 }
 
-void draw_called(int seat) {
+void course_called_with(CourseFunction function, const void *given) {
+    int seat = seat_of(given);
+    course_called(function, given && !is_all_ais(given) && !seat, seat < kSeats ? seat : 0);
+}
+
+void draw_called_with(const void *given) {
+    int seat = seat_of(given), holder = seat;
     record.called |= kDrawAI;
-    if (current_step != kDraw || turns.size() > sizeof record.turns.cards) return;
+    if (current_step != kDraw || turns.size() > int(sizeof record.turns.cards)) return;
     if (seat < 1 || seat >= kSeats) {
         record.notes |= kDrewOffSeat;
-        seat = field_of(kVisitor, kName);
+        holder = kVisitor;
+        set_visitor(given);
+        seat = read_field(kVisitor, kName);
         if (seat < 1 || seat >= kSeats) return;
     }
     note_cards_taken();
     turns += char(seat);
     Seat &ai = seats[seat];
-    bool as_planned = seated() && ai.alive && int(ai.hand.size()) < kFirstCards + current_set;
+    bool as_planned = seated() && ai.alive && ai.hand.size() < kFirstCards + current_set;
     if (as_planned) move_to_top(planned_now(seat));
     Cards deck = read_cards(kDeck);
-    if (deck.empty() || !sound(deck.substr(deck.size() - 1))) return;
+    if (deck.empty() || !sound(deck.part(deck.size() - 1, 1))) return;
     truncate_pile(kDeck, --deck_size);
-    ai.hand += *deck.rbegin();
-    if (goes_face_up()) ai.face_up += *deck.rbegin();
-    write_cards(kHand + kVisitor, ai.hand);
-    write_cards(kFaceUp + kVisitor, ai.face_up);
-    write_table_text(kVisitor, card_names(ai.face_up).c_str());
-    if (seated() && !guided() && seats[0].alive && !holds(turns, 0)) move_to_top(planned_now(0));
+    ai.hand += deck.last();
+    if (goes_face_up()) ai.face_up += deck.last();
+    write_cards(kHand + holder, ai.hand);
+    write_cards(kFaceUp + holder, ai.face_up);
+    write_table_text(holder, card_names(ai.face_up));
+    if (seated() && !guided() && seats[0].alive && !turns.holds(0)) move_to_top(planned_now(0));
 }
 
 }

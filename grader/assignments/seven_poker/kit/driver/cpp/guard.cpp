@@ -5,6 +5,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@
 #include <typeinfo>
 
 #include "binding.h"
+#include "deckgrader_output.h"
 #include "deckgrader_runtime.h"
 
 namespace deckgrader {
@@ -34,7 +36,8 @@ const char *const kFunctions[] = {"",           "shuffle_deck", "first_draw", "v
 sigjmp_buf escape;
 volatile sig_atomic_t calling, ticks, patience = kFullPatience, caught_signal;
 pid_t player;
-int printed, typed;
+volatile bool *unforked;
+int typed;
 // A call may pause for Enter this many times. After that it finds the end of the input.
 const size_t kPauses = 256;
 char input_buffer[2 * kPauses];  // stdin's own, so that a read shows without a system call
@@ -51,6 +54,7 @@ void on_crash(int number) {
 }
 
 void on_tick(int) {
+    if (output_was_missed()) _exit(1);  // the series is played again anyway
     if (++ticks <= patience) return;
     if (!setup.debugging) leave(kHung);
     signal(SIGPROF, SIG_IGN);  // or the next tick would cut the report short
@@ -94,7 +98,7 @@ Ending call(int step, int set, std::string &detail) {
         else ending = call_catching(step, set, detail);
     }
     calling = false;
-    if (getpid() != player) _exit(0);
+    if (!is_player()) _exit(0);
     if (ending == kCrashed) detail = strsignal(caught_signal);
     if (ending == kExited) atexit(on_exit_call);
     return Ending(ending);
@@ -107,24 +111,9 @@ uint16_t add_text(const char *text, size_t size) {
     return size;
 }
 
-// The pipe never blocks: when it is full, the student's writes fail and the call goes on.
-size_t drain(char *text, size_t room) {
-    size_t size = 0;
-    for (bool again = true; again;) {
-        std::cout.clear();
-        std::cout.flush();
-        fflush(stdout);
-        ssize_t got = read(printed, text + size, room - size);
-        again = got > 0 && size_t(got) > kMostTextPerCall;
-        if (got > 0) size = std::min(size + got, kMostTextPerCall + 1);
-    }
-    clearerr(stdout);
-    return size;
-}
-
 void collect_output(Record &record) {
-    static char text[1 << 17];
-    size_t size = drain(text, sizeof text);
+    const char *text;
+    size_t size = take_output(&text, kMostTextPerCall);
     if (size > std::min(kMostTextPerCall, output_budget)) {
         record.notes |= kFlooded;
         size = std::min(size, kTextKeptOfFlood);
@@ -134,14 +123,24 @@ void collect_output(Record &record) {
     record.text_size = add_text(text, size);
 }
 
-// Puts one end of a pipe that never blocks in the place of `stream`, and returns the other.
-int pipe_as(int stream) {
-    int ends[2], own = stream != STDIN_FILENO;
+void open_input() {
+    int ends[2];
     if (pipe(ends)) _exit(1);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     fcntl(ends[1], F_SETFL, O_NONBLOCK);
-    dup2(ends[own], stream);
-    return ends[!own];
+    dup2(ends[0], STDIN_FILENO);
+    typed = ends[1];
+    setvbuf(stdin, input_buffer, _IOFBF, sizeof input_buffer);
+}
+
+// Linux can clear a page in every child, which spares asking for the process id after each call.
+void mark_player() {
+    player = getpid();
+#ifdef __linux__
+    const int kWipeOnFork = 18;  // which older headers lack
+    void *page = mmap(0, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page != MAP_FAILED && !madvise(page, 1, kWipeOnFork)) *(unforked = static_cast<bool *>(page)) = true;
+#endif
 }
 
 void refill_input() {
@@ -156,17 +155,17 @@ void refill_input() {
 
 }
 
+bool is_player() { return unforked ? *unforked : getpid() == player; }
+
 void arm_guard() {
-    player = getpid();
-    typed = pipe_as(STDIN_FILENO);
-    setvbuf(stdin, input_buffer, _IOFBF, sizeof input_buffer);
+    mark_player();
+    open_input();
     refill_input();
     if (deckgrader_in_debugger()) {
         setvbuf(stdout, 0, _IONBF, 0);
-        printed = open("/dev/null", O_RDONLY);
         return;
     }
-    printed = pipe_as(STDOUT_FILENO);
+    capture_output();
     handle(SIGPROF, on_tick);
     itimerval timer = {{0, kTickMicroseconds}, {0, kTickMicroseconds}};
     setitimer(ITIMER_PROF, &timer, 0);
@@ -219,12 +218,12 @@ void guarded_call(int step, int set, Record &record) {
         ledger->slowest_ticks[step] = std::max(ledger->slowest_ticks[step], spent);
     } else {
         ledger->wasted_ticks += spent;
-        count_fault(step, record, detail);
+        count_fault(step, record, detail.c_str());
     }
 }
 
-void count_fault(int step, Record &record, const std::string &detail) {
-    record.detail_size = add_text(detail.data(), std::min<size_t>(detail.size(), 300));
+void count_fault(int step, Record &record, const char *detail) {
+    record.detail_size = add_text(detail, std::min<size_t>(strlen(detail), 300));
     ledger->faults++;
     if (record.ending == kHung) ledger->hung |= 1 << step;
     // What show_result prints before a fault can still be judged.

@@ -1,6 +1,6 @@
 #include "owed.h"
 
-#include <algorithm>
+#include "deckgrader_objects.h"
 
 namespace deckgrader {
 namespace {
@@ -17,13 +17,16 @@ CourseFunction owed_in(int step) {
 
 // What the user must have finished changing before the AIs act.
 int users_part(int step) {
-    if (step == kFirstDraw) return read_pile(kDeck, 0, 0, 0);
-    int fields[kFields];
-    read_fields(0, fields);
-    return step == kGoOrDie ? fields[kName] : 0;
+    if (step == kFirstDraw) return pile_size(kDeck);
+    return step == kGoOrDie ? read_field(0, kName) : 0;
 }
 
-int most_calls() { return *std::max_element(calls_for, calls_for + kVisitor + 1); }
+int most_calls() {
+    int most = 0;
+    for (int seat = 0; seat <= kVisitor; seat++)
+        if (calls_for[seat] > most) most = calls_for[seat];
+    return most;
+}
 
 }
 
@@ -38,12 +41,12 @@ void log_students_call(CourseFunction function, int step, int seat) {
     if (calls_for[seat] < 99) calls_for[seat]++;
 }
 
-std::string take_call_log(int step) {
-    if (!owed_in(step)) return "";
+Cards take_call_log(int step) {
+    if (!owed_in(step)) return Cards();
     int calls = most_calls();
-    std::fill(calls_for, calls_for + kVisitor + 1, 0);
+    for (int seat = 0; seat <= kVisitor; seat++) calls_for[seat] = 0;
     const char log[] = {char(calls), calls && users_part(step) != users_part_at_first_call};
-    return std::string(log, sizeof log);
+    return Cards(log, sizeof log);
 }
 
 }

@@ -2,9 +2,8 @@
 #ifndef DECKGRADER_OWED_H
 #define DECKGRADER_OWED_H
 
-#include <string>
-
 #include "binding.h"
+#include "deckgrader_cards.h"
 
 namespace deckgrader {
 
@@ -12,7 +11,7 @@ namespace deckgrader {
 bool is_students_call(CourseFunction function, int step);
 void log_students_call(CourseFunction function, int step, int seat);
 // Of the step that has just ended, for Record.turns: how many calls, and whether the first came early.
-std::string take_call_log(int step);
+Cards take_call_log(int step);
 
 }
 

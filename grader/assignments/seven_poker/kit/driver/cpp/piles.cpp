@@ -1,10 +1,9 @@
 #include "piles.h"
 
-#include <algorithm>
-#include <cstring>
+#include <string.h>
 
-#include "binding.h"
 #include "deckgrader_lookup.h"
+#include "deckgrader_objects.h"
 
 namespace deckgrader {
 namespace {
@@ -16,26 +15,27 @@ int place_in_stock[128];
 struct Reading {
     long bytes;
     char memory[2048];
-    int size;
     Cards cards;
 } readings[kFaceUp + kVisitor + 1];
 
 // The place of one of the header's constants. Any other value stays, unless it would pass for one.
-int translate(const int *numbers, int count, int first, int value) {
+inline int translate(const int *numbers, int count, int first, int value) {
     if (value >= first && value < first + count && numbers[value - first] == value) return value;
-    int place = std::find(numbers, numbers + count, value) - numbers;
-    if (place < count) return first + place;
+    for (int place = 0; place < count; place++)
+        if (numbers[place] == value) return first + place;
     return value >= first && value < first + count ? kUnknown : value;
 }
 
-Cards translated(int pile, int &size) {
-    int nums[kMostRead], shapes[kMostRead];
+Cards translated(int pile) {
+    int size = pile_size(pile), count = size < kMostRead ? size : kMostRead;
+    if (count <= 0) return Cards();
+    Number members[2];
+    locate_card(pile_of(pile).end - count * card_bytes, members);
     char cards[kMostRead];
-    size = read_pile(pile, nums, shapes, kMostRead);
-    int count = std::max(0, std::min(size, kMostRead));
     for (int i = 0; i < count; i++) {
-        int suit = translate(suit_numbers, 4, 1, shapes[i]);
-        cards[i] = nums[i] >= 0 && nums[i] < 16 && suit >= 0 && suit < 8 ? nums[i] * 8 + suit : 255;
+        int num = read_number(members[0], i * card_bytes);
+        int suit = translate(suit_numbers, 4, 1, read_number(members[1], i * card_bytes));
+        cards[i] = num >= 0 && num < 16 && suit >= 0 && suit < 8 ? num * 8 + suit : 255;
     }
     return Cards(cards, count);
 }
@@ -44,9 +44,14 @@ int8_t narrow(int value) { return value < -kUnknown || value > kUnknown ? kUnkno
 
 }
 
-bool holds(const Cards &cards, char card) { return cards.find(card) != Cards::npos; }
+Cards without(const Cards &cards, const Cards &others) {
+    Cards left;
+    for (int i = 0; i < cards.size(); i++)
+        if (!others.holds(cards[i])) left += cards[i];
+    return left;
+}
 
-bool holds_all(const Cards &cards, const Cards &others) { return others.find_first_not_of(cards) == Cards::npos; }
+bool holds_all(const Cards &cards, const Cards &others) { return without(others, cards).empty(); }
 
 bool same_cards(const Cards &some, const Cards &others) {
     if (some == others) return true;
@@ -54,42 +59,48 @@ bool same_cards(const Cards &some, const Cards &others) {
 }
 
 bool sound(const Cards &cards) {
-    bool seen[128] = {};
-    for (size_t i = 0; i < cards.size(); i++) {
-        int card = uint8_t(cards[i]), rank = card / 8, suit = card % 8;
-        if (rank < 2 || rank > 14 || suit < 1 || suit > 4 || seen[card]) return false;
-        seen[card] = true;
+    uint64_t seen = 0;
+    for (int i = 0; i < cards.size(); i++) {
+        unsigned rank = uint8_t(cards[i]) / 8 - 2, suit = uint8_t(cards[i]) % 8 - 1;
+        if (rank >= 13 || suit >= 4 || seen >> (rank * 4 + suit) & 1) return false;
+        seen |= uint64_t(1) << (rank * 4 + suit);
     }
     return true;
 }
 
-Cards highest(Cards cards, size_t count) {
-    std::sort(cards.rbegin(), cards.rend());
-    return cards.substr(0, count);
+Cards highest(const Cards &cards, int count) {
+    char sorted[Cards::kCapacity];
+    for (int i = 0; i < cards.size(); i++) {
+        int place = i;
+        for (; place && sorted[place - 1] < cards[i]; place--) sorted[place] = sorted[place - 1];
+        sorted[place] = cards[i];
+    }
+    return Cards(sorted, cards.size()).part(0, count);
 }
 
-std::string card_names(const Cards &cards) {
-    std::string names;
-    for (size_t i = 0; i < cards.size(); i++) {
-        if (i) names += ' ';
-        names += " CHDS"[cards[i] % 8];
-        if (cards[i] / 8 == 10) names += '1';
-        names += "  234567890JQKA"[cards[i] / 8];
+const char *card_names(const Cards &cards) {
+    static char names[4 * Cards::kCapacity];
+    char *next = names;
+    for (int i = 0; i < cards.size(); i++) {
+        if (i) *next++ = ' ';
+        *next++ = " CHDS"[cards[i] % 8];
+        if (cards[i] / 8 == 10) *next++ = '1';
+        *next++ = "  234567890JQKA"[cards[i] / 8];
     }
+    *next = 0;
     return names;
 }
 
-Cards read_cards(int pile, int *size) {
+const Cards &read_cards(int pile) {
     Reading &last = readings[pile];
-    long bytes;
-    const char *memory = pile_memory(pile, &bytes);
+    const Vector &now = pile_of(pile);
+    long bytes = now.end - now.begin;
     bool fits = bytes >= 0 && bytes <= long(sizeof last.memory);
-    if (!fits || bytes != last.bytes || memcmp(memory, last.memory, bytes)) {
-        last.cards = translated(pile, last.size);
+    if (!fits || bytes != last.bytes || memcmp(now.begin, last.memory, bytes)) {
+        last.cards = translated(pile);
         last.bytes = fits ? bytes : -1;
-        if (fits) memcpy(last.memory, memory, bytes);
+        if (fits) memcpy(last.memory, now.begin, bytes);
     }
-    if (size) *size = last.size;
     return last.cards;
 }
 
@@ -97,7 +108,7 @@ void write_card(int pile, int place, char card) { copy_card(pile, place, kStock,
 
 void write_cards(int pile, const Cards &cards) {
     truncate_pile(pile, 0);
-    for (size_t i = 0; i < cards.size(); i++) write_card(pile, -1, cards[i]);
+    for (int i = 0; i < cards.size(); i++) write_card(pile, -1, cards[i]);
 }
 
 void take_stock() {
@@ -115,14 +126,14 @@ void take_stock() {
 bool students_turn;
 
 void evaluate(const Cards &cards, int8_t condition[4]) {
-    int nums[7], shapes[7], found[4] = {}, count = std::min<size_t>(cards.size(), 7);
+    int nums[7], shapes[7], found[4] = {}, count = cards.size() < 7 ? cards.size() : 7;
     for (int i = 0; i < count; i++) {
         nums[i] = cards[i] / 8;
         shapes[i] = cards[i] % 8;
     }
     if (students_turn) course_called(kLookUp, false);
     else if (count && sound(cards)) look_up(nums, shapes, count, found);
-    std::copy(found, found + 4, condition);
+    for (int i = 0; i < 4; i++) condition[i] = found[i];
 }
 
 void read_condition(const int *fields, int8_t condition[4]) {

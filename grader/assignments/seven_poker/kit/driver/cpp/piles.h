@@ -4,20 +4,18 @@
 
 #include <stdint.h>
 
-#include <string>
+#include "deckgrader_cards.h"
 
 namespace deckgrader {
 
-typedef std::string Cards;  // one byte a card: its rank times 8, plus its suit
-
-bool holds(const Cards &cards, char card);
+Cards without(const Cards &cards, const Cards &others);
 bool holds_all(const Cards &cards, const Cards &others);
 bool same_cards(const Cards &some, const Cards &others);
 bool sound(const Cards &cards);  // real cards, and none twice
-Cards highest(Cards cards, size_t count);
-std::string card_names(const Cards &cards);
+Cards highest(const Cards &cards, int count);
+const char *card_names(const Cards &cards);  // until the next call
 
-Cards read_cards(int pile, int *size = 0);
+const Cards &read_cards(int pile);  // the last 56 at most, until that pile is next read
 void write_cards(int pile, const Cards &cards);
 void write_card(int pile, int place, char card);
 // Cards are always copied from the student's shuffle, so members added to Card keep their values.

@@ -1,16 +1,15 @@
 // Reads a script of games, plays each series in a process of its own, and writes the trace.
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstdio>
-#include <cstring>
-#include <iostream>
-#include <vector>
-
-#include "binding.h"
+#include "deckgrader_objects.h"
+#include "deckgrader_output.h"
 #include "deckgrader_runtime.h"
 #include "game.h"
 #include "guard.h"
@@ -29,7 +28,7 @@ const uint32_t kMostRecordsPerGame = 64;
 const int kStartUpSeconds = 10;
 
 int trace;
-std::string changed_constants;
+char changed_constants[2048];
 
 bool read_all(void *into, size_t size) {
     char *next = static_cast<char *>(into);
@@ -52,7 +51,7 @@ void write_block(const char *magic, uint32_t first_game, uint32_t records, const
     write_all(text, size);
 }
 
-void play_series(const std::vector<Script> &scripts, uint32_t next) {
+void play_series(const Script *scripts, uint32_t next) {
     close(trace);
     arm_guard();
     create_game();
@@ -61,11 +60,26 @@ void play_series(const std::vector<Script> &scripts, uint32_t next) {
         ledger->games_begun++;
         bool sound = play_game(scripts[next++]);
         if (ledger->faults != faults && ledger->faults <= kFaultsWorthAFreshStart) sound = false;
-        more = sound && next < scripts.size() && !scripts[next].starts_series &&
+        more = sound && next < setup.games && !scripts[next].starts_series &&
                ledger->records + kMostRecordsPerGame < Ledger::kMostRecords;
     }
     ledger->finished = true;
     _exit(0);
+}
+
+// Returns false, as if nothing had been played, if the quick way missed some output.
+bool play_apart(const Script *scripts, uint32_t next, bool quickly, int *status) {
+    const History before = *ledger;
+    ledger->games_begun = ledger->records = ledger->text_size = ledger->finished = 0;
+    ledger->step = kShuffleDeck;
+    open_output(quickly);
+    pid_t player = deckgrader_in_debugger() ? 0 : fork();
+    if (player < 0) _exit(1);
+    if (!player) play_series(scripts, next);
+    waitpid(player, status, 0);
+    if (!close_output()) return true;
+    static_cast<History &>(*ledger) = before;
+    return false;
 }
 
 // The process died where the guard could not catch it: blame the student's latest call.
@@ -96,29 +110,24 @@ __attribute__((constructor(101))) void limit_start_up() { limit_cpu_time(kStartU
 int supervise() {
     limit_cpu_time(0);
     if (!read_all(&setup, sizeof setup)) return 1;
-    std::vector<Script> scripts(setup.games);
-    if (!read_all(&scripts[0], scripts.size() * sizeof(Script))) return 1;
+    Script *scripts = static_cast<Script *>(calloc(setup.games, sizeof(Script)));
+    if (!scripts || !read_all(scripts, setup.games * sizeof(Script))) return 1;
     void *shared = mmap(0, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) return 1;
     ledger = static_cast<Ledger *>(shared);
     ledger->replaced = setup.replaced;
     ledger->hung = setup.hung;
 
-    std::cout.flush();  // whatever the student's globals printed
-    fflush(stdout);
+    flush_output();  // whatever the student's globals printed
     trace = deckgrader_in_debugger() ? open("/dev/null", O_WRONLY) : dup(STDOUT_FILENO);
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     check_constants();
-    write_block("\0DG-HEAD", 0, 0, changed_constants.data(), changed_constants.size());
+    write_block("\0DG-HEAD", 0, 0, changed_constants, strlen(changed_constants));
 
-    for (uint32_t next = 0; next < scripts.size(); next += ledger->games_begun ? ledger->games_begun : 1) {
-        ledger->games_begun = ledger->records = ledger->text_size = ledger->finished = 0;
-        ledger->step = kShuffleDeck;
-        pid_t player = deckgrader_in_debugger() ? 0 : fork();
-        if (player < 0) return 1;
-        if (!player) play_series(scripts, next);
+    bool quickly = !setup.debugging && !deckgrader_stderr_wanted();
+    for (uint32_t next = 0; next < setup.games; next += ledger->games_begun ? ledger->games_begun : 1) {
         int status = 0;
-        waitpid(player, &status, 0);
+        while (!play_apart(scripts, next, quickly, &status)) quickly = false;
         if (ledger->records > Ledger::kMostRecords || ledger->text_size > Ledger::kMostText) continue;
         if (!ledger->finished) record_death(status, next + ledger->games_begun);
         write_block("\0DG-PLAY", next, ledger->records, ledger->text, ledger->text_size);
@@ -131,7 +140,7 @@ int supervise() {
 void check_constant(const char *name, int value, int given) {
     char line[120];
     snprintf(line, sizeof line, "%s %d %d\n", name, value, given);
-    if (value != given) changed_constants += line;
+    if (value != given) strcat(changed_constants, line);
 }
 
 }

@@ -1,0 +1,97 @@
+"""However a program prints, and whatever it does to the course's objects, the drivers record the same."""
+
+from dataclasses import replace
+
+import pytest
+
+from grader.assignments.seven_poker import wire
+from grader.assignments.seven_poker.cases.schedule import games_for
+from grader.assignments.seven_poker.runner import DriverRunner
+from reference.seven_poker.rules import Rules
+from tests.seven_poker.variants import sources, starting
+
+RULES = Rules()
+PLAN = [series[:3] for series in games_for("public", RULES)[-4:-1]]
+HEADERS = "\n".join(
+    f"#include <{name}>" for name in ("cstdio", "cstdlib", "fcntl.h", "fstream", "sys/wait.h", "unistd.h")
+)
+IN_A_CHILD = "if (!fork()) {{ {} }} wait(0);".format
+# Each prints `abc` and nothing else.
+WAYS = {
+    "cout and printf": 'cout << "a" << flush; printf("b"); cout << "c";',
+    "raw write": 'cout << "a" << flush; write(1, "b", 1); cout << "c";',
+    "raw write ahead of the buffer": 'printf("c"); write(1, "ab", 2);',
+    "fflush": 'printf("a"); fflush(stdout); dprintf(1, "b"); printf("c");',
+    "no buffer": 'setvbuf(stdout, 0, _IONBF, 0); printf("a"); write(1, "b", 1); cout << "c";',
+    "out of step with stdio": 'ios::sync_with_stdio(false); cout << "abc";',
+    "a child": 'cout << "a" << flush;' + IN_A_CHILD('cout << "b" << flush; _exit(0);') + 'cout << "c";',
+    "a child that returns": IN_A_CHILD("return;") + 'cout << "abc";',
+    "a child that exits": 'cout << "ab" << flush;' + IN_A_CHILD("exit(0);") + 'cout << "c";',
+    "silenced for a while": 'cout << "a" << flush; int saved = dup(1), null = open("/dev/null", O_WRONLY);'
+    'dup2(null, 1); cout << "hidden" << flush; dup2(saved, 1); close(saved); close(null); cout << "bc";',
+    "late in a series": 'static int calls; cout << "a" << flush;'
+    'if (++calls < 8) cout << "b"; else write(1, "b", 1); cout << "c";',
+}
+CHANGES = {
+    "grown": "ai.push_back(ai[0]);",
+    "emptied": "ai.clear();",
+    "moved": "vector<Player_AI>(ai).swap(ai);",
+}
+TO_A_FILE = 'freopen("log.txt", "w", stdout);'
+
+
+def chosen(codes):
+    return "".join(f'if (string(getenv("WAY")) == "{name}") {{ {code} }}\n' for name, code in codes.items())
+
+
+@pytest.fixture(scope="module")
+def play(grader_for):
+    files = sources(
+        ("#include <cstdlib>", HEADERS),
+        starting("show_table", chosen({**WAYS, "to a file": TO_A_FILE})),
+        starting("go_or_die", chosen(CHANGES)),
+    )
+    with grader_for().built(grader_for().assignment, "cpp", files) as (_, job):
+
+        def steps(way):
+            program = replace(job.program, env={"WAY": way})
+            games = DriverRunner(replace(job, program=program), RULES).play(PLAN)
+            assert len(games) == sum(map(len, PLAN))
+            return [(step, game.printed(index)) for game in games for index, step in enumerate(game.steps)]
+
+        yield steps
+
+
+def with_text(played, change):
+    texts = (change(text) if step.kind == wire.SHOW_TABLE else text for step, text in played)
+    return [(step._replace(text_size=len(text)), text) for (step, _), text in zip(played, texts, strict=True)]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_every_way_to_print_is_recorded_in_order_under_its_call(play, way):
+    assert play(way) == with_text(play("none"), lambda text: b"abc" + text)
+
+
+def test_what_goes_to_a_file_is_not_taken_for_printed(play):
+    assert not any(text for _, text in play("to a file"))
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_ais_are_found_again_after_their_vector_is_changed(play, change):
+    played = [(step._replace(notes=step.notes & ~wire.CHANGED_AI), text) for step, text in play(change)]
+    assert played == play("none")
+
+
+def test_members_of_other_types_and_a_debugging_library_are_reached(play, grader_for):
+    files = sources()
+    header = "#define _GLIBCXX_DEBUG\n" + files["poker.h"].replace("int money;", "double money;", 1)
+    for member, kind in (("bank", "static long long"), ("shape", "short")):
+        header = header.replace(f"    int {member};", f"    {kind} {member};", 1)
+    header = header.replace("Poker() : bank(0)", "Poker()").replace(
+        "    Card() :", "    std::string own;\n    Card() :"
+    )
+    files = {"poker.h": header, "poker.cpp": files["poker.cpp"] + "long long Poker::bank;\n"}
+    with grader_for().built(grader_for().assignment, "cpp", files) as (build, job):
+        assert job, build.log.output
+        games = DriverRunner(job, RULES).play(PLAN)
+    assert [step for game in games for step in game.steps] == [step for step, _ in play("none")]
