@@ -82,9 +82,9 @@ def test_the_ais_are_found_again_after_their_vector_is_changed(play, change):
     assert played == play("none")
 
 
-def test_members_of_other_types_and_a_debugging_library_are_reached(play, grader_for):
+def test_members_of_other_types_are_reached_and_added_ones_copied(play, grader_for):
     files = sources()
-    header = "#define _GLIBCXX_DEBUG\n" + files["poker.h"].replace("int money;", "double money;", 1)
+    header = files["poker.h"].replace("int money;", "double money;", 1)
     for member, kind in (("bank", "static long long"), ("shape", "short")):
         header = header.replace(f"    int {member};", f"    {kind} {member};", 1)
     header = header.replace("Poker() : bank(0)", "Poker()").replace(

@@ -25,12 +25,6 @@ static inline Number *dg_fields(Members *dg_out, Vector *dg_hand, Vector *dg_fac
     dg_out->face_up = dg_face_up;
     return dg_out->fields;
 }
-
-#ifdef __GLIBCXX__  // whose debug mode puts other members first
-#define DG_VECTOR(it) reinterpret_cast<deckgrader::Vector *>(&(it)._M_impl._M_start)
-#else
-#define DG_VECTOR(it) reinterpret_cast<deckgrader::Vector *>(&(it))
-#endif
 }
 #define DG_CALLED(function, ...) deckgrader::course_called_with(deckgrader::function, deckgrader::dg_at(__VA_ARGS__))
 #define DG_FIRST_DRAW_AI(...) DG_CALLED(kFirstDrawAI, __VA_ARGS__)
@@ -41,6 +35,7 @@ static inline Number *dg_fields(Members *dg_out, Vector *dg_hand, Vector *dg_fac
 #define DG_DRAW_AI(ai) deckgrader::draw_called_with(deckgrader::dg_at(ai))
 #define DG_GET_MINE() DG_CALLED(kGetMine, )
 #define DG_FORBIDDEN() DG_CALLED(kLookUp, )
+#define DG_VECTOR(it) reinterpret_cast<deckgrader::Vector *>(&(it))
 
 // The student's header and the adapter, as own_kit/adapter.py joins them.
 #include "deckgrader_adapter.h"
