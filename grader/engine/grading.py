@@ -145,10 +145,11 @@ class Grader:
         return evidence
 
     def built(
-        self, assignment: Assignment[Any, Any], language: str, sources: Mapping[str, str]
+        self, assignment: Assignment[Any, Any], language: str | Language, sources: Mapping[str, str]
     ) -> AbstractContextManager[tuple[Build, Job[Any] | None]]:
         """The build of these sources, and the means to run it if it succeeded."""
-        return self._built(assignment, self.language(language), sources, no_progress)
+        language = self.language(language) if isinstance(language, str) else language
+        return self._built(assignment, language, sources, no_progress)
 
     @contextmanager
     def _built(

@@ -1,22 +1,30 @@
 """Unified diffs of sources, as `patch -p0` reads them."""
 
-import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 
 _NO_LINE_END = "\n\\ No newline at end of file\n"
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@\n")
 
 
 def diff_of(before: Mapping[str, str], after: Mapping[str, str]) -> str:
-    lines = (
-        line
-        for name, text in after.items()
-        # A tab ends a name that holds a space.
-        for label in [name + "\t" * (" " in name)]
-        for line in difflib.unified_diff(_lines(before[name]), _lines(text), label, label)
-    )
+    lines = (line for name, text in after.items() for line in _diff(name, before[name], text))
     return "".join(line if line.endswith("\n") else line + _NO_LINE_END for line in lines)
+
+
+def _diff(name: str, before: str, after: str) -> Iterator[str]:
+    """Not `difflib.unified_diff`, which in a long file shows a common line such as `}` as changed."""
+    old, new = _lines(before), _lines(after)
+    if old != new:
+        label = name + "\t" * (" " in name)  # a tab ends a name that holds a space
+        yield from (f"--- {label}\n", f"+++ {label}\n")
+    for hunk in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes():
+        spans = (hunk[0][1], hunk[-1][2]), (hunk[0][3], hunk[-1][4])
+        yield "@@ -{} +{} @@\n".format(*(f"{start + (end > start)},{end - start}" for start, end in spans))
+        for kind, start, end, first, last in hunk:
+            yield from ((" " if kind == "equal" else "-") + line for line in old[start:end])
+            yield from ("+" + line for line in new[first:last] if kind != "equal")
 
 
 def patched_files(sources: Mapping[str, str], diff: str) -> dict[str, str]:

@@ -11,6 +11,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 import msgspec
 
+from grader.languages.edits import Edit, line_endings
 from grader.languages.syntax import Syntax
 from grader.model.findings import Flag, Place, Setting
 from grader.model.messages import Message
@@ -18,6 +19,7 @@ from grader.model.result import BuildLog
 from grader.sandbox.base import Command, Limits, Outcome, Sandbox
 
 COMPLETION_ROUNDS = 2
+SWITCH = "DECKGRADER_EDIT"  # the environment variable that picks an edit of a `Switchable`
 
 
 class BuildSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -82,6 +84,15 @@ class Completion:
 
     sources: Mapping[str, str]
     supplied: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Switchable:
+    """Many edits in one build. An edit that is neither in `numbers` nor `broken` needs a build of its own."""
+
+    sources: Mapping[str, str]  # as they were built
+    numbers: Mapping[int, int]  # by an edit's index: the value of `SWITCH` that picks it
+    broken: frozenset[int]  # the indexes of those that do not compile
 
 
 @dataclass(frozen=True)
@@ -158,6 +169,10 @@ class Language(ABC):
     # Where there are memory faults: what makes the debugging build report them all, leaks too.
     memory_environment: ClassVar[Mapping[str, str]] = {}
 
+    # What the search for a fix counts for one start of a small program, and for one `rebuild`, in
+    # hundredths of a second. With None there is no search.
+    search_costs: ClassVar[tuple[int, int] | None] = None
+
     def __init__(self, sandbox: Sandbox, settings: BuildSettings, compiler: Path | None = None) -> None:
         """`settings` is the rubric's whole `build` block."""
         self.sandbox = sandbox
@@ -226,6 +241,25 @@ class Language(ABC):
             if build.program:
                 return done.sources, replace(build, supplied=done.supplied)
         return sources, first
+
+    def rebuild(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> bool:
+        """Fill `folder` as `build` does, for sources that built before a small edit. It may check less."""
+        return self.build(sources, driver, folder).program is not None
+
+    def build_switchable(
+        self, sources: Mapping[str, str], driver: Driver, edits: Sequence[tuple[str, Edit]], folder: Path
+    ) -> Switchable | None:
+        """Fill `folder` as `build` does, with all these edits of the files named, if that is quicker."""
+        return None
+
+    def build_repairs(
+        self, sources: Mapping[str, str], driver: Driver, log: BuildLog
+    ) -> Iterator[tuple[str, Edit]]:
+        """Edits that may mend the first error, the likeliest first. By default, a line lacks its end."""
+        place = next((each.place for each in log.diagnostics if each.severity == "error"), None)
+        for file, text in sources.items() if self.syntax.grammar else ():
+            line = place.line if place and place.file == file else None
+            yield from ((file, edit) for edit in line_endings(text, self.syntax, line))
 
     def run_quickly(self, command: Command, inputs: Sequence[bytes]) -> Iterator[Outcome | None]:
         """A short cut to the outcomes of the first inputs, in an empty folder. The others are yet to run."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from grader.languages.grammar import OPERATORS, Grammar, names
+from grader.languages.grammar import OPERATORS, Grammar, Rewrite, names
 from grader.languages.syntax import QUOTED, Lexer
 
 _KEYWORDS = (
@@ -25,6 +25,7 @@ LEXER = Lexer(
     },
 )
 
+_FOR = r"^(for\s*\([^;=]*?(\w+)\s*=\s*)([^;,]+);\s*\2\s*{0}\s*([^;&|=]+);\s*(?:\2{1}|{1}\2)\s*\)"
 # What the grammars of the family have in common. Each language replaces what it calls otherwise.
 GRAMMAR = Grammar(
     module="tree_sitter_c",
@@ -51,6 +52,36 @@ GRAMMAR = Grammar(
         "true": ("false",),
         "false": ("true",),
     },
+    bindings=dict.fromkeys(("declaration", "parameter_declaration", "for_range_loop"), "declarator"),
+    printing=r"(?:std::)?(?:printf|puts|putchar|cout)\b",
+    rewrites=(
+        # Variables that start with no value, or with the last call's.
+        Rewrite(
+            "declaration", r"^((?:int|long|float|double|bool)\b[^;(]*?\w\s*\[\w+\])\s*;", r"\1 = {0};", 1
+        ),
+        Rewrite("declaration", r"^static\s+(?!const)", "", 1),
+        Rewrite("declaration", r"^int\b", "double", 6),
+        Rewrite("declaration", r"^int\b", "long", 8),
+        Rewrite("declaration", r"^float\b", "double", 6),
+        Rewrite("declaration", r"^(?:char|unsigned(?: int)?|size_t)\b", "int", 6),
+        # A loop for a test, a spare `else`, and a loop in the wrong direction.
+        Rewrite("if_statement", r"(?s)^if(?!.*\belse\b)", "while", 5),
+        Rewrite("while_statement", r"^while", "if", 8),
+        Rewrite("else_clause", r"^else\s+(?=if\b)", "", 3),
+        Rewrite("for_statement", _FOR.format("<=", r"\+\+"), r"\1\4; \2 >= \3; \2--)", 3),
+        Rewrite("for_statement", _FOR.format("<", r"\+\+"), r"\1\4 - 1; \2 >= \3; \2--)", 4),
+        Rewrite("for_statement", _FOR.format(">=", "--"), r"\1\4; \2 <= \3; \2++)", 3),
+        Rewrite("binary_expression", r"^([^<>&|]+ ?<=? ?)(\w+)( ?<=? ?[^<>&|]+)$", r"\1\2 && \2\3", 1),
+        Rewrite("binary_expression", r"^(\w+) ?([<>]=?) ?(\d)$", r"\1 \2 '\3'", 6),
+        Rewrite("binary_expression", r"^(\w+ ?/)", r"(double)\1", 3),
+        Rewrite("string_literal", r"%d", "%02d", 6),
+        Rewrite("string_literal", r"%\.?\d*f", "%.2f", 6),
+        Rewrite("string_literal", r"%(?:\.?\d+f|d)", "%f", 6),
+        Rewrite("string_literal", r"%l?f", "%d", 8),
+        Rewrite("call_expression", r"^(scanf.*%)f", r"\1lf", 4),
+        Rewrite("call_expression", r"^(scanf.*, *)(\w)", r"\1&\2", 2),
+    ),
+    returned=("0", "{}"),
 )
 
 _FUNCTION_NAME = re.compile(r"((?:\b\w+::)*\b(?:operator[^\w\s(]+|\w+))\s*\(")

@@ -1,9 +1,12 @@
-"""Small edits to source text: those that make mutants of a model, and those that may mend a mistake."""
+"""Small edits to source text, and the usual few that make mutants of a model."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 
 from grader.languages.grammar import Grammar, Node
+from grader.languages.syntax import Syntax
 
 
 @dataclass(frozen=True)
@@ -13,30 +16,75 @@ class Edit:
     start: int  # offsets into the text, in characters
     end: int
     new: str
+    rarity: float = (
+        1  # of a repair: the mistake that it mends is about this many times rarer than a usual one
+    )
 
     def applied(self, text: str) -> str:
-        return text[: self.start] + self.new + text[self.end :]
+        """A line that it leaves empty goes too."""
+        before, after = text[: self.start], text[self.end :]
+        head, (tail, _, rest) = before[before.rfind("\n") + 1 :], after.partition("\n")
+        if not (head + self.new + tail).strip():
+            return before.removesuffix(head) + rest
+        return before + self.new + after
+
+
+def together(edits: Sequence[Edit], text: str) -> Edit:
+    """One edit that makes all these, which do not overlap. Its line is the first one's."""
+    ordered = sorted(edits, key=lambda edit: edit.start)
+    changed = reduce(lambda changed, edit: edit.applied(changed), reversed(ordered), text)
+    start = _shared(text[: ordered[0].start], changed)
+    kept = _shared(text[ordered[-1].end :][::-1], changed[start:][::-1])
+    return replace(edits[0], start=start, end=len(text) - kept, new=changed[start : len(changed) - kept])
+
+
+def _shared(one: str, other: str) -> int:
+    """The length of the start that they have in common."""
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+def at_line(text: str, line: int, pattern: str, replacement: str) -> Iterator[Edit]:
+    """The first match of the pattern on that line, if there is one."""
+    rows = text.split("\n")
+    if 0 < line <= len(rows) and (found := re.search(pattern, rows[line - 1])):
+        start = sum(len(row) + 1 for row in rows[: line - 1])
+        yield Edit("rewrite", line, start + found.start(), start + found.end(), found.expand(replacement))
+
+
+def line_endings(text: str, syntax: Syntax, error_line: int | None) -> Iterator[Edit]:
+    """What the parser finds missing, which a compiler may blame on another file. Then guesses."""
+    if not (grammar := syntax.grammar):
+        return
+    missing = [n for n in grammar.parse(text).walk() if n.start == n.end and n.type in grammar.closers]
+    missing.sort(key=lambda node: abs(node.line - (error_line or 0)))
+    yield from (put("closer", node, node.type) for node in missing[:2])
+    code = syntax.code_only(text)
+    written = [number for number, row in enumerate(code.split("\n")[: error_line or 0], 1) if row.strip()]
+    for closer in grammar.closers:
+        for line in written[-2:]:
+            yield from at_line(code, line, r"(?<=\S)(?=\s*$)", closer)
 
 
 def mutations(text: str, grammar: Grammar) -> list[Edit]:
     """The usual few for testing tests, in the order of the text. Some may not build."""
     found = []
-    for node in _editable(grammar.parse(text), grammar):
-        if _is_operator(node, grammar) and node.text != "=":
-            found += [_put("operator", node, new) for new in grammar.confusions.get(node.text, ())[:1]]
+    for node in editable(grammar.parse(text), grammar):
+        if is_operator(node, grammar) and node.text != "=":
+            found += [put("operator", node, new) for new in grammar.confusions.get(node.text, ())[:1]]
         elif node.type in ("true", "false"):
-            found += [_put("constant", node, new) for new in grammar.confusions[node.text]]
+            found += [put("constant", node, new) for new in grammar.confusions[node.text]]
         elif node.type in grammar.numbers and node.text.isdecimal() and len(node.text) < 20:
             near = (int(node.text) + 1, int(node.text) - 1)
-            found += [_put("constant", node, str(number)) for number in near if number >= 0]
+            found += [put("constant", node, str(number)) for number in near if number >= 0]
         elif _is_action(node, grammar):
-            found.append(_put("drop", node, grammar.empty_statement))
-        if _is_condition(node) and node.type not in grammar.operations:
-            found.append(_put("negation", node, grammar.negation.format(node.text)))
+            found.append(put("drop", node, grammar.empty_statement))
+        if is_condition(node) and node.type not in grammar.operations:
+            found.append(put("negation", node, grammar.negation.format(node.text)))
     return found
 
 
-def _editable(root: Node, grammar: Grammar) -> Iterator[Node]:
+def editable(root: Node, grammar: Grammar) -> Iterator[Node]:
     skipped_to = 0
     for node in root.walk():
         if node.type in grammar.ignored:
@@ -45,11 +93,11 @@ def _editable(root: Node, grammar: Grammar) -> Iterator[Node]:
             yield node
 
 
-def _put(kind: str, node: Node, new: str) -> Edit:
-    return Edit(kind, node.line, node.start, node.end, new)
+def put(kind: str, node: Node, new: str, rarity: float = 1) -> Edit:
+    return Edit(kind, node.line, node.start, node.end, new, rarity)
 
 
-def _is_operator(node: Node, grammar: Grammar) -> bool:
+def is_operator(node: Node, grammar: Grammar) -> bool:
     owners = grammar.operations | grammar.assignments | {"update_expression"}
     return not node.named and node.parent is not None and node.parent.type in owners
 
@@ -61,7 +109,7 @@ def _is_action(node: Node, grammar: Grammar) -> bool:
     return node.type in ("break_statement", "continue_statement")
 
 
-def _is_condition(node: Node) -> bool:
+def is_condition(node: Node) -> bool:
     """The expression that decides, without the brackets that the statement puts around it."""
     brackets = ("parenthesized_expression", "condition_clause")
     if node.parent and node.parent.type in brackets and node.parent.role == "condition":

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from tree_sitter import Parser
@@ -93,6 +93,15 @@ def both_ways(pairs: str) -> dict[str, tuple[str, ...]]:
     return {pair[side]: (pair[1 - side],) for pair in split for side in (0, 1)}
 
 
+class Rewrite(NamedTuple):
+    """A repair that only this language needs: `re.sub` on the text of one type of node."""
+
+    type: str
+    pattern: str
+    replacement: str
+    rarity: float
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Grammar:
     module: str  # the tree-sitter package
@@ -118,13 +127,24 @@ class Grammar:
     empty_statement: str = ";"
     negation: str = "!({})"
     braces: bool = True  # or else indentation makes a block
-    resets: tuple[str, ...] = ("{} = 0",)
-    wrappers: tuple[str, ...] = ()  # conversions and copies that beginners forget
-    empty_values: tuple[str, ...] = ("0",)
-    empty_test: str | None = None  # the start of a statement that deals with an empty argument
 
     # Each operator, keyword or well-known name, and what is written in its place, the likeliest first.
     confusions: Mapping[str, tuple[str, ...]]
+
+    # The rest is for repairs alone.
+
+    # Each type of node that gives a variable its name, and the role of the child that holds the name.
+    bindings: Mapping[str, str] = field(default_factory=dict)
+    known_names: frozenset[str] = frozenset()  # if any other name must be bound in the same file
+    filling: str = r"(?!)"  # a pattern for a call that adds to the collection in its group
+    emptying: str = ""  # a statement that empties `{}`
+    printing: str = r"(?!)"  # a pattern for the start of a statement that prints
+    new_line: str = ""  # a statement that prints a line's end
+    rewrites: tuple[Rewrite, ...] = ()
+    wrappers: tuple[str, ...] = ()  # conversions and copies that beginners forget
+    empty_guards: tuple[str, ...] = ()  # statements that deal with an empty argument
+    returned: tuple[str, ...] = ()  # what a function that lacks its last `return` may owe
+    closers: tuple[str, ...] = (";", ")", ");", "}")  # what the end of a line may lack
 
     def parse(self, text: str) -> Node:
         """A mistake in the syntax gives a node of type ERROR, or an empty one for what is missing."""

@@ -26,13 +26,13 @@ def searching(monkeypatch, meanwhile=lambda: None):
         return [Suspects(("hand.sum",), (Place("hand.py", 4),), 1)]
 
     monkeypatch.setattr(search, "find_suspects", find_suspects)
+    monkeypatch.setattr("grader.engine.hints.fixes.find_fixes", lambda *given: [])
     return searched
 
 
 @pytest.fixture
 def graded(course):
     course.hand_in(A, RIGHT)
-    # No small edit mends it.
     course.hand_in(B, WRONG_SUM.replace("sum(ranks) + 1", "'many'"))
     course.batch("inbox")
     return course

@@ -36,6 +36,12 @@ def test_git_applies_it_too(tmp_path):
         assert {name: (tmp_path / name).read_bytes().decode() for name in before} == after
 
 
+def test_only_the_changed_line_of_a_long_file_is_shown_as_changed():
+    text = "".join(f"f{number}();\n}}\n" for number in range(200))
+    diff = diff_of({"a.c": text + "x\n}\n"}, {"a.c": text + "x;\n}\n"})
+    assert diff.endswith(" }\n-x\n+x;\n }\n")
+
+
 @pytest.mark.parametrize("sources", [{"a.c": "c\n"}, {"b.c": "a\n"}])
 def test_a_diff_of_other_sources_is_refused(sources):
     with pytest.raises(ValueError, match="does not fit"):

@@ -25,7 +25,10 @@ def with_hints(
         suspects = find_suspects(grader, result, progress)
         result = replace(result, hints=hints_of(suspects), hints_sought="lines")
         if level == "fixes":
-            result = replace(result, hints_sought="fixes")
+            from grader.engine.hints.fixes import find_fixes
+
+            fixes = find_fixes(grader, result, suspects, progress)
+            result = replace(result, hints=(*fixes, *result.hints), hints_sought="fixes")
     except Exception as error:  # a hint is not worth a grade
         return result, msg("The search for hints failed: {error}", error=described(error))
     return result, None

@@ -4,16 +4,4 @@ from dataclasses import replace
 
 from grader.languages import c_syntax
 
-GRAMMAR = replace(
-    c_syntax.GRAMMAR,
-    wrappers=("(double){}",),
-    confusions={
-        **c_syntax.GRAMMAR.confusions,
-        "int": ("long", "float"),
-        "float": ("double", "int"),
-        "double": ("float",),
-        "char": ("int",),
-        "static": ("",),
-        "unsigned": ("",),
-    },
-)
+GRAMMAR = replace(c_syntax.GRAMMAR, new_line=r'printf("\n")')

@@ -29,6 +29,12 @@ def hints(errors: Sequence[Diagnostic], sources: Mapping[str, str]) -> list[Mess
     return list({hint.say(): hint for hint in found}.values())[: shared.MAX_HINTS]
 
 
+def header_for(error: str) -> str | None:
+    """The standard header that declares the name which an error is about."""
+    unknown = _UNKNOWN.search(error)
+    return _HEADER_OF.get(unknown[unknown.lastindex or 0]) if unknown else None
+
+
 def _hints(error: Diagnostic, sources: Mapping[str, str]) -> Iterator[Message]:
     unknown = _UNKNOWN.search(error.text)
     name = unknown[unknown.lastindex or 0] if unknown else ""

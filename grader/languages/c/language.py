@@ -4,6 +4,7 @@ import dataclasses
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
@@ -19,18 +20,20 @@ from grader.languages.base import (
     MemoryFault,
     MissingToolchain,
     Program,
+    Switchable,
     shipped,
 )
 from grader.languages.c import batched_runs
 from grader.languages.c.grammar import GRAMMAR
-from grader.languages.c.hints import hints
-from grader.languages.cpp import crashes, debuggers, missing_functions
+from grader.languages.c.hints import header_for, hints
+from grader.languages.cpp import build_repairs, crashes, debuggers, missing_functions, switching
 from grader.languages.cpp.building import PROGRAM
 from grader.languages.cpp.compiler import Compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
 from grader.languages.cpp.diagnostics import read_remarks
 from grader.languages.cpp.includes import UNIT_SUFFIXES, units_of
 from grader.languages.cpp.language import OUT_OF_ROOM, Cpp
+from grader.languages.edits import Edit
 from grader.languages.tools import (
     CHANGED_INTERFACE,
     NO_MISTAKE_NAMED,
@@ -45,7 +48,9 @@ from grader.languages.tools import (
 )
 from grader.model.findings import Flag
 from grader.model.messages import Message, msg
+from grader.model.result import BuildLog
 from grader.sandbox.base import Command, Outcome
+from grader.sandbox.scratch import scratch_folder
 
 Standard = Literal["c90", "c99", "c11", "c17"]
 # What the compilers of most courses take by default. A newer gcc's own default refuses older code.
@@ -65,6 +70,7 @@ class C(Language):
     )
     settings_type = CSettings
     only_on_request = True  # elsewhere a .c file is built as C++
+    search_costs = (1, 8)
     main_file = "main.c"
     empty_program = "#include <stdio.h>\n\nint main(void) {\n    /* Your code here. */\n    return 0;\n}\n"
     empty_unit = "#include <stdio.h>\n"  # since -pedantic refuses an empty file
@@ -120,6 +126,27 @@ class C(Language):
             None, build_log(run.stderr, diagnostics, advice), doubt=NO_MISTAKE_NAMED if unexplained else None
         )
 
+    def build_switchable(
+        self, sources: Mapping[str, str], driver: Driver, edits: Sequence[tuple[str, Edit]], folder: Path
+    ) -> Switchable | None:
+        quiet = self._with_flag(
+            "-w"
+        )  # or the course's flags might turn warnings about the copies into errors
+        return switching.build_switchable(
+            sources, edits, GRAMMAR, lambda texts: quiet._build(texts, driver, folder)
+        )
+
+    def build_repairs(
+        self, sources: Mapping[str, str], driver: Driver, log: BuildLog
+    ) -> Iterator[tuple[str, Edit]]:
+        def output() -> str:
+            with scratch_folder() as folder:
+                return self._with_flag(build_repairs.FIX_ITS)._build(sources, driver, folder).stderr
+
+        errors = [each for each in log.diagnostics if each.severity == "error"]
+        yield from build_repairs.build_repairs(sources, errors, GRAMMAR, header_for, output)
+        yield from super().build_repairs(sources, driver, log)
+
     def run_quickly(self, command: Command, inputs: Sequence[bytes]) -> Iterator[Outcome | None]:
         if sys.platform == "linux":
             yield from batched_runs.run_each(
@@ -149,6 +176,11 @@ class C(Language):
 
     def read_crash(self, report: str, sources: Mapping[str, str]) -> Crash | None:
         return crashes.read_crash(report, sources)
+
+    def _with_flag(self, flag: str) -> "C":
+        other = copy(self)
+        other.chosen, other.course_flags = self.chosen, CourseFlags((*self.course_flags.stated, flag))
+        return other
 
     def _build(
         self, sources: Mapping[str, str], driver: Driver, folder: Path, checks: Sequence[str] = ()

@@ -80,6 +80,12 @@ def hints(errors: Sequence[Diagnostic], sources: Mapping[str, str], standard: st
     return found[:MAX_HINTS]
 
 
+def header_for(error: str) -> str | None:
+    """The standard header that declares the name which an error is about."""
+    unknown = _UNKNOWN_NAME.search(error)
+    return _HEADER_OF.get(unknown[unknown.lastindex or 0]) if unknown else None
+
+
 def _hints(error: str, line: str, source: str, standard: str) -> Iterator[Message]:
     unknown = _UNKNOWN_NAME.search(error)
     name = unknown[unknown.lastindex or 0] if unknown else ""

@@ -27,20 +27,32 @@ from grader.languages.base import (
     MemoryFault,
     MissingToolchain,
     Program,
+    Switchable,
 )
-from grader.languages.cpp import crashes, debuggers, gxx48_stand_in, memory, missing_functions, windows
+from grader.languages.cpp import (
+    build_repairs,
+    crashes,
+    debuggers,
+    gxx48_stand_in,
+    memory,
+    missing_functions,
+    switching,
+    windows,
+)
 from grader.languages.cpp.building import PROGRAM, Attempt, Builder
 from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
 from grader.languages.cpp.diagnostics import CompilerMessage, read_remarks
 from grader.languages.cpp.grammar import GRAMMAR
-from grader.languages.cpp.hints import doubt_about_the_course, hints
+from grader.languages.cpp.hints import doubt_about_the_course, header_for, hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
+from grader.languages.edits import Edit
 from grader.languages.syntax import Syntax
-from grader.languages.tools import CHANGED_INTERFACE, TOO_COSTLY, build_log, stopped_build
+from grader.languages.tools import CHANGED_INTERFACE, TOO_COSTLY, ToolRun, build_log, stopped_build
 from grader.model.errors import GraderError, UsageError
 from grader.model.findings import Flag, Setting
 from grader.model.messages import Message, msg, verbatim
+from grader.model.result import BuildLog
 from grader.sandbox.scratch import scratch_folder
 
 MAX_ATTEMPTS = 6
@@ -91,6 +103,7 @@ class Cpp(Language):
     settings_type = CppSettings
     lenient_settings = (_LENIENT, {**_LENIENT, "standard": "c++11"})
     memory_environment = crashes.MEMORY_ENVIRONMENT
+    search_costs = (1, 40)
     main_file = "main.cpp"
     empty_program = "#include <iostream>\n\nint main() {\n    // Your code here.\n    return 0;\n}\n"
     # The header is one of those that are precompiled.
@@ -212,6 +225,33 @@ class Cpp(Language):
             in_header = any(e.diagnostic.place and e.diagnostic.place.file in sources for e in errors)
             advice = [CHANGED_INTERFACE, *(advice if in_header else ())]
         return Build(None, build_log(output, diagnostics, advice), flags, doubt)
+
+    def build_switchable(
+        self, sources: Mapping[str, str], driver: Driver, edits: Sequence[tuple[str, Edit]], folder: Path
+    ) -> Switchable | None:
+        builder = self._builder(self.chosen)
+        if builder.student_flags:  # which may turn warnings about the copies into errors
+            builder = replace(builder, student_flags=(*builder.student_flags, "-w"))
+
+        def build(texts: Mapping[str, str]) -> ToolRun:
+            return self._settle(builder, texts, driver, folder)[1].run
+
+        return switching.build_switchable(sources, edits, GRAMMAR, build)
+
+    def build_repairs(
+        self, sources: Mapping[str, str], driver: Driver, log: BuildLog
+    ) -> Iterator[tuple[str, Edit]]:
+        def output() -> str:
+            """g++ 4.8 has no fix-its, so the system's compiler is asked."""
+            builder = self._builder(next(self._sanitizing_compilers(), self.chosen))
+            flags = (*builder.student_flags, build_repairs.FIX_ITS)
+            with scratch_folder() as folder:
+                asking = replace(builder, student_flags=flags, precompile=False)
+                return self._settle(asking, sources, driver, folder)[1].run.stderr
+
+        errors = [each for each in log.diagnostics if each.severity == "error"]
+        yield from build_repairs.build_repairs(sources, errors, GRAMMAR, header_for, output)
+        yield from super().build_repairs(sources, driver, log)
 
     def build_for_debugging(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Program | None:
         for compiler in self._sanitizing_compilers():

@@ -1,6 +1,8 @@
 """What tree-sitter's grammar of Python calls things, and what beginners confuse in it."""
 
-from grader.languages.grammar import OPERATORS, Grammar, both_ways, names
+import builtins
+
+from grader.languages.grammar import OPERATORS, Grammar, Rewrite, both_ways, names
 
 GRAMMAR = Grammar(
     module="tree_sitter_python",
@@ -22,10 +24,6 @@ GRAMMAR = Grammar(
     empty_statement="pass",
     negation="not ({})",
     braces=False,
-    resets=("{} = 0", "{} = []"),
-    wrappers=("list({})", "tuple({})", "len({})", "range({})", "int({})", "str({})", "[{}]", "({},)"),
-    empty_values=("0", "[]", "()", "False", "None"),
-    empty_test="if len({}) == 0:",
     confusions={
         **OPERATORS,
         **both_ways("and or, True False, append extend, any all, keys values, list tuple"),
@@ -38,4 +36,55 @@ GRAMMAR = Grammar(
         "is not": ("is", "!="),
         "elif": ("if",),
     },
+    bindings={
+        **dict.fromkeys(("assignment", "for_statement", "for_in_clause"), "left"),
+        **dict.fromkeys(("function_definition", "lambda"), "parameters"),
+        "as_pattern": "alias",
+    },
+    known_names=frozenset(dir(builtins)),
+    filling=r"([\w.]+)\.(?:append|extend|add|insert)\(",
+    emptying="{}.clear()",
+    printing=r"print\b",
+    new_line="print()",
+    rewrites=(
+        Rewrite("expression_statement", r"^print\((.+)\)$", r"return \1", 2),
+        Rewrite("expression_statement", r"^(?!print)(\w+(?:\([^=]*\))?)$", r"return \1", 4),
+        # A result is thrown away, or a method's None is kept.
+        Rewrite(
+            "expression_statement",
+            r"^(\w+)(\.(?:strip|lower|upper|replace)\(.*| [-+*/] .*)",
+            r"\1 = \g<0>",
+            1,
+        ),
+        Rewrite("expression_statement", r"^sorted\(([\w.]+)", r"\1 = \g<0>", 1),
+        Rewrite(
+            "assignment", r"^[\w.]+ ?= ?([\w.]+\.(?:append|extend|sort|reverse|remove|insert)\()", r"\1", 0.5
+        ),
+        Rewrite("attribute", r"^([\w.]+\.(?:sort|reverse|copy|pop|clear|strip|split))$", r"\1()", 6),
+        Rewrite("comparison_operator", r"^(\w+) ?(==|!=|is) ?(?:\[\]|\(\)|None)$", r"len(\1) == 0", 2),
+        Rewrite("boolean_operator", r"^([\w.]+ ?== ?)([^=]+) or ([^=<>]+)$", r"\1\2 or \1\3", 1),
+        Rewrite("call", r"^(sorted\(.+|[\w.]+\.sort\(.+)(?<!True)\)$", r"\1, reverse=True)", 3),
+        Rewrite("call", r"\.sort\(\)$", ".sort(reverse=True)", 3),
+        Rewrite("call", r"^range\(([^,]+)\)$", r"range(1, \1)", 5),
+        Rewrite("call", r"^range\(([^,]+), *([^,]+)\)$", r"range(\2 - 1, \1 - 1, -1)", 5),
+        Rewrite("call", r"^range\(([^,]+), *([^,]+), *-1\)$", r"range(\2 + 1, \1 + 1)", 5),
+        Rewrite("subscript", r"\[0\]$", "[-1]", 3),
+        Rewrite("list", r"^\[(\w+)\[0\],?\]$", "[]", 2),
+        Rewrite("tuple", r"(?s)^\((.*)\)$", r"[\1]", 4),
+        Rewrite("if_statement", r"(?s)^if(?!.*\b(?:else|elif)\b)", "while", 8),
+        Rewrite("call", r"^(print\((?!.*end=).+)\)$", r'\1, end="")', 8),
+    ),
+    wrappers=(
+        "[{}]",
+        "list({})",
+        "int({})",
+        "len({})",
+        "range(len({}))",
+        "range({})",
+        "str({})",
+        "tuple({})",
+    ),
+    empty_guards=tuple(f"if len({{}}) == 0:\n    return {value}" for value in ("0", "[]", "None", "False")),
+    returned=("{}", "len({})", "0", "False", "True", "{} + 1"),
+    closers=(":", ")", "):", "]"),
 )

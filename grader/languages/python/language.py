@@ -29,6 +29,8 @@ from grader.languages.base import (
     Program,
     shipped,
 )
+from grader.languages.edits import Edit
+from grader.languages.python.build_repairs import build_repairs
 from grader.languages.python.grammar import GRAMMAR
 from grader.languages.python.packages import ONE_THREAD, Packages, installed
 from grader.languages.python.stubs import stubs
@@ -57,6 +59,7 @@ from grader.languages.tools import (
 )
 from grader.model.findings import Flag, Place
 from grader.model.messages import Message, msg
+from grader.model.result import BuildLog
 
 # A virtual environment's own interpreter would look for the environment, which holds the grader.
 INTERPRETER = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
@@ -115,6 +118,7 @@ class Python(Language):
         ),
     )
     settings_type = PythonSettings
+    search_costs = (4, 0)
     main_file = "main.py"
     empty_program = "# Your code here.\n"
     hello_program = 'print("hello")\n'
@@ -185,6 +189,23 @@ class Python(Language):
             (*program.argv, *arguments),
             {**program.env, "DECKGRADER_SOURCES": own, "DECKGRADER_INPUT": str(typed)},
         )
+
+    def rebuild(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> bool:
+        """Bad syntax shows when the program starts."""
+        own = own_files(sources, driver, self.suffixes)
+        recoded = {name: declared_as_utf8(text) for name, text in own.items()}
+        write_files(folder, {**sources, **recoded, **driver.bound})
+        return True
+
+    def build_repairs(
+        self, sources: Mapping[str, str], driver: Driver, log: BuildLog
+    ) -> Iterator[tuple[str, Edit]]:
+        for error in log.diagnostics[:1]:
+            if error.place and (file := error.place.file) in sources:
+                yield from (
+                    (file, edit) for edit in build_repairs(sources[file], error.text, error.place.line)
+                )
+        yield from super().build_repairs(sources, driver, log)
 
     def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
         code = "\n".join(map(code_only, sources.values()))

@@ -1,0 +1,327 @@
+"""Searches for small edits that mend failed items. Only a full regrade decides whether one does."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from grader.engine.grading import Grader, Progress
+from grader.engine.hints.build_fixes import find_build_fix
+from grader.engine.hints.candidates import ordered_edits
+from grader.engine.hints.lines import Suspects
+from grader.engine.hints.regrading import hint_of, lost, on_another_seed, passed, regraded
+from grader.engine.hints.screening import Probe, Screen, Variant
+from grader.judging.checked_assignment import CheckedAssignment
+from grader.judging.checks import Check
+from grader.languages.edits import Edit
+from grader.languages.grammar import Grammar
+from grader.languages.output_repairs import LONGEST_OUTPUT
+from grader.model.findings import Comparison
+from grader.model.result import Hint, Result
+from grader.rubric.decks import parse_deck
+
+# Work is counted in the units of `Language.search_costs`, never timed, so that a search repeats.
+BUDGET = 3000
+PATIENCE = 200  # for a better edit, after one that mends only a part
+MOST_STEPS = 4  # edits for one mistake
+MOST_REFUTED = 4  # regrades that lead to no fix
+TARGETS = 4  # failing cases that every promising edit is tried on
+
+Answers = Sequence[Check] | None  # the wrong ones; None if the program ran away
+
+
+def find_fixes(
+    grader: Grader, result: Result, suspects: Sequence[Suspects], progress: Progress
+) -> list[Hint]:
+    """The best first. A fix of hidden items is a hint of its own, so that students can be shown the other."""
+    if result.status == "build_failed":
+        return list(filter(None, [find_build_fix(grader, result, progress)]))
+    mistakes = _mistakes(result, suspects)
+    if not (mistakes and result.language):
+        return []
+    language = grader.language(result.language).with_settings(result.settings)[0]
+    assignment = grader.rubric.load_assignment(_reading(grader, result))
+    grammar = language.syntax.grammar
+    if not (language.search_costs and grammar and isinstance(assignment, CheckedAssignment)):
+        return []
+    with ExitStack() as cleanup:
+        _, job = cleanup.enter_context(grader.built(assignment, language, result.sources))
+        if job is None:
+            return []
+        job = replace(job, settings=result.settings)
+        search = _Search(grader, result, Screen(assignment, job, result.sources, cleanup), grammar, progress)
+        hints: list[Hint] = []
+        for hidden in (False, True):
+            before = search.best
+            due = [each for each in mistakes if _is_hidden(result, each.items[0]) == hidden]
+            for mistake in due:
+                search.mend(mistake, is_last=mistake is mistakes[-1])
+            if search.best is not before:
+                earlier = {item for hint in hints for item in hint.items}
+                claimed = {
+                    item for item in search.claimed - earlier if not hidden or _is_hidden(result, item)
+                }
+                hints.insert(0, hint_of(result, search.best, claimed))
+        progress(BUDGET, BUDGET)
+        return hints
+
+
+def _is_hidden(result: Result, name: str) -> bool:
+    return any(item.hidden for item in result.items if item.id == name)
+
+
+def _mistakes(result: Result, suspects: Sequence[Suspects]) -> list[Suspects]:
+    """Every failed item is in one, and those of hidden items come last."""
+    named = {item for each in suspects for item in each.items}
+    rest = [item for item in result.items if item.outcome == "failed" and item.id not in named]
+    more = (tuple(item.id for item in rest if item.hidden == hidden) for hidden in (False, True))
+    found = [*suspects, *(Suspects(items, ()) for items in more if items)]
+    return sorted(found, key=lambda each: _is_hidden(result, each.items[0]))
+
+
+def _reading(grader: Grader, result: Result) -> dict[str, object]:
+    """That of the open rulings which the result was graded under. Its replays tell."""
+    replays = (finding.replay for item in result.items for finding in item.findings if finding.replay)
+    rules = next((parse_deck(replay, "replay", grader.rubric).rules for replay in replays), {})
+    return {name: value for name, value in rules.items() if name in grader.rubric.open_rules}
+
+
+class _Step(NamedTuple):
+    """Sources that have passed the screen in part or whole. Less is better."""
+
+    wrong: float  # failing targets, and wrong answers in the sample
+    distance: float  # of the first target's output from the expected one
+    sources: Mapping[str, str]
+    mends: set[str]  # the items that the screen finds no fault in
+
+
+@dataclass
+class _Search:
+    grader: Grader
+    result: Result
+    screen: Screen
+    grammar: Grammar
+    progress: Progress
+    best: Result = field(init=False)  # with the edits accepted so far
+    claimed: set[str] = field(default_factory=set)
+    refuted: int = 0
+    _probes: dict[object, Probe] = field(default_factory=dict)  # by replay, or by check
+    _unfixed_on_other_seed: Result | None = None
+
+    def __post_init__(self) -> None:
+        self.best = self.result
+
+    def mend(self, mistake: Suspects, is_last: bool) -> None:
+        limit = BUDGET if is_last else self.screen.spent + (BUDGET - self.screen.spent) * 2 // 3
+        while items := {item.id for item in self.best.items if item.outcome == "failed"} & set(mistake.items):
+            self._learn(self.best, items)
+            if not self._descend(self.best.sources, mistake, items, limit, MOST_STEPS):
+                break
+
+    def _descend(
+        self, sources: Mapping[str, str], mistake: Suspects, items: set[str], limit: int, steps: int
+    ) -> bool:
+        """Whether a fix was accepted. An edit that mends a part is built upon, and given up if that fails."""
+        if self._is_over(limit) or not (base := self._measured(sources, items)):
+            return False
+        editable = {name: sources[name] for name in self.screen.editable}
+        edits = ordered_edits(
+            self.result.sources, editable, mistake, self.grammar, self._outputs(base, items)
+        )
+        bar, partial, due = base.score, None, 0
+
+        def follow(step: _Step) -> bool:
+            if step.mends and (verdict := self._test(step.sources, base)) != "no gain":
+                return verdict == "accepted"
+            spent = self.screen.spent
+            return steps > 1 and self._descend(
+                step.sources, mistake, items, spent + (limit - spent) * 2 // 3, steps - 1
+            )
+
+        with closing(self.screen.variants(sources, edits)) as variants:
+            for edit, variant in variants:
+                self.progress(min(self.screen.spent, BUDGET - 1), BUDGET)
+                step = base.step(edit, variant)
+                if step and step.mends == items:
+                    if follow(step):
+                        return True
+                elif step and step[:2] < bar:
+                    due = due if partial else self.screen.spent + PATIENCE
+                    bar, partial = step[:2], step
+                if partial and self.screen.spent >= due:
+                    if follow(partial):
+                        return True
+                    partial = None
+                if self._is_over(limit):
+                    break
+        return partial is not None and follow(partial)
+
+    def _is_over(self, limit: int) -> bool:
+        return self.screen.spent >= limit or self.refuted >= MOST_REFUTED
+
+    def _measured(self, sources: Mapping[str, str], items: set[str]) -> "_Base | None":
+        """None if no failing case shows on the screen."""
+        with ExitStack() as cleanup:
+            is_original = sources == self.screen.original.sources
+            variant = (
+                self.screen.original if is_original else cleanup.enter_context(self.screen.built(sources))
+            )
+            if variant is None:
+                return None
+            sampled = self.screen.wrong_answers(self.screen.sample, variant)
+            base = _Base(
+                self.screen, items, {item.id for item in self.best.items} - passed(self.best), sampled
+            )
+            for probe in self._probes.values():
+                base.add(probe, self.screen.wrong_answers(probe, variant))
+            more = [
+                check
+                for check in (self.screen.wrong if is_original else sampled or ())
+                if check.item in items
+            ]
+            for check in [each for each in _varied(more) if each not in self._probes][
+                : max(0, TARGETS - len(base.targets))
+            ]:
+                probe = self._probes[check] = self.screen.probe_of_check(check)
+                base.add(probe, self.screen.wrong_answers(probe, variant))
+        return base if base.targets else None
+
+    def _learn(self, result: Result, items: set[str]) -> list[Probe]:
+        """The examples in a result's findings, which are the smallest known. Returns the new ones."""
+        found = [
+            (turn, len(finding.replay), item.id, finding.replay)
+            for item in result.items
+            for turn, finding in enumerate(item.findings)
+            if item.id in items and finding.replay and finding.replay not in self._probes
+        ]
+        new = {
+            replay: self.screen.probe_of_deck(item, parse_deck(replay, "replay", self.grader.rubric))
+            for _, _, item, replay in sorted(found)[:TARGETS]
+        }
+        self._probes.update(new.items())
+        return list(new.values())
+
+    def _outputs(self, base: "_Base", items: set[str]) -> list[tuple[str, str]]:
+        """Pairs of what was observed and what was expected."""
+        answers = (check for wrong in base.targets.values() for check in (wrong or ())[:1])
+        findings = (finding for item in self.best.items if item.id in items for finding in item.findings)
+        compared = (each for finding in findings for each in finding.exhibits if isinstance(each, Comparison))
+        pairs = [
+            *((check.observed, check.expected) for check in answers),
+            *((each.observed, each.expected) for one in compared for each in one.fields if each.wrong),
+        ]
+        return [
+            (seen, due)
+            for seen, due in dict.fromkeys(pairs)
+            if isinstance(seen, str) and isinstance(due, str)
+        ]
+
+    def _test(self, sources: Mapping[str, str], base: "_Base") -> str:
+        """ "accepted", "no gain" or "harmful". The cases that refute it join the screen."""
+        if self.refuted >= MOST_REFUTED:
+            return "harmful"
+        judged = fixed = regraded(self.grader, self.result, sources)
+        harmed, claimed = lost(self.best, fixed), passed(fixed) - passed(self.result)
+        if _doubts(fixed) - _doubts(self.result):
+            harmed = {item.id for item in fixed.items}
+        gains = (fixed.auto_score or 0) > (self.best.auto_score or 0)
+        if gains and not harmed and (claimed - self.claimed) & base.items:
+            judged = regraded(on_another_seed(self.grader), self.result, sources)
+            claimed &= passed(judged)
+            harmed = (self.claimed - claimed) | self._lost_on_other_seed(judged)
+            if not harmed and (claimed - self.claimed) & base.items:
+                self.best, self.claimed = fixed, claimed
+                return "accepted"
+        self.refuted += 1
+        for probe in self._learn(judged, harmed or base.items):
+            base.add(probe, None)
+        return "harmful" if harmed else "no gain"
+
+    def _lost_on_other_seed(self, fixed: Result) -> set[str]:
+        if not lost(self.result, fixed) and fixed.auto_score == fixed.auto_max:
+            return set()
+        if self._unfixed_on_other_seed is None:
+            self._unfixed_on_other_seed = regraded(
+                on_another_seed(self.grader), self.result, self.result.sources
+            )
+        return lost(self._unfixed_on_other_seed, fixed)
+
+
+@dataclass
+class _Base:
+    """How the sources that are being edited fare on the screen."""
+
+    screen: Screen
+    items: set[str]  # to be mended
+    failed: set[str]  # those and any others
+    sampled: Answers
+    targets: dict[Probe, Answers] = field(default_factory=dict)  # cases that fail those items
+    guards: dict[Probe, set[str]] = field(
+        default_factory=dict
+    )  # other cases, with the items that may fail there
+
+    def add(self, probe: Probe, wrong: Answers) -> None:
+        if probe.item in self.items and (wrong is None or wrong):
+            self.targets[probe] = wrong
+        elif wrong is not None or probe.item not in self.failed:
+            self.guards[probe] = _items(wrong) | (self.failed - {probe.item})
+
+    @property
+    def score(self) -> tuple[float, float]:
+        return len(self.targets) + self._count(self.sampled), _distance(next(iter(self.targets.values())))
+
+    def step(self, edit: Edit, variant: Variant) -> _Step | None:
+        """None for an edit that does nothing for the first target, or breaks something."""
+        first, *others = self.targets
+        wrong = self.screen.wrong_answers(first, variant)
+        failing = [] if self._mends(first, wrong) else [first]
+        if failing and not (edit.kind == "text" and _distance(wrong) < self.score[1]):
+            return None
+        for probe, allowed in reversed(self.guards.items()):
+            if (answers := self.screen.wrong_answers(probe, variant)) is None or _items(answers) - allowed:
+                return None
+        failing += [
+            probe for probe in others if not self._mends(probe, self.screen.wrong_answers(probe, variant))
+        ]
+        sampled = self.screen.wrong_answers(self.screen.sample, variant)
+        if self.sampled is not None and (
+            sampled is None or _items(sampled) - _items(self.sampled) - self.failed
+        ):
+            return None
+        mends = self.items - _items(sampled) - {probe.item for probe in failing}
+        return _Step(len(failing) + self._count(sampled), _distance(wrong), variant.sources, mends)
+
+    def _mends(self, probe: Probe, wrong: Answers) -> bool:
+        """Another mistake may still show in the same case."""
+        before = _items(self.targets[probe])
+        return wrong is not None and _items(wrong) <= (
+            before - {probe.item} if probe.item in before else set()
+        )
+
+    def _count(self, sampled: Answers) -> float:
+        return 1e6 if sampled is None else sum(check.item in self.items for check in sampled)
+
+
+def _items(wrong: Answers) -> set[str]:
+    return {check.item for check in wrong or ()}
+
+
+def _doubts(result: Result) -> set[str]:
+    return {flag.code for flag in result.flags if flag.kind == "review"}
+
+
+def _distance(wrong: Answers) -> float:
+    """From 0 for the right output to 1."""
+    if wrong and isinstance(seen := wrong[0].observed, str) and isinstance(due := wrong[0].expected, str):
+        return 1 - SequenceMatcher(None, seen[:LONGEST_OUTPUT], due[:LONGEST_OUTPUT], autojunk=False).ratio()
+    return 1.0 if wrong is None or wrong else 0.0
+
+
+def _varied(wrong: Sequence[Check]) -> list[Check]:
+    """The smallest of each item and situation, and then the largest of all."""
+    ordered = sorted((check for check in wrong if not check.doubt), key=lambda check: check.size)
+    smallest = {(check.item, check.situation): check for check in reversed(ordered)}
+    return list(
+        dict.fromkeys((*list(smallest.values())[::-1], *ordered[:: max(1, len(ordered) // TARGETS)][::-1]))
+    )
