@@ -96,7 +96,9 @@ _AMOUNTS = re.compile("[0-9][0-9][0-9]+")
 _PROSE = re.compile(
     r" (?:a(?<=[a-z]{2} a)(?= \w+ (?i:flush|straight|royal))|as(?<=[a-z,]{3} as)(?= [A-Za-z]{3}))"
 )
-_START = r"(?<![a-z0-9])(?<![a-z0-9]['’])"
+# These two follow a word's first character.
+_START = r"(?<![a-z0-9].)(?<![a-z0-9]['’].)"
+_NO_LETTER_BEFORE = "(?<![a-z].)"
 _END = r"(?![a-z0-9])"
 _WITHIN_CARD = r"(?: of |[ \t_:,./|()\[\]'\"-]{0,4})"
 _SPACING = r"[ \t_-]*"
@@ -135,13 +137,18 @@ def plain_text(printed: bytes) -> str:
 
 
 def _any_of(words: Iterable[str], start: str = "", end: str = "") -> str:
-    """A pattern for the longest of `words`. `start` and `end` guard those in Latin letters or digits."""
-    ordered = sorted(set(words), key=lambda word: (-len(word), word))
-    groups: dict[bool, list[str]] = {}
-    for word in ordered:
-        pattern = _SPACING.join(map(re.escape, word.split(" ")))
-        groups.setdefault(_is_latin(word[0]), []).append(pattern + (end if _is_latin(word[-1]) else ""))
-    return "(?:" + "|".join(f"{start * latin}(?:{'|'.join(group)})" for latin, group in groups.items()) + ")"
+    """A pattern for the longest of `words`. `start` and `end` guard those in Latin letters or digits.
+
+    Each branch begins with a plain character, which lets `re` skip the text where none does.
+    """
+    endings: dict[str, list[str]] = {}
+    for word in sorted(set(words), key=lambda word: (-len(word), word)):
+        rest = _SPACING.join(map(re.escape, word[1:].split(" ")))
+        endings.setdefault(word[0], []).append(rest + end * _is_latin(word[-1]))
+    branches = (
+        f"{re.escape(first)}{start * _is_latin(first)}(?:{'|'.join(rests)})" for first, rests in endings.items()
+    )
+    return f"(?:{'|'.join(branches)})"
 
 
 def _is_latin(character: str) -> bool:
@@ -163,11 +170,8 @@ class Lexicon:
         ranks = [word for usual in RANK_NAMES.values() for word in words[usual]]
         orders = [(suits, ranks), (ranks, suits)]
         cards = [_any_of(a, start=_START) + _WITHIN_CARD + _any_of(b, end=_END) for a, b in orders]
-        # "2 ♠ 3 ♥" reads two ways, so each order has its pattern. The look-ahead is only for speed.
-        self.notations = [
-            re.compile(f"(?=[{re.escape(''.join({word[0] for word in first}))}])({card})")
-            for (first, _), card in zip(orders, cards, strict=True)
-        ]
+        # "2 ♠ 3 ♥" reads two ways, so each order has its pattern.
+        self.notations = [re.compile(f"({card})") for card in cards]
         self._halves = [re.compile(f"({_any_of(a)}){_WITHIN_CARD}({_any_of(b)})") for a, b in orders]
 
         meanings = {word: Token("filler") for word in FILLERS.split("|")}
@@ -179,14 +183,15 @@ class Lexicon:
         for combination in Combination:
             meanings |= dict.fromkeys(words[combination.label], Token("combination", combination))
         self._meanings = {_key(word): token for word, token in meanings.items()}
-        player = _any_of([*words["Player"], "user", "유저", "사용자"], start="(?<![a-z])")
+        player = _any_of([*words["Player"], "user", "유저", "사용자"], start=_NO_LETTER_BEFORE)
         self._token = re.compile(
             rf"{player}[ \t_#:=.(\[<]*(?:no\.? ?|번호 ?|-(?<=[a-z]-))?(?P<seat>[-0]?\d)(?![\d,]\d|\d)"
-            rf"|{_START}(?P<seat_first>\d) ?(?:번 ?{player}|p{_END})"
+            rf"|(?P<seat_first>\d){_START} ?(?:번 ?{player}|p{_END})"
             rf"|(?P<card>{'|'.join(cards)})"
-            rf"|{_START}(?P<unspaced>(?:[sdhc](?:1[0-4]|[2-9tjqka])){{2,}}|(?:(?:1[0-4]|[2-9tjqka])[sdhc]){{2,}}){_END}"
+            rf"|(?=.{_START})"
+            rf"(?P<unspaced>(?:[sdhc](?:1[0-4]|[2-9tjqka])){{2,}}|(?:(?:1[0-4]|[2-9tjqka])[sdhc]){{2,}}){_END}"
             r"|(?P<filler>\d(?:st|nd|rd|th|번째)|(?<=[가-힣])(?:나|내|패))"
-            rf"|(?P<word>{_any_of(meanings, start='(?<![a-z])', end='(?![a-z])')})"
+            rf"|(?P<word>{_any_of(meanings, start=_NO_LETTER_BEFORE, end='(?![a-z])')})"
             r"|(?P<amount>-?(?:\d\d?,)?999)|(?P<number>-?\d+)|(?P<newline>[\r\n])"
             r"|(?P<unknown>[a-z]+|[^\W\d_]|[♠-♧\ufffd?])"
         )
