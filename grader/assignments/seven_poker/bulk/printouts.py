@@ -3,8 +3,11 @@
 A proof may doubt a right printout, but must pass none that `OutputReader` finds fault with.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import count
+from typing import AnyStr
 
 import numpy as np
 
@@ -13,6 +16,7 @@ from grader.assignments.seven_poker.bulk import cards
 from grader.assignments.seven_poker.bulk.cards import BITS, NAME, Array, field, size_of
 from grader.assignments.seven_poker.bulk.state import Showdowns
 from grader.assignments.seven_poker.bulk.steps import Passed, StepTable
+from grader.assignments.seven_poker.codes import encode
 from grader.assignments.seven_poker.judge.printing import CARDS, TABLE, WINNER
 from grader.assignments.seven_poker.output.layout import Layout
 from grader.assignments.seven_poker.output.reading import MOST_BYTES, OutputReader
@@ -36,34 +40,30 @@ class Printouts:
     def __init__(self, steps: StepTable, rows: Array, reader: OutputReader) -> None:
         self._reader = reader
         text, (starts, ends) = steps.text, steps.text_spans
-        printed = [
-            text[start:end] for start, end in zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)
-        ]
-        self.fit = ends[rows] - starts[rows] <= MOST_BYTES
-        if 0 in text or 0xFF in text:
-            self.fit &= np.array([0 not in each and 0xFF not in each for each in printed], bool)
-        for place in np.flatnonzero(~self.fit).tolist():
-            printed[place] = b""
+        spans = zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)
+        printed, self._printed = _numbered([text[start:end] for start, end in spans])
+        fit = [len(each) <= MOST_BYTES and 0 not in each and 0xFF not in each for each in printed]
+        printed = [each if is_fit else b"" for each, is_fit in zip(printed, fit, strict=True)]
         self._text = plain_text(_BREAK.encode().join(printed))
         self._notation = reader.notation_of(plain_text(b"\n".join(printed[:: len(printed) // _SAMPLE + 1])))
 
         parts = reader.lexicon.notations[self._notation].split(self._text)
-        outlines = _CARD.join(parts[::2]).split(_BREAK)[: len(rows)]
-        numbers = {outline: number for number, outline in enumerate(dict.fromkeys(outlines))}
-        self.layouts = [reader.layout(*outline.split(_CARD)) for outline in numbers]
-        self._layout = np.fromiter(map(numbers.__getitem__, outlines), np.int64, len(outlines))
-        self.count = self.spread([outline.count(_CARD) for outline in numbers])  # of cards
+        outlines, outline = _numbered(_CARD.join(parts[::2]).split(_BREAK))
+        self.layouts = [reader.layout(*each.split(_CARD)) for each in outlines]
+        self._layout = outline[self._printed]
+        counts = np.array([each.count(_CARD) for each in outlines])[outline]
+        self.count = counts[self._printed]  # of cards
+        self.fit = np.array(fit, bool)[self._printed]
         self.fit &= self.spread([not layout.other_cards for layout in self.layouts], bool)
-        codes = {
-            word: num * 8 + shape for word in set(parts[1::2]) for num, shape in [reader.lexicon.card(word)]
-        }
-        self._read_rows(BITS[np.frombuffer(bytes(map(codes.__getitem__, parts[1::2])), np.uint8)])
+        words, word = _numbered(parts[1::2])
+        bits = BITS[list(encode(map(reader.lexicon.card, words)))][word]
+        self._read_rows(bits, _starts(counts)[self._printed])
 
     def spread(self, by_layout: Sequence[object], kind: type = np.int64) -> Array:
         values: Array = np.array(by_layout, kind)[self._layout]
         return values
 
-    def _read_rows(self, bits: Array) -> None:
+    def _read_rows(self, bits: Array, first_cards: Array) -> None:
         """A row's cards follow one another, unless the layout has cards in another notation."""
         known = [[] if layout.other_cards else layout.rows for layout in self.layouts]
         facts = [
@@ -83,7 +83,7 @@ class Printouts:
         places = np.arange(own.sum()) + (_starts(lengths)[self._layout] - _starts(own))[self.printout]
         first, size, self.seat, self.named, describes = np.array(facts, np.int64).reshape(-1, 5)[places].T
         self.describes = describes > 0
-        first += _starts(self.count)[self.printout]
+        first += first_cards[self.printout]
         # The sum of a row's bits is their set, and has fewer bits than the row if a card repeats.
         sums = np.append(0, bits.cumsum())
         self.cards = sums[first + size] - sums[first]
@@ -103,11 +103,19 @@ class Printouts:
     def other_count(self) -> Array:
         """How many cards each holds if it is read in the other notation."""
         outlines = self._reader.lexicon.notations[1 - self._notation].sub(_CARD, self._text).split(_BREAK)
-        return np.array([outline.count(_CARD) for outline in outlines[: len(self.fit)]], np.int64)
+        counts: Array = np.array([outline.count(_CARD) for outline in outlines])[self._printed]
+        return counts
 
     def surely_read(self) -> Array:
         unknown = self.spread([bool(layout.unknown) for layout in self.layouts], bool)
         return self.fit & ~(unknown & (self.other_count > self.count)) if unknown.any() else self.fit
+
+
+def _numbered(texts: list[AnyStr]) -> tuple[list[AnyStr], Array]:
+    """The different texts, and the place of each text among them."""
+    places: dict[AnyStr, int] = defaultdict(count().__next__)
+    found = np.fromiter(map(places.__getitem__, texts), np.int64, len(texts))
+    return list(places), found
 
 
 def _starts(lengths: Array) -> Array:

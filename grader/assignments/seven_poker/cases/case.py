@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import msgspec
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import ALL_CODES, decode, encode, without
@@ -82,6 +85,13 @@ def case_of(game: DeckGame, rules: Rules) -> PokerCase:
 
 
 def series_in(deck: SevenPokerDeck, rules: Rules) -> list[Series]:
+    return _series_in(deck.on_one_line(), rules)
+
+
+@lru_cache(256)
+def _series_in(text: str, rules: Rules) -> list[Series]:
+    """Every submission plays the same decks, and the reference must play each to fill its hands."""
+    deck = msgspec.json.decode(text, type=SevenPokerDeck)
     return [[case_of(game, rules) for game in series] for series in deck.series()]
 
 

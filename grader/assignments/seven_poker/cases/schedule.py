@@ -1,11 +1,16 @@
 """The series that every submission plays, drawn from a seed."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
+from pathlib import Path
 from random import Random
 
+import msgspec
+
+import reference
 from grader.assignments.seven_poker.cases.case import EVERY_VALUE, HAND_SIZE, PokerCase, Series, seated
 from grader.assignments.seven_poker.cases.situations import (
     CONTESTS,
@@ -22,6 +27,8 @@ from grader.assignments.seven_poker.cases.situations import (
     draw,
 )
 from grader.assignments.seven_poker.codes import ALL_CODES, usual_condition, without
+from grader.cache import built_once
+from grader.digests import digest_of
 from reference.seven_poker.hands import Combination
 from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, USER, Rules
 
@@ -31,10 +38,25 @@ LOSING_STREAK = 110  # long enough to ruin a user who only ever pays the first s
 TWINS = 40
 AI_SEATS = SEATS[1:]
 RANDOM, TWIN = "random", "twin"
+_FILE = "games.msgpack"
+_HERE, _REFERENCE = Path(__file__).parent, Path(reference.__file__).parent
+_SOURCES = (_HERE, _HERE.parent, _REFERENCE, _REFERENCE / "seven_poker")  # of all that the games depend on
 
 
 @lru_cache(4)
 def schedule(seed: str, face_up_cards: int, ace_low: bool) -> list[Series]:
+    """Kept on disk, since drawing them takes longer than judging them."""
+
+    def build(folder: Path) -> None:
+        (folder / _FILE).write_bytes(msgspec.msgpack.encode(drawn(seed, face_up_cards, ace_low)))
+
+    code = digest_of(path for folder in _SOURCES for path in sorted(folder.glob("*.py")))
+    key = repr((seed, face_up_cards, ace_low, sys.version, code))
+    stored = (built_once("seven-poker-games", key, build) / _FILE).read_bytes()
+    return [*msgspec.msgpack.decode(stored, type=list[list[PokerCase]])]
+
+
+def drawn(seed: str, face_up_cards: int, ace_low: bool) -> list[Series]:
     dealer = Dealer(seed)
     built = [*dealer.hands(), *dealer.contests(), *dealer.dead_leaders(), *dealer.leaders()]
     built += dealer.wheels() if ace_low else ()

@@ -1,7 +1,7 @@
 """The deck that `shuffle_deck` makes of scripted random values."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from grader.assignments.seven_poker import wire
@@ -25,8 +25,12 @@ Problem = tuple[Message, tuple[Field, ...]]
 
 def learn_shuffle(games: Sequence[TracedGame], rules: Rules) -> tuple[int, bytes]:
     """How often `rand` is usually called before the first card, and the card that each value becomes."""
-    first = list({(game.case.values, step.deck): None for game, step in _shuffles(games) if not game.earlier})
-    early = max(range(MOST_EARLY_CALLS + 1), key=lambda calls: _agreement(first, calls, rules))
+    begun = _shuffles(game for game in games if not game.earlier)
+    first = list({(game.case.values, step.deck): None for game, step in begun})
+    early, best = 0, -1
+    for calls in range(MOST_EARLY_CALLS + 1):
+        if best < len(first[:DECKS_TO_LEARN_FROM]) and (agreement := _agreement(first, calls, rules)) > best:
+            early, best = calls, agreement
     return early, _own_cards([(_drawn(values, deck, early, rules), deck) for values, deck in first])
 
 
@@ -45,7 +49,7 @@ def judge_shuffles(
                 log.passed(item, game, 0, step.deck)
 
 
-def _shuffles(games: Sequence[TracedGame]) -> list[tuple[TracedGame, Step]]:
+def _shuffles(games: Iterable[TracedGame]) -> list[tuple[TracedGame, Step]]:
     begun = [(game, game.step(SHUFFLE_STEP)) for game in games if game.length > SHUFFLE_STEP]
     return [(game, step) for game, step in begun if not step.ending]
 
@@ -112,6 +116,8 @@ def _not_distinct(step: Step) -> Problem | None:
 
 def _wrong_card(kept: bytes, deck: bytes, cards: bytes) -> Problem | None:
     for value, card in sorted(zip(kept, deck, strict=False)):
+        if card // 8 == _RANKS[value] and card in CARDS and card == cards[value]:
+            continue
         shown = listed(bytes([card]))
         if card // 8 != _RANKS[value]:
             summary = msg("The random value {value} becomes {card}.", value=value, card=shown)
@@ -121,15 +127,13 @@ def _wrong_card(kept: bytes, deck: bytes, cards: bytes) -> Problem | None:
                 "The random value {value} becomes {card}, which has no suit.", value=value, card=shown
             )
             return summary, (compared(msg("shape"), "1, 2, 3, 4", card % 8),)
-        if card != cards[value]:
-            usual = listed(bytes([cards[value]]))
-            text = msg(
-                "The random value {value} becomes {card} here, but {usual} in other games.",
-                value=value,
-                card=shown,
-                usual=usual,
-            )
-            return text, ()
+        text = msg(
+            "The random value {value} becomes {card} here, but {usual} in other games.",
+            value=value,
+            card=shown,
+            usual=listed(bytes([cards[value]])),
+        )
+        return text, ()
     return None
 
 
