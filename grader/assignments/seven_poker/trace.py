@@ -112,6 +112,11 @@ class TracedGame:
         """One step, without making the others."""
         return tuple.__new__(Step, wire.RECORD.unpack_from(self.records, index * _SIZE))
 
+    def steps_of(self, *kinds: int) -> list[tuple[int, Step]]:
+        """These steps and their places, without making the others."""
+        all_kinds = self.records[FIELDS["kind"].start :: _SIZE].tolist()
+        return [(index, self.step(index)) for index, kind in enumerate(all_kinds) if kind in kinds]
+
     def condition_of(self, cards: bytes) -> Condition:
         return condition_of(cards, self.rules.ace_low_straight)
 

@@ -48,10 +48,10 @@ class Printouts:
         self._notation = reader.notation_of(plain_text(b"\n".join(printed[:: len(printed) // _SAMPLE + 1])))
 
         parts = reader.lexicon.notations[self._notation].split(self._text)
-        outlines, outline = _numbered(_CARD.join(parts[::2]).split(_BREAK))
-        self.layouts = [reader.layout(*each.split(_CARD)) for each in outlines]
+        self._outlines, outline = _numbered(_CARD.join(parts[::2]).split(_BREAK))
+        self.layouts = [reader.layout(*each.split(_CARD)) for each in self._outlines]
         self._layout = outline[self._printed]
-        counts = np.array([each.count(_CARD) for each in outlines])[outline]
+        counts = np.array([each.count(_CARD) for each in self._outlines])[outline]
         self.count = counts[self._printed]  # of cards
         self.fit = np.array(fit, bool)[self._printed]
         self.fit &= self.spread([not layout.other_cards for layout in self.layouts], bool)
@@ -107,8 +107,17 @@ class Printouts:
         return counts
 
     def surely_read(self) -> Array:
-        unknown = self.spread([bool(layout.unknown) for layout in self.layouts], bool)
-        return self.fit & ~(unknown & (self.other_count > self.count)) if unknown.any() else self.fit
+        """Beside words that were not read, the other notation must not find more cards."""
+        other = self._reader.lexicon.notations[1 - self._notation]
+        # It can do so only with a suit from between the cards, which may pair with the rank of one.
+        doubtful = self.spread(
+            [
+                bool(layout.unknown and other.search(outline.replace(_CARD, "2\n2")))
+                for layout, outline in zip(self.layouts, self._outlines, strict=True)
+            ],
+            bool,
+        )
+        return self.fit & ~(doubtful & (self.other_count > self.count)) if doubtful.any() else self.fit
 
 
 def _numbered(texts: list[AnyStr]) -> tuple[list[AnyStr], Array]:

@@ -69,8 +69,7 @@ def _wrong_calls(step: Step) -> Iterator[tuple[str, Message]]:
 
 def decisions(game: TracedGame) -> list[tuple[int, bool]]:
     """Each `go_or_die`'s place, and whether it died."""
-    steps = enumerate(game.steps)
-    return [(index, step.name == wire.DEAD) for index, step in steps if step.kind == wire.GO_OR_DIE]
+    return [(index, step.name == wire.DEAD) for index, step in game.steps_of(wire.GO_OR_DIE)]
 
 
 def twins_in(games: Sequence[TracedGame]) -> list[tuple[TracedGame, TracedGame]]:
@@ -83,7 +82,7 @@ def twins_in(games: Sequence[TracedGame]) -> list[tuple[TracedGame, TracedGame]]
 
 def peeking(one: TracedGame, other: TracedGame) -> Failure | None:
     for (index, died), (at, other_died) in zip(decisions(one), decisions(other), strict=False):
-        step, twin = one.steps[index], other.steps[at]
+        step, twin = one.step(index), other.step(at)
         if step.ending or twin.ending or _visible(step) != _visible(twin):
             return None
         if died != other_died:

@@ -39,14 +39,11 @@ class Rating(NamedTuple):
     observed: Condition
     game: TracedGame
     at: int
+    aid: int
 
     @property
     def expected(self) -> Condition:
         return condition_of(self.cards, self.game.rules.ace_low_straight)
-
-    @property
-    def aid(self) -> int:
-        return self.game.steps[self.at].aid
 
 
 def ratings_in(games: Iterable[TracedGame], rules: Rules, mine_is_early: bool) -> list[Rating]:
@@ -54,19 +51,19 @@ def ratings_in(games: Iterable[TracedGame], rules: Rules, mine_is_early: bool) -
     ratings = []
     for game in games:
         evaluated = True  # or else the driver stood in
-        for index, step in enumerate(game.steps):
+        for index, step in game.steps_of(wire.VERIFY_CARDS, wire.SHOW_RESULT):
             if step.kind == wire.VERIFY_CARDS and step.name != wire.DEAD:
                 evaluated = not step.ending
                 if evaluated and not step.notes & wire.CHANGED_CARDS:
-                    ratings.append(Rating(TABLE, step.face_up, stored(step.table), game, index))
+                    ratings.append(Rating(TABLE, step.face_up, stored(step.table), game, index, step.aid))
             elif step.kind == wire.SHOW_RESULT and rules.mine_at_showdown:
-                before = game.steps[index - 1]
+                before = game.step(index - 1)
                 if not evaluated or before.name == wire.DEAD or game.case.laid_out:
                     continue
                 if not step.ending:
-                    ratings.append(Rating(MINE, before.hand, stored(step.mine), game, index))
+                    ratings.append(Rating(MINE, before.hand, stored(step.mine), game, index, step.aid))
                 elif mine_is_early:
-                    ratings.append(Rating(MINE, before.hand, stored(before.mine), game, index - 1))
+                    ratings.append(Rating(MINE, before.hand, stored(before.mine), game, index - 1, before.aid))
     return ratings
 
 
@@ -98,8 +95,8 @@ def is_misrating(failure: Failure) -> bool:
 def rating_of(failure: Failure) -> Rating:
     step, game = failure.step, failure.game
     if step.kind == wire.VERIFY_CARDS:
-        return Rating(TABLE, step.face_up, stored(step.table), game, failure.index)
-    return Rating(MINE, game.steps[failure.index - 1].hand, stored(step.mine), game, failure.index)
+        return Rating(TABLE, step.face_up, stored(step.table), game, failure.index, step.aid)
+    return Rating(MINE, game.steps[failure.index - 1].hand, stored(step.mine), game, failure.index, step.aid)
 
 
 def votes_for_top_suit(ratings: Iterable[Rating]) -> int:
@@ -131,10 +128,10 @@ def wrong_fields(expected: Condition, observed: Condition) -> tuple[str, ...]:
 def judge_hands(
     games: Sequence[TracedGame], ratings: Sequence[Rating], top_suit: bool, log: CheckLog
 ) -> None:
-    for member, cards, observed, game, index in ratings:
+    for member, cards, observed, game, index, aid in ratings:
         expected, channel = right_answer(cards, top_suit, game.rules.ace_low_straight), (member, len(cards))
         if expected == observed or not wrong_fields(expected, observed):
-            log.passed(ITEMS[expected.name], game, game.steps[index].aid, expected, channel)
+            log.passed(ITEMS[expected.name], game, aid, expected, channel)
             log.answers[member].add(expected)
             continue
         # Seeing a combination that isn't there is a fault in the test for that combination.

@@ -74,7 +74,7 @@ def judge_results(
     misnamed: list[tuple[int, Failure]] = []
     named_rightly: Counter[int] = Counter()
     for game, at, before, winner, _, chosen, _ in showdowns:
-        step, hands, living = game.steps[at], before.hands, before.living
+        step, hands, living = game.last, before.hands, before.living
         if step.notes & wire.FLOODED or (step.ending and not step.text_size):
             continue
         name = game.condition_of(hands[winner]).name

@@ -66,9 +66,8 @@ def showdowns_in(
 ) -> list[Showdown]:
     found = []
     for game in games:
-        at = len(game.steps) - 1
-        before, after = game.steps[at - 1], game.steps[at]
-        if after.kind != wire.SHOW_RESULT or not before.living:
+        at, after = game.length - 1, game.last
+        if after.kind != wire.SHOW_RESULT or not (before := game.step(at - 1)).living:
             continue
         hands = before.hands
         winner, *others = sorted(before.living, key=lambda seat: strength(hands[seat], rules), reverse=True)
@@ -103,7 +102,7 @@ def _paid(before: Step, after: Step) -> int | None:
 def judge_showdowns(showdowns: Iterable[Showdown], rules: Rules, log: CheckLog) -> None:
     for showdown in showdowns:
         game, at, before, winner, runner_up, chosen, _ = showdown
-        after, living = game.steps[at], before.living
+        after, living = game.last, before.living
         if not after.ending:
             _judge_payment(showdown, after, log)
         # A call that was cut short is charged for that, but a right winner still shows that the rule works.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from grader.assignments.seven_poker import wire
@@ -29,12 +29,17 @@ def about_the_shuffle(wrong: Sequence[StepCall], rules: Rules) -> Iterator[CallI
     def kept(values: bytes) -> list[int]:
         return values_kept(values, rules)
 
+    @cache
+    def decks_of(
+        values: bytes, order: Callable[[bytes], Sequence[int]], rank: Callable[[int], int]
+    ) -> list[list[int]]:
+        starts = range(MOST_EARLY_CALLS + 1)
+        return [[*map(rank, order(values[start:] + values[:start]))] for start in starts]
+
     def decks(
         call: StepCall, order: Callable[[bytes], Sequence[int]], rank: Callable[[int], int]
     ) -> list[list[int]]:
-        values = call.game.case.values
-        starts = range(MOST_EARLY_CALLS + 1)
-        return [[*map(rank, order(values[start:] + values[:start]))] for start in starts]
+        return decks_of(call.game.case.values, order, rank)
 
     def ranks(call: StepCall) -> list[int]:
         return [card // 8 for card in call.after.deck]
@@ -244,6 +249,11 @@ def _before_set_1(call: StepCall) -> Step:
 
 def _leader(call: StepCall, rules: Rules) -> int:
     step = call.before if rules.leader_chosen == "each_draw" else _before_set_1(call)
+    return _leader_after(step, rules)
+
+
+@lru_cache(4)
+def _leader_after(step: Step, rules: Rules) -> int:
     return _best(_tables(step, rules, step.living))
 
 

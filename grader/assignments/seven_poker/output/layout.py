@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from grader.assignments.seven_poker.output.tokens import CLOSING_DENIAL, Token
 from reference.cards import Card
@@ -50,27 +50,29 @@ class Layout:
 def lay_out(gaps: Sequence[Iterable[Token | Card]]) -> Layout:
     """`gaps` holds the tokens before the first card, between each two, and after the last."""
     layout = Layout()
-    tokens: list[Token] = []
+    lines: list[Line] = [line := []]
     for place, gap in enumerate(gaps):
         for token in gap:
             if isinstance(token, Card):
-                tokens.append(Token("card", len(gaps) - 1 + len(layout.other_cards)))
+                line.append(_card_at(len(gaps) - 1 + len(layout.other_cards)))
                 layout.other_cards.append(token)
+            elif token.kind == "newline":
+                lines.append(line := [])
             else:
-                tokens.append(token)
-        tokens.append(_card_at(place))
-    runs = groupby(tokens[:-1], lambda token: token.kind == "newline")
-    lines = [_with_implied_seats(list(line)) for is_break, line in runs if not is_break]
+                line.append(token)
+        line.append(_card_at(place))
+    line.pop()
+    lines = [_with_implied_seats(line) for line in lines if line]
+    kinds_by_line = [{token.kind for token in line} for line in lines]
 
-    announcements = _announcements(lines)
+    announcements = _announcements(lines, kinds_by_line)
     layout.winners = list(dict.fromkeys(announcements.values()))
     _read_hands(layout, lines, announcements)
-    _read_combinations(layout, lines, announcements)
-    for line in lines:
-        kinds = {token.kind for token in line}
+    _read_combinations(layout, lines, kinds_by_line, announcements)
+    for line, kinds in zip(lines, kinds_by_line, strict=True):
         if not kinds & {"denial", "number", "card", "winner", "wins"}:
             layout.said_dead += [a.value for a, b in pairwise(line) if (a.kind, b.kind) == ("seat", "dead")]
-        if [token.kind for token in line] == ["seat", "combination"]:
+        if len(line) == 2 and [token.kind for token in line] == ["seat", "combination"]:
             layout.said_to_have.setdefault(line[0].value, set()).add(line[1].value)
         if "unknown" in kinds and not kinds & {"card", "dead"}:
             about_money = "amount" in kinds and "combination" not in kinds
@@ -85,8 +87,7 @@ def _card_at(place: int) -> Token:
 
 def _with_implied_seats(line: Line) -> Line:
     """Reads "2: <a hand>" and "Winner: 2" as seats, and a "Player" with no number as the user."""
-    kinds = [token.kind for token in line]
-    if "seat" in kinds:
+    if line[0].kind == "seat" or "seat" in (kinds := [token.kind for token in line]):
         return line
     for place, (before, kind, after) in enumerate(zip(["", *kinds], kinds, [*kinds[1:], ""], strict=False)):
         heads_hand = not before and kinds.count("number") == 1 and kinds.count("card") >= RUN
@@ -97,14 +98,14 @@ def _with_implied_seats(line: Line) -> Line:
     return line
 
 
-def _announcements(lines: Sequence[Line]) -> dict[int, int]:
+def _announcements(lines: Sequence[Line], kinds_by_line: Sequence[set[str]]) -> dict[int, int]:
     """The seat that a line names as the winner, by line. Loose wording counts only if there is no other."""
     firm: dict[int, int] = {}
     loose: dict[int, int] = {}
     for number, line in enumerate(lines):
-        kinds = [token.kind for token in line]
-        if "winner" not in kinds and "wins" not in kinds:
+        if kinds_by_line[number].isdisjoint(("winner", "wins")):
             continue
+        kinds = [token.kind for token in line]
         words = [token for token in line if token.kind not in _DESCRIBING and token.kind != "player"]
         for seat in _seats_beside_label(words):
             firm.setdefault(number, seat)
@@ -170,7 +171,7 @@ def _read_hands(layout: Layout, lines: Sequence[Line], announcements: dict[int, 
                 layout.unknown[seat] += 1
 
 
-def _read_combinations(layout: Layout, lines: Sequence[Line], announcements: dict[int, int]) -> None:
+def _read_combinations(layout: Layout, lines: Sequence[Line], kinds_by_line: Sequence[set[str]], announcements: dict[int, int]) -> None:
     """The winner's combination is on the winner's line; or else below it; or else beside that seat above."""
     if not layout.winners:
         return
@@ -180,10 +181,12 @@ def _read_combinations(layout: Layout, lines: Sequence[Line], announcements: dic
     above: list[int] = []
     seat: int | None = None
     for number, line in enumerate(lines):
-        about_winner = number in announcements or any(token.kind == "winner" for token in line)
+        about_winner = number in announcements or "winner" in kinds_by_line[number]
         seat = winner if about_winner else seat
         named = []
         for kind, value in line:
+            if kind == "card":
+                continue
             if kind == "seat":
                 seat = value
             elif kind == "combination" and seat == winner:

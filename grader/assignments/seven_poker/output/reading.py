@@ -17,9 +17,11 @@ from reference.seven_poker.transcript import cards_line, table_line, winner_line
 
 Part = Literal["table", "cards", "winner", "combination"]
 Hands = Mapping[int, Sequence[Card]]
+Reading = tuple[Layout, list[Card]]
 Rate = Callable[[Collection[Card]], int]  # the true combination
 
 MOST_BYTES = 16_000  # from one call: some 200 full lines
+_READINGS_KEPT = 16_000  # more than the planned games print
 _QUOTED = 120  # characters of a student's line in a message
 
 
@@ -48,7 +50,8 @@ class OutputReader:
         self._exact = rules.exact_output
         self._rate: Rate = lambda cards: evaluate(cards, rules.ace_low_straight).name
         self.lexicon, self.layout = _vocabulary(rules)
-        self._cards_in = lru_cache(CACHED)(lambda text: self._likeliest(text)[1])
+        # A wrong printout is read again for each mistake that may explain it.
+        self._readings: dict[bytes, Reading] = {}
         self._usual = 0  # the notation to try first, which changes no verdict
 
     def check_table(
@@ -61,6 +64,7 @@ class OutputReader:
         if layout.is_plain_table and sorted(cards) == sorted(face_up) and not self._exact:
             return None  # as most of a submission's 10,000 tables are
         problems = self._check(
+            printed,
             text,
             lambda layout, cards: _table_problems(
                 layout, cards, face_up, hidden, self._rate if trusted else None
@@ -94,7 +98,7 @@ class OutputReader:
             if trusted:
                 yield from _false_combinations(layout, cards, hands, self._rate)
 
-        problems = self._check(plain_text(printed), judge)
+        problems = self._check(printed, plain_text(printed), judge)
         if self._exact and not problems:
             lines: list[tuple[Part, str]] = [
                 ("cards", cards_line(seat, hands[seat])) for seat in sorted(hands)
@@ -110,35 +114,44 @@ class OutputReader:
         layout, _ = self.read(printed)
         return next(iter(layout.winners), None), next(iter(layout.combinations), None)
 
-    def read(self, printed: bytes) -> tuple[Layout, list[Card]]:
-        return self._likeliest(plain_text(printed[:MOST_BYTES]))
+    def read(self, printed: bytes) -> Reading:
+        """In the likeliest notation."""
+        if known := self._readings.get(printed):
+            return known
+        return self._likeliest(printed, self._splits(plain_text(printed[:MOST_BYTES])))
 
     def cards_in(self, printed: bytes) -> set[Card]:
-        return set(self._cards_in(plain_text(printed[:MOST_BYTES]))) if printed else set()
-
-    def _check(self, text: str, judge: Callable[[Layout, list[Card]], Iterable[Problem]]) -> list[Problem]:
-        """Nothing, if the text is right read either suit first or rank first."""
-        notations = self.lexicon.notations
-        for notation in (self._usual, 1 - self._usual):
-            layout, cards = self._read(notations[notation].split(text))
-            # Read the wrong way, "♣ 5 ♥ 6 ♠ 7" loses a card, which might be the very one that is false.
-            lost_a_card = layout.unknown and len(notations[1 - notation].findall(text)) > len(cards)
-            if not lost_a_card and not any(judge(layout, cards)):
-                self._usual = 1 - notation if 2 * len(layout.other_cards) > len(cards) else notation
-                return []
-        return list(judge(*self._likeliest(text)))
+        return set(self.read(printed)[1])
 
     def notation_of(self, text: str) -> int:
         splits = self._splits(text)
         return splits.index(max(splits, key=_likelihood))
 
-    def _likeliest(self, text: str) -> tuple[Layout, list[Card]]:
-        return self._read(max(self._splits(text), key=_likelihood))
+    def _check(
+        self, printed: bytes, text: str, judge: Callable[[Layout, list[Card]], Iterable[Problem]]
+    ) -> list[Problem]:
+        """Nothing, if the text is right read either suit first or rank first."""
+        notations, splits = self.lexicon.notations, [[""], [""]]
+        for notation in (self._usual, 1 - self._usual):
+            splits[notation] = notations[notation].split(text)
+            layout, cards = self._read(splits[notation])
+            # Read the wrong way, "♣ 5 ♥ 6 ♠ 7" loses a card, which might be the very one that is false.
+            lost_a_card = layout.unknown and len(notations[1 - notation].findall(text)) > len(cards)
+            if not lost_a_card and not any(judge(layout, cards)):
+                self._usual = 1 - notation if 2 * len(layout.other_cards) > len(cards) else notation
+                return []
+        return list(judge(*self._likeliest(printed, splits)))
+
+    def _likeliest(self, printed: bytes, splits: list[list[str]]) -> Reading:
+        reading = self._read(max(splits, key=_likelihood))
+        if len(self._readings) < _READINGS_KEPT:
+            self._readings[printed] = reading
+        return reading
 
     def _splits(self, text: str) -> list[list[str]]:
         return [notation.split(text) for notation in self.lexicon.notations]
 
-    def _read(self, parts: list[str]) -> tuple[Layout, list[Card]]:
+    def _read(self, parts: list[str]) -> Reading:
         layout = self.layout(*parts[::2])
         return layout, [*map(self.lexicon.card, parts[1::2]), *layout.other_cards]
 
