@@ -158,21 +158,21 @@ class Tally:
 
     def _charged(self) -> dict[str, list[Check]]:
         found: dict[str, list[Check]] = {}
-
-        def charged(item: str) -> list[Check]:
-            if item not in found:
-                found[item] = []  # meanwhile, so that it excuses none of those that it depends on
-                found[item] = [
-                    check
-                    for check in self._records[item].wrong
-                    if not check.follows_from and not any(map(charged, check.depends_on))
-                ]
-            return found[item]
-
         # From the last, so that of two items which depend on each other the earlier is charged.
         for item in reversed(list(self.items)):
-            charged(item)
+            self._charge(item, found)
         return {item: found[item] for item in self.items if found[item]}
+
+    def _charge(self, item: str, found: dict[str, list[Check]]) -> list[Check]:
+        """As a closure it would be in a cycle, and keep the whole trace until the collector ran."""
+        if item not in found:
+            found[item] = []  # meanwhile, so that it excuses none of those that it depends on
+            found[item] = [
+                check
+                for check in self._records[item].wrong
+                if not check.follows_from and not any(self._charge(name, found) for name in check.depends_on)
+            ]
+        return found[item]
 
     def _passed(self) -> set[str]:
         shown = {name for name in self.items if name not in self.charged and self._is_shown_to_work(name)}

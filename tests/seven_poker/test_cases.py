@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from grader.assignments.seven_poker.cases import schedule
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.cases.situations import HANDS
 from grader.assignments.seven_poker.codes import ALL_CODES, usual_condition
@@ -56,3 +57,14 @@ def test_the_header_may_grow_but_not_change(old, new, changes):
     assert (
         len(list(changed_members(STARTER, {"poker.h": STARTER["poker.h"].replace(old, new, 1)}))) == changes
     )
+
+
+def test_the_games_come_back_from_the_cache_as_they_were_drawn(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    uncached = schedule.schedule.__wrapped__
+    games = schedule.drawn("one", 1, False)
+    monkeypatch.setattr(schedule, "drawn", lambda seed, *rulings: games if seed == "one" else [])
+    assert uncached("one", 1, False) == games
+    assert uncached("other", 1, False) == []
+    monkeypatch.delattr(schedule, "drawn")
+    assert uncached("one", 1, False) == games

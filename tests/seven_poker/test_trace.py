@@ -1,5 +1,6 @@
 """A student's process can write on its own trace, so no trace may upset the judge."""
 
+import gc
 from unittest.mock import patch
 
 import pytest
@@ -10,19 +11,20 @@ from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.items import items
 from grader.assignments.seven_poker.runner import DriverRunner
-from grader.assignments.seven_poker.trace import read_trace
+from grader.assignments.seven_poker.trace import TracedGame, read_trace
 from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules
 from tests import corpus
+from tests.seven_poker.variants import sources
 
 RULES = Rules()
 PLAN = [games_for("public", RULES)[-2][:6]]
 
 
 def played(grader, name):
-    sources = {file: text.decode() for file, text in corpus.solutions("seven_poker")[name].files.items()}
+    files = {file: text.decode() for file, text in corpus.solutions("seven_poker")[name].files.items()}
     language = "python" if name.endswith("_py") else "cpp"
-    with grader.built(grader.assignment, language, sources) as (_, job):
+    with grader.built(grader.assignment, language, files) as (_, job):
         outcomes = []
 
         class Recording:
@@ -94,3 +96,15 @@ def test_a_damaged_trace_still_gets_a_verdict_on_every_item(data, recording, gra
         examination = grader_for().assignment.examine(Replaying())
     assert examination.verdicts.keys() == items(RULES).keys()
     assert [flag for flag in examination.flags if flag.kind == "review"]
+
+
+def test_a_trace_is_freed_without_the_collector(short_schedule, grade_sources):
+    """A cycle that held it would cost a tenth of a second to search."""
+    gc.collect()
+    before = sum(type(each) is TracedGame for each in gc.get_objects())
+    gc.disable()
+    try:
+        assert corpus.lost_items(grade_sources(sources(("{0, 100, 200,", "{0, 100, 300,"))))
+        assert sum(type(each) is TracedGame for each in gc.get_objects()) == before
+    finally:
+        gc.enable()

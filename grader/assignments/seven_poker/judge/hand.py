@@ -63,7 +63,9 @@ def ratings_in(games: Iterable[TracedGame], rules: Rules, mine_is_early: bool) -
                 if not step.ending:
                     ratings.append(Rating(MINE, before.hand, stored(step.mine), game, index, step.aid))
                 elif mine_is_early:
-                    ratings.append(Rating(MINE, before.hand, stored(before.mine), game, index - 1, before.aid))
+                    ratings.append(
+                        Rating(MINE, before.hand, stored(before.mine), game, index - 1, before.aid)
+                    )
     return ratings
 
 

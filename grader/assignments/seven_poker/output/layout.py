@@ -171,7 +171,9 @@ def _read_hands(layout: Layout, lines: Sequence[Line], announcements: dict[int, 
                 layout.unknown[seat] += 1
 
 
-def _read_combinations(layout: Layout, lines: Sequence[Line], kinds_by_line: Sequence[set[str]], announcements: dict[int, int]) -> None:
+def _read_combinations(
+    layout: Layout, lines: Sequence[Line], kinds_by_line: Sequence[set[str]], announcements: dict[int, int]
+) -> None:
     """The winner's combination is on the winner's line; or else below it; or else beside that seat above."""
     if not layout.winners:
         return

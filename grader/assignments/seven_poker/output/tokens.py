@@ -146,7 +146,8 @@ def _any_of(words: Iterable[str], start: str = "", end: str = "") -> str:
         rest = _SPACING.join(map(re.escape, word[1:].split(" ")))
         endings.setdefault(word[0], []).append(rest + end * _is_latin(word[-1]))
     branches = (
-        f"{re.escape(first)}{start * _is_latin(first)}(?:{'|'.join(rests)})" for first, rests in endings.items()
+        f"{re.escape(first)}{start * _is_latin(first)}(?:{'|'.join(rests)})"
+        for first, rests in endings.items()
     )
     return f"(?:{'|'.join(branches)})"
 
