@@ -46,7 +46,7 @@ class Syntax:
     built_as: Mapping[str, str] = field(default_factory=dict)  # for a suffix that the build does not take
     lexer: Lexer
     grammar: Grammar | None = None  # without one, there are no mutants and no tested fixes
-    highlighter: str = "text"  # the name of a Pygments lexer
+    highlighter: str = "text"  # the name of a Pygments lexer, or `module:Class`
     # The same text at the same offsets, with comments and the insides of strings blanked.
     code_only: Callable[[str], str] = str
     # The other files that a text names, with or without their suffix or folder.

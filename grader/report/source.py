@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from html import escape
 from pathlib import PurePosixPath
+from pkgutil import resolve_name
 from time import thread_time
 from typing import TYPE_CHECKING
 
@@ -37,7 +38,7 @@ _STYLES = {
 }
 
 
-@lru_cache(maxsize=8)  # a similar pair asks once for each of its passages
+@lru_cache(maxsize=64)  # the page of similar pairs asks for the same files again and again
 def highlighted(file: str, text: str) -> list[Markup]:
     """One piece of HTML for each line of the file, to be put inside an element of class `code`."""
     plain = [visible(line) for line in lines_of(text)]
@@ -72,8 +73,11 @@ def _lexer(suffix: str) -> "Lexer | None":
     from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
     from pygments.util import ClassNotFound
 
+    syntax = syntax_of(name := f"source{suffix}")
+    if syntax and ":" in syntax.highlighter:
+        own: Lexer = resolve_name(syntax.highlighter)()
+        return own
     try:
-        syntax = syntax_of(name := f"source{suffix}")
         return get_lexer_by_name(syntax.highlighter) if syntax else get_lexer_for_filename(name)
     except ClassNotFound:
         return None

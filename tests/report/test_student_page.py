@@ -119,6 +119,22 @@ def test_highlighting_keeps_every_line_and_its_number(file):
     assert ("<span" in "".join(lines)) == (file != "notes.unknown")
 
 
+@pytest.mark.parametrize(
+    ("text", "spans"),
+    [
+        ("#include <a/b.h> // x", [("p", "#include <a/b.h> "), ("c", "// x")]),
+        ("int A::f(A a) const { if (b) {", [("t", "int"), ("f", "f"), ("k", "const"), ("k", "if")]),
+        ("integer = f(x2) / 1.5f;", [("n", "1.5f")]),
+        ('\'"\' + "// \\" if" /* \'a */', [("s", "'\"'"), ("s", '"// \\" if"'), ("c", "/* 'a */")]),
+        ('struct 카드; R"x(")x" do', [("k", "struct"), ("f", "카드"), ("s", 'R"x(")x"'), ("k", "do")]),
+    ],
+)
+def test_cpp_is_coloured(text, spans):
+    (line,) = source.highlighted("a.cpp", text)
+    found = re.findall('<span class="(.)">(.*?)</span>', line)
+    assert [(style, untagged(piece)) for style, piece in found] == spans
+
+
 def test_highlighting_that_runs_out_of_time_leaves_the_rest_plain(monkeypatch):
     monkeypatch.setattr(source, "thread_time", count(step=0.4).__next__)
     lines = source.highlighted("a.cpp", "return a<1;\n" * 100)

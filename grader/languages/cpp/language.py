@@ -93,7 +93,7 @@ class Cpp(Language):
         built_as={".c": ".cpp"},
         lexer=c_syntax.LEXER,
         grammar=GRAMMAR,
-        highlighter="cpp",
+        highlighter="grader.languages.cpp.highlighting:CppHighlighter",
         code_only=c_syntax.code_only,
         names_used=re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"').findall,
         program_start=r"\b(?:int|void|auto)\s+(?:main|_tmain|wmain)\s*\(|(?m:^main\s*\()",
