@@ -85,6 +85,7 @@ def batch(
 
     from grader.cluster.connection import cluster_at
     from grader.engine.batch import ClassGrading
+    from grader.engine.course import starter_warnings
     from grader.engine.hints.stored import add_class_hints
     from grader.engine.planning import Request, earlier_batch, make_plan
     from grader.engine.workers import Workers, available_cores
@@ -114,6 +115,8 @@ def batch(
     sweep()
     plan = make_plan(request, store)
     speaker = Speaker(locale, plan.batch.rubric.locale)
+    for warning in starter_warnings(plan.grader):
+        speaker.warn(warning)
     with (
         nullcontext() if scheduler is None else cluster_at(scheduler, speaker.locale) as cluster,
         store.lock(speaker.waiting_for(out)),

@@ -1,18 +1,21 @@
 """`grade init`, `kit` and `regress`: what an instructor runs before the assignment goes out."""
 
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
 
 from typer import Argument, Exit, Option
 
-from grader.cli.options import DEFAULT_RUBRIC, Compiler, LocaleName, NoSandbox, RubricName, Speaker
+from grader.cli.options import DEFAULT_RUBRIC, Compiler, Jobs, LocaleName, NoSandbox, RubricName, Speaker
 from grader.model.errors import UsageError
 from grader.model.messages import msg
 
 if TYPE_CHECKING:
     from grader.engine.grading import Grader
     from grader.rubric.rubric import Rubric
+
+MOST_MUTANTS = 200
 
 
 def init(
@@ -103,6 +106,20 @@ def kit(
     for file, content in files.items():
         write_atomically(file, content)
         print(file)
+    if rubric.load_assignment().named_decks():  # the cases are the course's own
+        _warn_of_starter(rubric_name, language or rubric.languages[0], Speaker(None, rubric.locale))
+
+
+def _warn_of_starter(rubric_name: str, language: str, speaker: Speaker) -> None:
+    from grader.engine.course import starter_warnings
+    from grader.engine.machine import own_grader
+    from grader.rubric.loading import load_rubric
+
+    # A kit needs neither a compiler nor the hidden files. Any other fault is for `regress` to tell.
+    with suppress(UsageError):
+        if (grader := own_grader(load_rubric(rubric_name), None, locale=speaker.locale)).toolchain(language):
+            for warning in starter_warnings(grader, only=language):
+                speaker.warn(warning)
 
 
 def regress(
@@ -110,6 +127,13 @@ def regress(
         str | None, Option("--rubric", metavar="NAME|FILE", help="[default: every built-in rubric]")
     ] = None,
     update: Annotated[bool, Option("--update", help="Rewrite the golden transcripts that differ.")] = False,
+    mutants: Annotated[
+        bool, Option("--mutants", help="List the small changes of the model that keep full marks.")
+    ] = False,
+    most: Annotated[
+        int | None, Option("--most", min=1, metavar="N", help=f"Mutants to try. [default: {MOST_MUTANTS}]")
+    ] = None,
+    jobs: Jobs = None,
     compiler: Compiler = None,
     no_sandbox: NoSandbox = False,
     locale: LocaleName = None,
@@ -118,14 +142,39 @@ def regress(
     from grader.engine.machine import own_grader
     from grader.rubric.loading import built_in_rubrics, load_rubric
 
+    if mutants and not rubric_name:
+        raise UsageError(msg("--mutants needs a --rubric that names a `model`"))
+    if most and not mutants:
+        raise UsageError(msg("--most goes with --mutants"))
     holds = []
     for rubric in map(load_rubric, [rubric_name] if rubric_name else built_in_rubrics()):
         speaker = Speaker(locale, rubric.locale)
         holds.append(_replay_decks(rubric, update, speaker))
-        if not rubric.is_built_in:
+        if mutants or not rubric.is_built_in:
             grader = own_grader(rubric, compiler, no_sandbox, locale=speaker.locale)
-            holds.append(_check_rubric(grader, speaker))
+            holds.append(rubric.is_built_in or _check_rubric(grader, speaker))
+            if mutants and holds[-1]:
+                holds.append(_try_mutants(grader, most or MOST_MUTANTS, jobs, speaker))
+            elif mutants:
+                speaker.say(msg("No mutant is tried until those checks hold."))
     raise Exit(0 if all(holds) else 1)
+
+
+def _try_mutants(grader: "Grader", most: int, jobs: int | None, speaker: Speaker) -> bool:
+    from grader.engine.mutants.proof import Proof
+    from grader.engine.workers import Workers, available_cores
+    from grader.report.terminal import progress
+
+    proof = Proof(grader, most)
+    with (
+        Workers(jobs or available_cores()) as workers,
+        progress(msg("Grading mutants"), speaker.locale) as update,
+    ):
+        proof.run(workers, update)
+    for paragraph in proof.report():
+        print()
+        speaker.say(paragraph)
+    return not proof.gaps
 
 
 def _replay_decks(rubric: "Rubric", update: bool, speaker: Speaker) -> bool:
@@ -163,12 +212,14 @@ def _replay_decks(rubric: "Rubric", update: bool, speaker: Speaker) -> bool:
 
 
 def _check_rubric(grader: "Grader", speaker: Speaker) -> bool:
-    from grader.engine.course import RubricChecker
+    from grader.engine.course import RubricChecker, starter_warnings
 
     holds = []
     for check in RubricChecker(grader).checks():
         print("ok    " if check.holds else "FAILED", check.text.say(speaker.locale))
         holds.append(check.holds)
+    for warning in starter_warnings(grader):
+        speaker.say(warning)
     if grader.rubric.model is None:
         speaker.say(
             msg("Name a solution under `model` to confirm that full marks and every item can be reached.")

@@ -42,7 +42,7 @@ def gradescope(
 
     import msgspec
 
-    from grader.engine.course import check_course
+    from grader.engine.course import check_course, starter_warnings
     from grader.engine.machine import own_grader
     from grader.formats.yaml_files import did_you_mean
     from grader.gradebook.store import write_atomically
@@ -80,6 +80,8 @@ def gradescope(
     settings = msgspec.convert({**stated, "locale": speaker.locale}, Settings)
     grader = own_grader(rubric, compiler=None)
     check_course(grader)
+    for warning in starter_warnings(grader):
+        speaker.warn(warning)
     write_atomically(file, autograder_zip(rubric, settings, requirements or ()))
     speaker.say(
         msg(

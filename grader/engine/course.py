@@ -7,6 +7,8 @@ from difflib import unified_diff
 from functools import cached_property, partial
 from pathlib import Path
 
+import msgspec
+
 from grader.cache import built_once
 from grader.digests import fingerprint
 from grader.engine.grading import Grader, examined
@@ -24,6 +26,8 @@ from grader.model.result import Item, Result
 from grader.rubric.decks import read_deck
 from grader.rubric.rubric import Rubric
 
+PASSED = "passed.json"
+
 
 def check_course(grader: Grader) -> None:
     """Raises `UsageError` for a fault. What has passed once is remembered, and not run again."""
@@ -40,12 +44,32 @@ def check_course(grader: Grader) -> None:
         built_once("model-checked", fingerprint(depends_on), lambda _: _check_model(grader))
 
 
-def check_starters(grader: Grader, only: str | None = None) -> None:
+def check_starters(grader: Grader, only: str | None = None) -> set[str]:
+    """Gives the items that some starter passes, for a rubric that is not built in."""
+    passed: set[str] = set()
     with _blaming_the_assignment(grader):
         key = grader_key(grader)
     for language in [only] if only else usable_languages(grader):
         depends_on = [key, language, grader.toolchain(language)]
-        built_once("starter-checked", fingerprint(depends_on), partial(_check_starter, grader, language))
+        found = built_once(
+            "starter-checked", fingerprint(depends_on), partial(_check_starter, grader, language)
+        )
+        if (found / PASSED).exists():
+            passed.update(msgspec.json.decode((found / PASSED).read_bytes()))
+    return passed
+
+
+def starter_warnings(grader: Grader, only: str | None = None) -> list[Message]:
+    passed = set() if grader.rubric.is_built_in else check_starters(grader, only)
+    return [
+        msg(
+            "Warning: the untouched starter passes {item}, so doing nothing earns its points. "
+            "Give it a case that needs some work.",
+            item=item,
+        )
+        for item in scored_items(grader.rubric)
+        if item in passed
+    ]
 
 
 def usable_languages(grader: Grader) -> dict[str, str]:
@@ -65,6 +89,12 @@ def model_result(grader: Grader) -> Result:
     submission = grader.open(upload_at(Path(grader.rubric.model or "")), self_check=True)
     with _blaming_the_assignment(grader):
         return score(grader.examine(submission), grader.rubric, "model")
+
+
+def scored_items(rubric: Rubric) -> list[str]:
+    """The assignment's own that give points."""
+    judged = rubric.load_assignment().items()
+    return [name for name, item in rubric.items.items() if name in judged and item.points and not item.manual]
 
 
 def lost_items(result: Result) -> list[Item]:
@@ -186,7 +216,7 @@ def _ids(items: list[Item]) -> str:
     return ", ".join(item.id for item in items)
 
 
-def _check_starter(grader: Grader, language: str, _: Path) -> None:
+def _check_starter(grader: Grader, language: str, folder: Path) -> None:
     assignment = grader.assignment
     with _blaming_the_assignment(grader):
         if not (starter := assignment.starter(language)):
@@ -205,7 +235,9 @@ def _check_starter(grader: Grader, language: str, _: Path) -> None:
             except UsageError as error:
                 raise _course_fault(error.message) from error
             if not grader.rubric.is_built_in:
-                examined(assignment, job)
+                verdicts = examined(assignment, job).verdicts
+                passed = [item for item, verdict in verdicts.items() if verdict.outcome == "passed"]
+                (folder / PASSED).write_bytes(msgspec.json.encode(passed))
 
 
 def _check_model(grader: Grader) -> None:

@@ -5,6 +5,7 @@ A scalar keeps its spelling until a type asks for it, so `no`, `007` and `23:59`
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -146,6 +147,21 @@ class Node:
     def convert(self, type: type[T]) -> T:
         """A key that the type lacks is always refused, since it is most often a misspelling."""
         return _validated(self, _shaped(self, kinds.type_info(type), msg("this")), type)
+
+
+def on_one_line(value: object) -> str:
+    """Plain data as YAML, in quotes only where it needs them."""
+    if isinstance(value, dict):
+        return (
+            "{" + ", ".join(f"{on_one_line(key)}: {on_one_line(each)}" for key, each in value.items()) + "}"
+        )
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(on_one_line, value))}]"
+    if isinstance(value, str) and re.fullmatch(r"-?[\w.][\w./+=-]*", value) and value.lower() != "null":
+        return value
+    # YAML takes no character that can't be printed, and JSON would leave some as they are.
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in text)
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> Message:

@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
 
 import msgspec
 
+from grader.judging.catching import Catch, Survivor, on_other_seeds
 from grader.languages.base import BuildSettings, Driver, Language, Program
 from grader.model.errors import UsageError
 from grader.model.findings import Diff, Examination
@@ -218,7 +219,19 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
         """The rulings with their paths leading to copies in the kit, if it holds all that they name."""
         return None
 
+    def lost_items(self, job: Job[DeckT], enough: Collection[str]) -> set[str]:
+        """Those that `examine` would not pass. It may stop as soon as it has one of `enough`."""
+        return {item for item, verdict in self.examine(job).verdicts.items() if verdict.outcome != "passed"}
+
+    def catch(self, survivor: Survivor) -> Catch | None:
+        """A case that the rubric lacks, and on which this mutant loses points."""
+        return on_other_seeds(self, survivor)
+
     # The rest is for an assignment whose rulings hold its cases and its model.
+
+    def rules_taking_model(self) -> RulesT | None:
+        """The rulings, widened so that the solution which they name could be handed in."""
+        return None
 
     def named_decks(self) -> Mapping[str, DeckT]:
         """The decks that the rulings hold, for `grade play`."""

@@ -4,7 +4,7 @@ import dataclasses
 import inspect
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, get_args
@@ -40,6 +40,17 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
             examination = examiner.calibrate() or _examination(self, examiner)
         doubts = reflection_flags(job.sources, self.starter(job.language.name), job.language.syntax)
         return replace(examination, flags=(*examination.flags, *doubts))
+
+    def lost_items(self, job: Job[DeckT], enough: Collection[str]) -> set[str]:
+        """With no findings, and so with no shrinking and no debugging build."""
+        examiner = self.examiner(job)
+        with examiner.cleanup:
+            if examination := examiner.calibrate():
+                verdicts = examination.verdicts
+            else:
+                tally = _retried_tally(examiner, examiner.cases())
+                verdicts = {item: tally.verdict(item) for item in examiner.items}
+        return {item for item, verdict in verdicts.items() if verdict.outcome != "passed"}
 
     def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
         return self.replay_all([deck], job)[0]
@@ -87,9 +98,7 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
 
 def _examination(assignment: Assignment[Any, Any], examiner: Examiner[Any, Any]) -> Examination:
     cases = examiner.cases()
-    tally = _tally(examiner, cases)
-    if tally.blocked:
-        tally.retry(examiner.retry(tally.blocked))
+    tally = _retried_tally(examiner, cases)
     count = examiner.count_cases(cases)
     # Before shrinking, whose runs must change nothing but the examples.
     flags = (*examiner.flags({item: tally.verdict(item) for item in examiner.items}), *tally.doubts())
@@ -114,6 +123,13 @@ def _tally(examiner: Examiner[Any, Any], cases: Sequence[Any]) -> Tally:
     wrong = wrong_in(evidence)
     known = list(examiner.misconceptions(wrong)) if wrong else ()
     return Tally(evidence, examiner.items, known, examiner.functions)
+
+
+def _retried_tally(examiner: Examiner[Any, Any], cases: Sequence[Any]) -> Tally:
+    tally = _tally(examiner, cases)
+    if tally.blocked:
+        tally.retry(examiner.retry(tally.blocked))
+    return tally
 
 
 def _findings(examiner: Examiner[Any, Any], tally: Tally) -> dict[str, list[Finding]]:

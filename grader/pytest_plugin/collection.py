@@ -1,5 +1,6 @@
 """Makes a test of each deck, skeleton and item of a rubric: the checks of `grade regress`, one by one."""
 
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import pytest
 from rich.console import Console
 
-from grader.engine.course import RubricCheck, replay
+from grader.engine.course import RubricCheck, replay, starter_warnings
 from grader.model.errors import UsageError
 from grader.model.messages import Message, joined, msg
 from grader.pytest_plugin.course import CourseUnderTest, course_of, failing_on_misuse
@@ -94,6 +95,8 @@ class RubricFile(pytest.File):
             )
         if (check := self.course.checker.skeleton(language)) is None:
             pytest.skip(self._said(msg("There is no skeleton in {language}.", language=language)))
+        for warning in starter_warnings(self.course.grader, only=language):
+            warnings.warn(self._said(warning), stacklevel=1)
         self._require(check)
 
     def _model(self) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.assignments.console import explain
+from grader.assignments.console.case_search import ConsoleSearch
 from grader.assignments.console.cases import ConsoleCase, PlannedCase
 from grader.assignments.console.comparing import explained, mismatch, pieces
 from grader.assignments.console.examiner import ConsoleExaminer
@@ -15,6 +16,7 @@ from grader.assignments.console.rules import ConsoleRules, Matching
 from grader.assignments.homework.assignment import Example, Homework
 from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import Job, RulesError
+from grader.judging.catching import Survivor
 from grader.model.errors import UsageError, cause_of
 from grader.model.messages import Message, joined, msg
 from grader.model.result import PUBLIC_SEED
@@ -28,6 +30,8 @@ class Console(Homework[ConsoleRules, ConsoleCase]):
     def __init__(self, rules: ConsoleRules) -> None:
         super().__init__(rules)
         self._answered: dict[str, list[PlannedCase]] = {}
+        # The model's answers to cases that the rubric lacks, by the case. None where it has no answer.
+        self.further_answers: dict[str, ConsoleCase | None] = {}
 
     def asked(self, item: str) -> Message:
         cases, also = self.rules.checks[item].stated(), self.rules.also_compared(item)
@@ -48,6 +52,9 @@ class Console(Homework[ConsoleRules, ConsoleCase]):
 
     def examiner(self, job: Job[ConsoleCase]) -> ConsoleExaminer:
         return ConsoleExaminer(self, job)
+
+    def case_search(self, survivor: Survivor, states_answers: bool) -> ConsoleSearch:
+        return ConsoleSearch(self, survivor, states_answers)
 
     def transcript(self, deck: ConsoleCase) -> str:
         if self.rules.model:
@@ -102,7 +109,8 @@ class Console(Homework[ConsoleRules, ConsoleCase]):
             cases = self._planned(seed, decks)
             answered = self.answered([case.deck for case in cases], job)
             self._answered[key] = [
-                dataclasses.replace(case, deck=deck) for case, deck in zip(cases, answered, strict=True)
+                dataclasses.replace(case, deck=deck, is_open=False)
+                for case, deck in zip(cases, answered, strict=True)
             ]
         return self._answered[key]
 

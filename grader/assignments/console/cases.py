@@ -208,6 +208,7 @@ class PlannedCase:
     template: CaseSpec | None = field(default=None, compare=False)
     choices: Sequence[int] = field(default=(), compare=False)
     repeats: Sequence[Repeat] = field(default=(), compare=False)
+    is_open: bool = field(default=False, compare=False)  # the model has yet to answer it
 
     @classmethod
     def drawn(
@@ -215,7 +216,7 @@ class PlannedCase:
     ) -> "PlannedCase":
         drawing = TemplateDraw(source)
         deck = ConsoleCase.of(item, template.drawn(drawing))
-        return cls(deck, situation, template, drawing.choices, drawing.repeats)
+        return cls(deck, situation, template, drawing.choices, drawing.repeats, is_open=True)
 
     @property
     def size(self) -> tuple[int, int]:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 LONGEST_REPLAY = 20_000
 # An item's cases stop when this many more of them have met a limit than have passed.
 MOST_RUNAWAYS = 2
+MOST_REMEMBERED = 2000
 NEVER_SHOWN = (1 << 62,)
 SHRINK_RUNS, SHRINK_RUNS_IF_SLOW_TO_START = 150, 40
 # Other ways of reading can't tell whether the last line has its end, so no run is spent on asking.
@@ -59,6 +60,7 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
         return sorted(planned, key=lambda case: case.size)
 
     def judge(self, cases: Sequence[PlannedCase]) -> Iterator[Evidence]:
+        cases = [answered for case in cases if (answered := self._answered(case))]
         runaways: Counter[str] = Counter()
         last: dict[tuple[str, str | None], Check] = {}  # that met a limit: by situation, and for None by item
         quick = self._runner(self.job.program).run_quickly([case.deck for case in cases])
@@ -71,22 +73,30 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
                     last[item, None], situation=case.situation, size=NEVER_SHOWN
                 )
                 yield last[item, case.situation]
-            elif check := self._check(case, quick.get(done - 1)):
-                yield check
+            else:
+                yield (check := self._check(case, quick.get(done - 1)))
                 runaways[item] += (check.kind == "limit") - check.right
                 if check.kind == "limit":
                     last[item, case.situation] = last[item, None] = check
             if len(cases) > 1:
                 self.job.progress(done, len(cases))
 
-    def _check(self, case: PlannedCase, run: ProgramRun | None = None) -> Check | None:
-        """None for a simpler case that the model can't answer."""
-        if case.template and case.deck.output is None:
+    def _answered(self, case: PlannedCase) -> PlannedCase | None:
+        """None for a new case that the model can't answer. Failures shrink alike, so answers are kept."""
+        if not case.is_open:
+            return case
+        known, deck = self.assignment.further_answers, self.rules.with_rand(case.deck)
+        if len(known) > MOST_REMEMBERED:
+            known.clear()
+        if (key := deck.on_one_line()) not in known:
             model, runner = self._model
-            try:
-                case = replace(case, deck=model.answer(runner, case.deck))
-            except UsageError:
-                return None
+            known[key] = None
+            with suppress(UsageError):
+                known[key] = model.answer(runner, deck)
+        answer = known[key]
+        return replace(case, deck=answer, is_open=False) if answer else None
+
+    def _check(self, case: PlannedCase, run: ProgramRun | None = None) -> Check:
         deck = case.deck
         self._judged += 1
         run = run or self._run(deck, self.job.program)
@@ -147,7 +157,7 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
             with suppress(ValueError):  # such as a range that has become empty
                 other = PlannedCase.drawn(check.item, case.situation, case.template, choices)
                 if other.size < size:
-                    yield replace(other, deck=self.rules.with_rand(other.deck))
+                    yield other
 
     def rerun(self, check: Check, program: Program) -> str:
         return self._run(check.case.deck, program).errors
@@ -172,7 +182,6 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
     def replay(self, deck: ConsoleCase) -> Replay:
         (answered,) = self.assignment.answered([deck], self.job)
         check = self._check(PlannedCase(answered))
-        assert check
         label = msg("This case passes.")
         if not check.right:
             found = self.explain(check)

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.assignments.functions import explain
+from grader.assignments.functions.case_search import CallSearch
 from grader.assignments.functions.cases import RAISES, CallCase
 from grader.assignments.functions.examiner import FunctionsExaminer
 from grader.assignments.functions.generating import PlannedCase, generators_in, words_quoted_in
@@ -20,6 +21,7 @@ from grader.assignments.homework.assignment import Example, Homework
 from grader.assignments.homework.model import names_in, only_language, read_program
 from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import Handout, Job, RulesError
+from grader.judging.catching import Survivor
 from grader.languages.base import Driver
 from grader.languages.registry import LANGUAGES, by_language, language_of
 from grader.model.errors import UsageError, cause_of
@@ -67,6 +69,9 @@ class Functions(Homework[FunctionRules, CallCase]):
 
     def examiner(self, job: Job[CallCase]) -> FunctionsExaminer:
         return FunctionsExaminer(self, job)
+
+    def case_search(self, survivor: Survivor, states_answers: bool) -> CallSearch:
+        return CallSearch(self, survivor, states_answers)
 
     def driver(self, language: str) -> Driver:
         return LANGUAGES[language].evaluator(self._called, self._setup(language))

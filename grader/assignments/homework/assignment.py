@@ -8,10 +8,13 @@ from typing import Any, ClassVar, TypeVar
 from msgspec.structs import replace
 
 from grader.assignments.homework import memory
+from grader.assignments.homework.case_search import CaseSearch
 from grader.assignments.homework.model import names_in, only_language, read_program
 from grader.assignments.homework.rules import HomeworkRules
 from grader.judging.assignment import DeckT, Files, Handout, Job, Rule, RulesError
+from grader.judging.catching import Catch, Survivor
 from grader.judging.checked_assignment import CheckedAssignment
+from grader.judging.checks import Check
 from grader.languages.registry import LANGUAGES, by_language, language_of
 from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, joined, msg, verbatim
@@ -95,6 +98,35 @@ class Homework(CheckedAssignment[HomeworkRulesT, DeckT]):
         files = self._files[language]
         fits = files.any_name or set(files.required) <= set(names_in(self.rules.model))
         return self.rules.model if fits else None
+
+    def rules_taking_model(self) -> HomeworkRulesT | None:
+        rules: Any = self.rules
+        if rules.model is None:
+            return None
+        language = only_language(rules.model)
+        others = (name for name in rules.files if language_of(name) != language)
+        taking: HomeworkRulesT = replace(rules, files=(*others, *read_program(rules.model, language)))
+        return taking
+
+    def lost_items(self, job: Job[DeckT], enough: Collection[str]) -> set[str]:
+        """No wrong answer is excused in homework, so the first one settles its item."""
+        examiner, lost = self.examiner(job), set()
+        with examiner.cleanup:
+            for check in examiner.judge(examiner.cases()):
+                if isinstance(check, Check) and not check.right:
+                    lost.add(check.item)
+                    if check.item in enough:
+                        break
+        return lost
+
+    def catch(self, survivor: Survivor) -> Catch | None:
+        rules: Any = self.rules
+        answering = self if rules.model else type(self)(replace(rules, model=survivor.model))
+        search = answering.case_search(survivor, states_answers=rules.model is None)
+        return search.run() if search else None
+
+    def case_search(self, survivor: Survivor, states_answers: bool) -> CaseSearch[Any] | None:
+        return None
 
     def public_rules(self, shown: Collection[str]) -> HomeworkRulesT | None:
         rules: Any = self.rules

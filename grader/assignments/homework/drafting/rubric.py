@@ -1,6 +1,5 @@
 """Writes a first rubric, with a comment on whatever an instructor is likely to change."""
 
-import json
 import os
 import re
 import secrets
@@ -11,6 +10,7 @@ from typing import Literal
 
 from grader.assignments.homework.drafting import checks
 from grader.assignments.homework.drafting.folder import MODEL_NAMES, CourseFolder
+from grader.formats.yaml_files import on_one_line
 from grader.languages.registry import LANGUAGES
 from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, msg
@@ -163,6 +163,6 @@ class Draft:
             return "{" + ", ".join(f"{key}: {self._yaml(each)}" for key, each in value.items()) + "}"
         if isinstance(value, list):
             return f"[{', '.join(map(self._yaml, value))}]"
-        text = os.path.relpath(value, self.file.parent) if isinstance(value, Path) else str(value)
-        is_plain = re.fullmatch(r"-?[\w.][\w./+=-]*", text) and text.lower() != "null"
-        return text if is_plain else json.dumps(text, ensure_ascii=False)
+        return on_one_line(
+            os.path.relpath(value, self.file.parent) if isinstance(value, Path) else str(value)
+        )
