@@ -14,7 +14,7 @@ import msgspec
 from grader.languages.edits import Edit, line_endings
 from grader.languages.syntax import Syntax
 from grader.model.findings import Flag, Place, Setting
-from grader.model.messages import Message
+from grader.model.messages import Message, msg
 from grader.model.result import BuildLog
 from grader.sandbox.base import Command, Limits, Outcome, Sandbox
 
@@ -240,6 +240,8 @@ class Language(ABC):
             build = self.build(done.sources, driver, _new_folder(folder))
             if build.program:
                 return done.sources, replace(build, supplied=done.supplied)
+        if self.binds_calls and driver.called and "deckgrader" in first.log.output:
+            return sources, self._without_binding(sources, driver, folder, first)
         return sources, first
 
     def rebuild(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> bool:
@@ -260,6 +262,17 @@ class Language(ABC):
         for file, text in sources.items() if self.syntax.grammar else ():
             line = place.line if place and place.file == file else None
             yield from ((file, edit) for edit in line_endings(text, self.syntax, line))
+
+    def _without_binding(
+        self, sources: Mapping[str, str], driver: Driver, folder: Path, first: Build
+    ) -> Build:
+        """The submission's own errors alone. If it has none, the failure may be the binding's."""
+        alone = self.build(sources, replace(driver, called=("",)), _new_folder(folder))
+        if not alone.program:
+            return alone
+        error = first.log.first_error()
+        doubt = msg("The submission compiles, but not together with the course's code: {error}", error=error)
+        return replace(first, doubt=doubt)
 
     def run_quickly(self, command: Command, inputs: Sequence[bytes]) -> Iterator[Outcome | None]:
         """A short cut to the outcomes of the first inputs, in an empty folder. The others are yet to run."""

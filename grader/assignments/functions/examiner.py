@@ -15,7 +15,7 @@ from grader.assignments.functions.rules import FunctionRules
 from grader.assignments.functions.running import CallRunner, CaseRun
 from grader.assignments.homework.memory import NOT_CHECKED, MemoryCheck
 from grader.assignments.homework.templates import smaller_choices
-from grader.judging.assignment import Job
+from grader.judging.assignment import Job, Stop
 from grader.judging.checks import Check
 from grader.judging.examiner import Examiner, Replay
 from grader.judging.misconceptions import Pattern
@@ -145,7 +145,14 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
 
     def rerun(self, check: Check, program: Program) -> str:
         """The exception is left uncaught, so that a debugging build shows where it was thrown."""
-        return _report(self._runner(program, DECKGRADER_UNCAUGHT=str(check.detail[1])).run([check.case])[0])
+        env = {"DECKGRADER_UNCAUGHT": str(check.detail[1])} if check.question else {}
+        return _report(self._runner(program, **env).run([check.case])[0])
+
+    def stop(self, check: Check) -> Stop | None:
+        if not (check.question and check.function) or check.question[1].loading:
+            return None
+        called = [step.function for step in check.case.deck.steps[: check.detail[1] + 1]]
+        return Stop(check.function, called.count(check.function) - 1)
 
     def explain(self, check: Check) -> Finding:
         deck, (run, wrong) = check.case.deck, check.detail

@@ -47,10 +47,20 @@ class _CallDraw(TemplateDraw):
 
     separator = ", "
 
+    def text(self, template: str) -> str:
+        """An empty list takes a comma beside it along, as in `[{0..3 x 1..9}, 10]`."""
+        return re.sub(r"\0 *, *|, *\0|\0", "", super().text(template))
+
+    def _piece(self, piece: re.Match[str]) -> str:
+        return super()._piece(piece) or ("\0" if re.search(" x ", piece[0]) else "")
+
     def _field(self, field: str) -> str:
         if found := re.fullmatch(r"sorted +(.+)", field):
-            entries = ast.parse(f"[{self._field(found[1])}]", mode="eval").body
-            return ", ".join(map(repr, sorted(ast.literal_eval(entries))))
+            entries = self._field(found[1])
+            try:
+                return ", ".join(map(repr, sorted(ast.literal_eval(f"[{entries}]"))))
+            except (SyntaxError, TypeError, ValueError):
+                raise ValueError(msg("`sorted` needs a list of numbers, or of words in quotes")) from None
         if found := re.fullmatch(r"""(['"])([^|'"]+ letters)\1""", field):
             return f"'{self._field(found[2])}'"
         if found := re.fullmatch(r"\[([^][|]*\.\..*|[^][|]+ x .+)\]", field):
@@ -61,10 +71,7 @@ class _CallDraw(TemplateDraw):
 def from_template(template: str) -> Recipe:
     def draw(source: Choices) -> tuple[str, Sequence[int], Sequence[Repeat]]:
         drawing = _CallDraw(source)
-        try:
-            return drawing.text(template), drawing.choices, drawing.repeats
-        except (SyntaxError, TypeError):
-            raise ValueError(msg("`sorted` needs a list of numbers, or of words in quotes")) from None
+        return drawing.text(template), drawing.choices, drawing.repeats
 
     return draw
 
@@ -106,13 +113,16 @@ class _Recorded(random.Random):
         choices, reached, found = self.drawing.choices, defaultdict(list), []
         for at, site in enumerate(self.sites):
             reached[site].append(at)
-        for starts in reached.values():
+        taken: set[object] = set()  # the other places in an entry of a list that is found
+        for site, starts in reached.items():
+            if len(starts) < 2 or site in taken:
+                continue
             inner, end = set(self.sites[starts[0] : starts[-1] + 1]), starts[-1] + 1
             while end < len(choices) and self.sites[end] in inner:
                 end += 1
-            counts = [at for at in range(starts[0]) if choices[at] == len(starts)]
-            if counts:
+            if counts := [at for at in range(starts[0]) if choices[at] == len(starts)]:
                 found.append(Repeat(counts[-1], [*starts, end]))
+                taken.update(each for each in inner if len(reached[each]) == len(starts))
         return found
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from msgspec import structs
 
@@ -109,8 +110,8 @@ class CallRunner:
             if began := re.fullmatch(r"\.(\d{1,9}(?:\.\d+)?)", line):
                 runs.append(run := CaseRun(began=float(began[1])))
             elif ended := re.fullmatch(r"#(exit|signal) (\d{1,3})", line):
-                kind = "exit" if ended[1] == "exit" else "signal"
-                run.answers.append(Answer(kind, int(ended[2]), run.after, run.after))  # type: ignore[arg-type]
+                kind: Literal["exit", "signal"] = "exit" if ended[1] == "exit" else "signal"
+                run.answers.append(Answer(kind, int(ended[2]), run.after, run.after))
             elif line == "$":
                 run.is_over = True
             elif line[0] in "=!?":

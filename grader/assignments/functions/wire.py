@@ -8,8 +8,9 @@ tabs between the steps. A step is words in prefix order, each a letter and its t
     vNAME  =NAME                       a variable; setting it to what follows
     cCOUNT:NAME  mCOUNT:NAME           a function or class, then arguments; a method, its object, arguments
     aNAME  x  r                        a field of what follows; an entry at an index; as many first entries
-    pHEX                               for Python, the step's own source
+    pHEX:NAME                          for Python, the step's own source, and the function that it calls
 
+DECKGRADER_UNCAUGHT may hold the index of a step whose exception is left for a debugger or a sanitizer.
 Each case gets a fresh copy of the program. Standard output has what that prints, and lines after MARK:
 
     .SECONDS           a case begins, when this much CPU time has been used
@@ -45,7 +46,9 @@ class Answer(NamedTuple):
 
 def request(steps: Sequence[Step], as_source: bool) -> str:
     """Raises `ValueError` for a step that only Python could run."""
-    words = ([f"p{_hex(step.source)}"] if as_source else _statement(step.tree) for step in steps)
+    words = (
+        [f"p{_hex(step.source)}:{step.function}"] if as_source else _statement(step.tree) for step in steps
+    )
     return "\t".join(map(" ".join, words)) + "\n"
 
 

@@ -3,7 +3,7 @@
 import dataclasses
 import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,7 @@ from grader.languages.base import (
     shipped,
 )
 from grader.languages.c import batched_runs
+from grader.languages.c.binding import bound
 from grader.languages.c.grammar import GRAMMAR
 from grader.languages.c.hints import header_for, hints
 from grader.languages.cpp import build_repairs, crashes, debuggers, missing_functions, switching
@@ -33,6 +34,7 @@ from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
 from grader.languages.cpp.diagnostics import read_remarks
 from grader.languages.cpp.includes import UNIT_SUFFIXES, units_of
 from grader.languages.cpp.language import OUT_OF_ROOM, Cpp
+from grader.languages.cpp.stubs import stubs
 from grader.languages.edits import Edit
 from grader.languages.tools import (
     CHANGED_INTERFACE,
@@ -76,6 +78,18 @@ class C(Language):
     empty_unit = "#include <stdio.h>\n"  # since -pedantic refuses an empty file
     memory_environment = crashes.MEMORY_ENVIRONMENT
     hello_program = '#include <stdio.h>\nint main(void) { puts("hello"); return 0; }\n'
+    binds_calls = True
+
+    @classmethod
+    def evaluator(cls, called: Collection[str], setup: Mapping[str, str]) -> Driver:
+        """That of C++, which is valid C too."""
+        driver = Cpp.evaluator(called, setup)
+        shared = {name.replace(".cpp", ".c"): text for name, text in driver.shared.items()}
+        return dataclasses.replace(driver, shared=shared)
+
+    @classmethod
+    def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
+        return stubs(model, called, GRAMMAR)
 
     @cached_property
     def standard(self) -> str:
@@ -186,6 +200,7 @@ class C(Language):
         self, sources: Mapping[str, str], driver: Driver, folder: Path, checks: Sequence[str] = ()
     ) -> ToolRun:
         """The course's flags are for the student's files alone, and `checks` for the bound ones too."""
+        sources, driver = bound(sources, driver)
         sources = {name: text for name, text in sources.items() if name not in driver.files}
         write_files(folder, {**sources, **driver.bound})
         shared, compiler, files = self._shared(driver), self.chosen, {**sources, **driver.files}

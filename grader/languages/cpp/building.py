@@ -9,6 +9,7 @@ from typing import Literal
 from grader.cache import built_once
 from grader.languages.base import Driver, shipped
 from grader.languages.c_syntax import words
+from grader.languages.cpp import binding
 from grader.languages.cpp.collisions import collisions, read_symbols
 from grader.languages.cpp.compiler import Compiler
 from grader.languages.cpp.includes import UNIT_SUFFIXES, precompilable, proven_by, units_of
@@ -44,6 +45,7 @@ class Builder:
     support: tuple[Path, ...] = ()  # folders that those flags read, and whose objects are linked in
 
     def build(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> Attempt:
+        sources, driver = binding.bound(sources, driver)
         sources = {name: text for name, text in sources.items() if name not in driver.files}
         files = {**shipped("cpp/runtime"), **sources, **driver.files}
         write_files(folder, {**sources, **driver.bound})

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -46,6 +46,7 @@ from grader.languages.cpp.diagnostics import CompilerMessage, read_remarks
 from grader.languages.cpp.grammar import GRAMMAR
 from grader.languages.cpp.hints import doubt_about_the_course, header_for, hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
+from grader.languages.cpp.stubs import stubs
 from grader.languages.edits import Edit
 from grader.languages.syntax import Syntax
 from grader.languages.tools import CHANGED_INTERFACE, TOO_COSTLY, ToolRun, build_log, stopped_build
@@ -108,6 +109,11 @@ class Cpp(Language):
     empty_program = "#include <iostream>\n\nint main() {\n    // Your code here.\n    return 0;\n}\n"
     # The header is one of those that are precompiled.
     hello_program = '#include <iostream>\nint main() { std::cout << "hello\\n"; }\n'
+    binds_calls = True
+
+    @classmethod
+    def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
+        return stubs(model, called, GRAMMAR)
 
     @cached_property
     def options(self) -> CppSettings:

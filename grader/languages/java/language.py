@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -20,6 +20,7 @@ from grader.languages.base import (
 )
 from grader.languages.java.grammar import GRAMMAR
 from grader.languages.java.sources import classes_in, main_class, near_miss_of_main, package_of, prepared
+from grader.languages.java.stubs import stubs
 from grader.languages.scripts import MAX_FRAMES, NOTHING_TO_START, ending_of, own_files
 from grader.languages.syntax import Syntax
 from grader.languages.tools import (
@@ -92,6 +93,11 @@ class Java(Language):
     hello_program = 'class Main { public static void main(String[] a) { System.out.println("hello"); } }\n'
     call_entry = "DeckgraderBinding"
     call_milliseconds = 1000  # a JVM loads classes as it goes
+    evaluator_entry = "DeckgraderEvaluator"
+
+    @classmethod
+    def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
+        return {name: stubs(text, PurePosixPath(name).stem, called) for name, text in model.items()}
 
     def toolchain(self) -> str:
         return f"JDK {self._jdk[1]}"

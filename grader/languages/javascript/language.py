@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from grader.languages.base import (
     shipped,
 )
 from grader.languages.javascript.grammar import GRAMMAR
+from grader.languages.javascript.stubs import stubs
 from grader.languages.scripts import (
     MAX_FRAMES,
     NOTHING_TO_START,
@@ -78,6 +79,11 @@ class JavaScript(Language):
     empty_program = "// Your code here.\n"
     hello_program = 'console.log("hello");\n'
     call_entry = "deckgrader_binding.js"
+    evaluator_entry = "deckgrader_evaluator.js"
+
+    @classmethod
+    def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
+        return {name: stubs(text, called) for name, text in model.items()}
 
     def toolchain(self) -> str:
         return f"Node.js {self._node[1]}"

@@ -62,8 +62,12 @@ class Draft:
         if build := self._build():
             yield f"build: {self._yaml(build)}", msg("How submissions are built. The handout says so.")
         seconds = 2 if self.kind == "console" and course.language != "java" else 10
-        yield f"limits: {{cpu_seconds: {seconds}}}", msg("An endless loop is stopped after this.")
+        stopped = msg("An endless loop is stopped after this.")
+        if self.kind != "functions":
+            yield f"limits: {{cpu_seconds: {seconds}}}", stopped
         yield "\nrules:", None
+        if self.kind == "functions":
+            yield "  seconds: 2", stopped
         yield '  task: ""', msg("What the handout asks for, in Markdown.")
         if files := self._files():
             yield f"  files: {self._yaml(files)}", msg("What students hand in.")

@@ -7,12 +7,14 @@ import os
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
+from deckgrader_runtime import IN_DEBUGGER, STDERR_WANTED, before_call
+
 MOST_VALUES, DEEPEST, MOST_FRAMES = 400_000, 90, 30
 CONSTANTS = {"true": True, "false": False, "null": None, "inf": float("inf"), "nan": float("nan")}
 FINISHED = 113
 CALL = "<call>"
 
-_trace = os.dup(1)
+_trace = os.open(os.devnull, os.O_WRONLY) if IN_DEBUGGER else os.dup(1)
 
 
 def say(text):
@@ -145,12 +147,16 @@ def evaluate(source, scope):
 
 
 def play(case, scope):
-    for step in case.split("\t"):
+    for number, step in enumerate(case.split("\t")):
+        source, _, function = step[1:].partition(":")
+        before_call(function)
         try:
-            say("=" + evaluate(bytes.fromhex(step[1:]).decode(), scope))
+            say("=" + evaluate(bytes.fromhex(source).decode(), scope))
         except SystemExit:
             return say("#exit 0")
         except BaseException as error:
+            if IN_DEBUGGER and os.environ.get("DECKGRADER_UNCAUGHT") == str(number):
+                raise
             if frames_of(error) or type(error) not in (NameError, AttributeError, TypeError):
                 report(error)
             elif getattr(error, "name", None) and getattr(error, "obj", 0) is not None:
@@ -162,10 +168,13 @@ def play(case, scope):
 
 def main():
     cases = sys.stdin.read().split("\n")[:-1]
-    os.dup2(1, 2)
+    if not STDERR_WANTED:
+        os.dup2(1, 2)
     parting = sys.argv.index("--")
     setup, files = sys.argv[1:parting], sys.argv[parting + 1 :]
     del sys.argv[1:]
+    if IN_DEBUGGER:
+        return play(cases[0], Scope(load(setup, files)))
     try:
         namespaces = load(setup, files)
     except SystemExit:
