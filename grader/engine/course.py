@@ -80,7 +80,7 @@ def usable_languages(grader: Grader) -> dict[str, str]:
 def require_a_language(grader: Grader) -> None:
     if not usable_languages(grader):
         try:
-            grader.language(next(iter(grader.files))).toolchain()
+            grader.required_toolchain(grader.language(next(iter(grader.files))))
         except MissingToolchain as error:
             raise _course_fault(error.message) from error
 

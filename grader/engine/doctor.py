@@ -10,6 +10,7 @@ from pathlib import Path
 from grader.cache import cache_folder
 from grader.engine.grading import Grader
 from grader.languages.base import Driver, Health, Language, MissingToolchain
+from grader.languages.frameworks import Framework
 from grader.languages.registry import LANGUAGES, BuildBlock, toolchain_message
 from grader.model.errors import GraderError, UsageError
 from grader.model.messages import Message, msg, verbatim
@@ -45,6 +46,15 @@ def examine_machine(compiler: Path | None) -> Iterator[Health]:
         yield (check := _language_check(language))
         if check.state == "ok":
             yield from language.self_test()
+    frameworks = (framework for kind in LANGUAGES.values() for framework in kind.test_frameworks())
+    yield from map(_framework_check, dict.fromkeys(frameworks))
+
+
+def _framework_check(framework: type[Framework]) -> Health:
+    try:
+        return Health("ok", framework.name, verbatim(framework().version()))
+    except MissingToolchain as missing:
+        return Health("note", framework.name, missing.message, msg("Only unit tests written for it need it."))
 
 
 def _cache_check() -> Health:

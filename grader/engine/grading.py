@@ -69,8 +69,12 @@ class Grader:
         if language not in self._toolchains:
             self._toolchains[language] = None
             with suppress(MissingToolchain):
-                self._toolchains[language] = self.language(language).toolchain()
+                self._toolchains[language] = self.required_toolchain(self.language(language))
         return self._toolchains[language]
+
+    def required_toolchain(self, language: Language) -> str:
+        """With whatever else the assignment needs. Raises `MissingToolchain`."""
+        return ", ".join(filter(None, (language.toolchain(), self.assignment.extras().version())))
 
     def open(
         self, upload: Upload | PackedUpload, *, self_check: bool = False, preferred: Collection[str] = ()
@@ -108,7 +112,8 @@ class Grader:
             language, offers = self.language(submission.language).with_settings(submission.settings)
         except BadSetting as bad:
             return replace(evidence, status="needs_review", cause=bad.message, offers=(bad.setting,))
-        evidence = replace(evidence, compiler=language.toolchain(), sandbox=self.sandbox.name, offers=offers)
+        toolchain = self.required_toolchain(language)
+        evidence = replace(evidence, compiler=toolchain, sandbox=self.sandbox.name, offers=offers)
         builds: list[Build] = []
         trials: list[_Trial] = []
         with ExitStack() as programs:
@@ -167,7 +172,8 @@ class Grader:
 
             @cache
             def debug_build() -> Program | None:
-                return language.build_for_debugging(sources, driver, folders.enter_context(scratch_folder()))
+                used = (build.program and build.program.is_fallback and driver.fallback) or driver
+                return language.build_for_debugging(sources, used, folders.enter_context(scratch_folder()))
 
             if build.program is None:
                 yield build, None
@@ -199,7 +205,7 @@ class Grader:
         """Under the reading that suits the work best. Its faults are those of any reading."""
         best = min(trials, key=lambda trial: len(lost_items(trial.examination)))
         lost_points = any(item in self.rubric.items for item in lost_items(best.examination))
-        if when == "never" or (when == "if_points_lost" and not lost_points):
+        if when == "never" or best.job.program.is_fallback or (when == "if_points_lost" and not lost_points):
             return
         # These runs are cut short on purpose, which is no sign of a busy machine.
         language = best.job.language.running_in(self.sandbox.inner)

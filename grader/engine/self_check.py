@@ -61,7 +61,7 @@ def open_own(grader: Grader, path: Path) -> Submission:
     if submission.language and not submission.status:
         sweep()
         try:
-            grader.language(submission.language).toolchain()
+            grader.required_toolchain(grader.language(submission.language))
         except MissingToolchain as error:
             raise UsageError(error.message) from error
         check_starters(grader, only=submission.language)

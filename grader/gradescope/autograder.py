@@ -90,7 +90,7 @@ def _describe(grader: Grader) -> None:
     )
     for number, name in enumerate(grader.rubric.languages):
         try:
-            print(f"{name}: {grader.language(name).toolchain()}")
+            print(f"{name}: {grader.required_toolchain(grader.language(name))}")
         except MissingToolchain as missing:
             if number == 0:
                 raise UsageError(str(missing)) from missing

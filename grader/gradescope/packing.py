@@ -36,9 +36,12 @@ def autograder_zip(rubric: Rubric, settings: Settings, requirements: Iterable[st
     unfinished = unscored(msg("The autograder was stopped before it finished."), settings)
     bundle = _with_model(pack(rubric))
     languages = [LANGUAGES[name](Unconfined(), rubric.build) for name in _languages(bundle)]
+    extras = rubric.load_assignment().extras()
     requirements = (*requirements, *(each for language in languages for each in language.requirements()))
+    requirements += extras.requirements
     fields = {
-        "@TOOLCHAINS@": "".join(language.install_script() for language in languages),
+        "@TOOLCHAINS@": "".join(language.install_script() for language in languages)
+        + extras.install_script(),
         "@SECONDS@": f"{settings.minutes * 60 * SHARE_OF_TIME:.1f}",
         "@UNFINISHED@": msgspec.json.encode(unfinished).decode(),
     }

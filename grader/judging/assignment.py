@@ -10,7 +10,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
 import msgspec
 
 from grader.judging.catching import Catch, Survivor, on_other_seeds
-from grader.languages.base import BuildSettings, Driver, Language, Program
+from grader.languages.base import BuildSettings, Driver, Extras, Language, Program
 from grader.model.errors import UsageError
 from grader.model.findings import Diff, Examination
 from grader.model.messages import Message, msg
@@ -151,6 +151,7 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
     # The rubric sets these on the instance, for a model that must run where there is no `Job`.
     build: BuildSettings = BuildSettings()
     limits: Limits = Limits()
+    hidden_items: Collection[str] = ()
 
     def __init__(self, rules: RulesT) -> None:
         self.rules = rules
@@ -201,6 +202,12 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
     def course_files(self) -> tuple[Path, ...]:
         """Files that the rulings name, whose content can change a verdict."""
         return ()
+
+    def validate(self) -> None:
+        """Raise `RulesError` for a fault that only the whole rubric shows. Its keys lead from the top."""
+
+    def extras(self) -> Extras:
+        return Extras()
 
     def check_course(self, starter: Job[DeckT]) -> None:
         """Raise `UsageError` if the course's own adapter or model program is at fault.

@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 import msgspec
 
@@ -17,6 +17,9 @@ from grader.model.findings import Flag, Place, Setting
 from grader.model.messages import Message, msg
 from grader.model.result import BuildLog
 from grader.sandbox.base import Command, Limits, Outcome, Sandbox
+
+if TYPE_CHECKING:
+    from grader.languages.frameworks import Framework
 
 COMPLETION_ROUNDS = 2
 SWITCH = "DECKGRADER_EDIT"  # the environment variable that picks an edit of a `Switchable`
@@ -38,10 +41,14 @@ class Driver:
     entry: str | None = None
     # The untouched skeleton. If that does not build either, a failure is the driver's own.
     starter: Mapping[str, str] = field(default_factory=dict)
-    # What it needs of the machine: Python packages as pip names them, or C and C++ libraries as -l does.
+    # What it needs of the machine: pip's names of Python packages, -l's of C and C++ libraries, or jars.
     libraries: tuple[str, ...] = ()
     # Set for an evaluator: the names that its calls use. C and C++ bind them as they build.
     called: tuple[str, ...] = ()
+    # A shared C++ header that is slow to compile, and that each bound file may be given first.
+    precompiled: str | None = None
+    # Built in its place for a submission that compiles, but lacks something that the bound files use.
+    fallback: "Driver | None" = None
 
     @property
     def files(self) -> dict[str, str]:
@@ -56,6 +63,7 @@ class Program:
     env: Mapping[str, str] = field(default_factory=dict)
     reserves_address_space: bool = False
     encoding: str = "utf-8"  # of what it prints
+    is_fallback: bool = False  # whether it was built with `Driver.fallback`
 
     def command(self, limits: Limits, *arguments: str, **env: str) -> Command:
         return Command(
@@ -140,6 +148,20 @@ class Health:
     remedy: Message | None = None
 
 
+class Extras:
+    """What an assignment needs installed beside a language. By default, nothing."""
+
+    requirements: tuple[str, ...] = ()  # for pip
+
+    def version(self) -> str:
+        """Raises `MissingToolchain` if it is not installed."""
+        return ""
+
+    def install_script(self) -> str:
+        """Shell commands that give it to the Gradescope image."""
+        return ""
+
+
 class Language(ABC):
     """Its package may also hold `call_driver/`, `evaluator/`, and the Gradescope image's `install.sh`."""
 
@@ -196,6 +218,11 @@ class Language(ABC):
         return {}
 
     @classmethod
+    def test_frameworks(cls) -> Sequence[type["Framework"]]:
+        """Those that a course's unit tests may be written for."""
+        return ()
+
+    @classmethod
     def install_script(cls) -> str:
         """Shell commands that give the Gradescope image this toolchain."""
         script = Path(__file__).parent / cls.name / "install.sh"
@@ -242,6 +269,10 @@ class Language(ABC):
                 return done.sources, replace(build, supplied=done.supplied)
         if self.binds_calls and driver.called and "deckgrader" in first.log.output:
             return sources, self._without_binding(sources, driver, folder, first)
+        if driver.fallback and not first.program:
+            build = self.build(sources, driver.fallback, _new_folder(folder))
+            if build.program:
+                return sources, replace(build, program=replace(build.program, is_fallback=True))
         return sources, first
 
     def rebuild(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> bool:

@@ -181,3 +181,17 @@ def block_end(code: str, opening: int) -> int:
         if not depth:
             return brace.end()
     return len(code)
+
+
+def with_comments_above(text: str, start: int) -> int:
+    """Where a definition at `start` begins, with its indentation and the comments that touch it."""
+    before = text[:start].rstrip(" \t")
+    while before.endswith("\n"):
+        above = before[:-1].rstrip(" \t")
+        line = above.rfind("\n") + 1
+        opening = above.rfind("/*") if above.endswith("*/") else above.find("//", line)
+        rest = above[:opening].rstrip(" \t")
+        if opening < 0 or rest[-1:] not in ("", "\n"):
+            break
+        before = rest
+    return len(before)

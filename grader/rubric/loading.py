@@ -84,6 +84,8 @@ def load_rubric(name_or_path: str | Path, *, public: bool = False) -> Rubric:
         model=str(model) if model else None,
         tournament=written.tournament,
     )
+    with _blaming(root):
+        rubric.load_assignment().validate()
     # As it reads back when stored, so that a default of 60 and a stated 60.0 have one hash.
     return msgspec.convert(plain(rubric.public() if public else rubric), Rubric)
 

@@ -125,6 +125,7 @@ class Rubric(Struct, frozen=True, kw_only=True):
         kind = assignment_class(self.assignment)
         assignment = kind(msgspec.convert({**self.rules, **(rulings or {})}, kind.rules_type, dec_hook=_path))
         assignment.build, assignment.limits = self.build, self.limits
+        assignment.hidden_items = {name for name, item in self.items.items() if item.hidden}
         return assignment
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from grader.assignments.console.cases import LARGEST_FILE, ConsoleCase, Output, as_bytes, as_text
 from grader.assignments.console.rand import raw_values
+from grader.assignments.homework.limits import limit_met
 from grader.cache import cache_folder
 from grader.languages.base import Crash, Language, Program
 from grader.model.messages import Message, msg
@@ -119,24 +120,13 @@ class CaseRunner:
         if outcome is None or (outcome.ending, outcome.code) == ("exit", 0):
             return ProgramRun(output, errors, None, None, exit_code=outcome.code if outcome else None)
         if outcome.ending not in ("exit", "signal"):
-            return ProgramRun(output, errors, self._limit_met(outcome), None, met_a_limit=True)
+            return ProgramRun(output, errors, limit_met(outcome.ending, self.limits), None, met_a_limit=True)
         # An exit code alone is no fault: programs end with 1 on bad input, or with whatever `void main` left.
         crash = self.language.read_crash(errors, self.sources)
         cause = crash.cause if crash else _signal_name(outcome) if outcome.ending == "signal" else None
         if cause is None:
             return ProgramRun(output, errors, None, None, exit_code=outcome.code)
         return ProgramRun(output, errors, crashed(cause), crash)
-
-    def _limit_met(self, outcome: Outcome) -> Message:
-        limits = self.limits
-        return {
-            "cpu": msg("The program was still running after {seconds:g} s.", seconds=limits.cpu_seconds),
-            "wall": msg("The program stood still and never ended."),
-            "memory": msg("The program needed more than {size} MB of memory.", size=limits.memory_mb),
-            "processes": msg("The program started too many processes."),
-            "output": msg("The program printed more than {size} MB.", size=limits.output_mb),
-            "disk": msg("The program wrote more than {size} MB of files.", size=limits.disk_mb),
-        }[outcome.ending]
 
 
 def crashed(cause: str) -> Message:

@@ -5,5 +5,6 @@ rules.py        the keys that each kind has under `rules`
 model.py        the course's model solution, built apart from any submission
 templates.py    generated cases, and the smaller choices that shrink them
 memory.py       `memory: true`
+limits.py       how a student is told that a run met a limit
 drafting/       `grade init`
 """

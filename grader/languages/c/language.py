@@ -28,7 +28,7 @@ from grader.languages.c.binding import bound
 from grader.languages.c.grammar import GRAMMAR
 from grader.languages.c.hints import header_for, hints
 from grader.languages.cpp import build_repairs, crashes, debuggers, missing_functions, switching
-from grader.languages.cpp.building import PROGRAM
+from grader.languages.cpp.building import PROGRAM, Builder
 from grader.languages.cpp.compiler import Compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
 from grader.languages.cpp.diagnostics import read_remarks
@@ -36,6 +36,7 @@ from grader.languages.cpp.includes import UNIT_SUFFIXES, units_of
 from grader.languages.cpp.language import OUT_OF_ROOM, Cpp
 from grader.languages.cpp.stubs import stubs
 from grader.languages.edits import Edit
+from grader.languages.frameworks import Framework
 from grader.languages.tools import (
     CHANGED_INTERFACE,
     NO_MISTAKE_NAMED,
@@ -57,6 +58,7 @@ from grader.sandbox.scratch import scratch_folder
 Standard = Literal["c90", "c99", "c11", "c17"]
 # What the compilers of most courses take by default. A newer gcc's own default refuses older code.
 USUAL_STANDARD = "gnu17"
+CPP_STANDARD = "-std=gnu++17"  # for a driver
 _RUNTIME = "deckgrader_runtime.cpp"  # which is valid C too
 
 
@@ -90,6 +92,10 @@ class C(Language):
     @classmethod
     def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
         return stubs(model, called, GRAMMAR)
+
+    @classmethod
+    def test_frameworks(cls) -> tuple[type[Framework], ...]:
+        return Cpp.test_frameworks()
 
     @cached_property
     def standard(self) -> str:
@@ -213,6 +219,13 @@ class C(Language):
         cached = (
             [shared, crashes.leak_check(self.sandbox, compiler)] if crashes.SANITIZERS in checks else [shared]
         )
+        bound_units = _driver_units(driver.bound)
+        if driver.precompiled:  # tests in C++, which a class shares as far as its headers are the same
+            in_cpp = [unit for unit in bound_units if unit.endswith(UNIT_SUFFIXES)]
+            builder = Builder(self.sandbox, compiler, (CPP_STANDARD, "-pipe"), extra_flags=tuple(checks))
+            if bound := builder.bound(in_cpp, _headers_only(sources), driver, files, shared):
+                cached.append(bound)
+                bound_units = [unit for unit in bound_units if unit not in in_cpp]
         ready = (path for place in cached for path in sorted(place.glob("*.o")))
         linked: list[str | Path] = [*ready, *compiler.link_flags, *libraries]
         if not driver.files:
@@ -223,7 +236,7 @@ class C(Language):
         steps: list[Step] = [[compiler.path, *own, "-xc", "-c", unit, "-o", o] for o, unit in objects.items()]
         if self._has_two_mains(sources, driver):
             steps += [[str(compiler.objcopy), "--localize-symbol=main", name] for name in objects]
-        for index, unit in enumerate(_driver_units(driver.bound)):
+        for index, unit in enumerate(bound_units):
             objects[f"bound-{index}.o"] = unit
             steps.append([compiler.path, *searched, *checks, *_dialect(unit), "-o", f"bound-{index}.o"])
         return self._tools.run(
@@ -266,6 +279,10 @@ def _driver_units(files: Mapping[str, str]) -> list[str]:
     return units_of(files, files, (".c", *UNIT_SUFFIXES))
 
 
+def _headers_only(sources: Mapping[str, str]) -> dict[str, str]:
+    return {name: text for name, text in sources.items() if not name.endswith(".c")}
+
+
 def _dialect(unit: str) -> list[str]:
     is_c = unit == _RUNTIME or unit.endswith(".c")
-    return [*((f"-std={USUAL_STANDARD}", "-xc") if is_c else ("-std=gnu++17", "-xc++")), "-c", unit]
+    return [*((f"-std={USUAL_STANDARD}", "-xc") if is_c else (CPP_STANDARD, "-xc++")), "-c", unit]

@@ -51,7 +51,7 @@ class Builder:
         write_files(folder, {**sources, **driver.bound})
         shared = self._shared(driver)
         bound_units = units_of(driver.bound, files)
-        bound = self._bound(bound_units, sources, driver, files, shared)
+        bound = self.bound(bound_units, sources, driver, files, shared)
         proven = {
             header: visible
             for unit in (bound_units if bound else ())
@@ -65,7 +65,10 @@ class Builder:
             (folder / stale).unlink(missing_ok=True)
         steps, readable = self._compiling(units, own, files, proven, shared, self.student_flags)
         if fresh:
-            steps += self._compiling(bound_units, fresh, files, {}, shared, precompile=False)[0]
+            more = self._compiling(
+                bound_units, fresh, files, {}, shared, precompile=False, first=driver.precompiled
+            )
+            steps, readable = steps + more[0], readable + more[1]
         cached = [shared, bound] if bound else [shared]
         # The student's objects come first, so that theirs is the copy of an inline function that is kept.
         ready = [path for place in (*reversed(cached), *self.support) for path in sorted(place.glob("*.o"))]
@@ -103,7 +106,7 @@ class Builder:
 
         return built_once("cpp-shared", repr((self.compiler, self.flags, files)), build)
 
-    def _bound(
+    def bound(
         self,
         units: list[str],
         sources: Mapping[str, str],
@@ -119,7 +122,7 @@ class Builder:
 
         def build(folder: Path) -> None:
             write_files(folder, inputs)
-            steps, readable = self._compiling(units, objects, files, {}, shared)
+            steps, readable = self._compiling(units, objects, files, {}, shared, first=driver.precompiled)
             run = self.run([*steps, *self._listing(objects)], folder, [*readable, shared])
             if not run.succeeded:
                 raise _BoundFailed
@@ -132,7 +135,7 @@ class Builder:
         except _BoundFailed:
             return None
 
-    def _precompiled(self, headers: frozenset[str], flags: list[str]) -> Path:
+    def _precompiled(self, headers: frozenset[str], flags: list[str], *readable: Path) -> Path:
         text = "".join(f"#include <{header}>\n" for header in sorted(headers))
 
         def build(folder: Path) -> None:
@@ -140,7 +143,7 @@ class Builder:
             # Not from standard.h: clang would look for that file in this folder, which is about to move.
             included = (word for header in sorted(headers) for word in ("-include", header))
             step = [self.compiler.path, *flags, *included, "-xc++-header", os.devnull, "-o", "standard.h.gch"]
-            self.run([step], folder).insist("the C++ standard library")
+            self.run([step], folder, readable).insist("the C++ standard library")
 
         return built_once("cpp-headers", repr((self.compiler.identity, flags, sorted(headers))), build)
 
@@ -153,6 +156,7 @@ class Builder:
         shared: Path,
         more_flags: Sequence[str] = (),
         precompile: bool = True,
+        first: str | None = None,
     ) -> tuple[list[Step], list[Path]]:
         """The steps, and the folders of precompiled headers that they read."""
         steps: list[Step] = []
@@ -160,7 +164,10 @@ class Builder:
         flags = [*self._unshared_flags(), *more_flags]
         for unit, target in zip(units, objects, strict=True):
             step: list[str | Path] = [self.compiler.path]
-            if precompile and self.precompile and (headers := precompilable(unit, files, proven)):
+            if first:
+                readable.append(self._precompiled(frozenset({str(shared / first)}), flags, shared))
+                step += ["-include", readable[-1] / "standard.h"]
+            elif precompile and self.precompile and (headers := precompilable(unit, files, proven)):
                 readable.append(self._precompiled(headers, flags))
                 step += ["-include", readable[-1] / "standard.h"]
             step += [*flags, "-iquote", ".", "-iquote", shared]

@@ -43,11 +43,13 @@ from grader.languages.cpp.building import PROGRAM, Attempt, Builder
 from grader.languages.cpp.compiler import Compiler, find_compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
 from grader.languages.cpp.diagnostics import CompilerMessage, read_remarks
+from grader.languages.cpp.frameworks import Catch2, Doctest, GoogleTest
 from grader.languages.cpp.grammar import GRAMMAR
 from grader.languages.cpp.hints import doubt_about_the_course, header_for, hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
 from grader.languages.cpp.stubs import stubs
 from grader.languages.edits import Edit
+from grader.languages.frameworks import Framework
 from grader.languages.syntax import Syntax
 from grader.languages.tools import CHANGED_INTERFACE, TOO_COSTLY, ToolRun, build_log, stopped_build
 from grader.model.errors import GraderError, UsageError
@@ -114,6 +116,10 @@ class Cpp(Language):
     @classmethod
     def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
         return stubs(model, called, GRAMMAR)
+
+    @classmethod
+    def test_frameworks(cls) -> tuple[type[Framework], ...]:
+        return (GoogleTest, Doctest, Catch2)
 
     @cached_property
     def options(self) -> CppSettings:
@@ -198,6 +204,9 @@ class Cpp(Language):
         variant, attempt = self._settle(builder, sources, driver, folder)
         if stopped := stopped_build(attempt.run):
             return stopped
+        if attempt.failed_at == "driver" and driver.fallback:
+            # This is shown only if the fallback fails too, so the fault is in the student's headers.
+            attempt = replace(attempt, failed_at="student")
         if attempt.failed_at == "driver" and driver.starter:
             _insist_on_starter(builder, driver)
 

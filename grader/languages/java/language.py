@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -18,6 +18,8 @@ from grader.languages.base import (
     Program,
     shipped,
 )
+from grader.languages.frameworks import Framework
+from grader.languages.java.frameworks import JUnit
 from grader.languages.java.grammar import GRAMMAR
 from grader.languages.java.sources import classes_in, main_class, near_miss_of_main, package_of, prepared
 from grader.languages.java.stubs import stubs
@@ -99,6 +101,10 @@ class Java(Language):
     def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
         return {name: stubs(text, PurePosixPath(name).stem, called) for name, text in model.items()}
 
+    @classmethod
+    def test_frameworks(cls) -> tuple[type[Framework], ...]:
+        return (JUnit,)
+
     def toolchain(self) -> str:
         return f"JDK {self._jdk[1]}"
 
@@ -106,7 +112,7 @@ class Java(Language):
         own = prepared(own_files(sources, driver, self.suffixes))
         own.pop("module-info.java", None)
         shared = self._shared(driver)
-        run = self._compile({**own, **driver.bound}, folder, shared)
+        run = self._compile({**own, **driver.bound}, folder, shared, driver.libraries)
         if stopped := stopped_build(run):
             return stopped
         if not run.succeeded:
@@ -120,11 +126,10 @@ class Java(Language):
             return Build(None, build_log("", [near_miss], [hint]))
         if entry is None:
             return NOTHING_TO_START
-        path = f"{shared / CLASSES}:{folder / CLASSES}"
+        path = ":".join((str(shared / CLASSES), *driver.libraries, str(folder / CLASSES)))
         argv = (str(self._jdk[0] / "bin" / "java"), *JVM, "-cp", path, entry)
-        program = Program(
-            argv, folder, (*self._tools.readable, shared), self._tools.env, reserves_address_space=True
-        )
+        readable = (*self._tools.readable, shared, *map(Path, driver.libraries))
+        program = Program(argv, folder, readable, self._tools.env, reserves_address_space=True)
         return Build(program, build_log(run.stderr, ()))
 
     def completed(self, sources: Mapping[str, str], driver: Driver, build: Build) -> Completion:
@@ -172,15 +177,15 @@ class Java(Language):
         files = {**shipped("java/runtime"), **driver.shared}
 
         def build(folder: Path) -> None:
-            self._javac(files, folder, [f"-J-XX:ArchiveClassesAtExit={ARCHIVE}"]).insist(
-                "the course's driver"
-            )
+            options = [f"-J-XX:ArchiveClassesAtExit={ARCHIVE}", "-cp", ":".join((".", *driver.libraries))]
+            self._javac(files, folder, options, map(Path, driver.libraries)).insist("the course's driver")
 
-        return built_once("java-shared", repr((self._jdk, JVM, JAVAC, files)), build)
+        return built_once("java-shared", repr((self._jdk, JVM, JAVAC, files, driver.libraries)), build)
 
-    def _compile(self, files: Mapping[str, str], folder: Path, shared: Path) -> ToolRun:
+    def _compile(self, files: Mapping[str, str], folder: Path, shared: Path, jars: Sequence[str]) -> ToolRun:
         options = [f"-J-XX:SharedArchiveFile={shared / ARCHIVE}"] if (shared / ARCHIVE).exists() else []
-        return self._javac(files, folder, [*options, "-cp", str(shared / CLASSES)], [shared])
+        path = ":".join((str(shared / CLASSES), *jars))
+        return self._javac(files, folder, [*options, "-cp", path], [shared, *map(Path, jars)])
 
     def _javac(
         self, files: Mapping[str, str], folder: Path, options: list[str], readable: Iterable[Path] = ()
@@ -205,12 +210,12 @@ class Java(Language):
         hints = [hint for error in errors for hint in _hints(error.text)]
         if all(error.place and error.place.file in driver.bound for error in errors):
             hints = [CHANGED_INTERFACE]
-            if driver.starter:
+            if driver.starter and not driver.fallback:
                 files = {**prepared(own_files(driver.starter, driver, self.suffixes)), **driver.bound}
                 built_once(
                     "java-starter",
                     repr((shared, files)),
-                    lambda folder: self._compile(files, folder, shared).insist(
+                    lambda folder: self._compile(files, folder, shared, driver.libraries).insist(
                         "the course's driver, with its starter,"
                     ),
                 )

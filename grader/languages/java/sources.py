@@ -34,7 +34,7 @@ def prepared(sources: Mapping[str, str]) -> dict[str, str]:
         rewrites[_NEW_RANDOM] = "new DeckgraderRuntime.Random"
     ready = {}
     for name, text in sources.items():
-        text = _in_default_package(text, packages, types)
+        text = in_default_package(text, packages, types)
         for pattern, replacement in rewrites.items():
             text = replace_code(text, pattern, replacement)
         ready[name] = _fit_to_file(text, PurePosixPath(name).stem)
@@ -96,7 +96,7 @@ def _with_package_in_name(text: str, name: str, packages: set[str]) -> str:
     return replace_code(text, rf"(?<![\w.]){name}\b", distinct(meant))
 
 
-def _in_default_package(text: str, packages: set[str], types: set[str]) -> str:
+def in_default_package(text: str, packages: set[str], types: set[str]) -> str:
     if not packages:
         return text
     own = "|".join(map(re.escape, sorted(packages, key=len, reverse=True)))

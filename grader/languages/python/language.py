@@ -31,6 +31,8 @@ from grader.languages.base import (
 )
 from grader.languages.edits import Edit
 from grader.languages.python.build_repairs import build_repairs
+from grader.languages.frameworks import Framework
+from grader.languages.python.frameworks import Pytest
 from grader.languages.python.grammar import GRAMMAR
 from grader.languages.python.packages import ONE_THREAD, Packages, installed
 from grader.languages.python.stubs import stubs
@@ -128,6 +130,10 @@ class Python(Language):
     @classmethod
     def stubs(cls, model: Mapping[str, str], called: Collection[str]) -> Mapping[str, str]:
         return {name: stubs(text, called) for name, text in model.items()}
+
+    @classmethod
+    def test_frameworks(cls) -> tuple[type[Framework], ...]:
+        return (Pytest,)
 
     def toolchain(self) -> str:
         packages = self._packages()

@@ -9,6 +9,9 @@ public final class DeckgraderRuntime {
     public static final int RAND_MAX = Integer.MAX_VALUE;
     private static final long START_TIME = 1500000000000L;
 
+    /** For unit tests, which may seed a generator and expect its real sequence. */
+    public static boolean keepsSeeds;
+
     private static int[] script;
     private static long state;
     private static long calls;
@@ -71,19 +74,31 @@ public final class DeckgraderRuntime {
     public static class Random extends java.util.Random {
         private static final long serialVersionUID = 1;
 
-        public Random() {}
+        private boolean isSeeded;
 
-        public Random(long seed) {}
+        public Random() {
+            isSeeded = false; // the parent's constructor has called setSeed
+        }
+
+        public Random(long seed) {
+            setSeed(seed);
+        }
+
+        @Override
+        public synchronized void setSeed(long seed) {
+            super.setSeed(seed);
+            isSeeded = keepsSeeds;
+        }
 
         @Override
         protected int next(int bits) {
-            return rand() << 1 >>> (32 - bits);
+            return isSeeded ? super.next(bits) : rand() << 1 >>> (32 - bits);
         }
 
         @Override
         public int nextInt(int bound) {
             if (bound <= 0) throw new IllegalArgumentException("bound must be positive");
-            return rand() % bound;
+            return isSeeded ? super.nextInt(bound) : rand() % bound;
         }
 
         public int nextInt(int origin, int bound) {
@@ -92,7 +107,7 @@ public final class DeckgraderRuntime {
 
         @Override
         public double nextDouble() {
-            return random();
+            return isSeeded ? super.nextDouble() : random();
         }
     }
 }
