@@ -85,7 +85,7 @@ def test_a_model_that_fails_its_first_rubric_is_said_to(tmp_path, run_grade):
         (
             {
                 "stats.py": "",
-                "test_stats.py": "def test_mean():\ndef test_mean_0():\ndef test_max():",
+                "test_stats.py": "def test_mean(): 0\ndef test_mean_0(): 0\ndef test_max(): 0",
             },
             {"tests.mean": {"tests": ["test_mean*"]}, "tests.max": {"tests": ["test_max*"]}},
         ),

@@ -4,11 +4,12 @@ import ast
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from grader.assignments.homework.drafting.folder import CourseFolder
+from grader.languages.frameworks import UnitTest
 from grader.languages.registry import LANGUAGES
 
 Checks = dict[str, dict[str, object]]  # by the last part of the item's id
@@ -16,12 +17,6 @@ Parameter = tuple[str, str]  # its name, and its type if that is written
 MOST_GROUPS = 12
 GUESSED_INPUT = "3\n1 2 3"
 
-_TEST_NAME = re.compile(
-    r"""(?mx)^\s*(?: (?:async\ )?def\ (?P<python>test\w*)
-    | TEST(?:_F|_P)?\s*\(\s*(?P<suite>\w+)\s*,
-    | (?:TEST_CASE|SCENARIO)\s*\(\s*"(?P<title>[^"\n]+)"
-    | @(?:Parameterized)?Test\b[^{]*?\bvoid\s+(?P<java>\w+) )"""
-)
 _HEAD = re.compile(
     r"(?m)^[ \t]{0,4}(?P<before>(?:[\w:<>\[\],]+[ \t*&]+)+)(?P<name>\w+)"
     r"\s*\((?P<parameters>[^(){};]*)\)[^{};\n]*\s*\{"
@@ -74,20 +69,22 @@ def _paired(file: Path) -> dict[str, Path]:
     return {"input_file": file, **({"output_file": output} if output.exists() else {})}
 
 
-def from_tests(tests: Mapping[Path, str]) -> Checks:
-    """One for each suite, or for each first word of the tests' names."""
+def from_tests(tests: Sequence[UnitTest]) -> Checks:
+    """One for each suite if there are several, or else for each first word of the tests' names."""
     groups: dict[str, list[str]] = defaultdict(list)
-    for found in (found for text in tests.values() for found in _TEST_NAME.finditer(text)):
-        name = found[found.lastgroup or 0]
-        if found["suite"]:
-            groups[name].append(f"{name}.")
+    has_suites = len({test.suite for test in tests}) > 1
+    for test in (each for each in tests if not each.is_disabled):
+        own = re.split(r"::|\.", test.name)[-1] if test.suite else test.name
+        if has_suites and test.suite:
+            groups[re.sub(r"^Test_*|_*Tests?$", "", test.suite)].append(test.name.removesuffix(own))
         else:
-            groups[re.findall(r"(?:test_*)?([A-Z]?[a-z0-9]+|\w*)", name)[0]].append(name)
+            groups[re.findall(r"(?:test_*)?([A-Z]?[a-z0-9]+|\w*)", own)[0]].append(own)
     patterns = {}
     for word, names in groups.items():
         start = os.path.commonprefix(names)  # noqa: RUF071 - they are not paths
         taken = any(name.startswith(start) for other in groups if other != word for name in groups[other])
-        patterns[word or "tests"] = list(dict.fromkeys(names)) if taken else [f"{start}*"]
+        whole = [f"{name}*" if name.endswith((".", "::")) else name for name in dict.fromkeys(names)]
+        patterns[word or "tests"] = whole if taken else [f"{start}*"]
     return {word: {"tests": each} for word, each in patterns.items()}
 
 

@@ -55,7 +55,7 @@ class Draft:
         course, drafted = self.course, self._checks()
         yield (
             "format: 1",
-            msg("docs/instructor-guide.md explains these keys. Run `grade regress` after each change."),
+            msg("docs/homework.md explains these keys. Run `grade regress` after each change."),
         )
         yield f"title: {self._yaml(course.root.resolve().name)}", None
         yield f"assignment: {self.kind}", None
@@ -79,7 +79,7 @@ class Draft:
         if course.starter:
             yield f"  starter: {self._yaml(course.starter)}", None
         if self.kind == "unit_tests":
-            yield f"  tests: {self._yaml(list(course.tests))}", None
+            yield f"  tests: {self._yaml(course.test_paths)}", None
         if self.kind == "console":
             yield "  compare: tokens", msg("Spaces and line breaks are free. Or write exact, or numbers.")
         guess = msg("These cases are guesses. Replace them with your own.")
@@ -120,7 +120,7 @@ class Draft:
         elif self.kind == "functions":
             section, drafted = "functions", checks.from_functions(course)
         else:
-            section, drafted = "tests", checks.from_tests(course.tests)
+            section, drafted = "tests", checks.from_tests(course.declared_tests)
         if not drafted:
             raise UsageError(
                 msg(
@@ -142,6 +142,8 @@ class Draft:
             return names
         if self.kind == "console":
             return [LANGUAGES[course.language].main_file]
+        if self.kind == "unit_tests" and course.model and course.model.is_file():
+            return [course.tested_file or names[0]]
         return (
             [f"answer{Path(names[0]).suffix}"]
             if self.kind == "functions" and course.language != "java"
@@ -159,6 +161,9 @@ class Draft:
                 standard = stated
             elif not stated:
                 flags.append(flag)
+        if self.kind == "unit_tests":
+            standard = {"gnu++98": "c++14", "c++11": "c++14"}.get(standard, standard)
+            flags = [flag for flag in flags if not re.match("(?i)-l(?:gtest|gmock|catch)", flag)]
         return {"standard": standard, "flags": flags or ["-Wall"]}
 
     def _yaml(self, value: object) -> str:
