@@ -16,8 +16,8 @@ from grader.rubric.loading import load_rubric
 from tests.guides import ROOT, code_blocks
 from tests.handins import edited, hand_in, lost, result_of, write_files
 
-GUIDE = "instructor-guide.md"
-(MODEL,), (SPRING, SCORES), (COMMANDS,) = (code_blocks(GUIDE, kind) for kind in ("python", "yaml", "sh"))
+MODEL, SCORES, COMMANDS = (code_blocks("homework.md", kind)[0] for kind in ("python", "yaml", "sh"))
+(SPRING,) = code_blocks("instructor-guide.md", "yaml")
 RIGHT, ROUNDS_DOWN, FORGETS_NONE = "2016710501", "2016710502", "2016710503"
 EXAMPLE = ROOT / "examples" / "vending_machine"
 OWN_WORK = """\

@@ -58,7 +58,8 @@ items: {{package.build: 1, t.a: 1, t.b: 1, t.hidden: {{points: 1, hidden: true}}
 rules:
   files: {files}
   tests: {tests}
-  checks: {{t.a: {{tests: ["*_a"], memory: true}}, t.b: {{tests: ["*_b"]}}, t.hidden: {{tests: ["*_hidden"]}}}}
+  checks: {{t.a: {{tests: ["*_a"], memory: true}}, t.b: {{tests: ["*_b"]}},
+    t.hidden: {{tests: ["*_hidden"]}}}}
 """
 
 
@@ -177,12 +178,15 @@ abstract class Base {
     @Test void first_a() { System.out.close(); assertEquals(0, Work.calls++); }
 }
 class WorkTest extends Base {
-    @RepeatedTest(2) void second_a() { assertEquals(new java.util.Random(7).nextInt(99), Work.roll(7) + Work.calls++); }
+    @RepeatedTest(2) void second_a() {
+        assertEquals(new java.util.Random(7).nextInt(99), Work.roll(7) + Work.calls++);
+    }
     @Test void test_b() { Work.absent(); }
     @Test void test_hidden() { Assumptions.assumeTrue(Work.calls > 0); }
 }
 """
-    work = "class Work { static int calls; static int roll(int s) { return new java.util.Random(s).nextInt(99); } }"
+    work = "class Work { static int calls; "
+    work += "static int roll(int s) { return new java.util.Random(s).nextInt(99); } }"
     result = course(["Work.java"], {"WorkTest.java": tests}).grade({"Work.java": work})
     assert (passed(result), result.items[1].checked) == (["build", "a"], 3)
     assert "cannot find symbol" in findings(result)["t.b"].summary.say()

@@ -1,5 +1,6 @@
 """The unit-test assignment, as the engine sees it."""
 
+import re
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -103,7 +104,15 @@ class UnitTests(Homework[UnitTestRules, UnitTestDeck]):
 
     def starter(self, language: str) -> Mapping[str, str]:
         own = self._starter_files
-        return {name: own.get(name, empty) for name, empty in self.empty_starter(language).items()}
+        files = dict(self.empty_starter(language))
+        if self.rules.model and not own:
+            model = read_program(self.rules.model, language)
+            if len(model) == len(files) == 1:
+                model = dict(zip(files, model.values(), strict=True))
+            named = re.findall(r"\w+", "\n".join(self.excerpt(self.visible_tests)[0].values()))
+            # The model's other files tell what a given header offers, and are not handed out.
+            own = LANGUAGES[language].stubs(model, set(named))
+        return {name: own.get(name, empty) for name, empty in files.items()}
 
     def kit(self, language: str, handout: Handout) -> Mapping[str, str | bytes]:
         sources, data = self.excerpt(self.visible_tests)

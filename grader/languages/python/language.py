@@ -30,8 +30,8 @@ from grader.languages.base import (
     shipped,
 )
 from grader.languages.edits import Edit
-from grader.languages.python.build_repairs import build_repairs
 from grader.languages.frameworks import Framework
+from grader.languages.python.build_repairs import build_repairs
 from grader.languages.python.frameworks import Pytest
 from grader.languages.python.grammar import GRAMMAR
 from grader.languages.python.packages import ONE_THREAD, Packages, installed

@@ -132,11 +132,14 @@ class CourseFolder:
         if self.language == "python":
             text = "\n".join(self.tests.values())
             known = {*sys.stdlib_module_names, *packages_distributions(), *beside}
-            stems = [name for name in re.findall(r"(?m)^(?:from|import)\s+(\w+)", text) if name not in known]
+            imported = ",".join(re.findall(r"(?m)^(?:from|import) +(\w+(?:, *\w+)*)", text))
+            stems = [name for name in re.findall(r"\w+", imported) if name not in known]
         elif self.language == "java":
             stems = re.findall(r"\bclass\s+(\w+)", text_of(self.model))
         else:
-            stems = [Path(name).stem for name in LANGUAGES[self.language].syntax.names_used(text_of(self.model))]
+            stems = [
+                Path(name).stem for name in LANGUAGES[self.language].syntax.names_used(text_of(self.model))
+            ]
         return f"{stems[0]}{self.model.suffix}" if stems else None
 
     @property
@@ -171,7 +174,9 @@ class CourseFolder:
         modules = {name for text in self.sources.values() for name in re.findall(imports, text)}
         known = packages_distributions() if self.language == "python" and (modules or self.tests) else {}
         # What else the tests import is the student's.
-        modules |= {name for text in self.tests.values() for name in re.findall(imports, text) if name in known}
+        modules |= {
+            name for text in self.tests.values() for name in re.findall(imports, text) if name in known
+        }
         modules -= {*sys.stdlib_module_names, "pytest", *(Path(name).stem for name in self.sources)}
         if self.language != "python" or not modules:
             return []
@@ -196,7 +201,12 @@ def _declared(file: Path, text: str) -> list[UnitTest]:
         return max((list(each.tests(file.name)) for each in used), key=len, default=[])
     except SyntaxError as error:
         raise UsageError(
-            msg("{file}:{line}: {error}; mend that line", file=str(file), line=error.lineno or 1, error=error.msg)
+            msg(
+                "{file}:{line}: {error}; mend that line",
+                file=str(file),
+                line=error.lineno or 1,
+                error=error.msg,
+            )
         ) from None
 
 
