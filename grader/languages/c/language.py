@@ -223,8 +223,8 @@ class C(Language):
         if driver.precompiled:  # tests in C++, which a class shares as far as its headers are the same
             in_cpp = [unit for unit in bound_units if unit.endswith(UNIT_SUFFIXES)]
             builder = Builder(self.sandbox, compiler, (CPP_STANDARD, "-pipe"), extra_flags=tuple(checks))
-            if bound := builder.bound(in_cpp, _headers_only(sources), driver, files, shared):
-                cached.append(bound)
+            if compiled := builder.bound(in_cpp, _headers_only(sources), driver, files, shared):
+                cached.append(compiled)
                 bound_units = [unit for unit in bound_units if unit not in in_cpp]
         ready = (path for place in cached for path in sorted(place.glob("*.o")))
         linked: list[str | Path] = [*ready, *compiler.link_flags, *libraries]
