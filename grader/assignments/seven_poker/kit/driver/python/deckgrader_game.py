@@ -1,13 +1,25 @@
 """Runs the course's side of a game, and records the state after each call. It mirrors game.cpp."""
 
 from collections.abc import Callable
+from struct import Struct
 from types import ModuleType
 
 import course
 import deckgrader_lookup as lookup
 import deckgrader_wire as wire
-from deckgrader_guard import MOST_TEXT_PER_GAME, Guard, add_record
-from deckgrader_piles import PAIRS, Translator, card_names, clone, evaluate, narrow, sound
+from deckgrader_guard import MOST_TEXT_PER_GAME, RECORDS, Guard, ledger, records
+from deckgrader_piles import (
+    BYTES,
+    CONDITION,
+    NAMES,
+    PAIRS,
+    Translator,
+    card_names,
+    clone,
+    evaluate,
+    narrow,
+    sound,
+)
 from deckgrader_runtime import RAND_MAX, script_rand
 from deckgrader_wire import DEAD
 
@@ -15,10 +27,22 @@ FIRST_CARDS, LAST_SET, CARDS_A_GAME_CAN_NEED = 3, 4, 16
 MOST_MONEY = 2**31 - 1
 _MIDDLES = (value * (RAND_MAX // 52) + RAND_MAX // 104 for value in range(52))
 RAW_VALUES = [middle - middle % 52 + value for value, middle in enumerate(_MIDDLES)]
+MOVES_NO_CARDS = frozenset({wire.VERIFY_CARDS, wire.SHOW_TABLE, wire.GO_OR_DIE})
+# A record in two halves, since Python is slow to pass over 30 arguments. The user's Conditions are numbers.
+_CARDS, _, _NUMBERS = wire.RECORD.format.replace("4s4s", "8b").partition("bB")
+FIRST_HALF, SECOND_HALF = Struct(_CARDS), Struct(f"<bB{_NUMBERS}")
+pack_first_half, pack_second_half, FIRST_HALF_SIZE = (
+    FIRST_HALF.pack_into,
+    SECOND_HALF.pack_into,
+    FIRST_HALF.size,
+)
+RECORD_SIZE = wire.RECORD.size
 
 
 class Seat:
     """What a seat should hold, whatever the student's code does to it."""
+
+    __slots__ = ("alive", "face_up", "fields", "hand", "names", "number", "player", "shown", "table")
 
     def __init__(self, number: int, player: object) -> None:
         self.number, self.player = number, player
@@ -26,14 +50,27 @@ class Seat:
         self.table = bytes(4)
         self.alive = True
         self.shown: list[object] = []
+        self.names = ""
 
 
 class Game:
+    # Past 30 attributes, Python looks each up by its name unless it has a slot.
+    __slots__ = (
+        "ai", "aid", "ais", "called", "codes", "deck", "deck_changed", "deck_now", "deck_size", "dies",
+        "face_up", "face_up_cards", "guard", "guided", "hand", "hands", "keeping", "last_card_face_down",
+        "living_ais", "living_mask", "may_guide", "module", "notes", "off_seat", "out_of_memory", "own",
+        "pack_second_half", "players", "poker", "read_cards", "scripted_deaths", "seated", "set", "stakes",
+        "step", "stock", "translator", "turns", "user",
+    )  # fmt: skip
+
     def __init__(self, poker: ModuleType, guard: Guard, setup: tuple[int, ...]) -> None:
         self.module, self.guard, self.translator = poker, guard, Translator(poker)
         self.face_up_cards, self.last_card_face_down, self.may_guide = setup[:3]
         self.stakes = setup[6:10]
         self.read_cards = self.translator.read_cards
+        self.codes = self.translator.codes
+        # Calling None raises, as a strange member does.
+        self.pack_second_half = pack_second_half if self.translator.is_identity else None
         self.poker, self.user = poker.Poker(), poker.Player()
         self.players = [course.Player_AI(seat) for seat in (1, 2, 3)]
         self.ai = list(self.players)
@@ -70,46 +107,75 @@ class Game:
     def record(
         self, step: int, ending: int = 0, text_size: int = 0, detail_size: int = 0, deck: bytes = b""
     ) -> None:
-        user, read_condition = self.user, self.translator.read_condition
-        one, two, three = self.ais
-        self.hand, self.face_up = self.read_cards(user.my_cards), self.read_cards(user.my_table_cards)
-        if step in (wire.VERIFY_CARDS, wire.SHOW_TABLE, wire.GO_OR_DIE) and not self.user_cards_kept():
-            self.notes |= wire.CHANGED_CARDS
-        self.own.alive = user.name != DEAD
-        start = (step, self.set, ending, self.aid, self.notes, self.called, self.off_seat, self.turns)
-        cards = (text_size, detail_size, len(deck) & 0xFFFF, deck[-56:], self.hand, self.face_up)
-        money = (user.money, one.player.money, two.player.money, three.player.money, self.poker.bank)
-        tables = (read_condition(user.table), read_condition(user.mine), one.table + two.table + three.table)
-        rest = (*tables, one.hand, two.hand, three.hand)
+        """This runs 50,000 times, so the usual record calls no function of ours."""
+        user, own, codes = self.user, self.own, self.codes
+        hand = face_up = b""
         try:
-            add_record(*start, *cards, user.name, self.living_mask, *money, *rest)
+            for card in user.my_cards:
+                hand += codes[card.num][card.shape]
+            for card in user.my_table_cards:
+                face_up += codes[card.num][card.shape]
         except Exception:
-            money = (narrow(amount, MOST_MONEY) for amount in money)
-            add_record(*start, *cards, narrow(user.name), self.living_mask, *money, *rest)
+            hand, face_up = self.read_cards(user.my_cards), self.read_cards(user.my_table_cards)
+        self.hand, self.face_up = hand, face_up
+        if (
+            (hand != own.hand or face_up != own.face_up)
+            and step in MOVES_NO_CARDS
+            and not self.user_cards_kept()
+        ):
+            self.notes |= wire.CHANGED_CARDS
+        own.alive = user.name != DEAD
+        count = ledger[RECORDS]
+        pack_first_half(
+            records, count * RECORD_SIZE,
+            step, self.set, ending, self.aid, self.notes, self.called, self.off_seat, self.turns,
+            text_size, detail_size, len(deck) & 0xFFFF, deck and deck[-56:], hand, face_up,
+        )  # fmt: skip
+        one, two, three = self.ais
+        try:
+            table, mine = user.table, user.mine
+            self.pack_second_half(
+                records, count * RECORD_SIZE + FIRST_HALF_SIZE, user.name, self.living_mask,
+                user.money, one.player.money, two.player.money, three.player.money, self.poker.bank,
+                table.name, table.num, table.shape, table.pair, mine.name, mine.num, mine.shape, mine.pair,
+                one.table + two.table + three.table, one.hand, two.hand, three.hand,
+            )  # fmt: skip
+        except Exception:
+            pack_second_half(records, count * RECORD_SIZE + FIRST_HALF_SIZE, *self.translated_numbers())
+        ledger[RECORDS] = count + 1
         self.step, self.turns = wire.COURSE, b""
         self.called = self.off_seat = self.notes = 0
 
+    def translated_numbers(self) -> tuple[object, ...]:
+        """For a port with other constants, or a member that is no number of the expected size."""
+        user, read_condition = self.user, self.translator.read_condition
+        money = (user.money, *(seat.player.money for seat in self.ais), self.poker.bank)
+        return (
+            *(narrow(user.name), self.living_mask, *(narrow(amount, MOST_MONEY) for amount in money)),
+            *CONDITION.unpack(read_condition(user.table)),
+            *CONDITION.unpack(read_condition(user.mine)),
+            b"".join(seat.table for seat in self.ais),
+            *(seat.hand for seat in self.ais),
+        )
+
     def call(self, step: int, function: Callable[[], object]) -> bool:
-        self.step = step
-        moves_cards = step in (wire.SHUFFLE_DECK, wire.FIRST_DRAW, wire.DRAW, wire.SHOW_RESULT)
-        before = None if moves_cards else self.poker.deck[:]
+        self.step, poker = step, self.poker
+        before = poker.deck[:] if step in MOVES_NO_CARDS else None
         lookup.forbidden = self.note_look_up
         ending, notes, text_size, detail_size = self.guard.call(step, self.set, function)
         lookup.forbidden = bool
         self.notes |= notes | self.restore_ais()
-        if type(self.poker.deck) is not list:
-            self.poker.deck = list(self.poker.deck or ())
+        if type(poker.deck) is not list:
+            poker.deck = list(poker.deck or ())
         deck = b""
-        if step == wire.DRAW:
-            self.note_cards_taken()
-        if not moves_cards:
-            changed = before != self.poker.deck and self.read_cards(before) != self.read_cards(
-                self.poker.deck
-            )
-            self.notes |= wire.CHANGED_DECK if changed else 0
-            self.deck_changed |= changed
+        if before is not None:
+            if before != poker.deck and self.read_cards(before) != self.read_cards(poker.deck):
+                self.notes |= wire.CHANGED_DECK
+                self.deck_changed = True
         elif step != wire.SHOW_RESULT:
-            deck = self.deck_now = self.read_cards(self.poker.deck)
+            if step == wire.DRAW:
+                self.note_cards_taken()
+            deck = self.deck_now = self.read_cards(poker.deck)
         self.record(step, ending, text_size, detail_size, deck)
         if ending:
             self.out_of_memory |= ending == wire.OUT_OF_MEMORY
@@ -121,14 +187,15 @@ class Game:
         return True
 
     def note_cards_taken(self) -> None:
-        size = len(self.poker.deck)
-        self.turns += bytes(max(0, min(self.deck_size - size, 4)))
+        if (size := len(self.poker.deck)) < self.deck_size:
+            self.turns += bytes(min(self.deck_size - size, 4))
         self.deck_size = size
 
     # Keeping the cards in order
 
     def cards(self, codes: bytes) -> list[object]:
-        return list(map(self.stock.__getitem__, codes))
+        stock = self.stock
+        return [stock[code] for code in codes]
 
     def planned(self, seat: int, count: int) -> bytes:
         return self.hands[7 * seat : 7 * seat + count]
@@ -148,8 +215,14 @@ class Game:
         return self.deck.translate(None, self.own.hand + self.held_by_ais())
 
     def show(self, seat: Seat, face_up: bytes) -> None:
-        seat.face_up, seat.shown = face_up, self.cards(face_up)
-        seat.player.my_table_cards, seat.player.table_cards = seat.shown[:], card_names(face_up)
+        seat.face_up, seat.shown, seat.names = face_up, self.cards(face_up), card_names(face_up)
+        seat.player.my_table_cards, seat.player.table_cards = seat.shown[:], seat.names
+
+    def turn_up(self, seat: Seat, card: bytes) -> None:
+        seat.face_up += card
+        seat.shown.append(self.stock[card[0]])
+        seat.names = f"{seat.names} {NAMES[card[0]]}".lstrip()
+        seat.player.my_table_cards, seat.player.table_cards = seat.shown[:], seat.names
 
     def give_ai(self, seat: Seat, hand: bytes) -> None:
         seat.hand = hand
@@ -162,8 +235,8 @@ class Game:
 
     def restore_ais(self) -> int:
         """Undoes any change to an AI but to its money."""
-        changed = self.ai != self.players
-        self.ai[:] = self.players
+        if changed := self.ai != self.players:
+            self.ai[:] = self.players
         for seat in self.ais:
             player = seat.player
             table, shown = player.table, player.my_table_cards
@@ -184,7 +257,7 @@ class Game:
         )
 
     def repair_user(self) -> None:
-        if self.user_cards_kept():
+        if (self.hand == self.own.hand and self.face_up == self.own.face_up) or self.user_cards_kept():
             return
         self.hand, self.face_up = self.own.hand, self.own.face_up
         self.stock = self.new_stock()  # the student's code may have written on the old cards
@@ -242,11 +315,13 @@ class Game:
         deck = self.poker.deck
         if not 0 < len(deck) <= len(self.deck_now):
             return
-        now = bytearray(self.deck_now[: len(deck)])
-        if (place := now.find(card)) >= 0:
-            deck[place], now[place] = deck[-1], now[-1]
-        deck[-1], now[-1] = self.stock[card], card
-        self.deck_now = bytes(now)
+        now = self.deck_now[: len(deck)]
+        place = now.find(card)
+        if 0 <= place < len(deck) - 1:
+            deck[place] = deck[-1]
+            now = now[:place] + now[-1:] + now[place + 1 :]
+        deck[-1] = self.stock[card]
+        self.deck_now = now[:-1] + BYTES[card]
 
     def goes_face_up(self) -> bool:
         return self.set < LAST_SET or not self.last_card_face_down
@@ -269,8 +344,9 @@ class Game:
     def shuffle(self, values: bytes) -> None:
         seed = int.from_bytes(bytes(sorted(self.deck[-FIRST_CARDS:], reverse=True)), "big") * 2654435761
         script_rand(tuple(map(RAW_VALUES.__getitem__, values)) * wire.RAND_ROUNDS, seed)
+        self.guard.seedings = 0
         self.call(wire.SHUFFLE_DECK, lambda: self.poker.shuffle_deck())
-        self.aid = 0
+        self.aid = self.guard.seedings = 0
         script_rand((), seed)
         whole = len(self.deck_now) == len(PAIRS) and sound(self.deck_now)
         self.stock = dict(zip(self.deck_now, self.poker.deck, strict=True)) if whole else self.new_stock()
@@ -306,6 +382,8 @@ class Game:
         orderly = sound(own.hand + self.held_by_ais())
         for seat, size in zip(self.ais, sizes, strict=True):
             dealt = seat.hand
+            if orderly and len(dealt) == size and not self.seated:
+                continue
             seat.hand = dealt if orderly else dealt[: count - 1]
             self.fill_hand(seat, size)
             if seat.hand != dealt:
@@ -393,7 +471,8 @@ class Game:
         self.turns += bytes([number])
         if self.seated and seat.alive and len(seat.hand) < FIRST_CARDS + self.set:
             self.move_to_top(self.planned_now(number))
-        if not sound(card := self.read_cards(deck[-1:])) or not card:
+        card = self.translator.read_card(deck[-1]) if deck else b""
+        if not card or card[0] not in PAIRS:
             return
         deck.pop()
         self.deck_size -= 1
@@ -401,6 +480,6 @@ class Game:
         if player is not seat.player:
             self.notes |= wire.DREW_OFF_SEAT | wire.CHANGED_AI
         if self.goes_face_up():
-            self.show(seat, seat.face_up + card)
+            self.turn_up(seat, card)
         if self.seated and not self.guided and self.own.alive and 0 not in self.turns:
             self.move_to_top(self.planned_now(0))

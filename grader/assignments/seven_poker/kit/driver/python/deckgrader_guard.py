@@ -31,7 +31,8 @@ class Hung(BaseException):
 class EmptyInput(io.TextIOBase):
     """Gives Enter, however it is read, and no answer."""
 
-    was_read = False
+    def __init__(self) -> None:
+        self.was_read = False
 
     def read(self, size: int | None = -1) -> str:
         self.was_read = True
@@ -41,10 +42,18 @@ class EmptyInput(io.TextIOBase):
         return self.read()
 
 
+class Printed(io.BytesIO):
+    def close(self) -> None:
+        pass
+
+    def readable(self) -> bool:
+        """Or each write would reset a decoder."""
+        return False
+
+
 class Guard:
     def __init__(self) -> None:
-        self.printed = io.BytesIO()
-        self.printed.close = lambda: None
+        self.printed = Printed()
         self.input = sys.stdin = EmptyInput()
         if not IN_DEBUGGER:
             sys.stdout = io.TextIOWrapper(self.printed, "utf-8", "backslashreplace")
@@ -52,10 +61,14 @@ class Guard:
             sys.stderr = open(os.devnull, "w")  # noqa: SIM115
         self.calling, self.ticks, self.patience = False, 0, FULL_PATIENCE
         self.output_budget = MOST_TEXT_PER_GAME
+        self.seedings = 0  # as `srand_calls` last counted them
+        self.forked = False
+        self.troubled = 0  # the steps, one bit each, that are replaced or have hung
+        os.register_at_fork(after_in_child=lambda: setattr(self, "forked", True))
         signal.signal(signal.SIGPROF, self.on_tick)
 
     def arm(self) -> None:
-        self.player = os.getpid()
+        self.forked, self.troubled = False, ledger[REPLACED] | ledger[HUNG]
         if not IN_DEBUGGER:
             signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
 
@@ -83,33 +96,36 @@ class Guard:
 
     def call(self, step: int, set_number: int, function: Callable[[], object]) -> tuple[int, int, int, int]:
         """Returns the ending, the notes, and the sizes of the text and the detail added to the ledger."""
-        if ledger[REPLACED] >> step & 1:
-            return wire.SKIPPED, 0, 0, 0
-        ledger[STEP], ledger[SET] = step, set_number
-        if ledger[HUNG] >> step & 1:
+        if self.troubled and self.troubled >> step & 1:
+            if ledger[REPLACED] >> step & 1:
+                return wire.SKIPPED, 0, 0, 0
             self.patience = min(4 + 4 * ledger[SLOWEST_TICKS + step], FULL_PATIENCE)
-        seedings = srand_calls()
+        ledger[STEP], ledger[SET] = step, set_number
         if IN_DEBUGGER:
             before_call(wire.FUNCTIONS[step])
         ending, detail = self.attempt(function)
         spent, self.ticks, self.patience = self.ticks, 0, FULL_PATIENCE
-        if os.getpid() != self.player:
+        if self.forked:
             os._exit(0)
 
-        notes = wire.SEEDED_RAND if srand_calls() != seedings else 0
+        notes = text_size = 0
+        if srand_calls() != self.seedings:
+            notes, self.seedings = wire.SEEDED_RAND, srand_calls()
         if self.input.was_read:
             notes, self.input.was_read = notes | wire.READ_INPUT, False
-        printed = self.take_output()
-        if len(printed) > MOST_TEXT_PER_CALL or len(printed) > self.output_budget:
-            notes, printed = notes | wire.FLOODED, printed[:TEXT_KEPT_OF_FLOOD]
-        else:
-            self.output_budget -= len(printed)
-        text_size = (printed and add_text(printed)) or 0
+        if printed := self.take_output():
+            if len(printed) > MOST_TEXT_PER_CALL or len(printed) > self.output_budget:
+                notes, printed = notes | wire.FLOODED, printed[:TEXT_KEPT_OF_FLOOD]
+            else:
+                self.output_budget -= len(printed)
+            text_size = add_text(printed)
         if ending:
             ledger[WASTED_TICKS] += spent
-            return ending, notes, text_size, count_fault(step, ending, detail, text_size)
+            detail_size = count_fault(step, ending, detail, text_size)
+            self.troubled = ledger[REPLACED] | ledger[HUNG]
+            return ending, notes, text_size, detail_size
         ledger[RETURNS + step] = 1
-        if spent > ledger[SLOWEST_TICKS + step]:
+        if spent and spent > ledger[SLOWEST_TICKS + step]:
             ledger[SLOWEST_TICKS + step] = spent
         return ending, notes, text_size, 0
 

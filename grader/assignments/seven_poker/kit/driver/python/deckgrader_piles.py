@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
+from itertools import combinations_with_replacement
 from struct import Struct
 from types import ModuleType
 
@@ -14,14 +15,17 @@ _NAMES = (
 )
 COMBINATIONS = {name: number for number, name in enumerate(_NAMES.split())}
 PAIRS = {rank * 8 + suit: (rank, suit) for rank in range(2, 15) for suit in SUITS.values()}
-REAL = frozenset(PAIRS)
+REAL = bytes(PAIRS)
 NAMES = {
     card: " CHDS"[suit] + ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"][rank - 2]
     for card, (rank, suit) in PAIRS.items()
 }
 UNKNOWN = 127
 CONDITION = Struct("4b")
-_EVALUATED: dict[bytes, bytes] = {}
+BYTES = [bytes([value]) for value in range(256)]
+ACE, FLUSH, MOST_CARDS = 14, 5, 7
+_RANK_OF, _SUIT_OF = bytes(card // 8 for card in range(256)), bytes(card % 8 for card in range(256))
+_BY_RANKS: dict[bytes, tuple[bytes, int, bytes]] = {}
 
 
 def changed_constants(poker: ModuleType) -> str:
@@ -31,7 +35,7 @@ def changed_constants(poker: ModuleType) -> str:
 
 def sound(cards: bytes) -> bool:
     """Real cards, and none twice."""
-    return len(REAL.intersection(cards)) == len(cards)
+    return len(REAL.translate(None, cards)) + len(cards) == len(REAL)
 
 
 def card_names(cards: bytes) -> str:
@@ -42,9 +46,30 @@ def evaluate(cards: bytes) -> bytes:
     """The game sets `lookup.forbidden`, so that a student's call is recorded and evaluates nothing."""
     if lookup.forbidden() or not cards:
         return bytes(4)
-    if cards not in _EVALUATED:
-        _EVALUATED[cards] = bytes(lookup.look_up([PAIRS[card] for card in cards if card in PAIRS]))
-    return _EVALUATED[cards]
+    size = len(cards)
+    if size > MOST_CARDS or not sound(cards):
+        return _looked_up(cards)
+    if size >= FLUSH and max(map(cards.translate(_SUIT_OF).count, SUITS.values())) >= FLUSH:
+        return _looked_up(cards)
+    # Short of a flush, only the ranks decide; the suit is then the best one held of the rank named.
+    rising = bytes(sorted(cards))
+    ranks = rising.translate(_RANK_OF)
+    if not (known := _BY_RANKS.get(ranks)):
+        name, num, _, pair = _looked_up(cards)
+        known = _BY_RANKS[ranks] = bytes([name, num]), ranks.rfind(ACE if num == 1 else num), BYTES[pair]
+    start, place, end = known
+    return start + BYTES[rising[place] & 7] + end
+
+
+def learn_small_tables() -> None:
+    """Before the first fork, so that no series has to."""
+    for size in (1, 2, 3):
+        for ranks in combinations_with_replacement(range(2, ACE + 1), size):
+            evaluate(bytes(rank * 8 + suit for suit, rank in enumerate(ranks, 1)))
+
+
+def _looked_up(cards: bytes) -> bytes:
+    return bytes(lookup.look_up([PAIRS[card] for card in cards if card in PAIRS]))
 
 
 def narrow(value: object, most: int = UNKNOWN) -> int:
@@ -65,26 +90,28 @@ class Translator:
     def __init__(self, poker: ModuleType) -> None:
         self.suits = [getattr(poker, name, given) for name, given in SUITS.items()]
         self.combinations = [getattr(poker, name, given) for name, given in COMBINATIONS.items()]
+        self.is_identity = self.suits + self.combinations == [*SUITS.values(), *COMBINATIONS.values()]
         shapes = {shape: _translate(self.suits, 1, shape) for shape in (*range(8), *self.suits)}
         self.codes = {
-            rank: {shape: rank * 8 + suit for shape, suit in shapes.items() if suit < 8} for rank in range(16)
+            rank: {shape: BYTES[rank * 8 + suit] for shape, suit in shapes.items() if 0 <= suit < 8}
+            for rank in range(16)
         }
         self.conditions: dict[tuple[object, ...], bytes] = {}
 
     def read_cards(self, cards: Iterable[object]) -> bytes:
         codes = self.codes
         try:
-            return bytes([codes[card.num][card.shape] for card in cards])
+            return b"".join([codes[card.num][card.shape] for card in cards])
         except Exception:
             if not isinstance(cards, list | tuple):
                 return b""
-            return b"".join(map(self._read_card, cards[-99:]))
+            return b"".join(map(self.read_card, cards[-99:]))
 
-    def _read_card(self, card: object) -> bytes:
+    def read_card(self, card: object) -> bytes:
         try:
-            return bytes([self.codes[card.num][card.shape]])
+            return self.codes[card.num][card.shape]
         except Exception:
-            return bytes([NO_CARD])
+            return BYTES[NO_CARD]
 
     def read_condition(self, condition: object) -> bytes:
         try:

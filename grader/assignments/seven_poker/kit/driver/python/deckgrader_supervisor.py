@@ -11,11 +11,12 @@ import deckgrader_guard as guarding
 import deckgrader_wire as wire
 from deckgrader_game import Game
 from deckgrader_guard import FAULTS, FINISHED, GAMES_BEGUN, RECORDS, TEXT_SIZE, ledger
-from deckgrader_piles import changed_constants
+from deckgrader_piles import changed_constants, learn_small_tables
 from deckgrader_runtime import IN_DEBUGGER
 
 MOST_RECORDS_PER_GAME = 64
 START_UP_TICKS = 2500
+GAMES_WORTH_PREPARING = 100
 # As in supervisor.cpp: a fault may leave state half changed, so the next game starts afresh.
 FAULTS_WORTH_A_FRESH_START = 60
 
@@ -72,6 +73,8 @@ def supervise() -> None:
     guard.take_output()
     guard.ticks, guard.patience = 0, guarding.FULL_PATIENCE
     ledger[guarding.REPLACED], ledger[guarding.HUNG] = setup[3:5]
+    if len(scripts) > GAMES_WORTH_PREPARING:
+        learn_small_tables()
     gc.freeze()
     first = 0
     while first < len(scripts):
