@@ -1,5 +1,7 @@
 """The `grade` command. Each subcommand imports what is heavy only when it is run."""
 
+import atexit
+import gc
 import sys
 import traceback
 from collections import Counter
@@ -15,6 +17,7 @@ from typer.core import TyperCommand
 from grader.model.errors import ExplainedError, UsageError
 from grader.model.messages import Locale, msg
 
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # Each command, and the module that holds it.
 COMMANDS = {
     "batch": "batch",
@@ -46,7 +49,8 @@ class _Command(TyperCommand):
         return rest
 
 
-def application() -> typer.Typer:
+def application(only: str = "") -> typer.Typer:
+    """With every command, or with `only` that one, since each takes time to set up."""
     app = typer.Typer(
         help="Grade card-game assignments, and explain every deduction.",
         add_completion=False,
@@ -56,7 +60,8 @@ def application() -> typer.Typer:
     )
     app.callback()(lambda: None)
     for name, module in COMMANDS.items():
-        app.command(name, cls=_Command)(getattr(import_module(f"{__name__}.{module}"), name))
+        if name == only or only not in COMMANDS:
+            app.command(name, cls=_Command)(getattr(import_module(f"{__name__}.{module}"), name))
     return app
 
 
@@ -64,9 +69,12 @@ def main() -> None:
     # A terminal that can't show a Korean name or a suit gets a stand-in, not a traceback.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # Importing makes many objects and no garbage, and at the exit none is worth looking for.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     options: dict[str, Any] = {}
     try:
-        application()(prog_name="grade", obj=options)
+        application(*sys.argv[1:2])(prog_name="grade", obj=options)
     except (ExplainedError, OSError) as error:
         from grader.report.text import visible
 

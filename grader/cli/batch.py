@@ -81,19 +81,20 @@ def batch(
     The output folder remembers its uploads, inboxes, rubric, roster, mapping, seed, compiler and --thorough.
     Run the command again to add an inbox, apply a changed rubric, or pick up after an interruption.
     """
-    from contextlib import nullcontext
+    from contextlib import ExitStack
 
     from grader.cluster.connection import cluster_at
-    from grader.engine.batch import ClassGrading
+    from grader.engine.batch import ClassGrading, likely_due
     from grader.engine.course import starter_warnings
     from grader.engine.hints.stored import add_class_hints
     from grader.engine.planning import Request, earlier_batch, make_plan
+    from grader.engine.work import warm_up
     from grader.engine.workers import Workers, available_cores
     from grader.gradebook.final_grade import roll_call
     from grader.gradebook.ledger import read_marks
     from grader.gradebook.store import Store
+    from grader.report.progress import progress
     from grader.report.publish import publish
-    from grader.report.terminal import progress
     from grader.sandbox.scratch import sweep
 
     request = Request(
@@ -117,11 +118,13 @@ def batch(
     speaker = Speaker(locale, plan.batch.rubric.locale)
     for warning in starter_warnings(plan.grader):
         speaker.warn(warning)
-    with (
-        nullcontext() if scheduler is None else cluster_at(scheduler, speaker.locale) as cluster,
-        store.lock(speaker.waiting_for(out)),
-        Workers(jobs or available_cores()) as workers,
-    ):
+    with ExitStack() as held:
+        workers = held.enter_context(Workers(jobs or available_cores()))
+        cluster = None if scheduler is None else held.enter_context(cluster_at(scheduler, speaker.locale))
+        if scheduler is None:
+            workers.preload(likely_due(plan), lambda: warm_up(plan.grader))
+        held.enter_context(store.lock(speaker.waiting_for(out)))
+        held.push(workers)  # so that they stop before the lock is given up
         if earlier_batch(store) != plan.earlier:
             plan = make_plan(request, store)
         store.remove_drafts()

@@ -163,7 +163,7 @@ def regress(
 def _try_mutants(grader: "Grader", most: int, jobs: int | None, speaker: Speaker) -> bool:
     from grader.engine.mutants.proof import Proof
     from grader.engine.workers import Workers, available_cores
-    from grader.report.terminal import progress
+    from grader.report.progress import progress
 
     proof = Proof(grader, most)
     with (

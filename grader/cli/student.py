@@ -1,5 +1,6 @@
 """`grade check` and `grade pack`: what a student runs before handing in."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -34,15 +35,17 @@ def check(
     from grader.engine.self_check import own_hints, self_check
     from grader.gradebook.store import write_json
     from grader.report.locales import choose_locale
-    from grader.report.publish import publish_student
-    from grader.report.terminal import progress, show_check
+    from grader.report.progress import progress
     from grader.rubric.loading import load_rubric
 
     rubric = load_rubric(rubric_name, public=True)
     language = choose_locale(locale, rubric.locale)
     grader = own_grader(rubric, compiler, thorough=bool(thorough), locale=language)
     with progress(msg("Checking"), language) as update:
-        grade = self_check(grader, path, rubric_name, update)
+        grade = self_check(grader, path, rubric_name, update, meanwhile=_import_reports)
+    from grader.report.publish import publish_student
+    from grader.report.terminal import show_check
+
     # Apart from `students/`, so that a TA's look at one archive never disturbs a batch.
     page, result = out / "check" / "report.html", grade.result
     write_json(page.with_name("result.json"), result)
@@ -57,6 +60,11 @@ def check(
     publish_student(page, grade, language)
     show_check(grade, page, language)
     raise Exit(3 if result.status == "grader_error" else int(result.auto_score != result.auto_max))
+
+
+def _import_reports() -> None:
+    import_module("grader.report.publish")
+    import_module("grader.report.terminal")
 
 
 def pack(

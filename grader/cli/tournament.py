@@ -28,8 +28,8 @@ def tournament(
     from grader.gradebook.store import Store
     from grader.model.messages import msg
     from grader.report.locales import choose_locale
+    from grader.report.progress import progress
     from grader.report.publish import publish
-    from grader.report.terminal import progress
     from grader.tournament.playing import run_tournament
     from grader.tournament.standings import award
     from grader.tournament.views import draw, summary

@@ -214,6 +214,16 @@ class ClassGrading:
         return fingerprint([self.setup.key, version.sha256, version.own_name, version.loose, decided])
 
 
+def likely_due(plan: Plan) -> int:
+    """About how many students are to be run, as far as can be told without the output folder's lock."""
+    earlier, received = plan.earlier, plan.batch.received
+    if plan.request.students:
+        return len(plan.request.students)
+    if not earlier or earlier.course_key != plan.batch.course_key:
+        return len(received)
+    return sum(versions != earlier.received.get(name) for name, versions in received.items())
+
+
 def _without_running(student: Student) -> Evidence:
     if student.handin is None:
         return Evidence(status="missing", cause=msg("Nothing was handed in."))

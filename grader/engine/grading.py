@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from grader.engine.evidence import Evidence
 from grader.engine.load_monitor import LoadMonitor
-from grader.engine.memory_check import Recorder, When, find_faults, lost_items, with_faults
+from grader.engine.memory_check import FaultSearch, HeadStart, Recorder, When, lost_items, with_faults
 from grader.engine.scoring import score
+from grader.engine.workers import available_cores
 from grader.intake.opening import open_upload
 from grader.intake.submission import PackedUpload, Submission, Upload
 from grader.judging.assignment import TEXTS, Assignment, Deck, Job
@@ -116,7 +117,12 @@ class Grader:
         evidence = replace(evidence, compiler=toolchain, sandbox=self.sandbox.name, offers=offers)
         builds: list[Build] = []
         trials: list[_Trial] = []
+        when = "thorough" if self.thorough else check_memory
         with ExitStack() as programs:
+            early = None
+            if when == "always" and available_cores() > 1:
+                early = HeadStart(self._search(self.assignment, language, submission.sources, when, programs))
+                programs.callback(early.cancel)
             for reading in self.rubric.readings():
                 assignment = self.rubric.load_assignment(reading) if reading else self.assignment
                 build, job = programs.enter_context(
@@ -127,12 +133,15 @@ class Grader:
                     continue
                 job = dataclasses.replace(job, settings=submission.settings)
                 recorder = Recorder(inner=self.sandbox, program=job.program)
+                if early and not trials:
+                    recorder = dataclasses.replace(recorder, tell=early.offer)
                 recorded = dataclasses.replace(job, language=language.running_in(recorder))
                 trials.append(_Trial(reading, assignment, job, recorder, examined(assignment, recorded)))
                 if not lost_items(trials[-1].examination):
                     break
+            begun = early.finish() if early else None
             if trials:
-                self._check_memory(trials, "thorough" if self.thorough else check_memory)
+                self._check_memory(trials, when, begun, programs)
         build = next((build for build in builds if build.program), builds[0])
         evidence = replace(
             evidence,
@@ -201,20 +210,34 @@ class Grader:
             evidence, status="needs_review" if build.doubt else "build_failed", cause=build.doubt or cause
         )
 
-    def _check_memory(self, trials: list["_Trial"], when: When) -> None:
+    def _search(
+        self,
+        assignment: Assignment[Any, Any],
+        language: Language,
+        sources: Mapping[str, str],
+        when: When,
+        folders: ExitStack,
+    ) -> FaultSearch:
+        # These runs are cut short on purpose, which is no sign of a busy machine.
+        language = language.running_in(self.sandbox.inner)
+        folder = folders.enter_context(scratch_folder())
+        return FaultSearch(language, sources, driver_of(assignment, language), folder, when)
+
+    def _check_memory(
+        self, trials: list["_Trial"], when: When, search: FaultSearch | None, folders: ExitStack
+    ) -> None:
         """Under the reading that suits the work best. Its faults are those of any reading."""
         best = min(trials, key=lambda trial: len(lost_items(trial.examination)))
         lost_points = any(item in self.rubric.items for item in lost_items(best.examination))
         if when == "never" or best.job.program.is_fallback or (when == "if_points_lost" and not lost_points):
             return
-        # These runs are cut short on purpose, which is no sign of a busy machine.
-        language = best.job.language.running_in(self.sandbox.inner)
         # A warning is not worth a grade.
-        with scratch_folder() as folder, suppress(GraderError):
-            checker = language.memory_checker(best.job.sources, driver_of(best.assignment, language), folder)
-            if checker and (faults := find_faults(checker, best.recorder, language.sandbox, when)):
+        with suppress(GraderError):
+            if not (search and best is trials[0] and search.is_of(best.job.sources, best.driver)):
+                search = self._search(best.assignment, best.job.language, best.job.sources, when, folders)
+            if (faults := search.faults(best.recorder.runs)) and search.checker:
                 job = dataclasses.replace(
-                    best.job, language=language, program=checker.neutral, progress=no_progress
+                    best.job, language=search.language, program=search.checker.neutral, progress=no_progress
                 )
                 neutral = examined(best.assignment, job) if lost_points else best.examination
                 for trial in trials:
@@ -238,6 +261,10 @@ class _Trial:
     job: Job[Any]
     recorder: Recorder
     examination: Examination
+
+    @property
+    def driver(self) -> Driver:
+        return driver_of(self.assignment, self.job.language)
 
 
 def driver_of(assignment: Assignment[Any, Any], language: Language) -> Driver:

@@ -4,15 +4,20 @@ It changes no verdict. Where the faults explain a failure, it only takes away th
 """
 
 import dataclasses
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
 from typing import Literal
 
 from msgspec.structs import replace
 
-from grader.languages.base import MemoryChecker, MemoryFault, Program
+from grader.languages.base import Driver, Language, MemoryChecker, MemoryFault, Program
+from grader.model.errors import ExplainedError
 from grader.model.findings import Examination, Flag
 from grader.model.messages import joined, nmsg
 from grader.sandbox.base import Command, Outcome, Sandbox, SandboxWrapper, Terminal
@@ -28,6 +33,7 @@ MOST_FAULTS = 5
 @dataclass(frozen=True)
 class Run:
     command: Command
+    arguments: tuple[str, ...]
     stdin: bytes = b""
     # On a terminal: the keys typed, with None wherever the screen was read.
     steps: list[str | bytes | None] | None = None
@@ -39,21 +45,26 @@ class Recorder(SandboxWrapper):
 
     program: Program
     runs: list[Run] = field(default_factory=list, compare=False)
+    tell: Callable[[Run], None] = field(default=lambda run: None, compare=False)  # before each starts
 
     def run(self, command: Command, stdin: bytes = b"") -> Outcome:
-        self._keep(Run(command, stdin))
+        self._keep(command, stdin)
         return self.inner.run(command, stdin)
 
     @contextmanager
     def spawn(self, command: Command, *, echo: bool = True) -> Iterator[Terminal]:
         with self.inner.spawn(command, echo=echo) as terminal:
             recording = RecordingTerminal(terminal)
-            self._keep(Run(command, steps=recording.steps))
+            self._keep(command, steps=recording.steps)
             yield recording
 
-    def _keep(self, run: Run) -> None:
-        if run.command.argv[: len(self.program.argv)] == self.program.argv:
-            self.runs.append(run)
+    def _keep(
+        self, command: Command, stdin: bytes = b"", steps: list[str | bytes | None] | None = None
+    ) -> None:
+        length = len(self.program.argv)
+        if command.argv[:length] == self.program.argv:
+            self.runs.append(Run(command, command.argv[length:], stdin, steps))
+            self.tell(self.runs[-1])
 
 
 @dataclass(frozen=True)
@@ -81,23 +92,69 @@ def lost_items(examination: Examination) -> list[str]:
     return [item for item, verdict in examination.verdicts.items() if verdict.outcome != "passed"]
 
 
-def find_faults(
-    checker: MemoryChecker, recorder: Recorder, sandbox: Sandbox, when: When
-) -> list[MemoryFault]:
-    left = CPU_SECONDS[when]
-    most = left * 0.75
-    # From both ends: the first runs reach every rule, and the last are those about failures.
-    count = len(recorder.runs)
-    for index in dict.fromkeys(chain.from_iterable((each, count - 1 - each) for each in range(count))):
-        if left < LEAST_SECONDS:
-            break
-        run = recorder.runs[index]
-        limits = replace(run.command.limits, cpu_seconds=min(left, most), idle_seconds=1)
-        arguments = run.command.argv[len(recorder.program.argv) :]
-        command = checker.logging.command(limits, *arguments, **run.command.env)
-        outcome = _repeat(dataclasses.replace(run, command=command), sandbox)
-        left -= outcome.cpu_seconds + (outcome.ending == "wall")
-    return checker.faults()[:MOST_FAULTS]
+class FaultSearch:
+    """A build that looks for faults, and the runs that have been repeated on it."""
+
+    def __init__(
+        self, language: Language, sources: Mapping[str, str], driver: Driver, folder: Path, when: When
+    ) -> None:
+        self._build = cache(lambda: language.memory_checker(sources, driver, folder))
+        self.language, self._inputs = language, (sources, driver)
+        self._seconds_left = CPU_SECONDS[when]
+        self._most_a_run = self._seconds_left * 0.75
+        self._repeated: dict[int, Run] = {}
+
+    @property
+    def checker(self) -> MemoryChecker | None:
+        return self._build()
+
+    def is_of(self, sources: Mapping[str, str], driver: Driver) -> bool:
+        return self._inputs == (sources, driver)
+
+    def repeat(self, run: Run) -> None:
+        """Unless it has been, or the time is spent."""
+        if not self.checker or self._seconds_left < LEAST_SECONDS or self._repeated.get(id(run)):
+            return
+        self._repeated[id(run)] = run
+        seconds = min(self._seconds_left, self._most_a_run)
+        limits = replace(run.command.limits, cpu_seconds=seconds, idle_seconds=1)
+        command = self.checker.logging.command(limits, *run.arguments, **run.command.env)
+        outcome = _repeat(dataclasses.replace(run, command=command), self.language.sandbox)
+        self._seconds_left -= outcome.cpu_seconds + (outcome.ending == "wall")
+
+    def faults(self, runs: Sequence[Run]) -> list[MemoryFault]:
+        # From both ends: the first runs reach every rule, and the last are those about failures.
+        for run in chain.from_iterable(zip(runs, reversed(runs), strict=True)):
+            self.repeat(run)
+        return self.checker.faults()[:MOST_FAULTS] if self.checker else []
+
+
+class HeadStart:
+    """Builds for a search and repeats the first run on another core, while the examination goes on."""
+
+    def __init__(self, search: FaultSearch) -> None:
+        self._search = search
+        self._runs: SimpleQueue[Run | None] = SimpleQueue()
+        self._thread = Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def offer(self, run: Run) -> None:
+        # The keys of a run on a terminal are not known until it ends.
+        self._runs.put(run if run.steps is None else None)
+
+    def cancel(self) -> None:
+        self._runs.put(None)
+
+    def finish(self) -> FaultSearch:
+        self.cancel()
+        self._thread.join()
+        return self._search
+
+    def _work(self) -> None:
+        # The main thread meets the same fault, if it goes on with this search.
+        with suppress(ExplainedError, OSError):
+            if self._search.checker and (run := self._runs.get()):
+                self._search.repeat(run)
 
 
 def _repeat(run: Run, sandbox: Sandbox) -> Outcome:

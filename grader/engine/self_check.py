@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from threading import Thread
 
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from grader.engine.course import check_starters
 from grader.engine.grading import Grader, Progress
 from grader.engine.scoring import score
-from grader.engine.work import attempt
+from grader.engine.work import attempt, warm_up
 from grader.gradebook.batch import Batch
 from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
@@ -27,10 +28,19 @@ from grader.sandbox.scratch import sweep
 NO_ID = "self-check"
 
 
-def self_check(grader: Grader, path: Path, rubric_name: str, progress: Progress) -> Grade:
-    """The replay commands name the path and the rubric as they were typed, so they work from here."""
+def self_check(
+    grader: Grader,
+    path: Path,
+    rubric_name: str,
+    progress: Progress,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Grade:
+    """The replay commands name the path and the rubric as they were typed, so they work from here.
+
+    `meanwhile` is called in another thread, while this one waits for the compiler and the program.
+    """
     submission = open_own(grader, path)
-    _warm_up_meanwhile(grader)
+    _warm_up_meanwhile(grader, meanwhile)
     evidence = attempt(grader, submission.sha256, lambda: submission, progress, check_memory="always")
     if evidence.rushed:
         evidence = attempt(grader, submission.sha256, lambda: submission, progress, check_memory="always")
@@ -49,10 +59,14 @@ def own_hints(grader: Grader, result: Result, progress: Progress) -> tuple[Resul
     return replace(result, hints=tuple(shown_hints(result, grader.rubric.hints))), fault
 
 
-def _warm_up_meanwhile(grader: Grader) -> None:
+def _warm_up_meanwhile(grader: Grader, meanwhile: Callable[[], object]) -> None:
+    def prepare() -> None:
+        warm_up(grader)
+        meanwhile()
+
     # Or each file that the build reads would wait 5 ms for the interpreter's lock.
     sys.setswitchinterval(0.0001)
-    Thread(target=grader.assignment.warm_up, args=(grader.rubric.seed,), daemon=True).start()
+    Thread(target=prepare).start()
 
 
 def open_own(grader: Grader, path: Path) -> Submission:

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -109,6 +110,12 @@ def attempt(
             ) from error
         cause = msg("The grader failed: {error}", error=described(error))
     return replace(Evidence.of(submission), status="grader_error", cause=cause)
+
+
+def warm_up(grader: Grader) -> None:
+    """Loads what grading will need. A fault is left for the grading to meet, and to report."""
+    with suppress(Exception):
+        grader.assignment.warm_up(grader.rubric.seed)
 
 
 @lru_cache(maxsize=1)

@@ -1,5 +1,6 @@
 """Worker processes that outlive neither their parent nor their work, and how many cores they can use."""
 
+import gc
 import math
 import multiprocessing
 import os
@@ -42,8 +43,21 @@ class Workers:
     def __exit__(self, *exception: object) -> None:
         for worker in self._workers:
             worker.process.terminate()
-        for worker in self._workers:
-            worker.reap()
+        while self._workers:
+            self._workers.pop().reap()
+
+    def preload(self, count: int, warm_up: Callable[[], object]) -> None:
+        """Forks up to `count` workers now, to share this process's modules and what `warm_up` loads.
+
+        Call it before taking a lock, which they would go on holding. Any later worker starts from nothing.
+        """
+        # Another thread may hold a lock of its own, and macOS's libraries don't survive a fork.
+        if sys.platform == "linux" and threading.active_count() == 1 and count:
+            warm_up()
+            gc.freeze()  # or each worker's collector would touch, and so copy, every page
+            for _ in range(min(count, self.size)):
+                self._start_worker(forked=True)
+            gc.unfreeze()
 
     def map(
         self, function: Callable[[Task], Answer], tasks: Iterable[Task]
@@ -83,8 +97,8 @@ class Workers:
         while busy:
             yield from finished()
 
-    def _start_worker(self) -> "_Worker":
-        self._workers.append(_Worker())
+    def _start_worker(self, forked: bool = False) -> "_Worker":
+        self._workers.append(_Worker(forked))
         return self._workers[-1]
 
 
@@ -95,9 +109,8 @@ class _Attempt(Generic[Task]):
 
 
 class _Worker:
-    def __init__(self) -> None:
-        # Spawned, since a forked worker would hold on to the output folder's lock.
-        context = multiprocessing.get_context("spawn")
+    def __init__(self, forked: bool) -> None:
+        context = multiprocessing.get_context("fork") if forked else multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(target=_serve, args=(far_end,))
         # Ctrl-C is the parent's to handle. A blocked signal is inherited, so none is felt while starting.

@@ -216,7 +216,10 @@ class Assignment(ABC, Generic[RulesT, DeckT]):
         """
 
     def warm_up(self, seed: str) -> None:
-        """Fill the caches that `examine` will use. `grade check` calls it in a thread, during the build."""
+        """Fill the caches that `examine` will use. A batch calls it before it forks its workers.
+
+        `grade check` calls it in a thread, during the build.
+        """
 
     def needs_model(self) -> bool:
         """Whether only a model solution can show that the course's files are right."""

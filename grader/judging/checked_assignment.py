@@ -67,8 +67,10 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
         return {}
 
     def starter(self, language: str) -> Mapping[str, str]:
-        files = self.files()[language]
-        return self.kit_writer.files(language, (*files.required, *files.optional))
+        if language not in self._starters:
+            files = self.files()[language]
+            self._starters[language] = self.kit_writer.files(language, (*files.required, *files.optional))
+        return dict(self._starters[language])
 
     def kit(self, language: str, handout: Handout) -> Mapping[str, str | bytes]:
         handouts = {
@@ -90,6 +92,10 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
         folders = dict.fromkeys(Path(inspect.getfile(kind)).parent / "kit" for kind in kinds)
         values = {"rules": self.rules, "rubric": self.rubric_name, **self.template_values()}
         return KitWriter(tuple(folder for folder in folders if folder.is_dir()), values)
+
+    @cached_property
+    def _starters(self) -> dict[str, Mapping[str, str]]:
+        return {}
 
     def _handout_values(self, language: str, handout: Handout) -> dict[str, object]:
         handed_in = list(self.starter(language))

@@ -1,13 +1,11 @@
 """What `batch`, `check` and `play` print."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from statistics import median
 
 from rich.console import Console, RenderableType
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -36,26 +34,6 @@ MOST_LISTED = 5
 MOST_EXPLAINED = 6
 BAR_WIDTH = 20
 HIDDEN = msg("The course keeps the details of this item hidden.")
-
-
-@contextmanager
-def progress(label: Message, locale: Locale) -> Iterator[Callable[[int, int], None]]:
-    """Yields `update(done, total)`. The bar goes to standard error, and only if that is a terminal."""
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    # No refreshing thread and no captured streams: workers are forked while the bar is up.
-    with Progress(
-        *columns,
-        TimeRemainingColumn(),
-        console=console,
-        transient=True,
-        auto_refresh=False,
-        redirect_stdout=False,
-        redirect_stderr=False,
-        disable=not console.is_terminal,
-    ) as bar:
-        task = bar.add_task(said(label, locale).plain, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
 def show_exhibit(exhibit: Exhibit, locale: Locale) -> None:

@@ -19,6 +19,7 @@ def real_workers():
 @pytest.fixture(autouse=True)
 def _in_process(request, monkeypatch):
     if "real_workers" not in request.fixturenames:
+        monkeypatch.setattr(Workers, "preload", lambda self, count, warm_up: None)
         monkeypatch.setattr(
             Workers, "map", lambda self, function, tasks: ((task, function(task)) for task in tasks)
         )

@@ -2,6 +2,8 @@ import errno
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -91,6 +93,26 @@ def test_a_task_that_kills_every_worker_is_given_up_alone(real_workers):
     with Workers(2) as workers:
         assert list(workers.map(os._exit, [7])) == [(7, Lost(7))]
         assert dict(workers.map(abs, [-1, -2, -3])) == {-1: 1, -2: 2, -3: 3}
+
+
+PRELOADING = """
+import os, sys
+from grader.engine.workers import Workers
+
+def loaded(_):
+    return "colorsys" in sys.modules
+
+if __name__ == "__main__":
+    with Workers(1) as workers:
+        workers.preload(5, lambda: __import__("colorsys"))
+        print(*(answer for task in (loaded, os._exit, loaded) for _, answer in workers.map(task, [7])))
+"""
+
+
+def test_a_preloaded_worker_has_what_was_loaded_and_is_replaced_if_it_dies(tmp_path):
+    (script := tmp_path / "preloading.py").write_text(PRELOADING)
+    printed = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
+    assert printed == "True Lost(exit_code=7) False\n"
 
 
 @pytest.mark.parametrize("writes", [0, 2, 3, 4, 8])

@@ -156,6 +156,14 @@ def test_a_batch_spends_nothing_on_full_marks_and_a_check_warns_all_the_same(che
     assert (result.auto_score, warnings_of(result)) == (result.auto_max, [("memory_fault", check.line)])
 
 
+def test_a_check_warns_alike_with_and_without_a_second_core(check, monkeypatch):
+    found = []
+    for cores in (1, 2):
+        monkeypatch.setattr("grader.engine.grading.available_cores", lambda cores=cores: cores)
+        found.append(check(HARMLESS, when="always").flags)
+    assert found[0] == found[1] != ()
+
+
 @pytest.mark.long
 def test_a_fault_that_explains_nothing_leaves_the_verdicts_and_the_named_mistake(check):
     result = check(HARMLESS, SWAPPED)

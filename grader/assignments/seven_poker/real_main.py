@@ -27,6 +27,7 @@ from reference.seven_poker.transcript import transcript
 
 MOST_LINES = 3000
 _RAND_SPAN = (2**31 - 1) // DECK_SIZE
+_ONE_UNIT = "deckgrader_course.cpp"
 _COURSE_FILES = {
     "cpp": ("course.h", "game.cpp", "ai.cpp", "lookup.h"),
     "python": ("game.py", "course.py", "lookup.py"),
@@ -52,6 +53,8 @@ _NOTE = re.compile(r"(.*?)#observer (deck|table|mine)((?: -?\d{1,10})*)")
 def course_program(writer: KitWriter, language: str, main: str = "main") -> CourseProgram:
     main += ".cpp" if language == "cpp" else ".py"
     files = writer.files(language, (main, *_COURSE_FILES[language]))
+    if language == "cpp":  # as one unit, which reads the headers once
+        files[_ONE_UNIT] = "".join(f'#include "{name}"\n' for name in files if name.endswith(".cpp"))
     driver = Driver(bound=files) if language == "cpp" else Driver(shared=files, entry=main)
     return CourseProgram(driver, last_line=b"Money: Player 0 ")
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -17,6 +18,7 @@ from grader.languages.tools import Step, ToolRun, Tools, as_argument, write_file
 from grader.sandbox.base import Sandbox
 
 PROGRAM = "program"
+MOST_AT_ONCE = 4
 Stage = Literal["student", "driver", "link"]
 
 
@@ -100,9 +102,14 @@ class Builder:
                 [self.compiler.path, *self.flags, "-O2", "-iquote", ".", "-xc++", "-c", unit, "-o", target]
                 for unit, target in zip(units, objects, strict=True)
             ]
-            run = self.run([*steps, *self._listing(objects)], folder)
-            run.insist("the course's driver")
-            (folder / "symbols").write_text(run.stdout)
+            # Everything waits for this on a machine's first run, so it uses several cores.
+            ways = min(os.cpu_count() or 1, MOST_AT_ONCE, len(steps))
+            shares = [[*steps[way::ways], *self._listing(objects[way::ways])] for way in range(ways)]
+            with ThreadPoolExecutor(ways) as pool:
+                runs = list(pool.map(lambda share: self.run(share, folder), shares))
+            for run in runs:
+                run.insist("the course's driver")
+            (folder / "symbols").write_text("".join(run.stdout for run in runs))
 
         return built_once("cpp-shared", repr((self.compiler, self.flags, files)), build)
 
