@@ -12,8 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
+from msgspec.structs import replace
+
 from grader.engine.course import check_course
 from grader.engine.grading import Grader
+from grader.engine.hints.search import with_hints
 from grader.engine.scoring import score
 from grader.engine.work import attempt
 from grader.gradebook.batch import Batch
@@ -98,7 +101,7 @@ def _describe(grader: Grader) -> None:
 
 
 def _graded(grader: Grader, deadline: Deadline, course: Course, root: Path) -> Iterator[Results]:
-    """The score first, so that it stands if the leaderboard's games use up the time."""
+    """The score first, so that it stands if the leaderboard's games or the hints use up the time."""
     rubric, settings = grader.rubric, course.settings
     students = {STUDENT: read_student(root / METADATA)} if rubric.late else {}
     # Gradescope unpacks some uploads itself, so their packaging is not held against them.
@@ -116,7 +119,11 @@ def _graded(grader: Grader, deadline: Deadline, course: Course, root: Path) -> I
     )
     notes = [short_of_time] if deadline.cut_short else []
     yield results_of(grade, settings, notes)
-    yield results_of(grade, settings, notes, _gain(grader, grade, settings.games))
+    gain = _gain(grader, grade, settings.games)
+    yield results_of(grade, settings, notes, gain)
+    hinted, _ = with_hints(grader, grade.result, rubric.hints)
+    if hinted.hints:
+        yield results_of(replace(grade, result=hinted), settings, notes, gain)
 
 
 def _gain(grader: Grader, grade: Grade, games: int) -> float | Message | None:

@@ -14,6 +14,7 @@ from grader.languages.registry import toolchain_message
 from grader.model.findings import Exhibit, Listing, Place
 from grader.model.messages import Locale, Message, msg, verbatim
 from grader.model.result import Item
+from grader.report import hints
 from grader.report.scores import FLAG_KINDS, replay_command
 from grader.report.terminal import HIDDEN
 from grader.report.terminal_exhibits import drawn, said
@@ -101,6 +102,13 @@ def explanation(grade: Grade, item: Item) -> Iterator[Part]:
         yield from finding.exhibits
         if command := replay_command(grade, finding):
             yield from (msg("Replay this case"), verbatim(f"  {command}"))
+    for hint in (hint for hint in grade.result.hints if item.id in hint.items):
+        if hint.fix:
+            yield Listing(hints.headline(hint, grade.result), hint.fix)
+        else:
+            yield hints.headline(hint, grade.result)
+            suspects = hints.suspect_lines(hint, grade.result)
+            yield from (verbatim(f"  {place.file}:{place.line}: {code}") for place, code in suspects)
 
 
 def as_text(parts: Iterable[Part], locale: Locale) -> str:

@@ -19,7 +19,7 @@ from grader.cache import built_once
 from grader.languages.registry import toolchain_message
 from grader.model.errors import UsageError
 from grader.model.messages import Locale, Message, msg, nmsg, renamed, say, translatable
-from grader.report import scores
+from grader.report import hints, scores
 from grader.report.exhibits import face_of, side_by_side
 from grader.report.scores import replay_command
 from grader.report.source import highlighted
@@ -58,6 +58,10 @@ def environment(locale: Locale) -> Environment:
         lines_of=lines_of,
         side_by_side=side_by_side,
         replay_command=replay_command,
+        hint_headline=hints.headline,
+        suspect_lines=hints.suspect_lines,
+        WHERE_TO_LOOK=hints.TITLE,
+        GUESS=hints.GUESS,
         sections_of=scores.sections_of,
         kind_of=lambda exhibit: exhibit.__struct_config__.tag,
         PARTIAL_CREDIT=scores.PARTIAL_CREDIT,

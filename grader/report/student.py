@@ -4,6 +4,7 @@ from grader.gradebook.grade import Grade
 from grader.gradebook.student_view import student_view
 from grader.model.findings import Place
 from grader.model.messages import Locale, Message, verbatim
+from grader.report import hints
 from grader.report.environment import environment
 from grader.report.scores import blocked_by_cause, failures_of, headlines, score_terms, sections_of, total
 
@@ -38,6 +39,7 @@ def line_notes(grade: Grade) -> dict[tuple[str, int], list[tuple[str, str, Messa
         *((each.place, each.severity, "", verbatim(each.text)) for each in diagnostics),
         *((each.place, "error", "", each.summary) for item in result.items for each in item.findings),
         *((each.place, "warning", "", each.message) for each in grade.flags),
+        *((place, "hint", "", hints.note(each)) for each in result.hints for place in each.places),
         *((each.place, "comment", each.by, verbatim(each.text)) for each in grade.comments),
     ]
     notes: dict[tuple[str, int], list[tuple[str, str, Message]]] = {}

@@ -14,8 +14,8 @@ from grader.gradebook.student_view import student_view
 from grader.languages.registry import toolchain_message
 from grader.model.findings import Exhibit, Finding, Place
 from grader.model.messages import Locale, Message, joined, msg, nmsg
-from grader.model.result import Item
-from grader.report import classroom
+from grader.model.result import Item, Result
+from grader.report import classroom, hints
 from grader.report.scores import (
     FLAG_KINDS,
     PARTIAL_CREDIT,
@@ -28,7 +28,7 @@ from grader.report.scores import (
     sections_of,
 )
 from grader.report.terminal_exhibits import drawn, excerpt, indented, said
-from grader.report.text import number
+from grader.report.text import lines_of, number
 
 MOST_LISTED = 5
 MOST_EXPLAINED = 6
@@ -86,6 +86,7 @@ def show_check(grade: Grade, page: Path, locale: Locale) -> None:
     _show_build(screen, grade)
     if result.status == "graded":
         _show_losses(screen, grade)
+        _show_hints(screen, result)
         screen.show("")
         screen.show(_score_table(grade, locale))
         screen.show("")
@@ -93,6 +94,7 @@ def show_check(grade: Grade, page: Path, locale: Locale) -> None:
         screen.heading(STATUSES[result.status], "bold red")
         if result.cause:
             screen.say(result.cause)
+        _show_hints(screen, result)
     if result.auto_score is not None:
         score, maximum = number(result.auto_score), number(result.auto_max)
         style = "bold green" if result.auto_score >= result.auto_max else "bold"
@@ -173,6 +175,22 @@ def _show_losses(screen: _Screen, grade: Grade) -> None:
         screen.say(", ".join(line.item.id for line in lines), "dim", 4)
         for summary in [line.item.findings[0].summary for line in lines if line.item.findings][:1]:
             screen.say(summary, "", 4)
+
+
+def _show_hints(screen: _Screen, result: Result) -> None:
+    if result.hints:
+        screen.heading(hints.TITLE, "bold cyan")
+    for hint in result.hints:
+        screen.say(", ".join(hint.items), "dim", 2)
+        screen.say(hints.headline(hint, result), "", 2)
+        if hint.fix:
+            for line in lines_of(hint.fix):
+                screen.unbroken(f"    {line}", {"+": "green", "-": "red"}.get(line[:1], "dim"))
+        else:
+            for place, code in hints.suspect_lines(hint, result):
+                screen.unbroken(f"    {_at(place)}{code}", "cyan")
+    if not all(hint.fix for hint in result.hints):
+        screen.say(hints.GUESS, "dim", 2)
 
 
 def _headline(line: Line, locale: Locale) -> Text:

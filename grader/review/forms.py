@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import PurePath
 from urllib.parse import unquote
 
+from grader.formats.diffs import patched_files
 from grader.gradebook.batch import Handin
 from grader.gradebook.final_grade import raised_flags
 from grader.gradebook.marks import (
@@ -35,7 +36,7 @@ from grader.gradebook.marks import (
 )
 from grader.model.findings import Place
 from grader.model.messages import Message, msg
-from grader.model.result import Result
+from grader.model.result import Hint, Result
 from grader.report.failure_groups import failure_groups
 from grader.review.session import Session
 
@@ -79,6 +80,11 @@ def questions(session: Session, result: Result) -> Iterator[ChoiceForm]:
         text = msg("Which file is {name}?", name=name)
         candidates = {path: path for path in paths}
         yield ChoiceForm(f"choice:file:{name}", text, candidates, answer, answer is None, _diffs(sources))
+
+
+def ready_patch(result: Result) -> Hint | None:
+    """Only for work that does not build. A fix of its logic would give points for the grader's work."""
+    return next((hint for hint in result.hints if hint.fix and result.status != "graded"), None)
 
 
 def _label(version: Handin) -> str:
@@ -203,11 +209,21 @@ def _settings(form: Form, result: Result) -> ChosenSettings:
 def _patch(form: Form, result: Result, session: Session) -> Patch:
     handed_in = session.unpatched_sources(result)
     edited = {name: _text(form, f"source:{name}") for name in handed_in if f"source:{name}" in form}
-    after = {name: text for name, text in edited.items() if text != handed_in[name]}
+    if "fix" in form:
+        edited = _fixed(form["fix"], result)
+    after = {name: text for name, text in edited.items() if text != handed_in.get(name, text)}
     if not after:
         raise Refusal(msg("Nothing was changed. Edit the source first."))
     penalty = read_points(form.get("penalty", ""), maxima(result)[TOTAL])
     return Patch({name: handed_in[name] for name in after}, after, penalty)
+
+
+def _fixed(digest: str, result: Result) -> dict[str, str]:
+    """The sources with the ready patch, over any earlier patch."""
+    fix = ready_patch(result)
+    if not (fix and fix.fix and text_digest(fix.fix) == digest):
+        raise _out_of_date()
+    return {**result.sources, **patched_files(result.sources, fix.fix)}
 
 
 def _text(form: Form, field: str) -> str:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from grader.engine.hints.search import needs_search
 from grader.gradebook.batch import Batch, Student
 from grader.gradebook.final_grade import ABOUT_MARKS, CONFLICT, doubt_about, left_behind, subject_title
 from grader.gradebook.grade import Grade
@@ -19,7 +20,7 @@ from grader.report.environment import environment
 from grader.report.failure_groups import failure_groups
 from grader.report.scores import blocked_by_cause, failures_of
 from grader.report.student import line_notes
-from grader.review.forms import questions
+from grader.review.forms import questions, ready_patch
 from grader.review.session import Session
 from grader.rubric.rubric import TOURNAMENT_ITEM
 
@@ -89,6 +90,10 @@ def review_page(session: Session, student_id: str) -> str:
             digests={file: text_digest(text) for file, text in result.sources.items()},
             reusable=list(_reusable(marks, grades))[:MOST_REUSABLE],
             changes=_changes(session.starter(result.language), handed_in),
+            can_search=needs_search(result, "fixes"),
+            ready=ready_patch(result),
+            text_digest=text_digest,
+            usual_penalty=_usual_penalty(marks),
             handed_in=handed_in,
             drafts=_drafts(in_force, handed_in),
         )
@@ -130,6 +135,12 @@ def _changes(starter: Mapping[str, str], sources: Mapping[str, str]) -> dict[str
         name: unified_diff(name, starter[name], text) for name, text in sources.items() if name in starter
     }
     return dict(sorted(diffs.items(), key=lambda each: len(each[1])))
+
+
+def _usual_penalty(marks: Marks) -> float:
+    """That of the class's latest patch, so that like cases are priced alike."""
+    patches = (mark.decision for mark in reversed(marks.history) if isinstance(mark.decision, Patch))
+    return next((patch.penalty for patch in patches), 0)
 
 
 def _drafts(in_force: Mapping[str, list[Mark]], handed_in: dict[str, str]) -> dict[str, str]:

@@ -115,6 +115,15 @@ def _routes(session: Session) -> Blueprint:
         session.record(*marks)
         return review_page(session, student_id), {"X-Saved": outcome_of(marks[0], session)}
 
+    @routes.post("/students/<student_id>/hints")
+    def find_hints(student_id: str) -> Response:
+        session.find_hints(student_id)
+        return _plain("", 200)
+
+    @routes.get("/students/<student_id>/hints")
+    def progress(student_id: str) -> Response:
+        return _plain(" / ".join(map(str, session.searched.get(student_id, ()))), 200)
+
     @routes.get("/students/<student_id>/report.html")
     def report(student_id: str) -> str:
         return student_page(session.grades()[student_id], session.locale)

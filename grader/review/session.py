@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import grader
 from grader.engine.grading import Grader
+from grader.engine.hints.stored import add_hints
 from grader.gradebook.batch import Batch, Handin
 from grader.gradebook.final_grade import grade_of
 from grader.gradebook.grade import Grade
@@ -88,6 +89,8 @@ class Session:
         self.publisher = Publisher(self.store, locale)
         self._cache: dict[object, tuple[object, Any]] = {}
         self._lock = threading.RLock()
+        self._searching = threading.Lock()
+        self.searched: dict[str, tuple[int, int]] = {}  # the progress of each search for hints
 
     def batch(self) -> Batch:
         return self._cached("batch", _stamp(self.store.batch_file), self.store.read_batch)
@@ -130,6 +133,19 @@ class Session:
         record(self.store.root, marks)
         self.publisher.request()
         regrade(self.store, marks, self.locale, self.no_sandbox)
+
+    def find_hints(self, student_id: str) -> None:
+        """One search at a time. Marking goes on meanwhile."""
+
+        def progress(done: int, total: int) -> None:
+            self.searched[student_id] = done, total
+
+        try:
+            with self._searching:
+                add_hints(self.store, student_id, progress, self.no_sandbox)
+        finally:
+            self.searched.pop(student_id, None)
+            self.publisher.request()
 
     def _grader(self) -> Grader:
         """It builds and runs nothing, so it needs no sandbox."""

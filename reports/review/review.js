@@ -224,6 +224,36 @@ function edit({ dataset: { line, text }, subject, seen }) {
 const reuse = (button) => button && send({ text: button.value, ...placeOf(cursorLine()) });
 const commentHere = () => all("form.comment").findLast((form) => form.dataset.line === cursorLine()?.id);
 
+// Hints
+
+let searching = false;
+
+// Outside the queue of marks, which would have to wait a minute for it.
+async function findHints() {
+  const button = byId("find-hints");
+  if (one("[aria-controls=tab-hints]")) showTab("tab-hints");
+  if (!button || searching) return;
+  const text = (address, options) => fetch(address, options).then(async (answer) => [answer.ok, await answer.text()]).catch(() => [false, toast.dataset.offline]);
+  const showProgress = async () => {
+    const [ok, progress] = await text("hints");
+    if (searching) tell(`${button.dataset.searching} ${ok ? progress : ""}`, true);
+  };
+  searching = true;
+  showProgress();
+  const timer = setInterval(showProgress, 500);
+  const [ok, why] = await text("hints", { method: "POST" });
+  searching = false;
+  clearInterval(timer);
+  // Drawn only after the marks that were sent meanwhile, so as not to show an older state of them.
+  saving = saving.then(async (allSaved) => {
+    const [drawn, page] = await text(location.pathname);
+    await syllableEnded();
+    if (drawn) swapIn(page, "searched");
+    tell(ok ? toast.dataset.searched : why, !ok);
+    return allSaved;
+  });
+}
+
 // The class list and the patch editor
 
 function filterClass() {
@@ -253,6 +283,7 @@ const CLICKS = {
   "#suggestions button": complete,
   "#add-comment": () => compose(null),
   ".comment .edit": (button) => edit(button.form),
+  "#find-hints": findHints,
   "#keys": () => byId("help").showModal(),
   ".line": (line) => ((view.line = line.id), draw()),
 };
@@ -285,6 +316,8 @@ const KEYS = {
   KeyC: (shift) => compose(shift ? null : cursorLine()),
   KeyE: () => commentHere() && edit(commentHere()),
   KeyX: () => commentHere()?.requestSubmit(one("[name=withdraw]", commentHere())),
+  KeyH: findHints,
+  KeyP: () => byId("form-ready")?.requestSubmit(),
   KeyM: focusMark,
   KeyN: () => go("next-to-do"),
   BracketLeft: () => go("previous"),

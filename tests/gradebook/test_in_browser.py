@@ -310,3 +310,18 @@ def test_excused_lateness_leaves_the_total_free_and_a_final_score_does_not(revie
     expect(page.locator("#toast")).to_contain_text("does not count")
     expect(page.locator("#marks .unused")).to_be_visible()
     review.shows_score("11")
+
+
+def test_two_keys_find_and_apply_a_patch_for_a_build_failure(review, out):
+    page = review.open(BROKEN)
+    review.keys("p")  # there is none yet
+    review.keys("h")
+    expect(page.locator("#form-ready")).to_contain_text("With this change it builds, and scores 10 / 10.")
+    expect(page.locator("#form-ready .added")).to_have_text("+for line in sys.stdin:")
+    assert load_grade(out, BROKEN).result.auto_score == 0
+    page.locator("#form-ready [name=penalty]").fill("2")
+    review.keys("Escape", "p")
+    expect(page.locator("header .tag.graded")).to_be_visible()
+    grade = load_grade(out, BROKEN)
+    assert (grade.result.auto_score, grade.patch.penalty) == (10, 2)
+    expect(page.locator("#form-ready")).to_have_count(0)

@@ -157,3 +157,22 @@ def test_students_get_the_hints_that_the_rubric_allows():
 def test_hints_tell_nothing_of_hidden_items():
     hints = [Hint(("c",), lines(1), SECRET, SECRET, 95), Hint(("a", "c"), lines(2), "a diff", score=90)]
     assert hints_shown(hints, "fixes", hidden="c") == [Hint(("a",), lines(2), "a diff")]
+
+
+@pytest.mark.parametrize(
+    ("allowed", "has_line", "has_fix"),
+    [("none", False, False), ("lines", True, False), ("fixes", True, True)],
+)
+def test_every_view_shows_the_hints_that_the_rubric_allows(allowed, has_line, has_fix, capsys):
+    result = gallery.result(sources={"a.py": "x = 1\nwrong = '<b>'\n"})
+    item = next(item.id for item in result.items if item.outcome == "failed" and not item.hidden)
+    fix = "--- a.py\n+++ a.py\n@@ -2 +2 @@\n-wrong = '<b>'\n+mended = '<i>'\n"
+    result = replace(result, hints=(Hint((item,), (Place("a.py", 2),), fix),))
+    grade = Grade(result=result, hints_allowed=allowed)
+    show_check(grade, Path("report.html"), "en")
+    page = html.unescape(re.sub("<[^>]*>", "", student_page(grade, "en")))
+    gradescope = "".join(test.output for test in results_of(grade, GRADESCOPE).tests)
+    for text in (capsys.readouterr().out, page, gradescope):
+        assert ("mended = '<i>'" in text) == has_fix
+        assert ("The mistake may be on this line" in text) == (has_line and not has_fix)
+        assert (re.search(r"a\.py:2:? ?wrong = '<b>'|-wrong = '<b>'", text) is not None) == has_line
