@@ -262,13 +262,13 @@ def report(exercises: Sequence[Exercise], root: Path, stricter: bool, batch: boo
                 costs["endless" if max(cost) > LIMITS["cpu_seconds"] else ours].append(cost)
                 pairs[course, ours] += 1
                 like_the_loop += ours == loop
-                if ours != course:
+                if ours != course or ours != loop:
                     print(
                         f"  course: {course}; loop: {loop}; ours: {ours}.",
                         file.relative_to(root),
                         reason(result),
                     )
-                elif ours == RIGHT:
+                if ours == course == RIGHT:
                     right.append(file)
             whole_command += sum(KILLED_SECONDS[killed:])  # as the command will kill the same programs
             if stricter and right:

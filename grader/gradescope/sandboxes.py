@@ -10,7 +10,6 @@ from pathlib import Path
 
 import msgspec
 
-from grader.languages.tools import BUILD_LIMITS
 from grader.model.errors import GraderError
 from grader.sandbox.base import Command, Outcome, SandboxWrapper, Terminal
 from grader.sandbox.running import Launch
@@ -103,7 +102,7 @@ class Deadline(SandboxWrapper):
         limits, most = command.limits, max(LEAST_SECONDS, (self.end - time.monotonic()) * SHARE_OF_A_RUN)
         cpu, idle = limits.cpu_seconds, limits.idle_seconds or limits.cpu_seconds
         # A build that was cut short would pass for the student's fault.
-        if limits is BUILD_LIMITS or max(cpu, idle) <= most:
+        if command.is_build or max(cpu, idle) <= most:
             return command
         limits = msgspec.structs.replace(limits, cpu_seconds=min(cpu, most), idle_seconds=min(idle, most))
         return replace(command, limits=limits)

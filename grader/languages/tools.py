@@ -74,6 +74,7 @@ class Tools:
             tuple(dict.fromkeys((*self.readable, *readable))),
             {"TMPDIR": str(folder), **self.env},
             self.reserves_address_space,
+            is_build=True,
         )
         outcome = self.sandbox.run(command)
         stdout, stderr = (data.decode(errors="backslashreplace") for data in (outcome.stdout, outcome.stderr))

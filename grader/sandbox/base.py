@@ -33,6 +33,8 @@ class Command:
     env: Mapping[str, str] = field(default_factory=dict)
     # Sanitizers, Node.js and the JVM map far more memory than they use.
     reserves_address_space: bool = False
+    # A compiler runs nothing of the student's, so it is metered less often and needs no fixed addresses.
+    is_build: bool = False
 
 
 Ending = Literal["exit", "signal", "cpu", "wall", "memory", "processes", "output", "disk"]

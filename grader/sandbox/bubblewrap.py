@@ -5,6 +5,7 @@ import platform
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import cache
 
 from grader.model.errors import GraderError
 from grader.sandbox import seccomp
@@ -43,7 +44,7 @@ class Bubblewrap(Supervised):
             *("--unshare-pid", "--unshare-net", "--unshare-ipc", "--die-with-parent"),
             *("--seccomp", "3", "--json-status-fd", "4"),
             *_mounts(FilesystemPolicy(command, self.hidden)),
-            *_as_user(request.user),
+            *_as_user(request.user, fixes_addresses=not command.is_build),
             *request.argv,
         )
 
@@ -72,10 +73,10 @@ def _mounts(policy: FilesystemPolicy) -> Iterator[str]:
         yield from ("--remount-ro", path)
 
 
-def _as_user(user: int | None) -> Iterator[str]:
+def _as_user(user: int | None, fixes_addresses: bool) -> Iterator[str]:
     """The last options, and for root a command that does what the supervisor's `drop_privileges` does."""
     yield from ("--cap-drop", "ALL")
-    setpriv = shutil.which("setpriv", path=_SYSTEM_PATH)
+    setpriv = _system_tool("setpriv")
     if user is None or setpriv is None:
         yield from ("--unshare-user-try", "--")
         return
@@ -85,5 +86,10 @@ def _as_user(user: int | None) -> Iterator[str]:
     yield from ("--securebits=+noroot,+no_setuid_fixup", "--inh-caps=-setgid,-setuid,-setpcap,+dac_override")
     yield from ("--ambient-caps=+dac_override", "--")
     # Starting setpriv as root has undone the supervisor's fixing of addresses.
-    if setarch := shutil.which("setarch", path=_SYSTEM_PATH):
+    if fixes_addresses and (setarch := _system_tool("setarch")):
         yield from (setarch, platform.machine(), "--addr-no-randomize")
+
+
+@cache
+def _system_tool(name: str) -> str | None:
+    return shutil.which(name, path=_SYSTEM_PATH)

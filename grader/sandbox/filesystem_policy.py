@@ -30,8 +30,10 @@ class FilesystemPolicy:
         self.folder = os.path.realpath(command.folder)
         named = [os.path.abspath(path) for path in (*command.readable, Path(command.argv[0]))]
         named = [path for path in named if path not in _system_paths() and os.path.exists(path)]
-        self._named = [*named, os.path.abspath(command.folder)]
-        shown = {*_system_folders(), *map(os.path.realpath, named)}
+        real = {path: _real_path(path) for path in named}
+        shown = {*_system_folders(), *real.values()}
+        real[os.path.abspath(command.folder)] = self.folder
+        self._linked = [path for path, target in real.items() if target != path]
         secret = {*_graders_folders(), *map(os.path.realpath, hidden)} - shown
         # Outer paths first, and only those that change what the ones around them say.
         self.layers: dict[str, bool] = {}
@@ -41,15 +43,25 @@ class FilesystemPolicy:
                 self.layers[path] = visible
 
     def shows(self, path: str) -> bool:
-        around = (visible for layer, visible in reversed(self.layers.items()) if inside(path, layer))
-        return next(around, False)
+        while path not in self.layers and path != "/":
+            path = path.rpartition("/")[0] or "/"
+        return self.layers.get(path, False)
 
     def links(self) -> dict[str, str]:
         """The symbolic links that lead to what is shown, and that lie outside it."""
         links = dict(_system_links())
-        for path in self._named:
-            links.update(_links_along(path))
+        for path in self._linked:
+            links.update(_system_links_along(path) if _is_system(path) else _links_along(path))
         return {link: to for link, to in links.items() if not (self.shows(link) or inside(link, self.folder))}
+
+
+def _is_system(path: str) -> bool:
+    """Where such a path leads is looked up once, as every launch names the same few."""
+    return path.startswith(_system_prefixes())
+
+
+def _real_path(path: str) -> str:
+    return _system_real_path(path) if _is_system(path) else os.path.realpath(path)
 
 
 def _links_along(path: str) -> Iterator[tuple[str, str]]:
@@ -66,6 +78,21 @@ def _links_along(path: str) -> Iterator[tuple[str, str]]:
 @cache
 def _system_paths() -> list[str]:
     return [path for pattern in _SYSTEM for path in glob(pattern) if os.path.exists(path)]
+
+
+@cache
+def _system_prefixes() -> tuple[str, ...]:
+    return tuple(f"{path}/" for path in _system_paths())
+
+
+@cache
+def _system_real_path(path: str) -> str:
+    return os.path.realpath(path)
+
+
+@cache
+def _system_links_along(path: str) -> list[tuple[str, str]]:
+    return list(_links_along(path))
 
 
 @cache

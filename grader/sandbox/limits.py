@@ -16,7 +16,7 @@ from grader.sandbox import procfs
 from grader.sandbox.base import Command, Ending
 
 MB = 1 << 20
-TICK_SECONDS, TICK_SECONDS_BY_PS = 0.025, 0.2
+TICK_SECONDS, SLOW_TICK_SECONDS = 0.025, 0.2
 # The JVM starts threads by the number of cores, so threads get room beyond `processes`.
 SPARE_THREADS = 512
 # One process that allocates without end should meet its own cap, and fail alone, before the tree's.
@@ -55,7 +55,9 @@ class Meter:
         self.command = command
         self.supervisor = supervisor
         self.most_processes = command.limits.processes + helpers
-        self.tick = TICK_SECONDS if procfs.proc_lists_children() else TICK_SECONDS_BY_PS
+        self.tick = (
+            TICK_SECONDS if procfs.proc_lists_children() and not command.is_build else SLOW_TICK_SECONDS
+        )
         self.cpu_before = procfs.reaped_cpu_seconds(supervisor)
         self.names_before = set(os.listdir(command.folder))
         self.most_disk = folder_bytes(command.folder) + command.limits.disk_mb * MB

@@ -87,3 +87,10 @@ def test_python_imports_the_listed_packages_and_what_they_need_and_no_others(bui
     for wanted in ("not-installed-here", "jinja2<1"):
         with pytest.raises(MissingToolchain, match=wanted):
             LANGUAGES["python"](sandbox, BuildBlock(packages=(wanted,))).toolchain()
+
+
+def test_a_function_of_libm_is_found_without_its_header(build):
+    program = (
+        '#include <stdio.h>\ndouble sqrt(double);\nint main(int n, char **_) { printf("%g", sqrt(n + 8)); }\n'
+    )
+    assert build("c", program).output() == "3"

@@ -20,7 +20,6 @@ from grader.engine.work import Setup
 from grader.engine.workers import Lost, Workers
 from grader.intake.upload import upload_at
 from grader.languages.registry import LANGUAGES
-from grader.languages.tools import BUILD_LIMITS
 from grader.model.errors import GraderError, UsageError
 from grader.model.messages import Message, joined, msg, nmsg, verbatim
 from grader.rubric.rubric import Rubric, plain
@@ -169,7 +168,7 @@ class _Stopwatch(SandboxWrapper):
 
     def run(self, command: Command, stdin: bytes = b"") -> Outcome:
         outcome = self.inner.run(command, stdin)
-        if command.limits != BUILD_LIMITS:
+        if not command.is_build:
             self.seconds.append(outcome.cpu_seconds)
         return outcome
 

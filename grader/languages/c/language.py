@@ -1,6 +1,7 @@
 """Builds C. Finding the compiler, reading its messages and reading crashes are shared with C++."""
 
 import dataclasses
+import re
 import shutil
 import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -230,6 +231,11 @@ class C(Language):
         linked: list[str | Path] = [*ready, *compiler.link_flags, *libraries]
         if not driver.files:
             step = [compiler.path, *own, "-xc", *units, "-xnone", *linked, "-o", PROGRAM]
+            # Reading libm is a quarter of the link, and few programs use it.
+            if not any("math.h" in text for text in sources.values()):
+                run = self._tools.run([[word for word in step if word != "-lm"]], folder, cached)
+                if not re.search("undefined (reference|symbol)", run.stderr):
+                    return run
             return self._tools.run([step], folder, cached)
 
         objects = {f"student-{index}.o": unit for index, unit in enumerate(units)}
