@@ -62,8 +62,10 @@ def line_endings(text: str, syntax: Syntax, error_line: int | None) -> Iterator[
     code = syntax.code_only(text)
     written = [number for number, row in enumerate(code.split("\n")[: error_line or 0], 1) if row.strip()]
     for closer in grammar.closers:
-        for line in written[-2:]:
-            yield from at_line(code, line, r"(?<=\S)(?=\s*$)", closer)
+        for line in written[:-3:-1]:
+            yield from (
+                replace(edit, kind="guess") for edit in at_line(code, line, r"(?<=\S)(?=\s*$)", closer)
+            )
 
 
 def mutations(text: str, grammar: Grammar) -> list[Edit]:
@@ -74,9 +76,9 @@ def mutations(text: str, grammar: Grammar) -> list[Edit]:
             found += [put("operator", node, new) for new in grammar.confusions.get(node.text, ())[:1]]
         elif node.type in ("true", "false"):
             found += [put("constant", node, new) for new in grammar.confusions[node.text]]
-        elif node.type in grammar.numbers and node.text.isdecimal() and len(node.text) < 20:
-            near = (int(node.text) + 1, int(node.text) - 1)
-            found += [put("constant", node, str(number)) for number in near if number >= 0]
+        elif (digits := re.fullmatch(r"(-?)(\d{1,18})", node.text)) and node.type in grammar.numbers:
+            near = (int(digits[2]) + 1, int(digits[2]) - 1)
+            found += [put("constant", node, f"{digits[1]}{number}") for number in near if number >= 0]
         elif _is_action(node, grammar):
             found.append(put("drop", node, grammar.empty_statement))
         if is_condition(node) and node.type not in grammar.operations:

@@ -126,6 +126,7 @@ class Grammar:
     statement: str = "{};"
     empty_statement: str = ";"
     negation: str = "!({})"
+    conjunction: str = "{} && {}"
     braces: bool = True  # or else indentation makes a block
 
     # Each operator, keyword or well-known name, and what is written in its place, the likeliest first.
@@ -138,6 +139,7 @@ class Grammar:
     known_names: frozenset[str] = frozenset()  # if any other name must be bound in the same file
     filling: str = r"(?!)"  # a pattern for a call that adds to the collection in its group
     emptying: str = ""  # a statement that empties `{}`
+    releasing: str = ""  # a statement that frees what the pointer `{}` points to
     printing: str = r"(?!)"  # a pattern for the start of a statement that prints
     new_line: str = ""  # a statement that prints a line's end
     rewrites: tuple[Rewrite, ...] = ()

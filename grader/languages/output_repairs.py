@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from grader.languages.edits import Edit, editable, put, together
@@ -29,8 +30,13 @@ def output_repairs(text: str, grammar: Grammar, outputs: Sequence[tuple[str, str
         ]
         aligned = _Alignment(observed, expected)
         corrected = [edit for node in literals if (edit := _corrected(node, aligned))]
-        for edits in (unwanted, corrected):
-            found += [together(edits, text), *edits] if len(edits) > 1 else edits
+        printed = [each for each in corrected if any(n.start < each.start < n.end for n in printing)]
+        found += [together(edits, text) for edits in (unwanted, printed) if len(edits) > 1]
+        found += (
+            *unwanted,
+            *printed,
+            *(replace(each, rarity=3) for each in corrected if each not in printed),
+        )
         found += _numbers([node for node in nodes if node.type in grammar.numbers], observed, expected)
         if observed.count("\n") != expected.count("\n"):
             found += _line_ends(printing, grammar, is_missing=observed.count("\n") < expected.count("\n"))
@@ -58,9 +64,12 @@ class _Alignment:
     def __init__(self, observed: str, expected: str) -> None:
         self.observed = observed
         old, new = (re.findall(r"[^\W\d]+|\d+|.", each, re.DOTALL) for each in (observed, expected))
+        # Any number matches any other, so that a wrong answer hides no wrong wording beside it.
+        shapes = [[_NUMBER.sub("0", word) for word in each] for each in (old, new)]
+        matcher = SequenceMatcher(None, shapes[0], shapes[1], autojunk=False)
         self.changes = [
             (len("".join(old[:start])), len("".join(old[:end])), "".join(new[first:last]))
-            for kind, start, end, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+            for kind, start, end, first, last in matcher.get_opcodes()
             if kind != "equal"
         ]
 

@@ -1,16 +1,18 @@
 """The small edits that may mend a beginner's mistake. They use nothing but the student's own text."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from textwrap import indent
 
 from grader.languages.edits import Edit, editable, is_condition, is_operator, put, together
 from grader.languages.grammar import Grammar, Node, names
-from grader.languages.variables import NUMERIC, Variables
+from grader.languages.variables import NUMERIC, Variable, Variables
 
 MOST_OTHERS = 6  # names or numbers that are tried in the place of one
+ALIKE = 0.6  # names with this much in common are taken for each other
 _COMPARISONS = names("< <= > >= == !=")
 _LOGICAL = names("&& || and or")
 _JUMPS = names("break_statement continue_statement return_statement")
@@ -35,6 +37,22 @@ class _Source:
     def of_type(self, types: Iterable[str]) -> list[Node]:
         return [node for node in self.nodes if node.type in types]
 
+    def at(self, node: Node, seen: Mapping[str, Variable], renaming: bool = False) -> list[str]:
+        """The ways to write `node` where `seen` are the variables. With `renaming`, one may be another."""
+        own = self.variables.seen_from(node)
+        used = (each.text for each in node.walk() if each.type == "identifier" and each.role != "attribute")
+        local = {name for name in used if name in own and own[name].scope.parent}
+        lacking = [name for name in local if name not in seen or seen[name].type != own[name].type]
+        if not lacking:
+            return [node.text]
+        if len(lacking) > 1 or not renaming:
+            return []
+        fitting = (
+            name for name, each in seen.items() if each.type == own[lacking[0]].type and each.scope.parent
+        )
+        others = [name for name in fitting if name not in local][:2]
+        return [re.sub(rf"(?<![\w.]){re.escape(lacking[0])}\b", other, node.text) for other in others]
+
 
 def _operator(node: Node | None) -> str:
     signs = (child.text for child in node.children if not child.named) if node else ()
@@ -48,6 +66,10 @@ def _nearest(others: Iterable[Node], node: Node) -> list[str]:
 
 def _likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, one.lower(), other.lower()).ratio()
+
+
+def _by_likeness(name: str, others: Iterable[str]) -> list[str]:
+    return sorted(set(others) - {name}, key=lambda other: (-_likeness(name, other), other))
 
 
 def _each(kind: str, node: Node, others: Sequence[str], rarity: float, step: float = 1) -> Iterator[Edit]:
@@ -71,6 +93,17 @@ class _Expressions:
         self.members = [node for node in source.of_type(self.grammar.members) if len(node.parts) == 2]
         self.numbers = [node for node in source.of_type(self.grammar.numbers) if node.text.isdecimal()]
         self.functions = {self.grammar.function_name(each) for each in source.of_type(self.grammar.functions)}
+        self.tests = [
+            node
+            for node in source.nodes
+            if (node.type in self.grammar.operations and _operator(node) in ("==", "!="))
+            or (
+                node.type in self.grammar.calls
+                and is_condition(
+                    node.parent if node.parent and node.parent.type in self.grammar.negations else node
+                )
+            )
+        ]
         # Imports bind names too, and so do classes and keyword arguments.
         bound = (
             node.text for node in source.root.walk() if node.role == "name" or node in source.variables.bound
@@ -91,7 +124,7 @@ class _Expressions:
                 if rewrite.type == node.type:
                     new = re.sub(rewrite.pattern, rewrite.replacement, node.text)
                     yield put("rewrite", node, new, rewrite.rarity)
-            if node.type in grammar.numbers or node.type == "preproc_arg":
+            if node.type in grammar.numbers:
                 yield from self._constants(node)
             elif node.type == "identifier" and node.role not in ("attribute", "name", "declarator"):
                 yield from self._names(node)
@@ -104,8 +137,28 @@ class _Expressions:
             yield from self._bounds(node)
             if is_condition(node) and _operator(node) not in (*_COMPARISONS, "in", "not in", "!", "not"):
                 yield put("negation", node, grammar.negation.format(node.text), 3)
+            if is_condition(node):
+                yield from self._stricter(node)
             if node.role == "declarator" and self._lacks_value(node):
                 yield put("reset", node, f"{node.text} = 0", 1.5)
+
+    def _stricter(self, condition: Node) -> Iterator[Edit]:
+        """With a test that the student makes elsewhere, the commonest first."""
+        seen, words = self.source.variables.seen_from(condition), set(re.findall(r"\w+", condition.text))
+        fitting = Counter(
+            text
+            for test in self.tests
+            for text in self.source.at(test, seen, renaming=True)
+            if text not in condition.text and words & set(re.findall(r"[^\W\d]\w*", text))
+        )
+        own = (
+            f"({condition.text})" if _operator(condition) in ("||", "or", "?", "if", "=") else condition.text
+        )
+        both = self.grammar.conjunction
+        for index, (text, _) in enumerate(fitting.most_common(3)):
+            opposite = text.replace("==", "!=") if "==" in text else text.replace("!=", "==")
+            for test in (text, opposite if opposite != text else self.grammar.negation.format(text)):
+                yield put("condition", condition, both.format(test, own), 4 + index)
 
     def _lacks_value(self, node: Node) -> bool:
         variable = self.source.variables.bound.get(node)
@@ -115,7 +168,8 @@ class _Expressions:
     def _confusions(self, node: Node) -> Iterator[Edit]:
         if node.children or not node.parent or not (others := self.grammar.confusions.get(node.text)):
             return
-        if not (node.text[0].isalpha() or is_operator(node, self.grammar)):
+        is_word = node.text.isidentifier() and (node.named or node is node.parent.children[0])
+        if not (is_word or is_operator(node, self.grammar)):
             return
         whole = node.parent.parent
         is_statement = whole is not None and whole.type == "expression_statement"
@@ -146,21 +200,20 @@ class _Expressions:
         local = [other for other, variable in seen.items() if variable.scope.parent]
         if self.grammar.known_names and name not in self.defined and "*" not in self.defined:
             known = [*seen, *self.functions] if node.role == "function" else list(seen)
-            alike = sorted(known, key=lambda other: (-_likeness(name, other), other))
+            alike = _by_likeness(name, known)
             uses = [each for each in self.identifiers if each.text == name and each.role != "attribute"]
             for other in alike[:3] if node is uses[0] else ():
                 yield together([put("variable", use, other, 0.3) for use in uses], node.source)
             yield from _each("variable", node, alike, 0.5)
         elif node.role == "function":
             if name in self.functions:
-                alike = sorted(self.functions - {name}, key=lambda other: (-_likeness(name, other), other))
-                yield from _each("variable", node, alike[:2], 6, 3)
+                yield from _each("variable", node, _by_likeness(name, self.functions)[:2], 6, 3)
         elif node in self.constants and name not in local:
             yield from _each("variable", node, _nearest(self.constants, node), 3)
         else:
             declared = seen[name].type if name in seen else None
             fitting = [other for other in local if other != name and declared in (seen[other].type, None)]
-            fitting.sort(key=lambda other: _likeness(name, other) < 0.6)
+            fitting.sort(key=lambda other: _likeness(name, other) < ALIKE)
             yield from _each("variable", node, fitting, 2.5 if name in seen else 7, 0.7)
 
     def _members(self, node: Node) -> Iterator[Edit]:
@@ -172,7 +225,14 @@ class _Expressions:
         # The other members of whatever has a member of this name.
         kin = {each.parts[0].text for each in alike if each.parts[1].text == name.text}
         others = _nearest((each.parts[1] for each in alike if each.parts[0].text in kin), name)
-        ordered = sorted(dict.fromkeys((*own, *others)), key=lambda other: _likeness(name.text, other) < 0.6)
+        spelt = [
+            each
+            for each in _nearest((each.parts[1] for each in alike), name)
+            if _likeness(name.text, each) > 0.8
+        ]
+        ordered = sorted(
+            dict.fromkeys((*spelt, *own, *others)), key=lambda other: _likeness(name.text, other) < ALIKE
+        )
         yield from _each("variable", name, ordered, 6 if node.role == "function" else 2)
 
     def _parts(self, node: Node) -> Iterator[Edit]:
@@ -218,6 +278,11 @@ class _Expressions:
         variable = self.source.variables.seen_from(node).get(node.text)
         if not is_looped_over and (variable is None or NUMERIC.fullmatch(variable.type)):
             yield from (put("bound", node, f"{node.text} {sign} 1", rarity) for sign in "+-")
+        if is_sum and _operator(node) == "+" and (loop := node.inside(grammar.loops)):
+            # A count that should start again from 0, as the loop's own does.
+            head = loop.text[: (loop.child("body") or loop).start - loop.start]
+            sizes = re.findall(r"(?:< ?|range\()(\w+)[;)]", head)
+            yield from (put("bound", node, f"({node.text}) % {size}", 3) for size in sizes)
         if is_looped_over or parent.type in (*grammar.assignments, "return_statement"):
             wrapped = [wrapper.format(node.text) for wrapper in grammar.wrappers]
             yield from (put("conversion", node, new, 4 + index) for index, new in enumerate(wrapped))
@@ -243,7 +308,7 @@ class _Statements:
 
     def __iter__(self) -> Iterator[Edit]:
         for block, statements in self.blocks.items():
-            if not any(each.line in self.source.lines for each in statements):
+            if not any(line in self.source.lines for line in range(block.line, block.last_line + 1)):
                 continue
             for statement in statements:
                 yield from self._dropped(statement, len(statements))
@@ -251,12 +316,17 @@ class _Statements:
                 if not self.grammar.declarations & {first.type, second.type}:
                     yield _swapped("swap", first, second, 4)
                 yield from self._joined(first, second)
+            for first, middle, last in zip(statements, statements[1:], statements[2:], strict=False):
+                if first.type == middle.type == last.type == "if_statement":
+                    yield from self._past_two(first, middle, last)
             if statements and block.parent:
                 yield from self._moved_out(block, statements)
                 yield from self._added(block, statements)
         for clause in self.source.of_type({"else_clause", "elif_clause"}):
             yield put("drop", clause, "", 4)
             yield from self._after_the_loop(clause)
+        for branch in self.source.of_type({"if_statement", "elif_clause"}):
+            yield from self._branches_swapped(branch)
 
     def _statements(self, block: Node) -> list[Node]:
         parts = (part for part in block.parts if part.role != "value")  # a case's label
@@ -296,6 +366,27 @@ class _Statements:
                 yield Edit(
                     "move", second.line, first.start, second.end, new, 3 if second.type == first.type else 5
                 )
+
+    def _past_two(self, first: Node, middle: Node, last: Node) -> Iterator[Edit]:
+        """Tests in the wrong order, by more than one place."""
+        for order in ((middle, last, first), (last, first, middle)):
+            places = zip((first, middle, last), order, strict=True)
+            yield together([put("swap", place, node.text, 6) for place, node in places], self.text)
+
+    def _branches_swapped(self, branch: Node) -> Iterator[Edit]:
+        """Each with its condition, in a chain of `else if`."""
+        chain = branch.parent if branch.type == "elif_clause" and branch.parent else branch
+        later = (each for each in chain.children if each.role == "alternative" and each.start > branch.start)
+        if (other := next(later, None)) and self.grammar.braces and other.parts:
+            other = other.parts[0]
+        one, two = (
+            [each.child(role) for role in ("condition", "consequence")] if each else []
+            for each in (branch, other)
+        )
+        pairs = [(a, b) for a, b in zip(one, two, strict=False) if a and b]
+        if len(pairs) == 2:
+            edits = [put("swap", a, b.text, 3) for pair in pairs for a, b in (pair, pair[::-1])]
+            yield together(edits, self.text)
 
     def _moved_out(self, block: Node, statements: list[Node]) -> Iterator[Edit]:
         """The first statement belongs before the loop or test that holds it, or the last one after it."""
@@ -337,13 +428,15 @@ class _Statements:
                 add = self._after if is_open else self._before
                 yield from filter(None, [add(last, text, kind, rarity + index / 2)])
 
-        written = grammar.statement.format
+        written, seen = grammar.statement.format, self.source.variables.seen_from(first)
         if is_function or is_loop:
-            yield from at_start(self._fitting(self.resets, first, block), "reset", 1.5 if is_function else 3)
-            yield from at_start(self._copies(self.guards, first), "copy", 3)
-        yield from at_end(self._fitting(self.resets, last, block), "reset", 1.5 if is_function else 5)
+            yield from at_start(self._resets_at(first, block), "reset", 1.5 if is_function else 3)
+            yield from at_start(self._copies(self.guards, first, seen), "copy", 3)
+        yield from at_end(self._resets_at(last, block), "reset", 1.5 if is_function else 5)
+        visible = self.source.variables.seen_from(last).items()
+        pointers = [name for name, each in visible if each.type.endswith("*") and each.scope is block]
+        yield from at_end((written(grammar.releasing.format(name)) for name in pointers[:3]), "release", 4)
         if is_function:
-            seen = self.source.variables.seen_from(first)
             given = [name for name, variable in seen.items() if variable.is_parameter and name != "self"]
             guards = [guard.format(name) for guard in grammar.empty_guards for name in given]
             yield from at_start(guards, "guard", 1.5)
@@ -355,15 +448,16 @@ class _Statements:
         for statement in statements:
             if statement.type in _JUMPS:
                 continue
-            texts = [(text, 3) for text in self._counterparts(statement)]
-            texts += [(text, 6) for text in self._copies(self.actions, statement)]
-            if statement.type in grammar.declarations or statement.type in grammar.assignments:
-                texts += [(text, 4) for text in self._copies(self.guards, statement)]
+            seen = self._seen_after(statement)
+            texts = [(text, 3) for text in self._counterparts(statement, seen)]
+            texts += [(text, 6) for text in self._copies(self.actions, statement, seen)]
+            if seen.keys() - self.source.variables.seen_from(statement).keys():
+                texts += [(text, 4) for text in self._copies(self.guards, statement, seen)]
             for index, (text, rarity) in enumerate(texts):
                 yield from filter(None, [self._after(statement, text, "copy", rarity + index / 2)])
 
     def _resets(self) -> Iterator[tuple[Node, str]]:
-        """Whatever the program adds to, and a statement that starts it anew."""
+        """Whatever the program adds to or starts at a constant, and a statement that starts it anew."""
         grammar = self.grammar
         for node in self.source.nodes:
             if node.type == "update_expression" or (
@@ -375,61 +469,60 @@ class _Statements:
                     yield target, grammar.statement.format(f"{target.text} = 0")
                     if grammar.emptying and any(each.type in grammar.strings for each in node.walk()):
                         yield target, grammar.statement.format(f'{target.text} = ""')
+            elif node.type in grammar.assignments and re.fullmatch(
+                r"[\w.]+ ?= ?(?:-?\d+|[Ff]alse|\[\])", node.text
+            ):
+                if node.parent and node.parent.type == "expression_statement":
+                    yield node.parts[0], grammar.statement.format(node.text)
             elif node.type in grammar.calls and (filled := re.match(grammar.filling, node.text)):
                 target = next(each for each in node.walk() if each.text == filled[1] or not each.children)
                 yield target, grammar.statement.format(grammar.emptying.format(filled[1]))
 
-    def _fitting(self, resets: Sequence[tuple[Node, str]], place: Node, block: Node) -> list[str]:
-        """Those that can be written at `place`, first the ones whose variable the block uses."""
-        fitting = [(target, text) for target, text in resets if self._can_move(target, place, block)]
+    def _resets_at(self, place: Node, block: Node) -> list[str]:
+        """First those whose variable the block uses."""
+        seen = self.source.variables.seen_from(place)
+        fitting = [(target, text) for target, text in self.resets if self.source.at(target, seen)]
         fitting.sort(key=lambda reset: reset[0].text not in block.text)
         return list(dict.fromkeys(text for _, text in fitting))[:MOST_OTHERS]
 
-    def _copies(self, statements: Sequence[Node], place: Node) -> list[str]:
-        """The student's own statements from elsewhere that fit after `place`, the most alike first."""
+    def _copies(self, statements: Sequence[Node], place: Node, seen: Mapping[str, Variable]) -> list[str]:
+        """The student's own statements that fit beside `place`, the most alike first."""
         around = set(re.findall(r"\w+", place.text))
         fitting = {
-            self._lifted(each): len(around & set(re.findall(r"\w+", each.text)))
+            text.replace("\n" + self._indentation(each), "\n"): len(around & set(re.findall(r"\w+", text)))
             for each in statements
-            if each.parent is not place.parent and self._can_move(each, place)
+            if each.parent is not place.parent
+            for text in self.source.at(each, seen, renaming=statements is self.guards)
         }
         return sorted(fitting, key=lambda text: -fitting[text])[:3]
 
-    def _counterparts(self, statement: Node) -> list[str]:
-        """What is taken from one variable is given to another."""
-        if not (moved := re.fullmatch(r"(.+?) ?([-+])= ?(.+)", statement.text)):
+    def _counterparts(self, statement: Node, seen: Mapping[str, Variable]) -> list[str]:
+        """What is taken from one variable is given to another, or what is done to one is done to its like."""
+        if moved := re.fullmatch(r"(.+?) ?([-+])= ?(.+)", statement.text):
+            changed = (each.parts[0] for each in self.source.of_type(self.grammar.assignments) if each.parts)
+            others = _nearest((each for each in changed if self.source.at(each, seen)), statement)
+            sign = "+" if moved[2] == "-" else "-"
+            return [f"{other} {sign}= {moved[3]}" for other in others if other != moved[1]][:MOST_OTHERS]
+        if not (filled := re.match(self.grammar.filling, statement.text)):
             return []
-        changed = self.source.of_type(self.grammar.assignments)
-        targets = (
-            each.parts[0] for each in changed if each.parts and self._can_move(each.parts[0], statement)
-        )
-        others = (name for name in _nearest(targets, statement) if name != moved[1])
-        return [f"{other} {'+' if moved[2] == '-' else '-'}= {moved[3]}" for other in others][:MOST_OTHERS]
+        collections = {each[1] for each in re.finditer(self.grammar.filling, self.text)}
+        alike = [name for name in _by_likeness(filled[1], collections) if _likeness(name, filled[1]) > ALIKE]
+        return [name + statement.text.removeprefix(filled[1]) for name in alike[:2]]
 
     def _returns(self, function: Node, last: Node) -> list[str]:
         declared = function.child("type")
         if declared and declared.text == "void":
             return []
-        end = list(last.walk())[-1]
-        local = [name for name, each in self.source.variables.seen_from(end).items() if each.scope.parent]
+        local = [name for name, each in self._seen_after(last).items() if each.scope.parent]
         values = (value.format(name) for value in self.grammar.returned for name in local[:4] or [""])
         fitting = (value for value in dict.fromkeys(values) if value and not value.startswith(" "))
         return [self.grammar.statement.format(f"return {value}") for value in fitting]
 
-    def _can_move(self, node: Node, place: Node, block: Node | None = None) -> bool:
-        """Whether `place` sees every local variable that `node` uses. Those of `block` would be new there."""
+    def _seen_after(self, statement: Node) -> dict[str, Variable]:
         variables = self.source.variables
-        there = variables.seen_from(list(place.walk())[-1] if block is None else place)
-        own = variables.seen_from(node)
-        for name in (
-            each.text for each in node.walk() if each.type == "identifier" and each.role != "attribute"
-        ):
-            if name in own and own[name].scope.parent:
-                if name not in there or there[name].type != own[name].type:
-                    return False
-                if self.grammar.braces and there[name].scope.start >= place.start:
-                    return False
-        return True
+        bound = (variables.bound[node] for node in statement.walk() if node in variables.bound)
+        new = {each.node.text: each for each in bound if each.scope.start < statement.start}
+        return new | {name: each for name, each in variables.seen_from(statement).items() if name not in new}
 
     # Writing a statement in its place.
 

@@ -37,6 +37,11 @@ def test_a_function_is_found_by_its_name(language):
     assert [grammar.function_name(node) for node in found] == ["count"]
 
 
+def test_negative_numbers_and_those_of_macros_are_mutated_too():
+    text = "#define SEATS 4\n#define TWICE(x) 2 * x\nint dead = -1;\n"
+    assert [edit.new for edit in mutations(text, LANGUAGES["c"].syntax.grammar)] == ["5", "3", "-2", "-0"]
+
+
 @pytest.mark.parametrize("text", ["", "}{ ((", "# \0\ud800 ((", "(" * 5000], ids=range(4))
 def test_what_is_no_program_has_no_mutations(text):
     assert all(mutations(text, kind.syntax.grammar) == [] for kind in LANGUAGES.values())

@@ -41,7 +41,9 @@ def _that_build(grader: Grader, result: Result, progress: Progress) -> Mapping[s
             progress(len(tried) - 1, MOST_BUILDS)
             if build.program:
                 return changed
-            if _is_progress(sources, log, changed, build.log) and (found := mended(changed, build.log)):
+            if _is_progress(sources, log, changed, build.log, edit.kind == "guess") and (
+                found := mended(changed, build.log)
+            ):
                 return found
         return None
 
@@ -49,9 +51,9 @@ def _that_build(grader: Grader, result: Result, progress: Progress) -> Mapping[s
 
 
 def _is_progress(
-    sources: Mapping[str, str], log: BuildLog, changed: Mapping[str, str], new: BuildLog
+    sources: Mapping[str, str], log: BuildLog, changed: Mapping[str, str], new: BuildLog, is_guess: bool
 ) -> bool:
-    """The first error has gone, and the next is further on or there are no more than before.
+    """The first error has gone, and the next is further on, or there are no more: for a guess, fewer.
 
     Lines count from the end, since an edit seldom adds one below its error.
     """
@@ -68,4 +70,4 @@ def _is_progress(
     before, after = errors(sources, log), errors(changed, new)
     if not (before and after) or before[0] in after:
         return False
-    return len(after) <= len(before) or after[0][0] != before[0][0] or after[0][1] > before[0][1]
+    return len(after) <= len(before) - is_guess or after[0][0] != before[0][0] or after[0][1] > before[0][1]

@@ -10,11 +10,10 @@ from grader.engine.grading import Grader, Progress
 from grader.engine.hints.build_fixes import find_build_fix
 from grader.engine.hints.candidates import ordered_edits
 from grader.engine.hints.lines import Suspects
-from grader.engine.hints.regrading import hint_of, lost, on_another_seed, passed, regraded
+from grader.engine.hints.regrading import hint_of, line_changes, lost, on_another_seed, passed, regraded
 from grader.engine.hints.screening import Probe, Screen, Variant
 from grader.judging.checked_assignment import CheckedAssignment
 from grader.judging.checks import Check
-from grader.languages.edits import Edit
 from grader.languages.grammar import Grammar
 from grader.languages.output_repairs import LONGEST_OUTPUT
 from grader.model.findings import Comparison
@@ -132,7 +131,7 @@ class _Search:
         bar, partial, due = base.score, None, 0
 
         def follow(step: _Step) -> bool:
-            if step.mends and (verdict := self._test(step.sources, base)) != "no gain":
+            if step.mends and (verdict := self._test(self._pruned(step, base), base)) != "no gain":
                 return verdict == "accepted"
             spent = self.screen.spent
             return steps > 1 and self._descend(
@@ -142,7 +141,7 @@ class _Search:
         with closing(self.screen.variants(sources, edits)) as variants:
             for edit, variant in variants:
                 self.progress(min(self.screen.spent, BUDGET - 1), BUDGET)
-                step = base.step(edit, variant)
+                step = base.step(variant, by_distance=edit.kind == "text")
                 if step and step.mends == items:
                     if follow(step):
                         return True
@@ -156,6 +155,20 @@ class _Search:
                 if self._is_over(limit):
                     break
         return partial is not None and follow(partial)
+
+    def _pruned(self, step: _Step, base: "_Base") -> Mapping[str, str]:
+        """Without the changes that the screen has no need of, such as a step that a later one made idle."""
+        sources = step.sources
+        for name, before in self.best.sources.items():
+            changes = [each for each in line_changes(before, sources[name]) if each[0] != "equal"]
+            for _, start, end, first, last in reversed(changes) if 1 < len(changes) <= MOST_STEPS else ():
+                lines = sources[name].split("\n")
+                lines[first:last] = before.split("\n")[start:end]
+                with self.screen.built({**sources, name: "\n".join(lines)}) as variant:
+                    fewer = variant and base.step(variant)
+                if fewer and fewer.wrong <= step.wrong and fewer.mends >= step.mends:
+                    sources = fewer.sources
+        return sources
 
     def _is_over(self, limit: int) -> bool:
         return self.screen.spent >= limit or self.refuted >= MOST_REFUTED
@@ -262,6 +275,8 @@ class _Base:
     )  # other cases, with the items that may fail there
 
     def add(self, probe: Probe, wrong: Answers) -> None:
+        if not probe.is_redirected:
+            return
         if probe.item in self.items and (wrong is None or wrong):
             self.targets[probe] = wrong
         elif wrong is not None or probe.item not in self.failed:
@@ -271,12 +286,12 @@ class _Base:
     def score(self) -> tuple[float, float]:
         return len(self.targets) + self._count(self.sampled), _distance(next(iter(self.targets.values())))
 
-    def step(self, edit: Edit, variant: Variant) -> _Step | None:
+    def step(self, variant: Variant, by_distance: bool = False) -> _Step | None:
         """None for an edit that does nothing for the first target, or breaks something."""
         first, *others = self.targets
         wrong = self.screen.wrong_answers(first, variant)
         failing = [] if self._mends(first, wrong) else [first]
-        if failing and not (edit.kind == "text" and _distance(wrong) < self.score[1]):
+        if failing and not (by_distance and _distance(wrong) < self.score[1]):
             return None
         for probe, allowed in reversed(self.guards.items()):
             if (answers := self.screen.wrong_answers(probe, variant)) is None or _items(answers) - allowed:

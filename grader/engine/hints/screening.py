@@ -52,6 +52,7 @@ class Probe:
     cost: int = 0  # in starts, beyond those that it makes
     seconds: float = 0  # of CPU time for each run
     counts_cases: bool = False  # whether `Examiner.count_cases` rises when it runs
+    is_redirected: bool = True  # not if the examiner builds its own program, as for hidden unit tests
     original: Sequence[Check] | None = None  # the wrong answers of the student's own program
 
 
@@ -65,6 +66,7 @@ class _Try:
     seconds: float | None = None
     starts: int = 0
     longest: float = 0.0
+    commands: list[Command] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +93,7 @@ class _Redirect(SandboxWrapper):
     def _adjusted(self, command: Command, starts: int) -> Command:
         current, limits = self.tries[0], command.limits
         current.starts += starts
+        current.commands.append(command)
         seconds = min(limits.cpu_seconds, current.seconds or limits.cpu_seconds)
         idle = min(limits.idle_seconds or limits.cpu_seconds, 1)
         limits = replace(limits, cpu_seconds=seconds, idle_seconds=idle, output_mb=min(limits.output_mb, 8))
@@ -197,6 +200,7 @@ class Screen:
         first = _Try(seconds=LONGEST_SAMPLE_SECONDS if cost else LONGEST_CASE_SECONDS)
         probe.original = self._try(probe, first)
         probe.counts_cases = probe.original is not None and self._count() > count
+        probe.is_redirected = any(str(self.original.folder) in repr(each) for each in first.commands)
         spare = SPARE_STARTS * (1 + cost) * self.start_cost / 100
         probe.seconds = spare + SLOWDOWN * first.longest
         if not cost and first.longest > SLOW_CASE_SECONDS:

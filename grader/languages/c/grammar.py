@@ -4,4 +4,4 @@ from dataclasses import replace
 
 from grader.languages import c_syntax
 
-GRAMMAR = replace(c_syntax.GRAMMAR, new_line=r'printf("\n")')
+GRAMMAR = replace(c_syntax.GRAMMAR, releasing="free({})", new_line=r'printf("\n")')
