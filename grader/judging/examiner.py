@@ -11,6 +11,7 @@ from grader.judging.assignment import Assignment, Deck, Job, Rule, RulesT, Stop
 from grader.judging.checks import Check, Evidence, wrong_in
 from grader.judging.crashes import CrashLocator
 from grader.judging.misconceptions import Mistake
+from grader.judging.reruns import JudgedCall
 from grader.languages.base import Crash, Program
 from grader.model.findings import Diff, Examination, Exhibit, Finding, Flag, Verdict
 from grader.model.messages import msg
@@ -29,6 +30,7 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
     functions: Collection[str] = ()  # the values of `Check.function` that students know by those names
     shrink_budget = 60  # cases for each finding
     shrink_batch = 20  # of those, how many are run together; 1 if every case is a costly run
+    rerun_budget = 30  # answers that are run again in the search for suspect lines
 
     def __init__(self, assignment: Assignment[RulesT, Any], job: Job[Any]) -> None:
         self.rules, self.job = assignment.rules, job
@@ -111,6 +113,22 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
         observed = (f"{c.question}: {c.observed}\n" for c in checks)
         diff = Diff(msg("Each call and its answer"), "".join(expected), "".join(observed))
         return Replay(diff, wrong_in(checks))
+
+    # The next three serve the search for suspect lines, which has an examiner of its own.
+
+    def cases_showing(self, wrong: Mapping[str, int]) -> Sequence[CaseT]:
+        """Cases enough to fail these items again, each of which had so many wrong answers."""
+        return self.cases()
+
+    def right_answers(self, evidence: Sequence[Evidence], wrong: Sequence[Check]) -> Iterable[Check]:
+        """Those that the wrong ones can be set against."""
+        return (each for each in evidence if isinstance(each, Check) and each.right and each.case is not None)
+
+    def run_again(self, checks: Sequence[Check]) -> Iterable[Sequence[JudgedCall]]:
+        """Run the program, and give the calls in that run whose answers came out as before. Repeat."""
+        for check in (check for check in checks if check.case is not None):
+            wrong = [each for each in wrong_in(self.judge([check.case])) if each.function == check.function]
+            yield [JudgedCall(check, check.function)] if check.right != bool(wrong) else []
 
     def crash(self, check: Check) -> Crash | None:
         """The cause and the place of a check's crash, for `explain`. It is not for overriding."""

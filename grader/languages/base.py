@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 import msgspec
 
 from grader.languages.edits import Edit, line_endings
+from grader.languages.probes import ProbeSyntax
 from grader.languages.syntax import Syntax
 from grader.model.findings import Flag, Place, Setting
 from grader.model.messages import Message, msg
@@ -168,6 +169,7 @@ class Language(ABC):
     name: ClassVar[str]  # that of its package
     suffixes: ClassVar[tuple[str, ...]]  # of the files that it builds, the usual one first
     syntax: ClassVar[Syntax]
+    probes: ClassVar[ProbeSyntax | None] = None  # without them, hints point only at crashes
     settings_type: ClassVar[type[BuildSettings]] = BuildSettings
     # What to change in a rubric's settings, in turn, to build the course's own program on any machine.
     lenient_settings: ClassVar[tuple[Mapping[str, object], ...]] = ({},)

@@ -122,6 +122,8 @@ class Grammar:
     strings: frozenset[str]
     ignored: frozenset[str]  # nothing in them is edited
 
+    printers: frozenset[str] = frozenset(("cout", "printf", "puts", "putchar", "print", "write"))
+
     # How things are written. `{}` stands for an expression.
     statement: str = "{};"
     empty_statement: str = ";"

@@ -19,6 +19,7 @@ from grader.judging.assignment import Job, Stop
 from grader.judging.checks import Check
 from grader.judging.examiner import Examiner, Replay
 from grader.judging.misconceptions import Pattern
+from grader.judging.reruns import JudgedCall
 from grader.languages.base import MemoryFault, Program
 from grader.model.errors import UsageError
 from grader.model.findings import Finding, Listing
@@ -153,6 +154,10 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
             return None
         called = [step.function for step in check.case.deck.steps[: check.detail[1] + 1]]
         return Stop(check.function, called.count(check.function) - 1)
+
+    def run_again(self, checks: Sequence[Check]) -> Iterator[list[JudgedCall]]:
+        """An object keeps what a case's earlier calls did to it."""
+        return ([call._replace(alone=False) for call in calls] for calls in super().run_again(checks))
 
     def explain(self, check: Check) -> Finding:
         deck, (run, wrong) = check.case.deck, check.detail

@@ -88,7 +88,10 @@ class SevenPoker(CheckedAssignment[SevenPokerRules, SevenPokerDeck]):
         return real_main.play_own_kit(deck.games[0], job, self.rules, program.driver)
 
     def examiner(self, job: Job[SevenPokerDeck]) -> PokerExaminer:
-        return PokerExaminer(self, job)
+        examiner = PokerExaminer(self, job)
+        if self.own_kit:
+            examiner.own_names = Naming(self.own_kit.adapter).of_seats
+        return examiner
 
     def examine(self, job: Job[SevenPokerDeck]) -> Examination:
         def changed_constants() -> str:

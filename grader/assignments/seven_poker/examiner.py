@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from grader.assignments.seven_poker import explain, mistakes, shrinking, wire
+from grader.assignments.seven_poker import explain, mistakes, reruns, shrinking, wire
 from grader.assignments.seven_poker.cases.case import Series, series_in
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.decks import SevenPokerDeck
@@ -25,6 +25,7 @@ from grader.judging.assignment import Assignment, Job, Stop
 from grader.judging.checks import Blocked, Check, Evidence, Passes
 from grader.judging.examiner import Examiner, Replay
 from grader.judging.misconceptions import Mistake
+from grader.judging.reruns import JudgedCall
 from grader.languages.base import Program
 from grader.model.findings import Diff, Exhibit, Finding, Flag, Verdict
 from grader.model.messages import msg
@@ -38,6 +39,8 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
     """A check's `detail` is a `Failure`, or a ready `Finding` if it comes from no game."""
 
     shrink_budget = shrink_batch = 24
+    rerun_budget = 150
+    own_names: Mapping[str, str] = {}  # a course's, for the built-in kit's
 
     def __init__(
         self, assignment: Assignment[SevenPokerRules, SevenPokerDeck], job: Job[SevenPokerDeck]
@@ -151,6 +154,17 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
         judged, failures = self.attribution.replay(series_in(deck, self.rules), self.failures)
         wrong += (wrong_check(failure, judged) for failure in failures)
         return Replay(explain.narrate(label, judged.games, failures, self.games_judge), wrong)
+
+    def cases_showing(self, wrong: Mapping[str, int]) -> list[Series]:
+        decks = sum(len(deck.series()) for deck in self.job.decks)
+        return reruns.series_showing(self.cases(), decks, wrong, slow=self.job.language.name == "python")
+
+    def right_answers(self, evidence: Sequence[Evidence], wrong: Sequence[Check]) -> Iterable[Check]:
+        return reruns.right_calls(self.attribution, wrong) if self.attribution else ()
+
+    def run_again(self, checks: Sequence[Check]) -> Iterator[list[JudgedCall]]:
+        if self.attribution:
+            yield list(reruns.play_again(self.attribution, checks, self.own_names))
 
     def _checks_without_a_game(self) -> Iterator[Check]:
         if not self.attribution:

@@ -30,6 +30,7 @@ from grader.judging.checks import Blocked, Check, Evidence, Passes
 from grader.judging.crashes import with_crash
 from grader.judging.examiner import Examiner, Replay
 from grader.judging.misconceptions import Mistake
+from grader.judging.reruns import PRINTED, JudgedCall, Subject
 from grader.languages.base import Program
 from grader.model.errors import UsageError
 from grader.model.findings import Diff, Examination, Exhibit, Finding, Flag, Listing, Verdict
@@ -180,6 +181,12 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
         )
         runner.coins = self.runner.coins
         return last_output(runner.play(self.deck(check)).steps[-1].outcome)
+
+    def run_again(self, checks: Sequence[Check]) -> Iterator[list[JudgedCall]]:
+        """Each game up to the move that was judged."""
+        for check in checks:
+            self.runner.play(cast(MoveCheck, check).script)
+            yield [JudgedCall(check, subject=Subject(used=(PRINTED,) * check.item.startswith("screen.")))]
 
     def exhibits(self) -> Iterable[Exhibit]:
         ended = (game.steps for game in self.games if game.steps[-1].result)

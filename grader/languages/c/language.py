@@ -35,6 +35,7 @@ from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
 from grader.languages.cpp.diagnostics import read_remarks
 from grader.languages.cpp.includes import UNIT_SUFFIXES, units_of
 from grader.languages.cpp.language import OUT_OF_ROOM, Cpp
+from grader.languages.cpp.probes import CProbes
 from grader.languages.cpp.stubs import stubs
 from grader.languages.edits import Edit
 from grader.languages.frameworks import Framework
@@ -73,6 +74,7 @@ class C(Language):
     syntax = dataclasses.replace(
         Cpp.syntax, units=suffixes, headers=(".h",), built_as={}, grammar=GRAMMAR, highlighter="c"
     )
+    probes = CProbes(".c", "1", "0")
     settings_type = CSettings
     only_on_request = True  # elsewhere a .c file is built as C++
     search_costs = (1, 8)

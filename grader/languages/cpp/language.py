@@ -47,6 +47,7 @@ from grader.languages.cpp.frameworks import Catch2, Doctest, GoogleTest
 from grader.languages.cpp.grammar import GRAMMAR
 from grader.languages.cpp.hints import doubt_about_the_course, header_for, hints
 from grader.languages.cpp.includes import UNIT_SUFFIXES
+from grader.languages.cpp.probes import CProbes
 from grader.languages.cpp.stubs import stubs
 from grader.languages.edits import Edit
 from grader.languages.frameworks import Framework
@@ -103,6 +104,7 @@ class Cpp(Language):
         include_line=r'(?m)^([ \t]*#[ \t]*include[ \t]*)(["<])([^">\n]+)[">]',
         reflection=r"\b(?:dlsym|dlopen|asm|__asm(?:__)?|__builtin_(?:frame|return)_address)\b|/proc/self",
     )
+    probes = CProbes(".cpp", "true", "false")
     settings_type = CppSettings
     lenient_settings = (_LENIENT, {**_LENIENT, "standard": "c++11"})
     memory_environment = crashes.MEMORY_ENVIRONMENT

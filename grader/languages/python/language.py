@@ -35,6 +35,7 @@ from grader.languages.python.build_repairs import build_repairs
 from grader.languages.python.frameworks import Pytest
 from grader.languages.python.grammar import GRAMMAR
 from grader.languages.python.packages import ONE_THREAD, Packages, installed
+from grader.languages.python.probes import PythonProbes
 from grader.languages.python.stubs import stubs
 from grader.languages.scripts import (
     MAX_FRAMES,
@@ -119,6 +120,7 @@ class Python(Language):
             r"|^[ \t]*(?:from|import(?: +[\w. ]+,)*) +(?:inspect|ctypes|gc|importlib|__main__|reference)\b"
         ),
     )
+    probes = PythonProbes()
     settings_type = PythonSettings
     search_costs = (4, 0)
     main_file = "main.py"
