@@ -1,6 +1,7 @@
 """Checks a course's own material: before a batch, so that no student is blamed, and for `grade regress`."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import unified_diff
@@ -13,7 +14,7 @@ from grader.cache import built_once
 from grader.digests import fingerprint
 from grader.engine.grading import Grader, examined
 from grader.engine.scoring import score
-from grader.engine.work import grader_key
+from grader.engine.work import grader_key, warm_up
 from grader.formats import limits
 from grader.formats.text import decode, read_users_file
 from grader.gradebook.store import write_atomically
@@ -221,7 +222,7 @@ def _check_starter(grader: Grader, language: str, folder: Path) -> None:
     with _blaming_the_assignment(grader):
         if not (starter := assignment.starter(language)):
             return
-        with grader.built(assignment, language, starter) as (build, job):
+        with _warming_up(grader), grader.built(assignment, language, starter) as (build, job):
             if job is None:
                 raise _course_fault(
                     msg(
@@ -238,6 +239,14 @@ def _check_starter(grader: Grader, language: str, folder: Path) -> None:
                 verdicts = examined(assignment, job).verdicts
                 passed = [item for item, verdict in verdicts.items() if verdict.outcome == "passed"]
                 (folder / PASSED).write_bytes(msgspec.json.encode(passed))
+
+
+@contextmanager
+def _warming_up(grader: Grader) -> Iterator[None]:
+    """A machine's first build takes seconds, in which this process would only wait."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(warm_up, grader)
+        yield
 
 
 def _check_model(grader: Grader) -> None:

@@ -22,7 +22,7 @@ from grader.model.messages import Locale, Message, msg, nmsg, renamed, say, tran
 from grader.report import hints, scores
 from grader.report.exhibits import face_of, side_by_side
 from grader.report.scores import replay_command
-from grader.report.source import highlighted
+from grader.report.source import highlighted, paired_lines
 from grader.report.text import lines_of, number, visible
 from grader.resources import DATA
 from grader.version import VERSION
@@ -56,6 +56,7 @@ def environment(locale: Locale) -> Environment:
         face_of=face_of,
         highlighted=highlighted,
         lines_of=lines_of,
+        paired_lines=paired_lines,
         side_by_side=side_by_side,
         replay_command=replay_command,
         hint_headline=hints.headline,

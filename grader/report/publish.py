@@ -4,7 +4,8 @@ import io
 import os
 import zipfile
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -26,8 +27,8 @@ from grader.rubric.rubric import Rubric
 # Fewer pages than this are drawn sooner than a worker starts.
 PAGES_WORTH_WORKERS = 16
 
-_Page = tuple[Path, Grade, Locale]
-InWorkers = Callable[[Callable[[_Page], None], Iterable[_Page]], Iterable[object]]
+_Drawing = Callable[[], object]
+InWorkers = Callable[[Callable[[_Drawing], None], Iterable[_Drawing]], Iterable[object]]
 
 
 def publish(out: Path, locale: str | None = None, in_workers: InWorkers | None = None) -> list[Grade]:
@@ -38,12 +39,15 @@ def publish(out: Path, locale: str | None = None, in_workers: InWorkers | None =
     grades = load_grades(out)
     write_grades_csv(grades, store.grades_csv, language)
     pages = [(store.report_file(grade.result.student_id), grade, language) for grade in grades]
-    outdated = [page for page in pages if _new_stamp(*page)]
+    outdated = [partial(publish_student, *page) for page in pages if _new_stamp(*page)]
+    works = [Work(grade.result.student_id, grade.result.sources) for grade in grades]
+    names = {grade.result.student_id: grade.name for grade in grades}
+    similarity = partial(_publish_similarity, out / "similarity.html", works, names, batch.rubric, language)
     if in_workers and len(outdated) >= PAGES_WORTH_WORKERS:
-        deque(in_workers(_draw, outdated), maxlen=0)
-    for page in outdated:  # whatever the workers left
-        _draw(page)
-    similar = _publish_similarity(out / "similarity.html", grades, batch.rubric, language)
+        deque(in_workers(_draw, [similarity, *outdated]), maxlen=0)  # the longest first
+    for drawing in outdated:  # whatever the workers left
+        drawing()
+    similar = similarity()
     tournament = (out / "tournament.html").is_file()
     write_atomically(store.index, class_page(grades, batch, similar, language, tournament))
     return grades
@@ -63,8 +67,8 @@ def zipped_reports(grades: Sequence[Grade], locale: Locale) -> bytes:
     return file.getvalue()
 
 
-def _draw(page: _Page) -> None:
-    publish_student(*page)
+def _draw(drawing: _Drawing) -> None:
+    drawing()
 
 
 def _new_stamp(page: Path, grade: Grade, locale: Locale) -> str | None:
@@ -73,10 +77,11 @@ def _new_stamp(page: Path, grade: Grade, locale: Locale) -> str | None:
     return None if _last_words(page)[:1] == [stamp] else stamp
 
 
-def _publish_similarity(page: Path, grades: Sequence[Grade], rubric: Rubric, locale: Locale) -> Similar:
+def _publish_similarity(
+    page: Path, students: Sequence[Work], names: Mapping[str, str], rubric: Rubric, locale: Locale
+) -> Similar:
     known, starter = known_works(rubric), starter_files(rubric)
-    works = [Work(grade.result.student_id, grade.result.sources) for grade in grades] + known
-    names = {grade.result.student_id: grade.name for grade in grades}
+    works = [*students, *known]
     stamp = _stamp([[_stamp(work, locale) for work in works], starter, names, rubric.title], locale)
     match _last_words(page):
         case [written, count, copiers] if written == stamp and (count + copiers).isdecimal():

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from operator import sub
 from pathlib import Path
 from zlib import crc32
 
@@ -140,6 +141,9 @@ class Passage:
         right = Span(self.right.file, self.right.first, max(self.right.last, later.right.last))
         return Passage(left, right, self.matches + later.matches)
 
+    def matched_lines(self) -> tuple[set[int], set[int]]:
+        return {ours for ours, _ in self.matches}, {theirs for _, theirs in self.matches}
+
     def rows(self) -> Iterator[tuple[int | None, int | None]]:
         """Every line of both spans. Two that are each other's best match lie side by side; None is a gap."""
         left, right = self.left.first, self.right.first
@@ -239,9 +243,8 @@ def _candidates(prints: Sequence[Fingerprints]) -> Iterator[tuple[int, int]]:
 def _covered(prints: Fingerprints, shared: set[int]) -> int:
     """How many words lie in a shared run."""
     starts = [at for at, run in enumerate(prints.hashes) if run in shared]
-    return sum(
-        min(RUN, after - at) for at, after in zip(starts, [*starts[1:], len(prints.lines)], strict=False)
-    )
+    gaps = map(sub, [*starts[1:], len(prints.lines)], starts)
+    return sum([gap if gap < RUN else RUN for gap in gaps])
 
 
 def _file_at(prints: Fingerprints, word: int) -> tuple[str, int]:

@@ -1,6 +1,6 @@
 """Highlighted source, a line at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from html import escape
 from pathlib import PurePosixPath
@@ -47,6 +47,21 @@ def highlighted(file: str, text: str) -> list[Markup]:
         return [Markup.escape(line) for line in plain]
     html = "".join(_pieces(lexer, "\n".join(plain) + "\n"))
     return [Markup(line) for line in html.split("\n")[: len(plain)]]
+
+
+def paired_lines(
+    rows: Iterable[Sequence[int | None]], files: Sequence[Sequence[Markup]], matched: Sequence[Container[int]]
+) -> Markup:
+    """Lines of highlighted files, side by side. A template's macro would take twice as long."""
+
+    def cell(number: int | None, lines: Sequence[Markup], shaded: Container[int]) -> str:
+        if number is None:
+            return '<div class="absent"></div>'
+        style = "line matched" if number in shaded else "line"
+        code = lines[number - 1] if number <= len(lines) else ""
+        return f'<div class="{style}"><span>{number}</span><code>{code}</code></div>'
+
+    return Markup("\n".join("".join(map(cell, row, files, matched)) for row in rows))
 
 
 def _pieces(lexer: "Lexer", text: str) -> Iterator[str]:

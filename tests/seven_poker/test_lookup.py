@@ -5,7 +5,7 @@ from itertools import combinations, combinations_with_replacement
 
 import pytest
 
-from grader.assignments.seven_poker.lookup import cpp_lookup, python_lookup
+from grader.assignments.seven_poker.lookup import STORED, cpp_lookup, generated, python_lookup
 from reference.cards import FULL_DECK, RANKS, SUITS, Card
 from reference.seven_poker.hands import evaluate
 
@@ -76,3 +76,8 @@ def test_the_table_for_ace_low_straights_agrees_too(hands):
 def test_cards_from_a_broken_deck_are_passed_over(look_up_all):
     broken = [[], [(0, 0), (1, 4), (15, 1), (9, 5), (-3, -3)], [(9, 2)] * 6, FULL_DECK]
     assert look_up_all(broken) == [(0, 0, 0, 0), (0, 0, 0, 0), (0, 9, 2, 0), evaluate(FULL_DECK[:7])]
+
+
+def test_the_stored_diagram_is_that_of_the_reference():
+    is_current = STORED.read_text() == generated()
+    assert is_current, "run: python -m grader.assignments.seven_poker.lookup"

@@ -3,23 +3,24 @@
 The table is a decision diagram, generated from the reference. A walk reads how many cards are held of
 each rank, from the ace down, and ends at an answer. One walk reads all the cards, and one more reads
 each suit alone; the highest answer stands.
+
+Generating it takes a second, so it is stored. After changing the reference, store it again:
+python -m grader.assignments.seven_poker.lookup
 """
 
-import inspect
 import json
+import re
 import textwrap
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from string import Template
 
-from grader.cache import built_once
-from reference import cards
 from reference.cards import RANKS, SPADE, SUITS, Card
-from reference.seven_poker import hands
 from reference.seven_poker.hands import RUN, Condition, evaluate
 
 _KIT = Path(__file__).parent / "kit"
+STORED = Path(__file__).with_suffix(".json")
 _MOST_CARDS = 7
 _WIDTH = len(SUITS) + 1  # entries a node: one for each count of a rank
 # An entry is the offset of a node, or this bit and three hexadecimal digits: name, num and pair.
@@ -34,7 +35,9 @@ Counts = tuple[int, ...]  # by rank, from the ace down
 def cpp_lookup(ace_low: bool = False) -> str:
     """The text of `lookup.h`."""
     table, roots = diagram(ace_low)
-    entries = textwrap.fill(", ".join(map(str, table)), 108, initial_indent="    ", subsequent_indent="    ")
+    entries = "\n".join(
+        f"    {line}" for line in re.findall(r"(.{1,104})(?: |$)", ", ".join(map(str, table)))
+    )
     return _fill("cpp/lookup.h.in", entries, roots)
 
 
@@ -57,20 +60,21 @@ def _fill(template: str, entries: str, roots: list[int]) -> str:
 @cache
 def diagram(ace_low: bool) -> tuple[list[int], list[int]]:
     """The entries, and where the walks start: that of all the cards, and that of one suit."""
+    table, roots = json.loads(STORED.read_bytes())[ace_low]
+    return table, roots
 
-    def build(folder: Path) -> None:
+
+def generated() -> str:
+    """The text of `STORED`: the diagram without the ace-low straight, and then with it."""
+    diagrams = []
+    for ace_low in (False, True):
         nodes: dict[tuple[int, ...], int] = {}
         roots = [
             _walks((), len(SUITS), partial(_of_mixed_suits, ace_low), nodes),
             _walks((), 1, partial(_of_one_suit, ace_low), nodes),
         ]
-        (folder / "diagram.json").write_text(json.dumps([[entry for n in nodes for entry in n], roots]))
-
-    key = inspect.getsource(cards) + inspect.getsource(hands) + Path(__file__).read_text(encoding="utf-8")
-    table, roots = json.loads(
-        (built_once("seven-poker-lookup", f"{ace_low}{key}", build) / "diagram.json").read_text()
-    )
-    return table, roots
+        diagrams.append([[entry for node in nodes for entry in node], roots])
+    return textwrap.fill(json.dumps(diagrams), 110) + "\n"
 
 
 def _walks(
@@ -104,3 +108,7 @@ def _of_one_suit(ace_low: bool, counts: Counts) -> int:
 def _packed(condition: Condition) -> int:
     name, num, _, pair = condition
     return ANSWER | name << 8 | num << 4 | pair
+
+
+if __name__ == "__main__":
+    STORED.write_text(generated(), encoding="utf-8")

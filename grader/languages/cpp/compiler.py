@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
@@ -143,9 +144,11 @@ def _probe(path: str, dialect: str, identity: str, scratch: Path) -> Compiler:
 
     if is_c:
         family = {"g++": "gcc", "clang++": "clang"}[family]
-    compile_flags = tuple(
-        flag for flag in AS_IN_GXX48 if not is_c and ask("-Werror", flag, as_source, "-E", "-") is not None
-    )
+    with ThreadPoolExecutor() as pool:
+        answers = pool.map(
+            lambda flag: ask("-Werror", flag, as_source, "-E", "-"), () if is_c else AS_IN_GXX48
+        )
+    compile_flags = tuple(flag for flag, said in zip(AS_IN_GXX48, answers, strict=False) if said is not None)
     link_flags = QUICK_LINKING if links(*QUICK_LINKING) else tuple(filter(links, QUICK_LINKING))
     if not link_flags and not links():
         raise UsageError(
