@@ -102,7 +102,7 @@ def explanation(grade: Grade, item: Item) -> Iterator[Part]:
         yield from finding.exhibits
         if command := replay_command(grade, finding):
             yield from (msg("Replay this case"), verbatim(f"  {command}"))
-    for hint in (hint for hint in grade.result.hints if item.id in hint.items):
+    for hint in (hint for hint in grade.result.hints if item in hints.items_of(hint, grade.result)):
         if hint.fix:
             yield Listing(hints.headline(hint, grade.result), hint.fix)
         else:

@@ -59,6 +59,7 @@ def environment(locale: Locale) -> Environment:
         paired_lines=paired_lines,
         side_by_side=side_by_side,
         replay_command=replay_command,
+        hint_about=hints.about,
         hint_headline=hints.headline,
         suspect_lines=hints.suspect_lines,
         WHERE_TO_LOOK=hints.TITLE,

@@ -3,12 +3,27 @@
 from collections.abc import Iterator
 
 from grader.model.findings import Place
-from grader.model.messages import Message, msg, nmsg
-from grader.model.result import BUILD_ITEM, Hint, Result
+from grader.model.messages import Message, msg, nmsg, verbatim
+from grader.model.result import BUILD_ITEM, Hint, Item, Result
 from grader.report.text import lines_of, number
 
+MOST_NAMED = 5
 TITLE = msg("Where to look")
 GUESS = msg("Suspect lines are a guess, from which lines the failing cases run. They change no score.")
+
+
+def items_of(hint: Hint, result: Result) -> list[Item]:
+    """Work that does not build fails every item, and only one of them says why."""
+    items = [item for item in result.items if item.id in hint.items]
+    return items if result.status == "graded" else items[:1]
+
+
+def about(hint: Hint, result: Result) -> Message:
+    """The items' ids."""
+    ids = [item.id for item in items_of(hint, result)]
+    named = ", ".join(ids[:MOST_NAMED])
+    rest = len(ids[MOST_NAMED:])
+    return msg("{items} and {count} more", items=named, count=rest) if rest else verbatim(named)
 
 
 def headline(hint: Hint, result: Result) -> Message:
@@ -45,9 +60,9 @@ def suspect_lines(hint: Hint, result: Result) -> Iterator[tuple[Place, str]]:
             yield place, lines[place.line - 1].strip()
 
 
-def note(hint: Hint) -> Message:
+def note(hint: Hint, result: Result) -> Message:
     """For under a line of the source."""
-    items = ", ".join(hint.items)
+    items = about(hint, result)
     if hint.fix:
         return msg("A change here mends {items}.", items=items)
     return msg("Suspect line, for {items}.", items=items)

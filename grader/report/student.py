@@ -39,7 +39,7 @@ def line_notes(grade: Grade) -> dict[tuple[str, int], list[tuple[str, str, Messa
         *((each.place, each.severity, "", verbatim(each.text)) for each in diagnostics),
         *((each.place, "error", "", each.summary) for item in result.items for each in item.findings),
         *((each.place, "warning", "", each.message) for each in grade.flags),
-        *((place, "hint", "", hints.note(each)) for each in result.hints for place in each.places),
+        *((place, "hint", "", hints.note(each, result)) for each in result.hints for place in each.places),
         *((each.place, "comment", each.by, verbatim(each.text)) for each in grade.comments),
     ]
     notes: dict[tuple[str, int], list[tuple[str, str, Message]]] = {}

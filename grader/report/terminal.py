@@ -181,7 +181,7 @@ def _show_hints(screen: _Screen, result: Result) -> None:
     if result.hints:
         screen.heading(hints.TITLE, "bold cyan")
     for hint in result.hints:
-        screen.say(", ".join(hint.items), "dim", 2)
+        screen.say(hints.about(hint, result), "dim", 2)
         screen.say(hints.headline(hint, result), "", 2)
         if hint.fix:
             for line in lines_of(hint.fix):
