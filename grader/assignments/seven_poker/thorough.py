@@ -84,8 +84,8 @@ class ThoroughRun:
                 kept[failure.item] += 1
                 self.failures.append(failure)
         for game in judged.games:
-            for step in game.steps:
-                if step.kind == wire.VERIFY_CARDS and len(step.hand) == RUN + 1 and not step.ending:
+            for _, step in game.steps_of(wire.VERIFY_CARDS):
+                if len(step.hand) == RUN + 1 and not step.ending:
                     right = not wrong_fields(
                         right_answer(step.hand, judged.choices.top_suit, judged.rules.ace_low_straight),
                         stored(step.mine),

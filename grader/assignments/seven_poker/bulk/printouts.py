@@ -139,7 +139,7 @@ def prove_tables(steps: StepTable, reader: OutputReader) -> list[TracedGame]:
     rows = np.flatnonzero(is_table & usual)
     tables, face_up = Printouts(steps, rows, reader), steps.cards("face_up", rows)
     right = tables.surely_read() & (face_up > 0) & (tables.cards_in() == face_up)
-    right &= ~tables.any(tables.seat > USER) & (not steps.rules.exact_output)
+    right &= ~tables.any(tables.seat > USER)
     if (naming := tables.named > 0).any():
         names = field(cards.evaluate(face_up, steps.rules), NAME)
         right &= ~tables.any(naming & (tables.named < names[tables.printout]))
@@ -156,7 +156,7 @@ def prove_results(
     steps: StepTable, showdowns: Showdowns, reader: OutputReader, misjudged: Collection[int]
 ) -> list[TracedGame]:
     """Where the right seat was paid. `misjudged` is as for `judge_results`."""
-    games = np.flatnonzero(showdowns.paid_rightly & (not steps.rules.exact_output))
+    games = np.flatnonzero(showdowns.paid_rightly)
     rows, winner, living = steps.last[games], showdowns.winner[games], showdowns.living[games]
     everyone, names = showdowns.hands[:, games], field(showdowns.conditions[:, games], NAME)
     hands, name = everyone * showdowns.lives[:, games], field(showdowns.best[games], NAME)

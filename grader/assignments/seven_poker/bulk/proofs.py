@@ -49,9 +49,13 @@ class UnprovedGames(GamesLeft):
         return state.prove_fair_play(self._steps)
 
     def tables(self) -> Sequence[TracedGame]:
+        if self._steps.rules.exact_output:
+            return self.games
         return printouts.prove_tables(self._steps, self._reader)
 
     def results(self, misjudged: Collection[int]) -> Sequence[TracedGame]:
+        if self._steps.rules.exact_output:
+            return self.games
         return printouts.prove_results(self._steps, self._showdowns, self._reader, misjudged)
 
 
