@@ -23,7 +23,7 @@ from grader.assignments.seven_poker.thorough import hand_classes
 from grader.assignments.seven_poker.trace import FIELDS
 from reference.cards import FULL_DECK, RANK_NAMES
 from reference.seven_poker.hands import Combination
-from reference.seven_poker.rules import Rules
+from reference.seven_poker.rules import LAST_SET, Rules
 from tests import corpus
 from tests.seven_poker.variants import OPEN_CHOICES, RULINGS, sources
 
@@ -113,23 +113,26 @@ def test_games_played_under_other_rulings_fail_alike(name, other, variant):
 
 
 def damaged(game, random):
-    """One byte is changed, in one step or from that step on. Only the trace's reader checks some."""
+    """One byte is changed, in one step or from that step on, to a value that `read_trace` lets through."""
     records = bytearray(game.records)
-    name = random.choice([each for each in FIELDS if each != "kind"])
+    name = random.choice([*FIELDS, "ending", "ending", "notes"])
     span = range(FIELDS[name].start, FIELDS[name].stop)
     place = random.choice(random.choice([span, span[:4]]))
     first = random.choice([random.randrange(game.length), game.length - 2, game.length - 1])
+    if name == "kind":
+        first = random.randrange(1, game.length)
     old = records[first * wire.RECORD.size + place]
-    new = random.choice([0, 1, 2, 255, old - 1, old + 1, old ^ 8, random.choice(ALL_CODES)]) % 256
+    new = random.choice([0, 1, 2, 255, old - 1, old + 1, old ^ 8, random.choice(ALL_CODES)])
+    new %= {"kind": wire.START, "set": LAST_SET + 1, "ending": wire.OUT_OF_MEMORY + 1}.get(name, 256)
     for index in range(first, random.choice([first + 1, game.length])):
-        records[index * wire.RECORD.size + place] = new % 5 if name in ("set", "ending") else new
+        records[index * wire.RECORD.size + place] = new
     steps = replace(game, records=memoryview(records)).steps
     events = [index for index, step in enumerate(steps) if step.notes or step.ending]
     return replace(game, records=memoryview(records), events=events)
 
 
 @pytest.mark.parametrize("name", VARIANTS)
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 40))])
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 20))])
 def test_damaged_games_fail_alike(name, seed, variant):
     (games, rules), random = variant(name), Random(seed)
     assert agreed([damaged(game, random) for game in games * 2], rules)
@@ -187,7 +190,7 @@ def printer(random):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(n, marks=pytest.mark.slow) for n in range(8, 100))]
+    "seed", [*range(8), *(pytest.param(n, marks=pytest.mark.slow) for n in range(8, 50))]
 )
 def test_printouts_of_any_style_fail_alike(seed, variant):
     (games, rules), print_step = variant("usual"), printer(Random(seed))

@@ -110,6 +110,8 @@ class TracedGame:
 
     def step(self, index: int) -> Step:
         """One step, without making the others."""
+        if "steps" in self.__dict__:
+            return self.steps[index]
         return tuple.__new__(Step, wire.RECORD.unpack_from(self.records, index * _SIZE))
 
     def steps_of(self, *kinds: int) -> list[tuple[int, Step]]:

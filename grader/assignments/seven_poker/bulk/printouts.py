@@ -149,7 +149,8 @@ def prove_tables(steps: StepTable, reader: OutputReader) -> list[TracedGame]:
     visible = steps.cards("face_up", others) * (steps.kind[others] != wire.SHUFFLE_DECK)
     harmless = remarks.fit & (remarks.other_count < np.maximum(remarks.count, 1))
     harmless &= remarks.cards_in() & ~visible == 0
-    return steps.settle([rows[~right], others[~harmless]], [Passed(TABLE, rows, face_up, steps.set[rows])])
+    doubted = [steps.faults_in(wire.SHOW_TABLE), rows[~right], others[~harmless]]
+    return steps.settle(doubted, [Passed(TABLE, rows, face_up, steps.set[rows])])
 
 
 def prove_results(

@@ -28,7 +28,7 @@ _NEGATIVE = 0x80808080  # the signs of a stored Condition's fields
 def prove_deals(steps: StepTable, guided: bool) -> list[TracedGame]:
     seated = np.array([bool(game.case.hands) for game in steps.games])[steps.game]
     watched = ~(seated & (guided or steps.rules.dead_seats_burn))  # the user's cards are not stacked
-    doubted: list[Array] = []
+    doubted = [steps.faults_in(wire.FIRST_DRAW, wire.DRAW)]
     passes: list[Passed] = []
     for more_doubted, more_passes in (_first_draws(steps, watched), _draws(steps, seated, watched)):
         doubted += more_doubted
@@ -136,10 +136,13 @@ class Ratings:
         self.cards = np.concatenate([steps.cards("face_up", tables), steps.cards("hand", mine - 1)])
         self.observed = np.concatenate([steps.conditions("table", tables), steps.conditions("mine", mine)])
         self.expected = cards.evaluate(self.cards, steps.rules)
+        self._doubted = np.append(
+            steps.faults_in(wire.VERIFY_CARDS, wire.SHOW_RESULT), self.rows[self.cards == 0]
+        )
 
     def votes_for_top_suit(self) -> tuple[int, list[TracedGame]]:
         """Those of the usual games, and the games that are left."""
-        left = self._steps.unusual | self._steps.games_with(self.rows[self.cards == 0])
+        left = self._steps.unusual | self._steps.games_with(self._doubted)
         names = field(self.expected, NAME), field(self.observed, NAME)
         straight = (names[0] == Combination.STRAIGHT) & (names[1] == Combination.STRAIGHT)
         voting = straight & ~left[self._steps.game[self.rows]]
@@ -151,20 +154,21 @@ class Ratings:
     def prove(self, top_suit: bool) -> list[TracedGame]:
         expected = cards.with_top_suit(self.expected, self.cards) if top_suit else self.expected
         names, sizes = field(expected, NAME), size_of(self.cards)
-        right = (sizes > 0) & ((expected ^ self.observed) & cards.COMPARED[names] == 0)
+        right = (expected ^ self.observed) & cards.COMPARED[names] == 0
         passes = []
         for member, own in ((hand.TABLE, ~self.of_mine), (hand.MINE, self.of_mine)):
             channels = [(member, size) for size in range(HAND_SIZE + 1)]
             for name, item in enumerate(hand.ITEMS):
                 some = np.flatnonzero(own & (names == name))
                 passes.append(Passed(item, self.rows[some], expected[some], sizes[some], channels))
-        return self._steps.settle([self.rows[~right]], passes)
+        return self._steps.settle([self._doubted, self.rows[~right]], passes)
 
 
 def prove_money(steps: StepTable) -> list[TracedGame]:
     kind, purse, bank = steps.kind, steps.money[USER], steps.bank
     later = np.array([game.earlier is not None for game in steps.games])
-    doubted = [steps.first[~later & (purse[steps.first] != STARTING_MONEY)]]
+    doubted = [steps.faults_in(wire.FIRST_DRAW, wire.GO_OR_DIE)]
+    doubted.append(steps.first[~later & (purse[steps.first] != STARTING_MONEY)])
 
     opening = np.flatnonzero(np.isin(kind, money.OPENING) & ~steps.revived)
     dealt = opening[kind[opening] == wire.FIRST_DRAW]
@@ -215,7 +219,8 @@ class Showdowns:
         due = steps.bank[before] * (np.array(SEATS)[:, None] == self.winner)
         paid = (steps.money[:, steps.last] - steps.money[:, before] == due).all(axis=0)
         sound = self.hands.all(axis=0) & (self.living > 0) & (steps.bank[before] > 0)
-        self.paid_rightly = paid & sound & ~steps.unusual
+        returned = ~steps.games_with(steps.faults_in(wire.SHOW_RESULT))
+        self.paid_rightly = paid & sound & returned & ~steps.unusual
 
     @staticmethod
     def of_seat(values: Array, seats: Array) -> Array:

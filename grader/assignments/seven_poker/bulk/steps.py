@@ -42,6 +42,7 @@ class StepTable:
         self.name = self.column("name", "i1").copy()
         self.user_lives = self.name != wire.DEAD
         self.revived = self.aid & wire.REVIVED > 0
+        self._faults = np.flatnonzero(self.column("ending"))
         self._tags = list(dict.fromkeys(tags := [game.case.tag for game in games]))
         self._tag = np.array(list(map({tag: place for place, tag in enumerate(self._tags)}.get, tags)))
 
@@ -50,8 +51,10 @@ class StepTable:
         start, size = FIELDS[field].start + skip, wire.RECORD.size
         return np.ndarray(len(self._records) // size, kind, self._records, start, size)
 
-    def rows_of(self, kind: int) -> Array:
-        return np.flatnonzero(self.kind == kind)
+    def faults_in(self, *kinds: int) -> Array:
+        """The rows of these steps that did not return."""
+        faults: Array = self._faults[np.isin(self.kind[self._faults], kinds)]
+        return faults
 
     def cards(self, field: str, rows: Array) -> Array:
         return set_of(self.column(field, "<i8")[rows])
@@ -99,8 +102,8 @@ class StepTable:
 
     @cached_property
     def unusual(self) -> Array:
-        """By game: whether a call went amiss, or its steps are not those of a whole game."""
-        odd = (self.column("ending") > 0) | (self.column("notes") & 255 - _HARMLESS_NOTES > 0)
+        """By game: whether the driver noted something amiss, or its steps are not those of a whole game."""
+        odd = self.column("notes") & 255 - _HARMLESS_NOTES > 0
         odd[1:] |= self.revived[:-1] & ~self.revived[1:] & (self.kind[1:] != wire.START)
         results = self.kind == wire.SHOW_RESULT
         results[self.last] ^= True

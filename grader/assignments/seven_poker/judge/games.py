@@ -26,6 +26,8 @@ from reference.seven_poker.rules import Rules
 
 FEWEST_IN_BULK = 100  # games; fewer are judged sooner step by step
 
+_Finder = Callable[[Witness, Sequence[TracedGame]], list[Showdown]]
+
 
 class GamesLeft:
     """The games that each section's judge must go through step by step: here, all of them."""
@@ -111,9 +113,10 @@ class GamesJudge:
         """With `known`, these are a few more games of a submission that has been judged on many."""
         rules, log = self.rules, CheckLog(self.harmless_aid)
         left = games_left(games, rules, self.reader, log)
-        choices = known.choices if known else self._learn(games, left)
+        showdowns_by = _showdown_finder(rules, self.reader)
+        choices = known.choices if known else self._learn(games, left, showdowns_by)
         ratings = partial(hand.ratings_in, rules=rules, mine_is_early=choices.mine_is_early)
-        showdowns = partial(showdowns_in, rules=rules, reader=self.reader, witness=self.witness)
+        showdowns = partial(showdowns_by, self.witness)
         all_ratings, by_payment = cache(partial(ratings, games)), self.witness != "announcement"
 
         judge_shuffles(games, rules, choices.early_rand_calls, choices.cards_of_values, log)
@@ -167,12 +170,18 @@ class GamesJudge:
     def showdown_of(self, game: TracedGame) -> Showdown | None:
         return next(iter(showdowns_in([game], self.rules, self.reader, self.witness)), None)
 
-    def _learn(self, games: Sequence[TracedGame], left: GamesLeft) -> OpenChoices:
-        self.witness = best_witness(showdowns_in(left.witnesses(), self.rules, self.reader), self.reader)
+    def _learn(self, games: Sequence[TracedGame], left: GamesLeft, showdowns_by: _Finder) -> OpenChoices:
+        self.witness = best_witness(showdowns_by("either", left.witnesses()), self.reader)
         early = hand.sets_mine_early(games)
         votes, voters = left.votes_for_top_suit()
         votes += hand.votes_for_top_suit(hand.ratings_in(voters, self.rules, early))
         return OpenChoices(votes > 0, *learn_shuffle(games, self.rules), early)
+
+
+def _showdown_finder(rules: Rules, reader: OutputReader) -> _Finder:
+    """It remembers each game's, since several sections ask."""
+    in_game = cache(lambda witness, game: showdowns_in([game], rules, reader, witness))
+    return lambda witness, games: [one for game in games for one in in_game(witness, game)]
 
 
 def games_left(games: Sequence[TracedGame], rules: Rules, reader: OutputReader, log: CheckLog) -> GamesLeft:
