@@ -255,6 +255,7 @@ def tables_compared(failure: Failure) -> list[Condition]:
     ]
 
 
+@lru_cache(256)
 def _seats(order: bytes) -> str:
     return " → ".join(map(str, order)) or "-"
 

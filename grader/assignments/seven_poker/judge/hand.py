@@ -153,7 +153,7 @@ def judge_hands(
 
 def _describes_earlier_cards(rating: Rating) -> bool:
     """Whether the answer was right for what the user held or showed at some time in this game."""
-    piles = {pile for step in rating.game.steps[: rating.at + 1] for pile in (step.hand, step.face_up)}
+    piles = (pile for step in rating.game.steps[: rating.at + 1] for pile in (step.hand, step.face_up))
     return any(rating.game.condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
 
 
