@@ -10,7 +10,7 @@ from grader.engine.evidence import Evidence
 from grader.judging.assignment import Rule
 from grader.model.findings import Examination, Exhibit, Finding, Flag, Table, Verdict
 from grader.model.messages import Message, msg, nmsg
-from grader.model.result import BUILD_ITEM, PUBLIC_SEED, Item, Result
+from grader.model.result import BUILD_ITEM, INCOMPLETE, PUBLIC_SEED, Item, Result
 from grader.rubric.rubric import TOURNAMENT_ITEM, Reading, Rubric, RubricItem
 from grader.version import VERSION
 
@@ -110,6 +110,8 @@ def _build_verdict(evidence: Evidence) -> Verdict:
             names=", ".join(f"`{name}`" for name in evidence.supplied),
         )
         return Verdict("failed", (Finding(summary),), checked=1, wrong=1)
+    if lacks := tuple(Finding(flag.message) for flag in evidence.flags if flag.code == INCOMPLETE):
+        return Verdict("failed", lacks, checked=1, wrong=1)
     if evidence.status == "graded":
         return Verdict("passed", checked=1)
     if evidence.status == "build_failed" and evidence.cause:

@@ -16,7 +16,7 @@ from grader.languages.probes import ProbeSyntax
 from grader.languages.syntax import Syntax
 from grader.model.findings import Flag, Place, Setting
 from grader.model.messages import Message, msg
-from grader.model.result import BuildLog
+from grader.model.result import INCOMPLETE, BuildLog
 from grader.sandbox.base import Command, Limits, Outcome, Sandbox
 
 if TYPE_CHECKING:
@@ -274,7 +274,12 @@ class Language(ABC):
         if driver.fallback and not first.program:
             build = self.build(sources, driver.fallback, _new_folder(folder))
             if build.program:
-                return sources, replace(build, program=replace(build.program, is_fallback=True))
+                lack = msg(
+                    "Your files compile, but lack something that the course's code uses: {error}",
+                    error=first.log.first_error(),
+                )
+                program, flag = replace(build.program, is_fallback=True), Flag("warning", INCOMPLETE, lack)
+                return sources, replace(build, program=program, flags=(*build.flags, flag))
         return sources, first
 
     def rebuild(self, sources: Mapping[str, str], driver: Driver, folder: Path) -> bool:

@@ -76,6 +76,10 @@ class Framework(Extras):
     def selector(self, test: UnitTest) -> str:
         """How the runner finds it."""
 
+    def gist(self, failure: str) -> str:
+        """The part of its message that a summary needs."""
+        return failure
+
     def is_own(self, file: str) -> bool:
         """Whether this is the course's copy of the framework itself."""
         return False

@@ -9,6 +9,7 @@ from grader.model.messages import Message
 
 BUILD_ITEM = "package.build"
 DOES_NOT_RUN = "does_not_run"  # the code of a flag, and of its penalty
+INCOMPLETE = "incomplete"  # the code of a flag that fails the build item
 PUBLIC_SEED = "public"
 
 Status = Literal["graded", "build_failed", "unreadable", "needs_review", "missing", "grader_error"]

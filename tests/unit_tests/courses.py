@@ -108,7 +108,7 @@ COURSES = {
         'TEST_CASE("twice, NAME") { CHECK(twice(NUMBER) == 2 * NUMBER); }',
         'TEST_CASE("many") {\n SUBCASE("a") { CHECK(twice(0) == 0); }\n'
         ' SUBCASE("b") { CHECK(twice(1) == 2); }\n}',
-        MODERN,
+        "{standard: c++14}",
     ),
     "catch2": Course(
         *_CPP,

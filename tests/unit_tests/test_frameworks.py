@@ -2,7 +2,10 @@
 
 import pytest
 
+from grader.engine.course import check_starters
 from grader.engine.kits import kit_files
+from grader.languages.cpp.frameworks import Doctest
+from grader.model.errors import UsageError
 from tests.handins import write_files
 from tests.unit_tests.courses import COURSES, SECRET
 
@@ -143,9 +146,9 @@ TEST_CASE("box_a") { CHECK(Box().a() == 1); }
 TEST_CASE("box_b") { CHECK(Box().b() == 2); }
 TEST_CASE("box_hidden") { CHECK(Box().c(31337) == 3); }
 """
-    grader = course(["box.h"], {"t.cpp": tests}, "build: {standard: c++17}")
+    grader = course(["box.h"], {"t.cpp": tests}, "build: {standard: c++14}")
     result = grader.grade({"box.h": "struct Box { int a() { return 1; } };"})
-    assert passed(result) == ["build", "a"]
+    assert passed(result) == ["a"]
     assert "no member named 'b'" in findings(result)["t.b"].summary.say()
     assert SECRET not in repr([result.build, *result.items[:3]])
     broken = grader.grade({"box.h": "struct Box {\nint a() { return 1 } };"})
@@ -169,6 +172,13 @@ TEST(Take, it_hidden) { GTEST_SKIP(); }
     assert "never freed" in findings(result)["t.a"].summary.say()
 
 
+@pytest.mark.long
+def test_a_framework_that_does_not_link_is_the_courses_fault(tmp_path, grader_for, monkeypatch):
+    monkeypatch.setattr(Doctest, "libraries", ("not_installed",))
+    with pytest.raises(UsageError, match="nobody was graded: doctest does not build here"):
+        check_starters(grader_for(COURSES["doctest"].write(tmp_path)))
+
+
 @pytest.mark.slow
 def test_java_gets_new_statics_real_seeds_and_a_build_for_each_check(course):
     tests = """\
@@ -188,6 +198,6 @@ class WorkTest extends Base {
     work = "class Work { static int calls; "
     work += "static int roll(int s) { return new java.util.Random(s).nextInt(99); } }"
     result = course(["Work.java"], {"WorkTest.java": tests}).grade({"Work.java": work})
-    assert (passed(result), result.items[1].checked) == (["build", "a"], 3)
+    assert (passed(result), result.items[1].checked) == (["a"], 3)
     assert "cannot find symbol" in findings(result)["t.b"].summary.say()
     assert "skipped" in findings(result)["t.hidden"].summary.say()

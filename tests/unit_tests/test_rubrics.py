@@ -137,7 +137,9 @@ def test_unnamed(): "SECRET"
 #include <gtest/gtest.h>
 const int KEPT = 1;
 const int WANTED[] = {SECRET, 2};
-static int oracle(int n) { return SECRET; }
+namespace {
+int oracle(int n) { return SECRET; }
+}
 TEST(A, test_it) { EXPECT_EQ(KEPT, '}'); }
 /* SECRET
    and more */

@@ -21,6 +21,7 @@ from grader.languages.frameworks import UnitTest
 from grader.languages.registry import LANGUAGES
 from grader.model.errors import UsageError
 from grader.model.messages import Message, msg
+from grader.sandbox.scratch import scratch_folder
 
 
 class UnitTests(Homework[UnitTestRules, UnitTestDeck]):
@@ -150,6 +151,25 @@ class UnitTests(Homework[UnitTestRules, UnitTestDeck]):
 
     def model_in(self, languages: Collection[str]) -> Path | None:
         return self.rules.model
+
+    def needs_model(self) -> bool:
+        """Without one, a mistake in the tests would look like every student's."""
+        return True
+
+    def check_course(self, starter: Job[UnitTestDeck]) -> None:
+        """A framework that is half installed would look like work that does not fit the tests."""
+        super().check_course(starter)
+        if starter.program.is_fallback:
+            with scratch_folder() as folder:
+                build = starter.language.build({}, self.suite.framework.driver({}), folder)
+            if build.program is None:
+                raise UsageError(
+                    msg(
+                        "{framework} does not build here; install it again. {error}",
+                        framework=self.suite.framework.name,
+                        error=build.log.first_error(),
+                    )
+                )
 
     def validate(self) -> None:
         try:

@@ -1,5 +1,6 @@
 """Makes a check of each case that ran, and explains those that failed."""
 
+import re
 import signal
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -154,6 +155,8 @@ class UnitTestExaminer(Examiner[UnitTestRules, ItemTest]):
         if run.printed.strip():
             shown.append(Listing(msg("What it printed"), _excerpt(run.printed)))
         crash = self._crash(check)
+        if run.stop and run.errors.strip() and not crash:
+            shown.append(Listing(msg("Standard error"), _excerpt(run.errors.strip())))
         return with_crash(
             Finding(self._summary(run, crash), tuple(shown)), crash if crash and crash.place else None
         )
@@ -178,7 +181,8 @@ class UnitTestExaminer(Examiner[UnitTestRules, ItemTest]):
         return Stop(check.case.test.name)
 
     def _summary(self, run: CaseRun, crash: Crash | None) -> Message:
-        said = _brief(next((failure.text for failure in run.failures if failure.text), ""))
+        texts = (self.suite.framework.gist(failure.text) for failure in run.failures)
+        said = _brief(next(filter(None, texts), ""))
         if run.stop:
             why = msg("It crashes: {cause}", cause=crash.cause) if crash else self._stopped(*run.stop)
             if run.has_started:
@@ -249,9 +253,9 @@ def _on_one_line(finding: Finding) -> Message:
 
 
 def _brief(text: str) -> str:
-    """On one line, and without pytest's account of how each value came about."""
-    words = " ".join(text.partition("\n +  where")[0].partition("\n  \n")[0].split())
-    return words if len(words) <= LONGEST_SUMMARY else f"{words[:LONGEST_SUMMARY]}…"
+    line = re.sub(r"(?<![:!]) *\n\s*", "; ", text.strip())
+    line = " ".join(line.split())
+    return line if len(line) <= LONGEST_SUMMARY else f"{line[:LONGEST_SUMMARY]}…"
 
 
 def _excerpt(text: str, most: int = MOST_LINES) -> str:

@@ -29,7 +29,7 @@ from grader.languages.c.binding import bound
 from grader.languages.c.grammar import GRAMMAR
 from grader.languages.c.hints import header_for, hints
 from grader.languages.cpp import build_repairs, crashes, debuggers, missing_functions, switching
-from grader.languages.cpp.building import PROGRAM, Builder
+from grader.languages.cpp.building import PROGRAM, Builder, shared_optimization
 from grader.languages.cpp.compiler import Compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
 from grader.languages.cpp.diagnostics import read_remarks
@@ -257,12 +257,12 @@ class C(Language):
         )
 
     def _shared(self, driver: Driver) -> Path:
-        files = {**shipped("cpp/runtime"), **driver.shared}
+        files, level = {**shipped("cpp/runtime"), **driver.shared}, shared_optimization(driver)
 
         def build(folder: Path) -> None:
             write_files(folder, files)
             steps = [
-                [self.chosen.path, "-O2", "-iquote", ".", *_dialect(unit), "-o", f"shared-{index}.o"]
+                [self.chosen.path, level, "-iquote", ".", *_dialect(unit), "-o", f"shared-{index}.o"]
                 for index, unit in enumerate(_driver_units(files))
             ]
             self._tools.run(steps, folder).insist("the course's driver")

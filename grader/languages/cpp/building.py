@@ -94,12 +94,12 @@ class Builder:
     def _shared(self, driver: Driver) -> Path:
         files = {**shipped("cpp/runtime"), **driver.shared}
         units = units_of(files, files)
-        objects = _objects("shared", units)
+        objects, level = _objects("shared", units), shared_optimization(driver)
 
         def build(folder: Path) -> None:
             write_files(folder, files)
             steps = [
-                [self.compiler.path, *self.flags, "-O2", "-iquote", ".", "-xc++", "-c", unit, "-o", target]
+                [self.compiler.path, *self.flags, level, "-iquote", ".", "-xc++", "-c", unit, "-o", target]
                 for unit, target in zip(units, objects, strict=True)
             ]
             # Everything waits for this on a machine's first run, so it uses several cores.
@@ -204,6 +204,11 @@ class Builder:
     def run(self, steps: Sequence[Step], folder: Path, readable: Iterable[Path] = ()) -> ToolRun:
         folders = (*self.compiler.readable, *self.header_folders, *self.support)
         return Tools(self.sandbox, folders, self.compiler.environment).run(steps, folder, readable)
+
+
+def shared_optimization(driver: Driver) -> str:
+    """A test framework takes far longer to optimize than its tests take to run."""
+    return "-O0" if driver.precompiled else "-O2"
 
 
 def _objects(owner: str, units: Sequence[str]) -> list[str]:

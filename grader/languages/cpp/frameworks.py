@@ -3,7 +3,8 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
@@ -68,13 +69,13 @@ class _CppFramework(Framework):
     def tests(self, file: str) -> Iterator[UnitTest]:
         text = self.files[file]
         for macro, arguments, start, end in _uses(self.macros, text):
-            if (body := re.compile(r"\s*\{").match(code_only(text), end)) is not None:
-                end = block_end(code_only(text), body.end() - 1)
+            if (body := re.compile(r"\s*\{").match(_code(text), end)) is not None:
+                end = block_end(_code(text), body.end() - 1)
                 yield self._test(file, macro, arguments, with_comments_above(text, start), end)
 
     def helpers(self, file: str) -> Iterator[Helper]:
         text = self.files[file]
-        code = code_only(text)
+        code = _code(text)
         outermost = without_nested(code)
         for function in functions(code):
             if outermost[function.body] == "{" and re.fullmatch(r"\w*[a-z]\w*", function.name):
@@ -121,7 +122,7 @@ class _CppFramework(Framework):
             is_moved = line["opening"] == '"' and bare in (*self.handed_in, *self.files)
             return f'#include "{bare}"' if is_moved or name in self.handed_in else line[0]
 
-        for function in functions(code_only(text)):
+        for function in functions(_code(text)):
             if function.name == "main":
                 text = blanked(text, function.start, function.end)
                 break
@@ -144,13 +145,16 @@ class GoogleTest(_CppFramework):
     def libraries(self) -> tuple[str, ...]:
         return (*(header.partition("/")[0] for header in reversed(self.headers)), "pthread")
 
+    def gist(self, failure: str) -> str:
+        return re.sub(r"\n +Which is: ", " is ", failure)
+
     def helpers(self, file: str) -> Iterator[Helper]:
         """A suite's parameters are test data, and GoogleTest objects to those that no test takes."""
         yield from super().helpers(file)
         text = self.files[file]
         for _, arguments, start, end in _uses("INSTANTIATE_TEST_(?:SUITE|CASE)_P", text):
             yield Helper(arguments[1], with_comments_above(text, start), end + text.startswith(";", end))
-        code = code_only(text)
+        code = _code(text)
         for fixture in re.finditer(r"(?m)^(?:class|struct) (\w+)\s*:[^;{]*TestWithParam[^;{]*\{", code):
             end = block_end(code, fixture.end() - 1)
             yield Helper(fixture[1], fixture.start(), end + text.startswith(";", end))
@@ -173,7 +177,7 @@ class Doctest(_CppFramework):
         return ("doctest/doctest.h",)
 
     def _test(self, file: str, macro: str, arguments: list[str], start: int, end: int) -> UnitTest:
-        head, code = ",".join(arguments), code_only(self.files[file])
+        head, code = ",".join(arguments), _code(self.files[file])
         name = _title(head, macro)
         is_disabled = bool(re.search(r"\b(?:skip|may_fail|should_fail)\(\s*(?:true)?\s*\)", code_only(head)))
         suites = [
@@ -215,16 +219,30 @@ def _is_installed(header: str) -> bool:
     return any((folder / header).exists() for folder in INCLUDE_FOLDERS)
 
 
+@lru_cache(maxsize=16)
+def _code(text: str) -> str:
+    """As `code_only` gives it, and with no namespace around anything."""
+    code = code_only(text)
+    for opening in re.finditer(r"\bnamespace\b[\w\s:]*\{", code):
+        start, end = opening.start(), block_end(code, opening.end() - 1)
+        head = re.sub(".", " ", opening[0][:-1])
+        code = f"{code[:start]}{head};{code[opening.end() : end - 1]};{code[end:]}"
+    return code
+
+
 def _uses(macros: str, text: str) -> Iterator[tuple[str, list[str], int, int]]:
     """Each macro at the start of a line, with its arguments and its extent."""
-    code = code_only(text)
+    code = _code(text)
     for use in re.finditer(rf"(?m)(?<!\\\n)^[ \t]*({macros})\s*\(", code):
-        inside = without_nested(code[use.end() - 1 :]).find(")") + use.end() - 1
-        commas = [
-            use.end() + each.start() for each in re.finditer(",", without_nested(code[use.end() : inside]))
-        ]
-        edges = zip([use.end() - 1, *commas], [*commas, inside], strict=True)
-        yield use[1], [text[before + 1 : after].strip() for before, after in edges], use.start(), inside + 1
+        depth, edges = 0, [use.end() - 1]
+        for mark in re.compile("[(){},]").finditer(code, use.end()):
+            depth += (mark[0] in "({") - (mark[0] in ")}")
+            if depth < 0 or (mark[0] == "," and not depth):
+                edges.append(mark.start())
+            if depth < 0:
+                arguments = [text[before + 1 : after].strip() for before, after in pairwise(edges)]
+                yield use[1], arguments, use.start(), mark.end()
+                break
 
 
 def _title(arguments: str, macro: str) -> str:

@@ -32,8 +32,10 @@ class JUnit(Framework):
     def version(self) -> str:
         if not all(Path(jar).exists() for jar in self._jars):
             raise self.missing("junit5")
-        launcher = Path(self._jars[0]).resolve().stem
-        return f"JUnit Platform {launcher.rpartition('-')[2]}" if launcher[-1].isdigit() else self.name
+        first = Path(self._jars[0])
+        names = (first.name, *sorted(each.name for each in first.parent.glob(f"{first.stem}-*.jar")))
+        found = re.search(r"-(\d[\d.]*)\.jar", " ".join(names))
+        return f"JUnit Platform {found[1]}" if found else self.name
 
     def install_script(self) -> str:
         return f"test -e {JAR_FOLDER}/junit-platform-launcher.jar || apt_install junit5\n"

@@ -10,6 +10,8 @@ from grader.languages.java.sources import classes_in
 
 _UNWRITTEN = 'throw new UnsupportedOperationException("Your code here.");'
 
+_HEAD = ("package_declaration", "import_declaration")
+
 
 def stubs(text: str, stem: str, called: Collection[str]) -> str:
     """A class `Model` takes the name of the students' file."""
@@ -18,7 +20,7 @@ def stubs(text: str, stem: str, called: Collection[str]) -> str:
         public = [name for name in unnamed if f"public class {name}" in text]
         text = replace_code(text, rf"\b{(public or unnamed)[0]}\b", stem)
     root = GRAMMAR.parse(text)
-    imports = "".join(f"{node.text}\n" for node in root.parts if node.type == "import_declaration")
+    imports = "".join(f"{node.text}\n" for node in root.parts if node.type in _HEAD)
     return imports + "\n" * bool(imports) + "\n\n".join(_emptied(root, called)) + "\n"
 
 

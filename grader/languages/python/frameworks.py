@@ -50,6 +50,10 @@ class Pytest(Framework):
     def selector(self, test: UnitTest) -> str:
         return f"{test.file}\t{test.name}"
 
+    def gist(self, failure: str) -> str:
+        """Without the account of how each value came about, and of how they differ."""
+        return re.split(r"\n \+ |\n *\n", failure)[0]
+
     def _tests(
         self, file: str, body: Sequence[ast.stmt], classes: tuple[str, ...], are_disabled: bool
     ) -> Iterator[UnitTest]:

@@ -1,5 +1,4 @@
 // For Catch2 2 and 3.
-#pragma GCC optimize("O0")
 #define CATCH_CONFIG_RUNNER
 #define CATCH_CONFIG_NO_POSIX_SIGNALS
 #include "deckgrader_framework.h"

@@ -1,4 +1,3 @@
-#pragma GCC optimize("O0")
 #define DOCTEST_CONFIG_IMPLEMENT
 #define DOCTEST_CONFIG_NO_POSIX_SIGNALS
 #include "deckgrader_framework.h"
@@ -52,15 +51,15 @@ int main() {
     using namespace deckgrader;
     doctest::registerReporter<Reporter>("deckgrader", 1, true);
     std::set<doctest::detail::TestCase> &all = doctest::detail::getRegisteredTests();
-    std::vector<doctest::detail::TestCase> wanted;
+    std::vector<const doctest::detail::TestCase *> wanted;
     std::vector<std::string> cases;
     for (const doctest::detail::TestCase &test : all)
         if (is_wanted(test.m_file.c_str(), test.m_line)) {
-            wanted.push_back(test);
+            wanted.push_back(&test);
             cases.push_back(test.m_name + std::strspn(test.m_name, " "));
         }
     return run_next(cases, [&](int index) {
-        all = {wanted[index]};
+        for (auto test = all.begin(); test != all.end();) test = &*test == wanted[index] ? std::next(test) : all.erase(test);
         const char *arguments[] = {"tests", "--reporters=deckgrader", "--no-colors", "--no-breaks"};
         return doctest::Context(4, arguments).run() == 0 && started == 1;
     });

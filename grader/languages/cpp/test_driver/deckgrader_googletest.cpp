@@ -1,4 +1,3 @@
-#pragma GCC optimize("O0")
 #include "deckgrader_framework.h"
 #include "deckgrader_tests.h"
 
