@@ -19,6 +19,7 @@ from grader.judging.examiner import Examiner
 from grader.judging.kits import KitWriter, handout_sections, with_terms
 from grader.judging.misconceptions import Mistake, charged_to, fit
 from grader.judging.reflection import reflection_flags
+from grader.judging.rulings import other_values, with_ruling
 from grader.judging.shrinker import shrink
 from grader.judging.verdicts import Tally
 from grader.model.findings import Diff, Examination, Finding, Flag
@@ -111,7 +112,34 @@ def _examination(assignment: Assignment[Any, Any], examiner: Examiner[Any, Any])
     flags += _real_program_flags(assignment, examiner, tally)
     findings = _findings(examiner, tally)
     verdicts = {item: tally.verdict(item, tuple(findings[item])) for item in examiner.items}
+    for item in (item for item in tally.charged if examiner.tries_rulings and examiner.items[item].settings):
+        rulings = _rulings_behind(assignment, examiner, tally.examples(item))
+        verdicts[item] = replace(verdicts[item], settings=rulings)
     return Examination(count, verdicts, flags, tuple(examiner.exhibits()))
+
+
+def _rulings_behind(
+    assignment: Assignment[Any, Any], examiner: Examiner[Any, Any], examples: Sequence[Check]
+) -> tuple[str, ...]:
+    """Those of an item's rulings under which it may pass, found by judging the program under each reading."""
+    item, deck = examples[0].item, examiner.deck(examples[0])
+
+    def may_pass(name: str, value: object) -> bool:
+        changed = with_ruling(assignment, name, value)
+        first, second = changed.examiner(examiner.job), changed.examiner(examiner.job)
+        with first.cleanup, second.cleanup:
+            # One deck rules out most readings, at a small part of the cost.
+            failed = first.failed_by(deck) if deck else ()
+            return item not in failed and item not in _tally(second, second.cases()).charged
+
+    def explains(name: str) -> bool:
+        values = other_values(assignment.rules, name)
+        return values is None or any(may_pass(name, value) for value in values)
+
+    # No ruling asks for a crash, and a hang would take its time again.
+    if any(check.crash_report is not None for check in examples):
+        return ()
+    return tuple(filter(explains, examiner.items[item].settings))
 
 
 def _real_program_flags(
@@ -140,6 +168,8 @@ def _retried_tally(examiner: Examiner[Any, Any], cases: Sequence[Any]) -> Tally:
 
 def _findings(examiner: Examiner[Any, Any], tally: Tally) -> dict[str, list[Finding]]:
     named = tally.diagnosis.named(tally.charged, tally.known)
+    unnamed = [item for item in tally.charged if item not in named]
+    named |= tally.diagnosis.inferred(tally.charged, unnamed, examiner.infer)
 
     def stands(check: Check) -> bool:
         mistake = named.get(check.item)

@@ -28,6 +28,7 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
     """Runs and judges one built submission, and keeps whatever it learns about it on the way."""
 
     functions: Collection[str] = ()  # the values of `Check.function` that students know by those names
+    tries_rulings = False  # whether a failed item is judged again under the other readings of its rulings
     shrink_budget = 60  # cases for each finding
     shrink_batch = 20  # of those, how many are run together; 1 if every case is a costly run
     rerun_budget = 30  # answers that are run again in the search for suspect lines
@@ -73,6 +74,10 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
 
     def flags(self, verdicts: Mapping[str, Verdict]) -> Iterable[Flag]:
         """The verdicts have no findings yet."""
+        return ()
+
+    def infer(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
+        """Mistakes to try on charged answers that no known one explains. Naming one changes no outcome."""
         return ()
 
     def simpler(self, check: Check) -> Iterable[CaseT]:
@@ -129,6 +134,10 @@ class Examiner(ABC, Generic[RulesT, CaseT]):
         for check in (check for check in checks if check.case is not None):
             wrong = [each for each in wrong_in(self.judge([check.case])) if each.function == check.function]
             yield [JudgedCall(check, check.function)] if check.right != bool(wrong) else []
+
+    def failed_by(self, deck: Any) -> Collection[str]:
+        """The items that one deck fails. With `tries_rulings`, it is asked before anything has run."""
+        return {check.item for check in self.replay(deck).wrong}
 
     def crash(self, check: Check) -> Crash | None:
         """The cause and the place of a check's crash, for `explain`. It is not for overriding."""

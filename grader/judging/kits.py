@@ -6,15 +6,15 @@ kit/driver/<language>/       what grading adds
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.judging.assignment import Assignment, Handout
+from grader.judging.rulings import with_ruling
 from grader.model.messages import Locale, msg, translated
 
 
@@ -50,9 +50,8 @@ def handout_sections(
     assignment: Assignment[Any, Any], handout: Handout, locale: Locale
 ) -> dict[str, list[HandoutRow]]:
     """Every rule in the words that reports use, so that the two can never differ."""
-    changed: Any = replace if is_dataclass(assignment.rules) else msgspec.structs.replace
     variants = [
-        type(assignment)(changed(assignment.rules, **{name: value})).items()
+        with_ruling(assignment, name, value).items()
         for name, values in handout.open_rules.items()
         for value in values
     ]

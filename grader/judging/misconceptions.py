@@ -85,6 +85,29 @@ class Diagnosis:
 
         return {item: found for item in charged if (found := self.explaining((), candidates(item)))}
 
+    def inferred(
+        self,
+        charged: Mapping[str, Sequence[Check]],
+        items: Iterable[str],
+        infer: Callable[[Sequence[Check]], Iterable[Mistake]],
+    ) -> dict[str, Mistake]:
+        """For these failed items: from all the wrong answers of an item's functions, or else from its own."""
+        everything = [check for wrong in charged.values() for check in wrong]
+
+        @cache
+        def behind(wrong: tuple[Check, ...]) -> Mistake | None:
+            fitting = (each for each in infer(wrong) if all(fit(each, check) for check in wrong))
+            sound = (each for each in fitting if all(fit(each, check) is not False for check in everything))
+            return self.explaining((), sound)
+
+        def of_item(own: Sequence[Check]) -> Mistake | None:
+            functions = {check.function for check in own}
+            return behind(tuple(check for check in everything if check.function in functions)) or behind(
+                (*own,)
+            )
+
+        return {item: found for item in items if (found := of_item(charged[item]))}
+
     def spreading(self, known: Iterable[Mistake]) -> list[Mistake]:
         """Those that predict many wrong answers, and that the right ones allow. The best comes first."""
         found: list[Mistake] = []

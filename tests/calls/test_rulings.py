@@ -94,11 +94,19 @@ def test_the_other_reading_passes_only_where_it_is_set(assignment, name, rubric_
     else:
         base = "kickers_weakest_first" if name == "list_order" else "python"
         sample = edited(sample_named(assignment, base), *follower)
-        assert lost_items(grade_sample(sample))
     needs(assignment, sample.language)
+    assert any(name in each.settings for each in grade_sample(sample).items if each.outcome == "failed")
     assert lost_items(grade_sample(sample, rubric)) == []
     usual, other = (kit_files(load_rubric(each), "python") for each in (assignment, rubric))
     assert all(usual[file] != other[file] for file in ("HANDOUT.en.md", "HANDOUT.ko.md"))
+
+
+def test_a_ruling_is_not_advised_for_a_failure_under_every_reading(grade_sample):
+    sample = edited(sample_named("draw_poker", "python"), ("self.point = powers", "self.point = max(powers)"))
+    result = grade_sample(sample)
+    assert [(each.id, each.settings) for each in result.items if each.outcome == "failed"] == [
+        ("winner.ranks", ())
+    ]
 
 
 def test_a_bust_may_be_made_to_need_its_own_code(rubric_with, grade_sample):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.corpus import lost_items, section_of
+from tests.corpus import lost_items, mistakes, section_of
 from tests.seven_poker import variants
 from tests.seven_poker.variants import (
     GLOBALS,
@@ -186,3 +186,12 @@ def test_randomness_from_outside_rand_is_not_taken_for_peeking(grade_sources):
         (STRATEGY, "set > 1 && coin()"),
     ]
     assert lost_items(grade_sources(sources(*edits))) == []
+
+
+@pytest.mark.long
+def test_only_a_ruling_that_explains_a_failure_is_advised(grade_sample):
+    def advised(name):
+        result = grade_sample(mistakes("seven_poker")[name])
+        return {setting for item in result.items if item.outcome == "failed" for setting in item.settings}
+
+    assert (advised("wheel_is_a_straight"), advised("no_straights")) == ({"ace_low_straight"}, set())

@@ -219,6 +219,13 @@ def test_the_kit_is_handed_out_as_it_is_but_for_what_make_built(tmp_path):
     assert not {"game.o", "casino"} & files.keys()
 
 
+def test_the_kit_states_the_rubrics_penalties(tmp_path):
+    rubric = course_with(tmp_path)
+    rubric.write_text(rubric.read_text() + "penalties: {does_not_run: 7}\n")
+    files = kit_files(load_rubric(rubric, public=True), None)
+    assert b"This costs 7 points" in files["SCORING.en.md"] and b"7" in files["SCORING.ko.md"]
+
+
 @pytest.mark.parametrize(("name", "text"), [("solved/game.cpp", ""), ("old.yaml", "rules: {own_kit: {}}")])
 def test_a_kit_that_may_leak_is_not_handed_out(tmp_path, name, text):
     rubric = course_with(tmp_path)

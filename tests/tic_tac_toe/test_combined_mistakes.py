@@ -16,10 +16,10 @@ MISTAKES = (
     *("no_columns", "no_last_row", "no_antidiagonal", "false_line", "only_x_wins", "draw_first", "late_win"),
     *("rival_wins", "nobody_named", "no_draw", "silent_draw", "early_draw", "goes_on", "no_last_board"),
 )
-# A win that is called late hides these, so that mending it brings them to light and can lower the score.
-HIDDEN = [("draw_first", "late_win"), ("late_win", "rival_wins")]
+# A win that is called late changes what each of these shows.
+HIDING = [("false_line", "late_win"), ("draw_first", "late_win"), ("late_win", "rival_wins")]
 PAIRS = list(combinations(MISTAKES, 2))
-QUICK = Random(0).sample(PAIRS, 20)
+QUICK = [*HIDING, *Random(0).sample(PAIRS, 20)]
 
 
 def program(has):
@@ -63,7 +63,8 @@ def program(has):
             free = board.count(".")
             last = DOTS([board[:3], board[3:6], board[6:]]) * ("no_last_board" not in has)
             if won and (free or "draw_first" not in has):
-                name = "Somebody" if "nobody_named" in has else rival if "rival_wins" in has else mark
+                name = self.next_player(judged) if "rival_wins" in has else judged
+                name = "Somebody" if "nobody_named" in has else name
                 write(f"{last}{name} wins!\n")
                 if "goes_on" not in has or not free:
                     return
@@ -76,7 +77,13 @@ def program(has):
 
 @cache
 def lost_with(*mistakes):
-    return set(lost(examine(program(mistakes))))
+    """Each item with its cause. Those that share one cost only the dearest."""
+    examination = examine(program(mistakes))
+    return {item: examination.verdicts[item].shared_cause or item for item in lost(examination)}
+
+
+def cost(causes):
+    return sum(max(points()[item] for item in causes if causes[item] == each) for each in {*causes.values()})
 
 
 @cache
@@ -94,6 +101,5 @@ def points():
 @pytest.mark.long
 def test_two_mistakes(pair):
     together, alone = lost_with(*pair), [lost_with(each) for each in pair]
-    assert together <= alone[0] | alone[1]
-    costs = [sum(map(points().get, items)) for items in (together, *alone)]
-    assert (costs[0] >= max(costs[1:])) == (pair not in HIDDEN)
+    assert together.keys() <= alone[0].keys() | alone[1].keys()
+    assert cost(together) >= max(map(cost, alone))

@@ -60,6 +60,8 @@ class Called(NamedTuple):
 class CallExaminer(Examiner[RulesT, CaseT]):
     """Runs cases through a `Caller`, and explains the calls that did not return."""
 
+    tries_rulings = True
+
     def __init__(self, assignment: Assignment[RulesT, Any], job: Job[Any]) -> None:
         super().__init__(assignment, job)
         self.caller = Caller(job)

@@ -7,7 +7,7 @@ from random import Random
 from grader.assignments.calls.blackjack import PACKS, adding_up_to, tables, without
 from grader.assignments.calls.poker import dealt, example, five_card_hands, rival_hands, run_to, sets
 from grader.assignments.card_judge.decks import Question, in_order
-from reference.numbered_cards import PACK, Numbers, rest_of_pack
+from reference.numbered_cards import PACK, Numbers, parse_numbers, rest_of_pack
 from reference.western_poker import ACE_POWER, HAND_SIZE, Category
 
 _HOLDEM_SHAPES = (
@@ -46,6 +46,9 @@ def _blackjack_tables(chance: Random) -> Iterator[tuple[str, Numbers, Numbers]]:
     for points in (5, 9, 11, 15, 20):
         player = adding_up_to(points, pips, chance, size=2)
         yield "pips", player, adding_up_to(chance.randint(13, 18), without(pips, player), chance)
+    # As many as have a face card, so that miscounted faces don't hide this rule.
+    for ours, theirs in (("SA S10", "H10 HA"), ("D10 DA", "CA C10"), ("HA C10", "SA D10")):
+        yield "blackjack", parse_numbers(ours), parse_numbers(theirs)
 
 
 def _poker(chance: Random) -> Iterator[Question]:
@@ -69,6 +72,8 @@ def _poker(chance: Random) -> Iterator[Question]:
     yield Question("poker_winner", (), (), group="too few")
     for group, first, second in rival_hands(chance, share_cards=True):
         yield Question("poker_winner", first, second, group=group)
+    for group, cards in _rare_hands(chance):
+        yield ask("poker_hand", group, cards)
 
 
 def _holdem_hands(chance: Random) -> Iterator[tuple[str, Numbers]]:
@@ -91,3 +96,14 @@ def _holdem_hands(chance: Random) -> Iterator[tuple[str, Numbers]]:
         if top < ACE_POWER:
             yield "straight flush under a straight", dealt([*run, top + 1, far], chance, 5)
     yield from (("random", tuple(chance.sample(PACK, 7))) for _ in range(20))
+
+
+def _rare_hands(chance: Random) -> Iterator[tuple[str, Numbers]]:
+    # For code that returns a set before it has looked for a straight or a flush.
+    for extra in ((0,), (0, 1), (0, 0), (0, 0)):
+        run, suited = chance.sample(run_to(chance.randint(5, 12)), 5), sets((1,) * 5, chance)
+        yield "straight beside a set", dealt([*run, *(run[place] for place in extra)], chance)
+        yield "flush beside a set", dealt([*suited, *(suited[place] for place in extra)], chance, 5)
+    # With gaps, so that no straight has a part in them.
+    for size in (6, 6, 7):
+        yield "long flush", dealt(chance.sample([1, 2, 3, 5, 6, 7, 9, 10, 11], 7), chance, size)

@@ -18,6 +18,7 @@ from grader.assignments.card_judge.cases import questions, smaller_questions
 from grader.assignments.card_judge.decks import CardJudgeDeck, Question, category_in, flat
 from grader.assignments.card_judge.explain import AnswerExplainer
 from grader.assignments.card_judge.mistakes import known_mistakes
+from grader.assignments.card_judge.slips import inferred_mistakes
 from grader.judging.assignment import Assignment, Job
 from grader.judging.checks import Check, wrong_in
 from grader.judging.examiner import Replay
@@ -85,6 +86,9 @@ class CardJudgeExaminer(CallExaminer[Rules, Question]):
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
         return known_mistakes(self.rules, wrong)
+
+    def infer(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
+        return inferred_mistakes(self.rules, wrong)
 
     def retry(self, blocked: Collection[str]) -> Iterator[Check]:
         """poker_hand again, with a suit_num that works. C++ can't have a function replaced."""

@@ -13,7 +13,7 @@ from grader.assignments.calls.blackjack import (
     MISSES_THE_PLAYERS_BUST,
     miscounts,
 )
-from grader.assignments.calls.patterns import Trait, breakdowns, constant_answer, described, stuck_answers
+from grader.assignments.calls.patterns import constant_answer, described
 from grader.assignments.card_judge.decks import Question, category_in, flat
 from grader.assignments.card_judge.explain import CODES
 from grader.judging.checks import Check
@@ -31,23 +31,20 @@ Mishand = Callable[[Numbers, Hand], Hand | None]
 def known_mistakes(rules: Rules, wrong: Sequence[Check]) -> Iterator[Mistake]:
     # A constant fits many a misconception by chance, so it comes first.
     for function, codes in CODES.items():
-        yield from constant_answer(wrong, function, codes, _given)
+        yield from constant_answer(wrong, function, codes, given)
     for function in ("suit_num", "poker_hand"):
-        yield from constant_answer(wrong, function, {}, _given)
+        yield from constant_answer(wrong, function, {}, given)
     yield from _misconceptions(rules)
     yield from _misreadings(rules)
     yield from _hand_patterns(rules)
-    for function, codes in CODES.items():
-        yield from stuck_answers(wrong, function, codes, _given)
-    yield from breakdowns(wrong, _traits(rules))
 
 
-def _given(check: Check) -> Hashable:
+def given(check: Check) -> Hashable:
     return cast(Hashable, check.detail.call.value)
 
 
 def _misreadings(rules: Rules) -> Iterator[Misconception]:
-    def reading(read: Callable[[int], tuple[float, float]], question: Question) -> Numbers:
+    def misreading(read: Callable[[int], tuple[float, float]], question: Question) -> Numbers:
         pairs = [tuple(int(n) if n == int(n) else -1 for n in read(card)) for card in question.cards]
         return flat(tuple(zip(*pairs, strict=True)) if rules.suit_num_form == "two_lists" else tuple(pairs))
 
@@ -60,7 +57,7 @@ def _misreadings(rules: Rules) -> Iterator[Misconception]:
         (msg("The suits and the ranks have changed places."), lambda card: (card % 13, card // 13)),
     ]
     for message, read in readings:
-        yield Misconception({"cards.player"}, message, partial(reading, read), functions={"suit_num"})
+        yield Misconception({"cards.player"}, message, partial(misreading, read), functions={"suit_num"})
     for item, function in (("cards.opponent", "suit_num"), ("calls.opponent", "poker_hand")):
         yield Misconception(
             {item},
@@ -70,21 +67,22 @@ def _misreadings(rules: Rules) -> Iterator[Misconception]:
         )
 
 
-def _hand_patterns(rules: Rules) -> Iterator[Mistake]:
-    def reading(check: Check) -> poker.Reading | None:
-        hand = answers.hand_of(check.question.cards, rules)
-        return hand and (check.question.cards, hand, category_in(flat(_given(check))))
+def reading(rules: Rules, check: Check) -> poker.Reading | None:
+    hand = answers.hand_of(check.question.cards, rules)
+    return hand and (check.question.cards, hand, category_in(flat(given(check))))
 
+
+def _hand_patterns(rules: Rules) -> Iterator[Mistake]:
     def lists_too_many(check: Check) -> bool:
-        observed = flat(_given(check))
+        observed = flat(given(check))
         return category_in(observed) == Category.FLUSH and len(observed) > 1 + HAND_SIZE
 
-    yield from poker.unseen_combinations(reading, "poker_hand")
+    yield from poker.unseen_combinations(partial(reading, rules), "poker_hand")
     for item, message, test in (
         (
             "hand.form",
             msg("The ranks are put straight into the answer, and not into a list of their own."),
-            lambda check: _given(check) == flat(_given(check)),
+            lambda check: given(check) == flat(given(check)),
         ),
         (
             "holdem.best_five",
@@ -94,25 +92,6 @@ def _hand_patterns(rules: Rules) -> Iterator[Mistake]:
         ("calls.again", poker.CARRIES_OVER, lambda check: check.question.again),
     ):
         yield described(item, message, test, "poker_hand")
-
-
-def _traits(rules: Rules) -> Iterator[Trait]:
-    def hands(question: Question) -> list[Numbers]:
-        return [question.player, question.opponent] if question.compares else [question.cards]
-
-    def holds(category: Category, question: Question) -> bool:
-        held = (answers.hand_of(cards, rules) for cards in hands(question) if not question.is_blackjack)
-        return any(hand and hand.category == category for hand in held)
-
-    yield msg("a hand has fewer than five cards"), lambda q: min(map(len, hands(q))) < HAND_SIZE
-    yield msg("a hand has more than five cards"), lambda q: max(map(len, hands(q))) > HAND_SIZE
-    yield msg("a hand holds an ace"), lambda q: ACE_POWER in map(power_of, q.cards_shown)
-    yield msg("a hand is over 21"), lambda q: q.is_blackjack and max(map(total, hands(q))) > LIMIT
-    yield msg("both hold a blackjack"), lambda q: all(standing(each, rules).blackjack for each in q[1:3])
-    yield msg("it is asked about the opponent"), lambda q: q.seat
-    yield msg("the two hands are equal"), lambda q: q.compares and q.answer(rules) == answers.DRAW
-    for category in Category:
-        yield msg("a hand is “{combination}”", combination=poker.title_of(category)), partial(holds, category)
 
 
 def _misconceptions(rules: Rules) -> Iterator[Misconception]:

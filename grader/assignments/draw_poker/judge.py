@@ -21,6 +21,7 @@ from grader.assignments.draw_poker.play import (
     line,
     walk,
 )
+from grader.assignments.draw_poker.slips import inferred_mistakes
 from grader.judging.checks import Check, Evidence, wrong_in
 from grader.judging.examiner import Replay
 from grader.judging.misconceptions import Mistake
@@ -81,6 +82,9 @@ class DrawExaminer(CallExaminer[Rules, Game]):
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
         return known_mistakes(self.rules, wrong)
+
+    def infer(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
+        return inferred_mistakes(self.rules, wrong)
 
     def retry(self, blocked: Collection[str]) -> Iterator[Check]:
         """`change` without `deal`, `pay` without `betOne` and `judge`, and later rounds with no showdown."""

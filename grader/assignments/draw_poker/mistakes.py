@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 from grader.assignments.calls import poker
-from grader.assignments.calls.patterns import Trait, breakdowns, constant_answer, described, stuck_answers
+from grader.assignments.calls.patterns import constant_answer, described
 from grader.assignments.calls.trace import are_cards
 from grader.assignments.draw_poker.attribution import WINNER_CODES, hand_codes
 from grader.assignments.draw_poker.play import SEATS, DrawState, DrawTurn, expected_after, is_hand
@@ -32,22 +32,21 @@ def known_mistakes(rules: Rules, wrong: Sequence[Check]) -> Iterator[Mistake]:
     yield from _about_hands(rules)
     yield from _about_cards()
     yield from _about_money(rules)
-    yield from stuck_answers(wrong, "judge", WINNER_CODES, given)
-    yield from breakdowns(wrong, _traits(rules))
+
+
+def reading(rules: Rules, check: Check) -> poker.Reading:
+    cards, value = checked(check.question), check.observed
+    seen = rules.category(value) if type(value) is int and value in range(len(rules.order)) else None
+    return cards, hand_of(cards, rules), seen
 
 
 def _about_hands(rules: Rules) -> Iterator[Pattern]:
-    def reading(check: Check) -> poker.Reading:
-        cards, value = _checked(check.question), check.observed
-        seen = rules.category(value) if type(value) is int and value in range(len(rules.order)) else None
-        return cards, hand_of(cards, rules), seen
-
     def keeps_the_best(check: Check) -> bool:
         turn = check.question
         return bool(check.observed == getattr(turn.before, f"{_seat(turn)}_value"))
 
     def keeps_ranks(check: Check) -> bool:
-        left, cards = getattr(check.question.after, _seat(check.question)), _checked(check.question)
+        left, cards = getattr(check.question.after, _seat(check.question)), checked(check.question)
         ranks = (rank_of, power_of, lambda card: rank_of(card) + 1, lambda card: power_of(card) + 1)
         return are_cards(left) and any(sorted(left) == sorted(map(rank, cards)) for rank in ranks)
 
@@ -56,7 +55,7 @@ def _about_hands(rules: Rules) -> Iterator[Pattern]:
         user, dealer = (hand.made_of + hand.kickers for hand in hands)
         return check.observed == (USER_WINS if user > dealer else DEALER_WINS)
 
-    yield from poker.unseen_combinations(reading, "check")
+    yield from poker.unseen_combinations(partial(reading, rules), "check")
     kept = msg("usefulValue is not reset, so an earlier hand's is kept.")
     yield described("rounds.hands", kept, keeps_the_best, "check")
     yield described("rounds.hands", poker.CARRIES_OVER, lambda check: True, "check")
@@ -114,7 +113,12 @@ def _about_cards() -> Iterator[Pattern]:
         msg("The cards that change() takes are not marked."),
         lambda turn, after: turn.call.function == "change" and after.use == turn.before.use,
     )
-    yield pattern("cards.unused", msg("A card is taken without a look at use."), lambda turn, after: True)
+    for functions in (("deal",), ("change",), ("deal", "change")):
+        message = msg(
+            "{calls} can take a card that is in use: the test is missing, or is made only once.",
+            calls=", ".join(f"{function}()" for function in functions),
+        )
+        yield described("cards.unused", message, lambda check: True, *functions)
     for card, message in (
         (PACK[-1], msg("The random number stops at 50, so the last card never comes.")),
         (PACK[0], msg("The random number starts at 1, so the first card never comes.")),
@@ -124,7 +128,7 @@ def _about_cards() -> Iterator[Pattern]:
         "cards.random", msg("The lowest unused card is taken, and not a random one."), _only_low_cards
     )
     yield pattern(
-        "change.chosen", msg("change() changes no card."), lambda turn, after: after.user == turn.before.user
+        "change.chosen", msg("change() changes no card."), lambda turn, after: after[5:7] == turn.before[5:7]
     )
     for place in range(HAND_SIZE):
         message = msg("The card at place {place} is never exchanged.", place=place)
@@ -133,7 +137,7 @@ def _about_cards() -> Iterator[Pattern]:
         "change.dealer",
         msg("The dealer's cards are exchanged at the places that the user chose."),
         lambda turn, after: (
-            is_hand(after.dealer) and _differing(turn.before.dealer, after.dealer) <= {*turn.call.arguments}
+            is_hand(after.dealer) and differing(turn.before.dealer, after.dealer) <= {*turn.call.arguments}
         ),
     )
     yield Pattern(
@@ -153,13 +157,13 @@ def _only_low_cards(check: Check) -> bool:
     return check.question is None and max(cast(tuple[int, set[int]], check.observed)[1]) < 4 * HAND_SIZE
 
 
-def _differing(before: Numbers, after: Numbers) -> set[int]:
+def differing(before: Numbers, after: Numbers) -> set[int]:
     return {place for place in range(HAND_SIZE) if before[place] != after[place]}
 
 
 def _places_kept(turn: DrawTurn, after: DrawState) -> set[int]:
     """Of those chosen for the exchange."""
-    return {*turn.call.arguments} - _differing(turn.before.user, after.user)
+    return {*turn.call.arguments} - differing(turn.before.user, after.user)
 
 
 def _about_money(rules: Rules) -> Iterator[Pattern]:
@@ -207,23 +211,11 @@ def _about_money(rules: Rules) -> Iterator[Pattern]:
         yield Pattern({item}, message, partial(leaving, None, mispay), functions={"betOne"})
 
 
-def _traits(rules: Rules) -> Iterator[Trait]:
-    def holds(category: Category, turn: DrawTurn) -> bool:
-        seats = SEATS if turn.call.function == "judge" else {_seat(turn)} & {*SEATS}
-        return any(hand_of(getattr(turn.dealt, seat), rules).category == category for seat in seats)
-
-    yield msg("there is no money"), lambda turn: turn.before.money == 0
-    yield msg("the cards have been exchanged already"), lambda turn: turn.exchanges
-    yield msg("a round has been played before"), lambda turn: turn.round
-    for category in Category:
-        yield msg("a hand is “{combination}”", combination=poker.title_of(category)), partial(holds, category)
-
-
 def _seat(turn: DrawTurn) -> str:
     return turn.call.function.removesuffix(".check")
 
 
-def _checked(turn: DrawTurn) -> Numbers:
+def checked(turn: DrawTurn) -> Numbers:
     return cast(Numbers, getattr(turn.dealt, _seat(turn)))
 
 
@@ -277,7 +269,7 @@ def _misconceptions(rules: Rules) -> Iterator[Misconception]:
 def _seeing(rules: Rules, mishand: Mishand, turn: DrawTurn) -> int | None:
     if _seat(turn) not in SEATS:
         return None
-    cards = _checked(turn)
+    cards = checked(turn)
     category = hand_of(cards, rules).category
     return None if (seen := mishand(cards, category)) == category else rules.code(seen)
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import get_args
 
 from grader.assignments.seven_poker import items, real_main, runner
 from grader.assignments.seven_poker.cases.schedule import games_for
@@ -18,7 +19,7 @@ from grader.assignments.seven_poker.own_kit.trial import try_skeleton
 from grader.assignments.seven_poker.tournament import MoneyContest
 from grader.judging.assignment import Contest, CourseProgram, Files, Handout, Job, Rule
 from grader.judging.checked_assignment import CheckedAssignment
-from grader.judging.kits import section_title
+from grader.judging.kits import section_title, with_terms
 from grader.languages.base import Driver
 from grader.model.errors import UsageError
 from grader.model.findings import Diff, Examination
@@ -57,7 +58,13 @@ class SevenPoker(CheckedAssignment[SevenPokerRules, SevenPokerDeck]):
         return self.own_kit.starter if self.own_kit else super().starter(language)
 
     def kit(self, language: str, handout: Handout) -> Mapping[str, str | bytes]:
-        return self.own_kit.handed_out() if self.own_kit else super().kit(language, handout)
+        if not self.own_kit:
+            return super().kit(language, handout)
+        # The course's own handout can't know the rubric's deadline and penalties.
+        terms = {
+            f"SCORING.{each}.md": with_terms(f"# {handout.title}", handout, each) for each in get_args(Locale)
+        }
+        return {**(terms if handout.terms else {}), **self.own_kit.handed_out()}
 
     def template_values(self) -> Mapping[str, object]:
         return {

@@ -38,6 +38,7 @@ _NO_START = msg(
 class PokerExaminer(Examiner[SevenPokerRules, Series]):
     """A check's `detail` is a `Failure`, or a ready `Finding` if it comes from no game."""
 
+    tries_rulings = True
     shrink_budget = shrink_batch = 24
     rerun_budget = 150
     own_names: Mapping[str, str] = {}  # a course's, for the built-in kit's
@@ -165,6 +166,10 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
     def run_again(self, checks: Sequence[Check]) -> Iterator[list[JudgedCall]]:
         if self.attribution:
             yield list(reruns.play_again(self.attribution, checks, self.own_names))
+
+    def failed_by(self, deck: SevenPokerDeck) -> Collection[str]:
+        self.judge(list(series_in(deck, self.rules)))
+        return {failure.item for failure in self.attribution.judged.failures} if self.attribution else ()
 
     def _checks_without_a_game(self) -> Iterator[Check]:
         if not self.attribution:

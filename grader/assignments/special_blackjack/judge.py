@@ -22,6 +22,7 @@ from grader.assignments.special_blackjack.play import (
     values,
     walk,
 )
+from grader.assignments.special_blackjack.slips import inferred_mistakes
 from grader.judging.checks import Check, last_of, wrong_in
 from grader.judging.examiner import Replay
 from grader.judging.misconceptions import Mistake
@@ -50,6 +51,9 @@ class BlackjackExaminer(CallExaminer[Rules, Game]):
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
         return known_mistakes(self.rules, wrong)
+
+    def infer(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
+        return inferred_mistakes(wrong)
 
     def retry(self, blocked: Collection[str]) -> Iterator[Check]:
         """The calls that the student's own games never reached, each from the reference's state."""

@@ -1,7 +1,7 @@
 """Wrong ideas that are known by the states they lead to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -14,7 +14,7 @@ from grader.assignments.calls.blackjack import (
     MISSES_THE_PLAYERS_BUST,
     miscounts,
 )
-from grader.assignments.calls.patterns import Trait, breakdowns, described
+from grader.assignments.calls.patterns import described
 from grader.assignments.special_blackjack.attribution import item_of
 from grader.assignments.special_blackjack.explain import field_name
 from grader.assignments.special_blackjack.play import Transition, values
@@ -32,21 +32,19 @@ _NOT_ROUNDED = msg("The amount is not rounded down to whole chips.")
 def known_mistakes(rules: Rules, wrong: Sequence[Check]) -> Iterator[Mistake]:
     returned = [check for check in wrong if check.crash_report is None]
     # An empty function fits many a misconception by chance, so it comes first.
-    yield from _left_undone(returned, whole=True)
+    yield from left_undone(returned, whole=True)
     for item, message, count in miscounts():
-        yield Misconception({item}, message, partial(_predicted, partial(_counting, count)), spreads=True)
+        yield Misconception({item}, message, partial(predicted, partial(_counting, count)), spreads=True)
     for item, message, misplay in (*_misplays(rules), *_slips(), *_slips_in_effects()):
-        yield Misconception({item}, message, partial(_predicted, misplay))
+        yield Misconception({item}, message, partial(predicted, misplay))
     kept = msg("A hit in one round still forbids doubling in the next.")
     yield described("rounds.fresh", kept, _kept_hit, "double_down")
-    yield from _left_undone(returned, whole=False)
-    yield from breakdowns(wrong, _traits())
 
 
-def _predicted(misplay: Misplay, question: tuple[Transition, tuple[str, ...]]) -> Hashable:
+def predicted(misplay: Misplay, question: tuple[Transition, tuple[str, ...]]) -> Hashable:
     turn, fields = question
-    predicted = values(misplay(turn), fields)
-    return None if predicted == values(turn.expected, fields) else predicted
+    left = values(misplay(turn), fields)
+    return None if left == values(turn.expected, fields) else left
 
 
 def _misplays(rules: Rules) -> Iterator[tuple[str, Message, Misplay]]:
@@ -73,7 +71,11 @@ def _misplays(rules: Rules) -> Iterator[tuple[str, Message, Misplay]]:
         yield "payout.draw", msg("A draw does not return the bet."), misplay
     yield "blackjack.pays", msg("A blackjack is paid like any other win."), _paying(Outcome.BLACKJACK, 2)
     yield "blackjack.long_21", msg("Any 21 is taken for a blackjack."), under(long_21_is_blackjack=True)
-    yield "blackjack.long_21", msg("A blackjack only draws with a longer 21."), _in("settle", _drawing_21s)
+    yield (
+        "blackjack.long_21",
+        msg("A blackjack only draws with a longer 21."),
+        only_in("settle", _drawing_21s),
+    )
     yield (
         "blackjack.both",
         msg("The player's blackjack wins without a look at the host's."),
@@ -99,14 +101,14 @@ def _slips() -> Iterator[tuple[str, Message, Misplay]]:
             moved = state._replace(chip=state.chip - amount, bet=state.bet + amount)
             return state if refused(state, amount) else moved
 
-        return _in("add_bet", misplay)
+        return only_in("add_bet", misplay)
 
     def dealing(player: slice, host: slice) -> Misplay:
         def misplay(turn: Transition) -> State:
             cards = turn.expected.player + turn.expected.host
             return turn.expected._replace(player=cards[player], host=cards[host])
 
-        return _in("deal", misplay)
+        return only_in("deal", misplay)
 
     def ignoring_bust(seat: int, turn: Transition) -> State:
         rules = turn.steps.rules
@@ -130,12 +132,12 @@ def _slips() -> Iterator[tuple[str, Message, Misplay]]:
 
     def doubling_on_credit(turn: Transition) -> State:
         lent = max(0, turn.before.bet - turn.before.chip)
-        state = _as_if(turn, chip=turn.before.chip + lent)
+        state = as_if(turn, chip=turn.before.chip + lent)
         return turn.expected if turn.before.has_hit else state._replace(chip=state.chip - lent)
 
     no_save = msg("A saved 0 is taken for nothing saved.")
-    yield "chips.load", no_save, _in("start", lambda turn: _as_if(turn, saved=turn.before.saved or NONE))
-    yield "chips.load", msg("What was saved is never used."), _in("start", partial(_as_if, saved=NONE))
+    yield "chips.load", no_save, only_in("start", lambda turn: as_if(turn, saved=turn.before.saved or NONE))
+    yield "chips.load", msg("What was saved is never used."), only_in("start", partial(as_if, saved=NONE))
     limits: list[tuple[Message, Callable[[State, int], bool]]] = [
         (msg("A bet of all the chips is refused."), lambda s, n: n >= s.chip or -n > s.bet),
         (msg("Taking the whole bet back is refused."), lambda s, n: n > s.chip or -n >= s.bet),
@@ -145,18 +147,18 @@ def _slips() -> Iterator[tuple[str, Message, Misplay]]:
     ]
     yield from (("bet.limits", message, betting(refused)) for message, refused in limits)
     no_bet = msg("The deal goes ahead with no bet.")
-    yield "bet.confirm", no_bet, _in("confirm_bet", lambda turn: turn.before._replace(step=DEAL))
+    yield "bet.confirm", no_bet, only_in("confirm_bet", lambda turn: turn.before._replace(step=DEAL))
     yield "steps.deal", msg("The cards go to each side in turn."), dealing(slice(0, 4, 2), slice(1, 4, 2))
     yield "steps.deal", msg("The host's cards are drawn first."), dealing(slice(2, 4), slice(0, 2))
     yield "play.bust", BUSTS_AT_21, busting_at_21
     after_a_hit = msg("The player may double after a hit.")
-    yield "play.double_refused", after_a_hit, _in("double_down", partial(_as_if, has_hit=False))
+    yield "play.double_refused", after_a_hit, only_in("double_down", partial(as_if, has_hit=False))
     on_credit = msg("The player may double without the chips for it.")
-    yield "play.double_refused", on_credit, _in("double_down", doubling_on_credit)
-    yield "payout.loss", MISSES_THE_PLAYERS_BUST, _in("settle", partial(ignoring_bust, 0))
-    yield "payout.win", MISSES_THE_HOSTS_BUST, _in("settle", partial(ignoring_bust, 1))
+    yield "play.double_refused", on_credit, only_in("double_down", doubling_on_credit)
+    yield "payout.loss", MISSES_THE_PLAYERS_BUST, only_in("settle", partial(ignoring_bust, 0))
+    yield "payout.win", MISSES_THE_HOSTS_BUST, only_in("settle", partial(ignoring_bust, 1))
     for rounded in (float, ceil):
-        yield "blackjack.pays", _NOT_ROUNDED, _in("settle", partial(paying_blackjack, rounded))
+        yield "blackjack.pays", _NOT_ROUNDED, only_in("settle", partial(paying_blackjack, rounded))
 
 
 def _slips_in_effects() -> Iterator[tuple[str, Message, Misplay]]:
@@ -178,49 +180,53 @@ def _slips_in_effects() -> Iterator[tuple[str, Message, Misplay]]:
         "The card's place in the list is returned, and not the effect's number: 1, 2, 4, 8 and so on."
     )
     for first in (0, 1):
-        yield "special.judge", by_place, _in("special_judge", partial(numbering, first))
+        yield "special.judge", by_place, only_in("special_judge", partial(numbering, first))
     yield (
         "special.shield",
         msg("An unused shield lasts into the next round."),
-        lambda turn: _as_if(turn, shielded=True) if turn.spare_shield else turn.expected,
+        lambda turn: as_if(turn, shielded=True) if turn.spare_shield else turn.expected,
     )
     yield (
         "special.shield",
         msg("The shield is not used up when it has worked."),
-        lambda turn: _as_if(turn, shielded=True) if Effect.SHIELD in turn.round_effects else turn.expected,
+        lambda turn: as_if(turn, shielded=True) if Effect.SHIELD in turn.round_effects else turn.expected,
     )
     yield (
         "special.peek",
         msg("A hit draws a new card, and not the one that was seen."),
-        partial(_as_if, seen=NONE),
+        partial(as_if, seen=NONE),
     )
     yield (
         "special.peek",
         msg("A seen card that is number 0 is taken for no card."),
-        lambda turn: _as_if(turn, seen=turn.before.seen or NONE),
+        lambda turn: as_if(turn, seen=turn.before.seen or NONE),
     )
     for message, kept in (
         (msg("The last card is always the one discarded."), slice(-1)),
         (msg("The first card is always the one discarded."), slice(1, None)),
     ):
-        yield "special.discard", message, _in(Effect.DISCARD, partial(discarding, kept))
+        yield "special.discard", message, only_in(Effect.DISCARD, partial(discarding, kept))
     yield (
         "special.see_host",
         msg("The host's face-up card, host[0], is shown."),
-        _in(Effect.SEE_HOST, lambda turn: turn.expected._replace(shown=turn.before.host[0])),
+        only_in(Effect.SEE_HOST, lambda turn: turn.expected._replace(shown=turn.before.host[0])),
     )
     unshielded = msg("Effect 16 draws its cards without regard to the shield.")
-    yield "special.hit_twice", unshielded, _in(Effect.HIT_TWICE, partial(_as_if, shielded=False))
+    yield "special.hit_twice", unshielded, only_in(Effect.HIT_TWICE, partial(as_if, shielded=False))
     once = msg("Effect 16 hits only once.")
-    yield "special.hit_twice", once, _in(Effect.HIT_TWICE, lambda turn: turn.steps.after(turn.before, "hit"))
-    yield "special.half_bet", _NOT_ROUNDED, _in(Effect.HALF_BET, halving_exactly)
+    yield (
+        "special.hit_twice",
+        once,
+        only_in(Effect.HIT_TWICE, lambda turn: turn.steps.after(turn.before, "hit")),
+    )
+    yield "special.half_bet", _NOT_ROUNDED, only_in(Effect.HALF_BET, halving_exactly)
     for effect, following in pairwise(Effect):
         message = msg(
             "Effect {effect} goes on into effect {following}, as when a `break` is missing.",
             effect=effect.value,
             following=following.value,
         )
-        yield item_of(effect), message, _in(effect, partial(falling_through, following))
+        yield item_of(effect), message, only_in(effect, partial(falling_through, following))
 
 
 def _drawing_21s(turn: Transition) -> State:
@@ -233,18 +239,18 @@ def _drawing_21s(turn: Transition) -> State:
 
 def _kept_hit(check: Check) -> bool:
     turn, fields = check.question
-    return bool(turn.round and check.observed == values(_as_if(turn, has_hit=True), fields))
+    return bool(turn.round and check.observed == values(as_if(turn, has_hit=True), fields))
 
 
-def _left_undone(wrong: Sequence[Check], whole: bool) -> Iterator[Pattern]:
+def left_undone(wrong: Sequence[Check], whole: bool) -> Iterator[Pattern]:
     """A function or an effect that changes nothing, or that never changes one field."""
 
     def unchanged(subject: str | Effect, field: str | None, check: Check) -> bool | None:
         turn, _ = check.question
         before = turn.before._replace(shown=NONE, answer=NONE)
         left = turn.expected._replace(**{field: getattr(before, field)}) if field else before
-        predicted = _predicted(_in(subject, lambda turn: left), check.question)
-        return None if predicted is None else predicted == check.observed
+        state = predicted(only_in(subject, lambda turn: left), check.question)
+        return None if state is None else state == check.observed
 
     suspects: dict[tuple[str | Effect, str | None], set[str]] = defaultdict(set)
     for check in wrong:
@@ -261,23 +267,12 @@ def _left_undone(wrong: Sequence[Check], whole: bool) -> Iterator[Pattern]:
         yield Pattern(items, message, partial(unchanged, subject, field))
 
 
-def _traits() -> Iterator[Trait]:
-    def applies(effects: Collection[Effect], question: tuple[Transition, object]) -> bool:
-        return question[0].effect in effects
-
-    for effect in Effect:
-        yield msg("the effect is {effect}", effect=effect.value), partial(applies, {effect})
-    yield msg("the effect changes the bet"), partial(applies, {Effect.ALL_IN, Effect.HALF_BET})
-    yield msg("a round has been played before"), lambda question: question[0].round
-    yield msg("nothing is saved"), lambda question: question[0].before.saved == NONE
-
-
-def _in(subject: str | Effect, misplay: Misplay) -> Misplay:
+def only_in(subject: str | Effect, misplay: Misplay) -> Misplay:
     """Only in one function, or for one effect."""
     return lambda turn: misplay(turn) if subject in (turn.function, turn.effect) else turn.expected
 
 
-def _as_if(turn: Transition, **fields: Any) -> State:
+def as_if(turn: Transition, **fields: Any) -> State:
     """The right call, from a state that differs in these fields."""
     return turn.steps.after(turn.before._replace(**fields), turn.function, *turn.call.arguments)
 

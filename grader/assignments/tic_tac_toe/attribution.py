@@ -12,7 +12,7 @@ from grader.assignments.tic_tac_toe.play.games import Exchange
 from grader.assignments.tic_tac_toe.screen.grid import Orientation
 from grader.judging.misconceptions import Diagnosis, Mistake
 from reference.tic_tac_toe.game import numbers_in
-from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, marks_on, other
+from reference.tic_tac_toe.rules import EMPTY, MARKS, Rules, free_cells, marks_on, other
 
 REFUSAL_ITEMS = ("input.text", "input.range", "input.taken")
 _ASTRAY = ("not_played", "not_drawn", "misplaced")
@@ -31,6 +31,9 @@ def charged_once(
         checks = [c.moved_to("screen.board") if c.fault in _ASTRAY else c for c in checks]
     if faults & {"wrong_board", *_ASTRAY}:  # the move after a refusal might have gone astray anyway
         checks = [check for check in checks if check.fault != "derailed"]
+    # A board on which a draw is called anyway shows nothing of the refusals before it.
+    drawn = {_free(check) for check in checks if check.fault == "early_draw"}
+    checks = [check for check in checks if check.fault != "move_used_up" or _free(check) not in drawn]
     checks = list(_lost_turns(checks))
     unseen = _mark_that_never_wins(checks)
     apart = [c for c in checks if c.observed is False and c.step.last_mark == unseen]
@@ -41,6 +44,10 @@ def charged_once(
     for check in checks:
         check.situation = _situation(check, rules)
     return checks, mistake
+
+
+def _free(check: MoveCheck) -> tuple[int, ...]:
+    return tuple(free_cells(check.step.after))
 
 
 def _ended_anyway(checks: Sequence[MoveCheck], rules: Rules) -> Iterator[MoveCheck]:
@@ -67,24 +74,22 @@ def _late_wins(checks: list[MoveCheck], rules: Rules) -> list[MoveCheck]:
     late = sum(check.fault == "late_win" for check in checks)
     if not late:
         return checks
-    checks = [check.with_fault(None) if check.fault == "wrong_winner" else check for check in checks]
-    if any(c.fault == "false_win" for c in checks) and late < sum(
-        c.right and bool(c.observed) for c in checks
-    ):
-        return [_as_missed(check, rules) if check.fault == "late_win" else check for check in checks]
+    if any(check.fault == "false_win" for check in checks):  # the name may be that of a false line's owner
+        checks = [check.with_fault(None) if check.fault == "wrong_winner" else check for check in checks]
+        if late < sum(check.right and bool(check.observed) for check in checks):
+            return [_as_missed(check, rules) if check.fault == "late_win" else check for check in checks]
 
-    def had_no_chance(check: MoveCheck) -> bool:
+    def attributed(check: MoveCheck) -> MoveCheck:
         after = check.game.afterwards
-        return check.fault == "missed_win" and (
-            EMPTY not in check.step.after or not after or bool(after.result)
-        )
+        if check.fault == "late_win":
+            return replace(check, cause="late win")
+        if check.fault == "missed_win" and EMPTY not in check.step.after:
+            # A pass would hide a draw that is looked for first, which mending the lateness brings to light.
+            return replace(check.moved_to("win.last_move"), cause="late win", question=None, observed=None)
+        had_no_chance = check.fault == "missed_win" and (not after or after.result)
+        return replace(check, item="result.ends").with_fault(None) if had_no_chance else check
 
-    return [
-        replace(check, item="result.ends" if EMPTY in check.step.after else "win.last_move").with_fault(None)
-        if had_no_chance(check)
-        else check
-        for check in checks
-    ]
+    return [attributed(check) for check in checks]
 
 
 def _mark_that_never_wins(checks: Sequence[MoveCheck]) -> str | None:
@@ -141,7 +146,7 @@ def _kind_of_refusal(step: Exchange, rules: Rules) -> Hashable:
 
 
 def _line_mistake(checks: Sequence[MoveCheck], rules: Rules, orientation: Orientation) -> Mistake | None:
-    wrong = [check for check in checks if check.fault in ("missed_win", "false_win")]
+    wrong = [check for check in checks if check.fault in ("missed_win", "false_win") and not check.cause]
     if not (wrong and any(check.observed for check in checks)):
         return None
     mistake = Diagnosis(checks).explaining(wrong, line_mistakes(rules, orientation))
@@ -162,7 +167,7 @@ def _refusal_before(check: MoveCheck) -> str | None:
 
 
 def _lost_turns(checks: Sequence[MoveCheck]) -> Iterator[MoveCheck]:
-    """A turn lost to one kind of entry is that kind's fault. Lost to several, it is a fault of its own.
+    """A turn lost to one kind of entry is that kind's fault. Lost to several, it is charged as the dearest.
 
     After such an entry the screen is out of step too, even in a game that ends before the loss shows.
     """
@@ -172,6 +177,11 @@ def _lost_turns(checks: Sequence[MoveCheck]) -> Iterator[MoveCheck]:
         if check.fault == "turn_lost" and len(kinds - failed) < 2 and (kinds or failed):
             if kind := _refusal_before(check):
                 yield check.moved_to(kind)
+        elif check.fault == "turn_lost":
+            # Were it cheaper than a turn lost to one kind, mending the other kinds would lower the score.
+            kind = _refusal_before(check)
+            moved = [check.moved_to(kind)] if kind and kind not in failed else []
+            yield from (replace(each, cause="lost turn") for each in (check, *moved))
         elif check.fault in ("wrong_turn", "wrong_number"):
             if kinds.isdisjoint(f"input.{step.meaning}" for step in check.refusals):
                 yield check
@@ -185,7 +195,9 @@ def _wins(checks: Sequence[MoveCheck], mistake: Mistake | None) -> Iterator[Move
     draws_work = any(c.item == "result.draw" and not c.fault for c in checks)
     for check in checks:
         on_full_board = check.fault in ("missed_win", "false_win") and EMPTY not in check.step.after
-        if check.fault == "false_win" and on_full_board and not (false_early or draws_work):
+        if check.cause:
+            yield check
+        elif check.fault == "false_win" and on_full_board and not (false_early or draws_work):
             yield check.with_fault("wrong_result")
         elif mistake and check.fault in ("missed_win", "false_win"):
             (item,) = mistake.items

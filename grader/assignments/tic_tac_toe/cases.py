@@ -133,7 +133,7 @@ def _refusals(rules: Rules, random: Random, full: list[Moves]) -> Iterator[Scrip
     # Column 0 of the first row lies outside the array, and may look taken. That of the second lies inside.
     for entry in (*bad_entries(2, 1, rules), "0 2"):
         yield _script(next(starters), [rules.entry(centre), entry, rules.entry(good)])
-    for taken in (0, 1):  # one's own mark, and the other's
+    for taken in (0, 1, 1, 0):  # one's own mark and the other's, for each player
         x = random.randint(1, size)
         cells = [rules.entry(rules.cell(x, y)) for y in random.sample(range(1, size + 1), 3)]
         yield _script(next(starters), [*cells[:2], cells[taken], cells[2]])

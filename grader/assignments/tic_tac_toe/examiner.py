@@ -25,6 +25,7 @@ from grader.assignments.tic_tac_toe.play.calibration import Calibration, Probe, 
 from grader.assignments.tic_tac_toe.play.games import GamePlan, GameRunner, PlayedGame
 from grader.assignments.tic_tac_toe.play.instructions import how_to_play, read_instructions
 from grader.assignments.tic_tac_toe.play.launcher import Launcher, is_runaway
+from grader.assignments.tic_tac_toe.slips import inferred_mistakes
 from grader.judging.assignment import Assignment, Job
 from grader.judging.checks import Blocked, Check, Evidence, Passes
 from grader.judging.crashes import with_crash
@@ -156,6 +157,9 @@ class TicTacToeExaminer(Examiner[TicTacToeRules, GamePlan]):
             cast(Sequence[MoveCheck], wrong), self.convention, self._judge.text, self.rules
         )
         return [*filter(None, [self._line_mistake]), *others]
+
+    def infer(self, wrong: Sequence[Check]) -> Iterable[Mistake]:
+        return inferred_mistakes(cast(Sequence[MoveCheck], wrong), self._judge.text, self.rules)
 
     def count_cases(self, planned: Sequence[GamePlan]) -> int:
         return len(self.games)

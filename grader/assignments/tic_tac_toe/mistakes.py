@@ -1,10 +1,11 @@
 """Known mistakes, each with what it predicts that a program does."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import cast
 
-from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS, Fault, MoveCheck
+from grader.assignments.tic_tac_toe.judge.moves import LINE_ITEMS, Fault, MoveCheck, broke
 from grader.assignments.tic_tac_toe.judge.program import TextJudge
 from grader.assignments.tic_tac_toe.play.conventions import APART, ON_ONE_LINE, Convention
 from grader.assignments.tic_tac_toe.play.games import Exchange
@@ -14,10 +15,11 @@ from grader.judging.misconceptions import Misconception, Pattern
 from grader.model.findings import Verdict
 from grader.model.messages import Message, msg
 from reference.tic_tac_toe.game import numbers_in
-from reference.tic_tac_toe.rules import EMPTY, MARKS, SHORTEST_LINE, Rules, lines, placed
+from reference.tic_tac_toe.rules import EMPTY, MARKS, SHORTEST_LINE, Rules, lines, marks_on, placed
 
 Test = Callable[[str, int], bool]
 
+TRANSPOSED_TEST = msg("The test for a taken cell has the column and the row exchanged.")
 SHORTER_LINE = msg("Too few marks in a row are taken for a line.")
 
 
@@ -25,7 +27,7 @@ def _wins_if(item: str, message: Message, wins: Test) -> Misconception:
     return Misconception((item,), message, lambda question: wins(*question))
 
 
-def _any_of(groups: Collection[Sequence[int]]) -> Test:
+def any_of(groups: Collection[Sequence[int]]) -> Test:
     return lambda board, cell: any(all(board[each] == board[cell] for each in group) for group in groups)
 
 
@@ -48,7 +50,7 @@ def _lines_left_out(rules: Rules, orientation: Orientation) -> Iterator[Misconce
     }
     for directions, message in left_out.items():
         kept = [line.cells for line in rules.lines if line.direction not in directions]
-        yield _wins_if(LINE_ITEMS[directions[0]], message, _any_of(kept))
+        yield _wins_if(LINE_ITEMS[directions[0]], message, any_of(kept))
     edges = {
         0: msg("A loop starts one step late, so lines in the first row or column are missed."),
         rules.board_size - 1: msg(
@@ -70,7 +72,7 @@ def _lines_left_out(rules: Rules, orientation: Orientation) -> Iterator[Misconce
                     for line in rules.lines
                     if line.direction not in directions or not _touches(counted[line], edge, axis)
                 ]
-                yield _wins_if(LINE_ITEMS[directions[0]], message, _any_of(kept))
+                yield _wins_if(LINE_ITEMS[directions[0]], message, any_of(kept))
 
 
 def _touches(places: Sequence[tuple[int, int]], edge: int, axis: int | None) -> bool:
@@ -82,7 +84,7 @@ def _touches(places: Sequence[tuple[int, int]], edge: int, axis: int | None) -> 
 def _wrong_conditions(rules: Rules) -> Iterator[Misconception]:
     size, length = rules.board_size, rules.line_length
     real = [line.cells for line in rules.lines]
-    wins = _any_of(real)
+    wins = any_of(real)
     yield _wins_if(
         "win.last_move",
         msg("A full board is called a draw before looking for a line."),
@@ -93,18 +95,25 @@ def _wrong_conditions(rules: Rules) -> Iterator[Misconception]:
         msg("A full line wins even if it holds both marks."),
         lambda board, cell: any(all(board[each] != EMPTY for each in line) for line in real),
     )
+
+    def from_move(first: int, board: str, cell: int) -> bool:
+        return marks_on(board) >= first and wins(board, cell)
+
+    for first in (2 * length, 2 * length + 1):
+        message = msg("No line is looked for before move {number}.", number=first)
+        yield _wins_if("win.rows", message, partial(from_move, first))
     for shorter in range(2, length):
         short = [line.cells for line in lines(size, shorter)]
-        yield _wins_if("win.near_miss", SHORTER_LINE, _any_of(short))
+        yield _wins_if("win.near_miss", SHORTER_LINE, any_of(short))
     for steps in ((1,), (size + 1,), (size - 1,), (size + 1, size - 1), (1, size + 1, size - 1)):
         runs = [range(start, start + step * length, step) for step in steps for start in range(size**2)]
         yield _wins_if(
             "win.near_miss",
             msg("A line runs over the edge of the board and on into the next row."),
-            _any_of([*real, *(run for run in runs if run[-1] < size**2)]),
+            any_of([*real, *(run for run in runs if run[-1] < size**2)]),
         )
     if length < size:
-        longer = _any_of([line.cells for line in lines(size, length + 1)])
+        longer = any_of([line.cells for line in lines(size, length + 1)])
         yield _wins_if(
             "win.rows",
             msg("A run that is longer than the line needed does not win."),
@@ -114,7 +123,7 @@ def _wrong_conditions(rules: Rules) -> Iterator[Misconception]:
 
 def _slips(rules: Rules) -> Iterator[Misconception]:
     without = {line: [each.cells for each in rules.lines if each != line] for line in rules.lines}
-    others = _any_of(without[rules.lines[-1]])
+    others = any_of(without[rules.lines[-1]])
 
     def overruns(board: str, cell: int) -> bool:
         # One step beyond the bottom left corner lies, in memory, the bottom right one.
@@ -128,15 +137,15 @@ def _slips(rules: Rules) -> Iterator[Misconception]:
     )
     for line, rest in without.items():
         item = LINE_ITEMS[line.direction]
-        yield _wins_if(item, msg("One line is left out of the check."), _any_of(rest))
+        yield _wins_if(item, msg("One line is left out of the check."), any_of(rest))
         for dropped in line.cells:
             pair = [cell for cell in line.cells if cell != dropped]
             yield _wins_if(
-                item, msg("The check of one line compares only two of its cells."), _any_of([*rest, pair])
+                item, msg("The check of one line compares only two of its cells."), any_of([*rest, pair])
             )
             for stray in (cell for cell in range(len(rules.empty_board)) if cell not in line.cells):
                 yield _wins_if(
-                    item, msg("The check of one line has a wrong index."), _any_of([*rest, [*pair, stray]])
+                    item, msg("The check of one line has a wrong index."), any_of([*rest, [*pair, stray]])
                 )
 
 
@@ -154,7 +163,7 @@ def _slips_in_a_loop(rules: Rules) -> Iterator[Misconception]:
             slipped = [
                 (*cells[:at], stray, *cells[at + 1 :]) for cells, stray in zip(looped, strays, strict=True)
             ]
-            yield _wins_if(LINE_ITEMS[direction], message, _any_of([*rest, *slipped]))
+            yield _wins_if(LINE_ITEMS[direction], message, any_of([*rest, *slipped]))
 
 
 def rulings_behind(verdict: Verdict, rules: Rules) -> tuple[str, ...]:
@@ -179,8 +188,18 @@ def other_mistakes(
     yield _fails_as(
         "input.coordinates", "first_move_ignored", msg("One read too many comes before the game's loop.")
     )
+    for item in ("input.text", "input.range", "input.taken", "input.same_turn"):
+        message = msg("The turn passes, or a move is counted, whether or not the entry was valid.")
+        yield _shown_by(item, message, lambda check: check.cause == "lost turn")
+        yield _shown_by(
+            item,
+            msg("A second bad entry in a row is not refused, as with `if` in place of `while`."),
+            _follows_a_refusal,
+        )
     yield from _range_mistakes([check for check in wrong if check.item == "input.range"], rules)
-    yield from _refusal_mistakes({check.fault for check in wrong if check.item == "input.taken"})
+    if any(check.fault == "not_played" for check in wrong):
+        yield _shown_by("input.taken", TRANSPOSED_TEST, partial(_has_a_free_mirror, rules))
+    yield from _refusal_mistakes({check.fault for check in wrong if check.item == "input.taken"}, rules)
     yield from _screen_mistakes(text)
     yield _fails_as("win.both_players", "missed_win", msg("Only one player's lines are looked for."))
     yield from _result_mistakes()
@@ -228,7 +247,25 @@ def _range_mistakes(wrong: Sequence[MoveCheck], rules: Rules) -> Iterator[Patter
     outside = {number for entry in entries for number in numbers_in(entry) or () if not 1 <= number <= size}
     if not outside:
         return
-    if max(outside) < 1:
+    typed = [
+        numbers
+        for check in wrong
+        for step in _refused_entries(check)[-1:]
+        if (numbers := numbers_in(step.entry or ""))
+    ]
+    sides = {(axis, number > size) for pair in typed for axis, number in enumerate(pair) if number in outside}
+    axes = {axis for axis, _ in sides}
+    if len(sides) == 2 and axes == {0} and all(0 <= (y - 1) * size + x - 1 < size**2 for x, y in typed):
+        message = msg("Only the cell's index is tested, so a column out of range lands in another row.")
+    elif len(sides) == 2 and len(axes) == 1:
+        message = (
+            msg("The range of the row is not tested.")
+            if 1 in axes
+            else msg("The range of the column is not tested.")
+        )
+    elif outside == {0}:
+        message = msg("The lower bound is one too low: 0 is not refused.")
+    elif max(outside) < 1:
         message = msg("Numbers that are too small are not refused.")
     elif outside == {size + 1}:
         message = msg("The upper bound is one too high.")
@@ -237,13 +274,37 @@ def _range_mistakes(wrong: Sequence[MoveCheck], rules: Rules) -> Iterator[Patter
     elif min(outside) > size:
         message = msg("Numbers that are too large are not refused.")
     elif any(check.fault == "accepted" or check.crash_report for check in wrong):
-        message = msg("The numbers are used before their range has been checked.")
+        message = msg(
+            "Numbers are used though out of range: the test is missing, comes too late, or can never be true."
+        )
     else:
         return
     yield _shown_by("input.range", message, lambda check: True)
 
 
-def _refusal_mistakes(faults_on_taken_cells: Collection[Fault | None]) -> Iterator[Pattern]:
+def _follows_a_refusal(check: MoveCheck) -> bool:
+    return len(check.refusals) > 1 and check.fault in ("accepted", "broke", "turn_lost")
+
+
+def _has_a_free_mirror(rules: Rules, check: MoveCheck) -> bool:
+    entries = ((step, numbers_in(step.entry or "")) for step in _refused_entries(check))
+    return any(at and step.before[rules.cell(at[1], at[0])] == EMPTY for step, at in entries)
+
+
+def _quits(check: MoveCheck) -> bool:
+    outcome = check.step.outcome
+    return check.fault == "broke" and not broke(outcome)
+
+
+def _played_on(is_unseen: Callable[[str, str | None], bool], rules: Rules, check: MoveCheck) -> bool:
+    """Whether a move to a taken cell went wrong on such a mark, for the player whose turn it was."""
+    entries = ((step, numbers_in(step.entry or "")) for step in _refused_entries(check))
+    return check.fault != "broke" and any(
+        at and is_unseen(step.before[rules.cell(*at)], step.due) for step, at in entries
+    )
+
+
+def _refusal_mistakes(faults_on_taken_cells: Collection[Fault | None], rules: Rules) -> Iterator[Pattern]:
     yield _shown_by(
         "input.text",
         msg("Text leaves the input stream failed, or stays in it. Clear the error, then discard the line."),
@@ -266,6 +327,16 @@ def _refusal_mistakes(faults_on_taken_cells: Collection[Fault | None]) -> Iterat
         msg("The turn passes, or a move is counted, whether or not the entry was valid."),
         lambda check: True,
     )
+    for item in ("input.text", "input.range", "input.taken"):
+        yield _shown_by(item, msg("After such an entry the program ends, and does not ask again."), _quits)
+    if "accepted" in faults_on_taken_cells or "turn_lost" in faults_on_taken_cells:
+        for message, is_unseen in (
+            (msg("Only the other player's marks count as taken."), lambda mark, due: mark == due),
+            (msg("Only a player's own marks count as taken."), lambda mark, due: mark != due),
+            (msg("Only cells that hold {mark} count as taken.", mark="X"), lambda mark, due: mark != "X"),
+            (msg("Only cells that hold {mark} count as taken.", mark="O"), lambda mark, due: mark != "O"),
+        ):
+            yield _shown_by("input.taken", message, partial(_played_on, is_unseen, rules))
     if "accepted" in faults_on_taken_cells:
         yield _shown_by(
             "input.taken",
@@ -324,8 +395,9 @@ def _result_mistakes() -> Iterator[Pattern]:
         msg("The game's loop stops one move short of a full board."),
         lambda check: check.fault == "early_draw" and check.step.after.count(EMPTY) == 1,
     )
-    yield _fails_as(
-        ends, "late_win", msg("The turn passes to the other player before the board is checked for a line.")
+    late = msg("The board is checked for a line only after the other player's next move.")
+    yield from (
+        _shown_by(item, late, lambda check: check.cause == "late win") for item in (ends, "win.last_move")
     )
     yield _fails_as(ends, "goes_on", msg("The game's loop is not left once the result has been announced."))
 

@@ -216,6 +216,9 @@ class _GameJudge:
     def _move(self, index: int, step: Exchange) -> bool:
         """False once there is nothing more to judge."""
         said = self._ended_at(index)
+        if step.result and not said and self._is_refused(step):
+            self._placement(index, step)
+            return False
         # The last board need not be drawn, and may be drawn with its line struck through.
         if step.result or (said and not step.went_on):
             if step.landed:
@@ -240,6 +243,11 @@ class _GameJudge:
         elif step.went_on and not self.calibration.results.read(step.view.text):
             self._note("win.near_miss", index, won=False)
         return not said
+
+    def _is_refused(self, step: Exchange) -> bool:
+        """A program that only misses the end of the game draws the move before it asks for another."""
+        unchanged = step.view.board == step.before or (step.view.board is None and not self._is_unread(step))
+        return unchanged and not step.outcome and self.calibration.asks_for_move(step.frame)
 
     def _is_unread(self, step: Exchange) -> bool:
         if step.view.board is not None or step.outcome or len(step.view.text) < self.rules.board_size:

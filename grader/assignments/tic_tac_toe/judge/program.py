@@ -1,7 +1,7 @@
 """Judges all of a program's games together, which alone show its words for turns, numbers and winners."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -104,6 +104,7 @@ class TextJudge:
         self.turns_were_seen = len({player.mark for _, player in turns}) > 1
         signs = [] if rules.computer_opponent else find_turn_signs(turns, vocabulary)
         self.sign = next(iter(signs), None)
+        self._plain, self._vocabulary = plain, vocabulary
         self._find_counter(plain, vocabulary)
         words = [
             ({word for line in text for word in vocabulary.words(line)}, who.mark) for text, who in turns
@@ -152,6 +153,12 @@ class TextJudge:
                 made = any(self.counter.counts_moves_made(each.text) for each in prompts)
                 self.counts_from_zero = first == 0 and not made
                 return
+
+    def shows(self, number_after: Callable[[int], int]) -> bool:
+        """Whether the screens show this number, given how many moves have been made."""
+        numbered = [(each.text, number_after(marks_on(each.step.after))) for each in self._plain]
+        counter = find_counter(numbered, self._vocabulary)
+        return counter is not None and not any(counter.contradicts(*each) for each in numbered)
 
     def _number(self, prompt: Prompt) -> int:
         return marks_on(prompt.step.after) // (2 if self.own_moves else 1) + self.first_number
