@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.assignments.console import explain
 from grader.assignments.console.case_search import ConsoleSearch
-from grader.assignments.console.cases import ConsoleCase, PlannedCase
+from grader.assignments.console.cases import ConsoleCase, PlannedCase, whole
 from grader.assignments.console.comparing import explained, mismatch, pieces
 from grader.assignments.console.examiner import ConsoleExaminer
 from grader.assignments.console.model import ModelProgram, is_open
@@ -169,4 +169,4 @@ class Console(Homework[ConsoleRules, ConsoleCase]):
 
 def _asks_for_something(deck: ConsoleCase, how: Matching) -> bool:
     has_file = any(text is not None for text in deck.expected_files.values())
-    return bool(pieces("".join(deck.output or ""), how) or deck.exit_code or deck.stderr or has_file)
+    return bool(pieces(whole(deck.output), how) or deck.exit_code or deck.stderr or has_file)

@@ -50,6 +50,10 @@ def as_text(content: Content | bytes, encoding: str = "utf-8") -> str:
     return data.decode(encoding, "backslashreplace").replace("\r\n", "\n")
 
 
+def whole(output: Output | None) -> str:
+    return output if isinstance(output, str) else "".join(output or ())
+
+
 def _content_of(file: Path) -> Content:
     data = read_users_file(file, LARGEST_FILE)
     try:

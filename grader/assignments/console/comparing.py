@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
-from grader.assignments.console.cases import ConsoleCase, Output
+from grader.assignments.console.cases import ConsoleCase, Output, whole
 from grader.assignments.console.rules import Matching
 from grader.assignments.console.running import ProgramRun
 from grader.model.messages import Message, msg
@@ -79,7 +79,7 @@ def _output_difference(deck: ConsoleCase, observed: Output, how: Matching) -> Me
     """A dialogue is compared turn by turn, so that an answer has to come before the next line is typed."""
     expected = deck.output or ""
     if isinstance(expected, str) or isinstance(observed, str):
-        return difference("".join(expected), "".join(observed), how)
+        return difference(whole(expected), whole(observed), how)
     for turn, (wanted, found) in enumerate(zip_longest(expected, observed)):
         typed = (deck.dialogue or ())[turn - 1] if turn else ""
         if found is None:

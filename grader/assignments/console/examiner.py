@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from grader.assignments.console import explain
-from grader.assignments.console.cases import ConsoleCase, PlannedCase
+from grader.assignments.console.cases import ConsoleCase, PlannedCase, whole
 from grader.assignments.console.comparing import Mismatch, mismatch
 from grader.assignments.console.mistakes import known_mistakes
 from grader.assignments.console.model import ModelProgram
@@ -105,8 +105,8 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
             deck.item,
             right=wrong is None,
             case=case,
-            expected="".join(deck.output or ""),
-            observed="".join(run.output),
+            expected=whole(deck.output),
+            observed=whole(run.output),
             situation=case.situation,
             size=case.size,
             kind=wrong and wrong.kind,

@@ -18,6 +18,8 @@ from grader.model.messages import Message, msg
 from grader.sandbox.base import Command, Limits, Outcome, Terminal
 from grader.sandbox.scratch import scratch_folder
 
+# Bytes. It has failed whatever it printed, and decoding megabytes of EOF marks takes seconds.
+KEPT_OF_A_RUNAWAY = 30_000
 _TERMINAL_CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -48,7 +50,10 @@ class CaseRunner:
                 (folder / name).write_bytes(as_bytes(content, self.program.encoding))
             if deck.dialogue is None:
                 outcome = self.language.sandbox.run(command, deck.stdin(self.program.encoding))
-                run = self._ended(self._text(outcome.stdout), self._text(outcome.stderr), outcome)
+                kept = None if outcome.ending in ("exit", "signal") else KEPT_OF_A_RUNAWAY
+                run = self._ended(
+                    self._text(outcome.stdout[:kept]), self._text(outcome.stderr[:kept]), outcome
+                )
             else:
                 shown, ended = self._converse(command, deck.dialogue)
                 run = self._ended(shown, shown[-1], ended)
