@@ -26,7 +26,8 @@ GIVEN = {"model.py": MODEL, "make.py": GENERATORS}
     [
         ("f(2) -> [2]", "print([x])", "prints its answer"),
         ("f(2) -> 4", "x * 2", "without returning"),
-        ("f([]) -> 0", "return x[0]", "empty argument"),
+        ("f([]) -> 0|f([1]) -> 1", "return x[0]", "empty argument"),
+        ("f([]) -> 0", "return y", None),
         ("f(2) -> 2", "return str(x)", "as text"),
         ("f(2) -> [2]", "return (x,)", "wrong kind of collection"),
         ("f(2) -> [1, 2]", "return [x, 1]", "order"),
@@ -40,7 +41,7 @@ GIVEN = {"model.py": MODEL, "make.py": GENERATORS}
 )
 def test_a_mistake_is_named(course, call, body, mistake):
     named = finding(
-        course("work.py", {"b": [call]}).grade({"work.py": f"def f(x):\n    {body}\n"}), "b"
+        course("work.py", {"b": call.split("|")}).grade({"work.py": f"def f(x):\n    {body}\n"}), "b"
     ).mistake
     assert mistake in named.say() if mistake else named is None
 
@@ -146,8 +147,9 @@ class Watching(SandboxWrapper):
         return self.inner.run(command, stdin)
 
 
-def test_no_expected_value_enters_the_sandbox_and_no_two_items_share_a_launch(course):
-    usual = course("work.py", {"b": ["f('first') -> 'plum4711'"], "c": ["f('second') -> 918273645"]})
+def test_no_expected_value_enters_the_sandbox_and_a_hidden_item_runs_apart(course):
+    checks = {"b": ["f('first') -> 'plum4711'"], "c": ["f('second') -> 918273645"]}
+    usual = course("work.py", checks, top={"items": {"a.b": 1, "a.c": {"points": 1, "hidden": True}}})
     sandbox = Watching(inner=usual.sandbox.inner)
     Grader(usual.rubric, sandbox).grade({"work.py": "def f(x): return 0"})
     sent = [[word.encode().hex() in each for word in ("first", "second")] for each in sandbox.seen]

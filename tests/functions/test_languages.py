@@ -354,3 +354,31 @@ def test_the_setup_serves_both_the_calls_and_the_program(course, file):
     setup, given, work = SETUPS[file]
     grader = course(file, {"b": ["add(1) -> 4", "both(1)[:2] -> [4, 5]"]}, {setup: given}, setup=setup)
     assert told(grader.grade({file: work})) == {}
+
+
+MODERN = """#include <array>
+#include <optional>
+#include <string>
+#include <tuple>
+#define int long long
+class Counter final {
+    int count = 0;
+public:
+    using Count = int;
+    auto next() -> Count { return ++count; }
+};
+std::tuple<int, std::string, bool> split(std::tuple<char, int> it) { return {std::get<1>(it), "a", true}; }
+std::optional<int> half(std::optional<int> n) { if (n && *n % 2 == 0) return *n / 2; return {}; }
+auto both(const std::array<int, 2> &xs, std::string_view) { return xs; }
+template <int N = 2> int times(int n) { return N * n; }
+"""
+
+
+@long
+def test_newer_cpp_is_bound_too_and_what_cannot_be_goes_to_a_person(course):
+    calls = ["c = Counter(); c.next() -> 1", "split(('x', 2**40)) -> (2**40, 'a', True)"]
+    calls += ["[half(4), half(3), half(None)] -> [2, None, None]", "both([1, 2], 'a') -> [1, 2]"]
+    grader = course("work.cpp", {"b": calls, "c": ["times(1) -> 2"]}, top={"build": {"standard": "c++17"}})
+    result = grader.grade({"work.cpp": MODERN})
+    assert [item.outcome for item in result.items] == ["passed", "blocked"]
+    assert [(flag.kind, flag.code) for flag in result.flags] == [("review", "not_bound")]

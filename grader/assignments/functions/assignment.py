@@ -104,11 +104,7 @@ class Functions(Homework[FunctionRules, CallCase]):
         return self.answered([deck], None)[0].call + "\n"
 
     def course_files(self) -> tuple[Path, ...]:
-        rules = self.rules
-        named = (*super().course_files(), *filter(None, (rules.setup, rules.generators)))
-        if all(path.exists() for path in named):
-            self._check_rules()
-        return named
+        return (*super().course_files(), *filter(None, (self.rules.setup, self.rules.generators)))
 
     def model_in(self, languages: Collection[str]) -> Path | None:
         """A lone file is graded under the name that students give theirs, unless it is a whole program."""
@@ -119,6 +115,32 @@ class Functions(Homework[FunctionRules, CallCase]):
         if is_lone and not LANGUAGES[language].syntax.is_program(texts[0]):
             return self.rules.model
         return super().model_in(languages)
+
+    def validate(self) -> None:
+        rules = self.rules
+        for name in self.rules.files:
+            if name in names_in(rules.setup):
+                problem = msg("{file} is both handed in and part of the `setup`; rename one", file=name)
+                raise RulesError(problem, "rules", "setup")
+        if rules.setup and not self._languages & by_language(names_in(rules.setup)).keys():
+            example = f"setup{Path(rules.files[0]).suffix}"
+            problem = msg(
+                "`setup` holds no file in the students' language; name one like {file}", file=example
+            )
+            raise RulesError(problem, "rules", "setup")
+        if rules.generators and not (
+            rules.generators.is_file() and language_of(rules.generators.name) == "python"
+        ):
+            raise RulesError(msg("`generators` must name a Python file"), "rules", "generators")
+        try:
+            known = generators_in(rules.generators) if rules.generators else {}
+        except ValueError as error:
+            raise RulesError(cause_of(error), "rules", "generators") from error
+        for item, number, spec in self._specs():
+            try:
+                self._check_spec(item, number, spec, known)
+            except (ValueError, UsageError) as error:
+                raise RulesError(cause_of(error), "rules", "checks", item, "calls", number) from error
 
     def check_course(self, starter: Job[CallCase]) -> None:
         super().check_course(starter)
@@ -225,32 +247,6 @@ class Functions(Homework[FunctionRules, CallCase]):
     def _specs(self) -> Iterator[tuple[str, int, CallSpec]]:
         for item, check in self.rules.checks.items():
             yield from ((item, number, spec) for number, spec in enumerate(check.stated()))
-
-    def _check_rules(self) -> None:
-        rules = self.rules
-        for name in self.rules.files:
-            if name in names_in(rules.setup):
-                problem = msg("{file} is both handed in and part of the `setup`; rename one", file=name)
-                raise RulesError(problem, "setup")
-        if rules.setup and not self._languages & by_language(names_in(rules.setup)).keys():
-            example = f"setup{Path(rules.files[0]).suffix}"
-            problem = msg(
-                "`setup` holds no file in the students' language; name one like {file}", file=example
-            )
-            raise RulesError(problem, "setup")
-        if rules.generators and not (
-            rules.generators.is_file() and language_of(rules.generators.name) == "python"
-        ):
-            raise RulesError(msg("`generators` must name a Python file"), "generators")
-        try:
-            known = generators_in(rules.generators) if rules.generators else {}
-        except ValueError as error:
-            raise RulesError(cause_of(error), "generators") from error
-        for item, number, spec in self._specs():
-            try:
-                self._check_spec(item, number, spec, known)
-            except (ValueError, UsageError) as error:
-                raise RulesError(cause_of(error), "checks", item, "calls", number) from error
 
     def _check_spec(self, item: str, number: int, spec: CallSpec, generators: Collection[str]) -> None:
         if spec.generator and not self.rules.generators:

@@ -1,5 +1,6 @@
 """Sets the values that a program's functions give against those that the cases expect."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -22,7 +23,7 @@ from grader.judging.misconceptions import Pattern
 from grader.judging.reruns import JudgedCall
 from grader.languages.base import MemoryFault, Program
 from grader.model.errors import UsageError
-from grader.model.findings import Finding, Listing
+from grader.model.findings import Finding, Flag, Listing
 from grader.model.messages import joined, msg
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
         if job.program.reserves_address_space:  # and so is slow to start
             self.shrink_batch = 50
         self._judged = self._limits_in_shrinking = 0
+        self._working: set[str] = set()
 
     def cases(self) -> Sequence[PlannedCase]:
         planned = self.assignment.answered_cases(self.job.seed, self.job.decks, self.job)
@@ -72,13 +74,29 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
             size=case.size,
             detail=(run, at),
         )
-        if at is not None:
+        if at is None:
+            self._working.update(called)
+        else:
             answer = run.answers[at]
             check.question = steps[at], answer
             check.kind = answer.kind, answer.value[0] if answer.kind == "raised" else None
             if answer.kind in ("raised", "signal") or (answer.kind == "exit" and answer.value):
                 check.crash_report = answer.report
+            if answer.kind == "missing" and self._seems_defined(answer.report):
+                check.doubt = Flag(
+                    "review",
+                    "not_bound",
+                    msg(
+                        "`{name}` seems to be defined, but the grader could not call it.", name=answer.report
+                    ),
+                )
         return check
+
+    def _seems_defined(self, name: str) -> bool:
+        """By a second reading of C and C++, since a macro can hide a function from the binding's."""
+        language, definition = self.job.language, rf"\b{re.escape(name)}\s*\([^;{{}}()]*\)[\w\s]*\{{"
+        codes = map(language.syntax.code_only, self.job.sources.values())
+        return language.binds_calls and any(re.search(definition, code) for code in codes)
 
     def _with_memory_faults(self, checks: list[Check]) -> list[Check]:
         tried = [check for check in checks if check.right and self.rules.checks_memory(check.item)]
@@ -97,7 +115,8 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
         job, is_sanitized = self.job, program is not self.job.program
         files = self.assignment.files()[job.language.name].required
         limits = self.memory.limits if is_sanitized else job.limits
-        return CallRunner(self.rules, job.language, program, files, limits, is_sanitized, env)
+        hidden = self.assignment.hidden_items
+        return CallRunner(self.rules, job.language, program, files, limits, hidden, is_sanitized, env)
 
     def _answered(self, cases: Sequence[PlannedCase]) -> list[PlannedCase]:
         """Less those that the model can't answer. Classmates' failures shrink alike, so answers are kept."""
@@ -111,9 +130,9 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
                 known[_key(new[index])] = None
                 with suppress(UsageError):
                     known[_key(new[index])] = model.answer(new[index].deck, run)
-        functions = with_results([case.deck for case in self.cases()])
+        returning = with_results([case.deck for case in self.cases()])
         return [
-            case if case.deck.is_answered else replace(case, deck=without_procedures(deck, functions))
+            case if case.deck.is_answered else replace(case, deck=without_procedures(deck, returning))
             for case in cases
             if (deck := case.deck if case.deck.is_answered else known.get(_key(case)))
         ]
@@ -127,7 +146,9 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
         return self._judged
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Pattern]:
-        return known_mistakes(self.items, wrong)
+        return known_mistakes(
+            self.items, wrong, self._working, self.job.language.name in ("python", "javascript")
+        )
 
     def simpler(self, check: Check) -> Iterator[PlannedCase]:
         """Only a template or a generator says which other calls are valid, so a stated case stays."""

@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 from grader.assignments.functions.cases import RAISES, Step
@@ -15,8 +15,13 @@ from grader.model.messages import Message, msg
 _LOOSELY = Equality(exact_types=False)
 
 
-def known_mistakes(items: Iterable[str], wrong: Iterable[Check]) -> Iterator[Pattern]:
-    """A wrong check's `question` is its first wrong step, and the answer to that."""
+def known_mistakes(
+    items: Iterable[str], wrong: Iterable[Check], working: Collection[str], can_fall_off: bool
+) -> Iterator[Pattern]:
+    """A wrong check's `question` is its first wrong step, and the answer to that.
+
+    The `working` functions have given right answers. `can_fall_off`: the language needs no `return`.
+    """
 
     def shown_by(message: Message, test: Callable[[Step, Answer], object]) -> Pattern:
         return Pattern(tuple(items), message, lambda it: bool(test(*it.question)) if it.question else None)
@@ -37,9 +42,12 @@ def known_mistakes(items: Iterable[str], wrong: Iterable[Check]) -> Iterator[Pat
     yield shown_by(msg("The function prints its answer. It must return it."), _prints_the_answer)
     yield shown_by(
         msg("The function can end without returning a value. Every way through it needs a `return`."),
-        lambda step, answer: _has_value(step, answer) and step.function and answer.value is None,
+        lambda step, it: can_fall_off and _has_value(step, it) and step.function and it.value is None,
     )
-    yield shown_by(msg("An empty argument is not handled."), lambda step, answer: _has_empty_argument(step))
+    yield shown_by(
+        msg("An empty argument is not handled."),
+        lambda step, answer: step.function in working and _has_empty_argument(step),
+    )
     yield in_value(
         msg("The answer is returned as text. Return the value itself."),
         lambda wanted, found: isinstance(found, str) and found == written(wanted),

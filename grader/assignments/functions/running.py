@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -47,22 +47,24 @@ class CallRunner:
     program: Program
     files: Sequence[str]  # to load, in order
     limits: Limits
+    hidden: Collection[str] = ()  # items
     is_sanitized: bool = False
     env: Mapping[str, str] = field(default_factory=dict)
 
     def run(self, cases: Sequence[PlannedCase]) -> dict[int, CaseRun]:
         """By index. Once a case meets a limit, the rest of its situation are lost too, and are left out."""
         runs: dict[int, CaseRun] = {}
-        # No two items share a launch, or a program could return a hidden case's input from another case.
-        by_item = defaultdict(list)
+        # Hidden items get launches of their own, or a program could return their inputs from another case.
+        together = defaultdict(list)
         for index, case in enumerate(cases):
-            by_item[case.deck.item].append(index)
-        for waiting in by_item.values():
+            together[case.deck.item in self.hidden, self.rules.terms(case.deck.item).seconds].append(index)
+        situations = [(case.deck.item, case.situation) for case in cases]
+        for waiting in together.values():
             while waiting:
                 done = dict(zip(waiting, self._launch([cases[index] for index in waiting]), strict=False))
                 runs |= done
-                lost = {cases[index].situation for index, run in done.items() if run.met_a_limit}
-                waiting = [index for index in waiting[len(done) :] if cases[index].situation not in lost]
+                lost = {situations[index] for index, run in done.items() if run.met_a_limit}
+                waiting = [index for index in waiting[len(done) :] if situations[index] not in lost]
         return runs
 
     def _launch(self, cases: Sequence[PlannedCase]) -> list[CaseRun]:

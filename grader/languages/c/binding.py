@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from grader.languages.base import Driver
 from grader.languages.c.grammar import GRAMMAR
 from grader.languages.cpp.binding import quoted, with_bindings
-from grader.languages.cpp.declarations import Declarator, declarators, members, parsed, signature
+from grader.languages.cpp.declarations import Declarator, declarators, members, names_of, parsed, signature
 from grader.languages.grammar import Node
 
 _NUMBERS = ("primitive_type", "sized_type_specifier", "enum_specifier")
@@ -92,8 +92,7 @@ def _spelling(kind: Node) -> str:
         return kind.text
     if name := kind.child("name"):
         return f"{kind.children[0].text} {name.text}"
-    aliases = declarators(kind.parent) if kind.parent and kind.parent.type == "type_definition" else []
-    return next((it.name for it in aliases if not it.layers), "")
+    return next(iter(names_of(kind)), "")
 
 
 def _binding(seen: Sequence[str], files: Mapping[str, str], called: Collection[str]) -> str:

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from grader.languages.base import Driver
 from grader.languages.cpp.declarations import (
@@ -17,6 +18,7 @@ from grader.languages.cpp.declarations import (
     declarators,
     has_word,
     members,
+    names_of,
     parsed,
     seen_by,
     signature,
@@ -93,6 +95,21 @@ def _unwrapped(node: Node, scope: _Scope) -> Iterator[tuple[Node, _Scope]]:
         yield node, scope
 
 
+class _Thunk(NamedTuple):
+    """One way to call a function. Its `action` takes the arguments from `dg_a`."""
+
+    name: str
+    signature: str
+    action: str
+    types: Sequence[str] = ()  # each with a `dg_get`
+    is_method: bool = False
+
+    def told(self, function: str) -> str:
+        given = [quoted(self.name), quoted(self.signature), str(int(self.is_method)), function]
+        given += [f"{each}::dg_get()" for each in self.types]
+        return f"deckgrader_function({', '.join(given)}, (dg_type *)0);"
+
+
 @dataclass
 class _Binding:
     called: Collection[str]
@@ -103,110 +120,118 @@ class _Binding:
 
     def add(self, node: Node, scope: _Scope) -> None:
         if node.type in RECORDS and node.child("body"):
-            self._record(node, scope)
+            self._add_record(node, scope)
         elif node.type == "function_definition" and node.child("body"):
             for it in declarators(node):
                 if it.name in self.called and it.name != "main":
                     target = "::".join(("", *scope.namespaces, it.name))
-                    self._emit(scope, "", list(self._function(node, it, target, is_method=False)))
+                    self._emit(scope, list(self._thunks(node, it, target)))
 
-    def _record(self, record: Node, scope: _Scope) -> None:
-        # `typedef struct {...} Point` is known by the name after it.
-        aliases = (
-            declarators(record.parent) if record.parent and record.parent.type == "type_definition" else []
-        )
-        names = [
-            *(it.text for it in [record.child("name")] if it),
-            *(it.name for it in aliases if not it.layers),
-        ]
-        if not (names and names[0].isidentifier()):
+    def _add_record(self, record: Node, scope: _Scope) -> None:
+        if not (names := [each for each in names_of(record) if each.isidentifier()]):
             return
         name, called = names[0], next((each for each in names if each in self.called), None)
-        clause = next((part for part in record.parts if part.type == "base_class_clause"), None)
-        lines: list[tuple[str, str]] = []
-        fields, is_plain, has_constructor = [], clause is None, False
-        for member, is_public in members(record):
-            if is_public and (kind := member.child("type")) and kind.type in RECORDS and not scope.types:
-                self.add(kind, replace(scope, owner=f"{scope.owner}{name}::"))
-            is_static = has_word(member, "static")
-            for it in declarators(member) if member.type != "type_definition" else ():
-                if it.parameters is None:
-                    is_readable = is_public and not re.search(
-                        r"&|unique_ptr|\w *: *\d", member.text.split("=")[0]
-                    )
-                    fields += [it.name] if is_readable and not is_static else []
-                    is_plain &= is_readable or is_static
-                    continue
-                has_constructor |= it.name == name
-                is_plain &= it.name == name or it.name.startswith("operator")
-                if is_public and it.name in self.called and self._is_defined(member, it, name):
-                    is_method = it.name != name and not is_static
-                    target = "" if it.name == name else f"((dg_self *)*dg_a)->{it.name}"
-                    lines += self._function(
-                        member, it, f"dg_self::{it.name}" if is_static else target, is_method
-                    )
-        if called and not has_constructor:
-            lines.append(_thunk(called, f"{called}()", False, "dg_give_own(new dg_self())", []))
-        facts = [f"DG_FIELD(dg_it, dg_self, {each})" for each in fields if is_plain or each in self.called]
-        if is_plain:
-            facts.append(f"deckgrader_plain(dg_it, sizeof(dg_self), {quoted(called) if called else 0})")
-        if clause and (base := next((it.text for it in clause.parts if it.type != "access_specifier"), None)):
-            facts.append(
-                f"deckgrader_base(dg_it, dg_described<{base} >::dg_get(), dg_to_base<dg_self, {base} >)"
-            )
-        if facts and not (scope.types and not (called or lines)):
-            lines.append(("", f"dg_type *dg_it = dg_described<dg_self>::dg_get(); {'; '.join(facts)};"))
-        if lines:
-            is_final = any(part.text == "final" for part in record.parts)
-            self._emit(scope, f"{scope.owner}{name}{scope.arguments}", lines, inherits=not is_final)
+        public = [member for member, is_public in members(record) if is_public]
+        for kind in filter(None, (member.child("type") for member in public if not scope.types)):
+            self.add(kind, replace(scope, owner=f"{scope.owner}{name}::"))
+        thunks = [thunk for member in public for thunk in self._methods(member, name)]
+        declared = (it.name for member, _ in members(record) for it in declarators(member))
+        if called and name not in declared:
+            thunks.append(_Thunk(called, f"{called}()", "dg_give_own(new dg_self())"))
+        facts = list(self._facts(record, name, called))
+        if not (thunks or (facts and not scope.types)):
+            return
+        # A struct derived from the class sees the names in its signatures as the class itself does.
+        owner = f"{scope.owner}{name}{scope.arguments}"
+        if any(part.text == "final" for part in record.parts):
+            inner = (f"typedef {owner}::{each} {each};" for member in public for each in _types_in(member))
+            self._emit(scope, thunks, facts, [f"typedef {owner} dg_self;", *inner])
+        else:
+            self._emit(scope, thunks, facts, [f"typedef {owner} dg_self;"], base=owner)
 
-    def _is_defined(self, member: Node, it: Declarator, owner: str) -> bool:
+    def _methods(self, member: Node, owner: str) -> Iterator[_Thunk]:
         """One that is only declared is left out, so that unfinished work still links."""
         is_given = member.child("body") or re.search(r"= *(?:0|default) *;", member.text)
-        return bool(is_given) or (f"{owner}::{it.name}", len(it.parameters or ())) in self.defined
+        for it in declarators(member) if member.type != "type_definition" else ():
+            is_defined = is_given or (f"{owner}::{it.name}", len(it.parameters or ())) in self.defined
+            if not (is_defined and it.name in self.called):
+                continue
+            if it.name == owner:
+                yield from self._thunks(member, it, None)
+            elif has_word(member, "static"):
+                yield from self._thunks(member, it, f"dg_self::{it.name}")
+            else:
+                yield from self._thunks(member, it, f"((dg_self *)*dg_a)->{it.name}", is_method=True)
 
-    def _function(
-        self, node: Node, it: Declarator, target: str, is_method: bool
-    ) -> Iterator[tuple[str, str]]:
-        """Without a `target`, a constructor. There is a thunk for each number of arguments that it takes."""
+    def _facts(self, record: Node, name: str, called: str | None) -> Iterator[str]:
+        """Its fields and its base. It is plain if it has only public fields, constructors and operators."""
+        clause = next((part for part in record.parts if part.type == "base_class_clause"), None)
+        fields, is_plain = [], clause is None
+        for member, is_public in members(record):
+            is_readable = is_public and not re.search(r"&|unique_ptr|: *\d", member.text.partition("=")[0])
+            for it in declarators(member) if member.type != "type_definition" else ():
+                if it.parameters is not None:
+                    is_plain &= it.name == name or it.name.startswith("operator")
+                elif not has_word(member, "static"):
+                    is_plain &= is_readable
+                    fields += [it.name] if is_readable else []
+        yield from (f"DG_FIELD(dg_it, dg_self, {it});" for it in fields if is_plain or it in self.called)
+        if is_plain:
+            yield f"deckgrader_plain(dg_it, sizeof(dg_self), {quoted(called) if called else 0});"
+        if clause and (base := next((it.text for it in clause.parts if it.type != "access_specifier"), None)):
+            yield f"deckgrader_base(dg_it, dg_described<{base} >::dg_get(), dg_to_base<dg_self, {base} >);"
+
+    def _thunks(
+        self, node: Node, it: Declarator, target: str | None, is_method: bool = False
+    ) -> Iterator[_Thunk]:
+        """One for each number of arguments that it takes. Without a `target`, it is a constructor."""
         if (parameters := it.parameters) is None:
             return
         kinds = [f"dg_parameter<void({_without_default(each)})>" for each in parameters]
         optional = max(_defaults(parameters), self.defaults.get((it.name, len(parameters)), 0))
         for count in range(len(kinds) - optional, len(kinds) + 1):
             listed = ", ".join(f"{kinds[at]}::dg_at(dg_a[{at + is_method}])" for at in range(count))
-            action = (
-                _giving(node, it, f"{target}({listed})") if target else f"dg_give_own(new dg_self({listed}))"
-            )
+            call = f"{target or 'new dg_self'}({listed})"
+            action = _giving(node, it, call) if target else f"dg_give_own({call})"
             types = [*["dg_described<dg_self>"] * is_method, *kinds[:count]]
-            yield _thunk(it.name, signature(node), is_method, action, [f"{each}::dg_get()" for each in types])
+            yield _Thunk(it.name, signature(node), action, types, is_method)
 
     def _emit(
-        self, scope: _Scope, owner: str, lines: Sequence[tuple[str, str]], inherits: bool = False
+        self,
+        scope: _Scope,
+        thunks: Sequence[_Thunk],
+        facts: Sequence[str] = (),
+        typedefs: Sequence[str] = (),
+        base: str = "",
     ) -> None:
-        """A struct derived from the class sees the names in its signatures as the class itself does."""
-        self.binds_any |= any(thunk for thunk, _ in lines)
+        """A struct that holds the thunks, and tells the evaluator of them as the program starts."""
+        self.binds_any |= bool(thunks)
         number = len(self.code)
-        code = [f"namespace {name} {{" for name in scope.namespaces]
-        code += ["namespace {", f"typedef {owner} dg_owner{number};" if owner else ""]
-        code.append(f"struct dg_scope{number}{f' : dg_owner{number}' if inherits else ''} {{")
-        code += [f"typedef signed {name};" for name in scope.types]
-        code += [f"typedef dg_owner{number} dg_self;"] if owner else []
-        code += [
-            f"static void dg_call{at}(void **dg_a) {{ {it}; }}" for at, (it, _) in enumerate(lines) if it
-        ]
-        code += [
+        lines = [
+            *(f"namespace {name} {{" for name in (*scope.namespaces, "")),
+            f"struct dg_scope{number}{f' : {base}' if base else ''} {{",
+            *(f"typedef signed {name};" for name in scope.types),
+            *typedefs,
+            *(f"static void dg_call{at}(void **dg_a) {{ {it.action}; }}" for at, it in enumerate(thunks)),
             "static char dg_tell() {",
-            *(it.replace("\0", f"dg_call{at}") for at, (_, it) in enumerate(lines)),
+            *(["dg_type *dg_it = dg_described<dg_self>::dg_get();", *facts] if facts else ()),
+            *(it.told(f"dg_call{at}") for at, it in enumerate(thunks)),
+            "return 0; } };",
+            f"char dg_told{number} = dg_scope{number}::dg_tell();",
+            "}" * (len(scope.namespaces) + 1),
         ]
-        code += ["return 0; } };", f"char dg_told{number} = dg_scope{number}::dg_tell();"]
-        self.code.append("\n".join([*code, "}" * (1 + len(scope.namespaces)), ""]))
+        self.code.append("\n".join(lines) + "\n")
 
 
-def _thunk(name: str, shown: str, is_method: bool, action: str, types: Sequence[str]) -> tuple[str, str]:
-    """Its body, and the statement that tells of it, with NUL for its name."""
-    listed = ", ".join([quoted(name), quoted(shown), str(int(is_method)), "\0", *types, "(dg_type *)0"])
-    return action, f"deckgrader_function({listed});"
+def _types_in(member: Node) -> list[str]:
+    """The names of the types that a member of a class declares."""
+    if member.type == "type_definition":
+        return [it.name for it in declarators(member)]
+    kind = member.child("type")
+    declaring = (
+        member if member.type == "alias_declaration" else kind if kind and kind.child("body") else None
+    )
+    return [name.text] if declaring and (name := declaring.child("name")) else []
 
 
 def _giving(node: Node, it: Declarator, call: str) -> str:

@@ -48,6 +48,13 @@ def has_word(declaration: Node, word: str) -> bool:
     return any(part.text == word for part in declaration.children)
 
 
+def names_of(record: Node) -> list[str]:
+    """Its tag, and the names that a `typedef` around it gives it."""
+    around, tag = record.parent, record.child("name")
+    aliases = declarators(around) if around and around.type == "type_definition" else []
+    return [*([tag.text] if tag else ()), *(it.name for it in aliases if not it.layers)]
+
+
 def members(record: Node) -> Iterator[tuple[Node, bool]]:
     """Each with whether it is public."""
     is_public, body = record.type == "struct_specifier", record.child("body")

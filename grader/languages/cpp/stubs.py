@@ -64,6 +64,8 @@ class _Writer:
         elif node.type == "template_declaration":
             head = node.source[node.start : node.parts[-1].start].strip()
             yield from (f"{head}\n{each}" for each in self._emptied(node.parts[-1], is_member))
+        elif node.type == "friend_declaration":
+            yield from (f"friend {each}" for each in self._emptied(node.parts[-1], is_member=True))
         elif node.type in RECORDS:
             yield self._record(node, body) if body else f"{node.text};"
         elif kind and kind.type in (*RECORDS, "enum_specifier") and kind.child("body"):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from grader.assignments.homework.drafting import checks
+from grader.assignments.homework.drafting import calls, checks
 from grader.assignments.homework.drafting.folder import MODEL_NAMES, CourseFolder
 from grader.formats.yaml_files import on_one_line
 from grader.languages.registry import LANGUAGES
@@ -118,7 +118,7 @@ class Draft:
         if self.kind == "console":
             section, drafted = "output", checks.from_inputs(course)
         elif self.kind == "functions":
-            section, drafted = "functions", checks.from_functions(course)
+            section, drafted = "functions", calls.from_functions(course)
         else:
             section, drafted = "tests", checks.from_tests(course.declared_tests)
         if not drafted:

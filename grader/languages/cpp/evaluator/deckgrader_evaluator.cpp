@@ -26,7 +26,12 @@
 
 enum { FINISHED = 113, MOST_PARAMETERS = 32, MOST_VALUES = 400000, DEEPEST = 60, MISFIT = 1 << 24 };
 
-typedef struct Field { const char *name; size_t offset; dg_type *type; struct Field *next; } Field;
+typedef struct Field {
+    const char *name;
+    size_t offset;
+    dg_type *type;
+    struct Field *next;
+} Field;
 
 struct dg_type {
     enum dg_kind kind;
@@ -61,9 +66,18 @@ typedef struct Value {
     void *address;
 } Value;
 
-typedef struct Variable { const char *name; Value *value; struct Variable *next; } Variable;
+typedef struct Variable {
+    const char *name;
+    Value *value;
+    struct Variable *next;
+} Variable;
 // Memory that a case holds to its end. What is `wiped` then must not keep a leak from showing.
-typedef struct Held { void *address; size_t wiped; dg_action *destroy; struct Held *next; } Held;
+typedef struct Held {
+    void *address;
+    size_t wiped;
+    dg_action *destroy;
+    struct Held *next;
+} Held;
 
 static dg_type *records;
 static Function *functions;
@@ -112,7 +126,9 @@ static void begin_line(const char *head) {
 }
 
 static void end_line(void) { fputc('\n', trace), fflush(trace); }
-static void put_hex(const char *text, size_t length) { while (length--) fprintf(trace, "%02x", (unsigned char)*text++); }
+static void put_hex(const char *text, size_t length) {
+    while (length--) fprintf(trace, "%02x", (unsigned char)*text++);
+}
 
 static void refuse(const char *head, const char *text) {
     begin_line(head), put_hex(text, length_of(text, 1000)), end_line();
@@ -143,14 +159,17 @@ void deckgrader_plain(dg_type *type, size_t size, const char *name) {
 void deckgrader_field(dg_type *owner, const char *name, size_t offset, dg_type *type) {
     Field **last = &owner->fields;
     for (; *last; last = &(*last)->next)
-        if (equal((*last)->name, name)) return;
+        if (*name && equal((*last)->name, name)) return;  // another unit has told of it
     *last = NEW(Field);
     (*last)->name = name, (*last)->offset = offset, (*last)->type = type;
 }
 
-void deckgrader_base(dg_type *type, dg_type *base, void *(*to_base)(void *)) { type->of = base, type->to_base = to_base; }
+void deckgrader_base(dg_type *type, dg_type *base, void *(*to_base)(void *)) {
+    type->of = base, type->to_base = to_base;
+}
 
-dg_type *deckgrader_container(dg_type *type, dg_action *construct, dg_pairing *add, void (*each)(void *, dg_pairing *, void *)) {
+dg_type *deckgrader_container(dg_type *type, dg_action *construct, dg_pairing *add,
+                              void (*each)(void *, dg_pairing *, void *)) {
     type->construct = construct, type->add = add, type->each = each;
     return type;
 }
@@ -205,14 +224,19 @@ static size_t size_of(const dg_type *type, const Value *value) {
     return count * size_of(type->of, value && is_sequence(value) && value->count ? value->entries[0] : 0);
 }
 
-#define BY_SIZE(size, sign, action)                                                      \
-    if (size == 1) action(sign char); else if (size == 2) action(sign short);            \
-    else if (size == 4) action(sign int); else action(sign long long)
-#define BY_TYPE(type, action)                                                            \
-    if (type->kind == DG_SIGNED) { BY_SIZE(type->size, signed, action); }                \
-    else if (type->kind != DG_FRACTION) { BY_SIZE(type->size, unsigned, action); }       \
-    else if (type->size == sizeof(float)) action(float);                                 \
-    else if (type->size == sizeof(double)) action(double); else action(long double)
+#define BY_SIZE(size, sign, action)         \
+    if (size == 1) action(sign char);       \
+    else if (size == 2) action(sign short); \
+    else if (size == 4) action(sign int);   \
+    else action(sign long long)
+#define BY_TYPE(type, action)                              \
+    if (type->kind == DG_SIGNED) {                         \
+        BY_SIZE(type->size, signed, action);               \
+    } else if (type->kind != DG_FRACTION) {                \
+        BY_SIZE(type->size, unsigned, action);             \
+    } else if (type->size == sizeof(float)) action(float); \
+    else if (type->size == sizeof(double)) action(double); \
+    else action(long double)
 
 static Value *read_value(dg_type *type, void *at, const Value *before);
 
@@ -229,7 +253,7 @@ static Value *read_entries(dg_type *type, char *at, size_t count, const Value *b
 static void read_entry(void *state, void *at) {
     Value *list = (Value *)state;
     if (list->count > MOST_VALUES * (list->kind == 's' ? 10 : 1)) return;
-    if (list->kind == 's') return append(list, (Value *)(size_t) * (unsigned char *)at);
+    if (list->kind == 's') return append(list, (Value *)(size_t)*(unsigned char *)at);
     Value *entry = read_value(list->type->of, at, 0);
     if (list->kind == 'd') append(list, entry->entries[0]), append(list, entry->entries[1]);
     else append(list, entry);
@@ -253,18 +277,27 @@ static Value *read_value(dg_type *type, void *at, const Value *before) {
     case DG_RECORD: return object_at('o', type, at);
     case DG_PAIR: return fields_of(type, (char *)at);
     case DG_ARRAY:
-        if (type->of->kind == DG_CHAR && !list) return text_of((char *)at, length_of((char *)at, size_of(type, before)));
+        if (type->of->kind == DG_CHAR && !list)
+            return text_of((char *)at, length_of((char *)at, size_of(type, before)));
         return read_entries(type->of, (char *)at, list ? list->count : type->size, list);
     case DG_POINTER:
         if (!(at = *(void **)at)) return value_of('N');
         if (list) return read_entries(type->of, (char *)at, list->count, list);
         if (type->of->kind != DG_RECORD) hold(at, 0, 0);  // the caller's to free, so no leak of the function's
         if (type->of->kind == DG_CHAR) return text_of((char *)at, length_of((char *)at, 10 * MOST_VALUES));
-        if (!before || (is_object(before) && before->address == at) || (before->kind == 'N' && type->of->kind != DG_POINTER))
+        if (!before || (is_object(before) && before->address == at) ||
+            (before->kind == 'N' && type->of->kind != DG_POINTER))
             return object_at(before && before->kind == 'o' ? 'o' : 'p', type->of, at);
         if (is_object(before) && type->of->kind == DG_RECORD) return object_at('p', type->of, at);
         return read_value(type->of, at, before->kind == 'N' ? 0 : before);
-    case DG_STRING: case DG_LIST: case DG_SET: case DG_MAP:
+    case DG_OPTIONAL:
+        (value = value_of('l'))->type = type;
+        type->each(at, read_entry, value);
+        return value->count ? value->entries[0] : value_of('N');
+    case DG_STRING:
+    case DG_LIST:
+    case DG_SET:
+    case DG_MAP:
         value = value_of("sled"[type->kind - DG_STRING]);
         value->type = type;
         type->each(at, read_entry, value);
@@ -272,8 +305,7 @@ static Value *read_value(dg_type *type, void *at, const Value *before) {
         value->text = (char *)room(value->count + 1);
         for (size_t i = 0; i < value->count; i++) value->text[i] = (char)(size_t)value->entries[i];
         return value;
-    default:
-        value = value_of(type->kind != DG_FRACTION ? 'i' : type->size == sizeof(float) ? 'g' : 'f');
+    default: value = value_of(type->kind != DG_FRACTION ? 'i' : type->size == sizeof(float) ? 'g' : 'f');
 #define READ(kind) value->number = *(kind *)at
         BY_TYPE(type, READ);
         if (type->kind == DG_BOOL) value->kind = value->number ? 'T' : 'F';
@@ -355,17 +387,23 @@ static long cost(const dg_type *type, const Value *value) {
     size_t used = 0;
     switch (type->kind) {
     case DG_REFERENCE: return cost(type->of, value);
+    case DG_OPTIONAL: return value->kind == 'N' ? 0 : cost(type->of, value) + 1;
     case DG_CHAR: return value->kind == 's' && value->count == 1 ? 1 : value->kind == 'i' ? 6 : MISFIT;
     case DG_BOOL: return value->kind == 'T' || value->kind == 'F' ? 0 : value->kind == 'i' ? 6 : MISFIT;
     case DG_FRACTION:
-        return (value->kind == 'i' ? 4 : value->kind == 'f' || value->kind == 'g' ? 0 : MISFIT) + (type->size != sizeof(double));
-    case DG_SIGNED: case DG_UNSIGNED: {
+        return (value->kind == 'i'                         ? 4
+                : value->kind == 'f' || value->kind == 'g' ? 0
+                                                           : MISFIT) +
+               (type->size != sizeof(double));
+    case DG_SIGNED:
+    case DG_UNSIGNED: {
         long double half = 1ULL << (8 * type->size - 1), least = type->kind == DG_SIGNED ? -half : 0;
         if (value->kind == 'T' || value->kind == 'F' || (value->kind == 's' && value->count == 1)) return 6;
         if (value->kind != 'i' || value->number < least || value->number >= least + 2 * half) return MISFIT;
         return (type->size != sizeof(int)) + (type->kind != DG_SIGNED);
     }
-    case DG_RECORD: case DG_PAIR:
+    case DG_RECORD:
+    case DG_PAIR:
         if (is_object(value)) return as_object(type, value) ? value->type != type : MISFIT;
         if (!type->is_plain || !(is_sequence(value) || value->kind == 'd')) return MISFIT;
         for (const Field *field = type->fields; field; field = field->next) {
@@ -417,6 +455,8 @@ static void place(dg_type *type, Value *value, char *at) {
         if (!target && is_array_for(type->of, value)) target = made_from(deckgrader_type(DG_ARRAY, 0, type->of), value);
         else if (!target && (value->kind != 'N' || type->of->kind == DG_POINTER)) target = made_from(type->of, value);
         *(void **)at = target;
+    } else if (type->kind == DG_OPTIONAL) {
+        if (value->kind != 'N') type->add(at, made_from(type->of, value));
     } else if (type->add) {
         for (size_t i = 0; i < value->count; i += value->kind == 'd' ? 2 : 1)
             if (value->kind == 's') type->add(at, value->text + i);
@@ -509,7 +549,8 @@ static Value *field_of(Value *owner, const char *name) {
     if (owner->kind == 'N') refuse("?misfit ", "the object is a null pointer");
     for (dg_type *type = is_object(owner) ? owner->type : 0; type; type = type->to_base ? type->of : 0)
         for (Field *field = type->fields; field; field = field->next)
-            if (equal(field->name, name)) return read_value(field->type, (char *)as_object(type, owner) + field->offset, 0);
+            if (equal(field->name, name))
+                return read_value(field->type, (char *)as_object(type, owner) + field->offset, 0);
     if (owner->kind == 't' && owner->count == 2 && (equal(name, "first") || equal(name, "second")))
         return owner->entries[*name == 's'];
     for (size_t i = 0; owner->kind == 'd' && i < owner->count; i += 2)
@@ -522,7 +563,8 @@ static Value *field_of(Value *owner, const char *name) {
 static Value *entries_of(Value *owner, Value *index, bool is_range) {
     for (size_t i = 0; owner->kind == 'd' && !is_range && i < owner->count; i += 2) {
         Value *key = owner->entries[i];
-        if (key->kind == index->kind && (key->kind == 's' ? equal(key->text, index->text) : key->number == index->number))
+        if (key->kind == index->kind &&
+            (key->kind == 's' ? equal(key->text, index->text) : key->number == index->number))
             return owner->entries[i + 1];
     }
     long at = index->kind == 'i' && index->number < MOST_VALUES ? (long)index->number : -MISFIT;
@@ -555,9 +597,13 @@ static Value *evaluate(char *word) {
     case 'f': value->number = strtod(text, 0); break;
     case 's':
         value = text_of(0, length_of(text, -1) / 2);
-        for (size_t i = 0; i < value->count; i++) value->text[i] = (char)(digit(text[2 * i]) << 4 | digit(text[2 * i + 1]));
+        for (size_t i = 0; i < value->count; i++)
+            value->text[i] = (char)(digit(text[2 * i]) << 4 | digit(text[2 * i + 1]));
         break;
-    case 'l': case 't': case 'e': case 'd':
+    case 'l':
+    case 't':
+    case 'e':
+    case 'd':
         while (value->count < count * (*word == 'd' ? 2 : 1)) append(value, evaluate(next_word()));
         break;
     case 'v':
@@ -565,14 +611,15 @@ static Value *evaluate(char *word) {
         return variable->value;
     case '=':
         value = evaluate(next_word());
-        if (!variable) variable = NEW(Variable), variable->name = text, variable->next = variables, variables = variable;
+        if (!variable)
+            variable = NEW(Variable), variable->name = text, variable->next = variables, variables = variable;
         variable->value = value;
         return value_of('N');
-    case 'c': case 'm': return call(rest + 1, count + (*word == 'm'), *word == 'm');
+    case 'c':
+    case 'm': return call(rest + 1, count + (*word == 'm'), *word == 'm');
     case 'a': return field_of(evaluate(next_word()), text);
-    case 'x': case 'r':
-        value = evaluate(next_word());
-        return entries_of(value, evaluate(next_word()), *word == 'r');
+    case 'x':
+    case 'r': value = evaluate(next_word()); return entries_of(value, evaluate(next_word()), *word == 'r');
     }
     return value;
 }
@@ -589,15 +636,18 @@ static void take_step(void) {
 
 #ifdef __cplusplus
 static void report(const std::exception *error) {
-    const char *type = (const char *)hold(abi::__cxa_demangle(abi::__cxa_current_exception_type()->name(), 0, 0, 0), 0, 0);
+    const char *type =
+        (const char *)hold(abi::__cxa_demangle(abi::__cxa_current_exception_type()->name(), 0, 0, 0), 0, 0);
     begin_line("!");
     const char *name = type;
     for (const char *at = type; *at && *at != '<'; at++) name = *at == ':' ? at + 1 : name;
     for (; *name && *name != '<' && *name != ' '; name++) fputc(*name, trace);
-#define ALSO(kind) if (dynamic_cast<const std::kind *>(error)) fputs("," #kind, trace);
-    ALSO(exception) ALSO(logic_error) ALSO(invalid_argument) ALSO(domain_error) ALSO(length_error) ALSO(out_of_range)
-    ALSO(runtime_error) ALSO(range_error) ALSO(overflow_error) ALSO(underflow_error)
-    char text[600];  // as the library words an uncaught one
+#define ALSO(kind) \
+    if (dynamic_cast<const std::kind *>(error)) fputs("," #kind, trace);
+    ALSO(exception)
+    ALSO(logic_error) ALSO(invalid_argument) ALSO(domain_error) ALSO(length_error) ALSO(out_of_range)
+        ALSO(runtime_error) ALSO(range_error) ALSO(overflow_error)
+            ALSO(underflow_error) char text[600];  // as the library words an uncaught one
     snprintf(text, sizeof text, "terminate called after throwing an instance of '%.200s'%s%.200s", type,
              error ? "\n  what():  " : "", error ? error->what() : "");
     fputc(' ', trace), put_hex(text, length_of(text, -1)), end_line();
@@ -613,7 +663,13 @@ __attribute__((noinline)) static void play(char *line) {
         if (*line) *line++ = 0;
 #ifdef __cplusplus
         if (!uncaught || atol(uncaught) != step) {
-            try { take_step(); } catch (const std::exception &error) { report(&error); } catch (...) { report(0); }
+            try {
+                take_step();
+            } catch (const std::exception &error) {
+                report(&error);
+            } catch (...) {
+                report(0);
+            }
             continue;
         }
 #endif
@@ -646,14 +702,16 @@ int main(void) {
         if (deckgrader_in_debugger()) play(line), _exit(0);
         getrusage(RUSAGE_CHILDREN, &used);
         begin_line(".");
-        fprintf(trace, "%.3f", used.ru_utime.tv_sec + used.ru_stime.tv_sec + (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6);
+        fprintf(trace, "%.3f",
+                used.ru_utime.tv_sec + used.ru_stime.tv_sec + (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6);
         end_line();
         pid_t child = fork();
         if (child < 0) _exit(1);
         if (!child) play(line), wipe_stack(), deckgrader_check_leaks(), _exit(FINISHED);
         while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
         if (WIFSIGNALED(status)) begin_line("#signal "), fprintf(trace, "%d", WTERMSIG(status)), end_line();
-        else if (WEXITSTATUS(status) != FINISHED) begin_line("#exit "), fprintf(trace, "%d", WEXITSTATUS(status)), end_line();
+        else if (WEXITSTATUS(status) != FINISHED)
+            begin_line("#exit "), fprintf(trace, "%d", WEXITSTATUS(status)), end_line();
         begin_line("$"), end_line();
     }
     _exit(0);

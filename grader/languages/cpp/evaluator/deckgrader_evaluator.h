@@ -16,7 +16,7 @@ typedef void dg_action(void *);
 typedef void dg_pairing(void *, void *);
 enum dg_kind {
     DG_SIGNED, DG_UNSIGNED, DG_FRACTION, DG_BOOL, DG_CHAR, DG_POINTER, DG_REFERENCE, DG_ARRAY,
-    DG_RECORD, DG_PAIR, DG_STRING, DG_LIST, DG_SET, DG_MAP
+    DG_RECORD, DG_PAIR, DG_STRING, DG_LIST, DG_SET, DG_MAP, DG_OPTIONAL
 };
 
 /* The size of an array is its count, or 0 if that is not fixed. */
@@ -118,6 +118,36 @@ DG_IS_NUMBER(bool) DG_IS_NUMBER(float) DG_IS_NUMBER(double) DG_IS_NUMBER(long do
 DG_IS_NUMBER(unsigned char) DG_IS_NUMBER(short) DG_IS_NUMBER(unsigned short) DG_IS_NUMBER(signed) DG_IS_NUMBER(unsigned)
 DG_IS_NUMBER(long) DG_IS_NUMBER(unsigned long) DG_IS_NUMBER(long long) DG_IS_NUMBER(unsigned long long)
 
+/* These three are known only by name, so only if the program has included them. */
+#if __cplusplus >= 201103L && (defined _GLIBCXX_ARRAY || defined _LIBCPP_ARRAY)
+template <class dg_t, dg_size dg_n> struct dg_described<std::array<dg_t, dg_n>> : dg_described<dg_t[dg_n]> {};
+#endif
+#if __cplusplus >= 201103L && (defined _GLIBCXX_TUPLE || defined _LIBCPP_TUPLE)
+template <class... dg_ts> struct dg_described<std::tuple<dg_ts...>> {
+    typedef std::tuple<dg_ts...> dg_all;
+    template <dg_size> static dg_type *dg_with(dg_type *dg_made) { return dg_made; }
+    template <dg_size dg_i, class dg_t, class... dg_rest> static dg_type *dg_with(dg_type *dg_made) {
+        deckgrader_field(dg_made, "", (dg_size)&std::get<dg_i>(*(dg_all *)64) - 64, DG_OF);
+        return dg_with<dg_i + 1, dg_rest...>(dg_made);
+    }
+    static dg_type *dg_get() { return dg_with<0, dg_ts...>(deckgrader_type(DG_PAIR, sizeof(dg_all), 0)); }
+};
+#endif
+#if __cplusplus >= 201703L && (defined _GLIBCXX_OPTIONAL || defined _LIBCPP_OPTIONAL)
+template <class dg_t> struct dg_described<std::optional<dg_t>> {
+    typedef std::optional<dg_t> dg_maybe;
+    static void dg_construct(void *dg_p) { new (dg_place{dg_p}) dg_maybe; }
+    static void dg_add(void *dg_to, void *dg_e) { ((dg_maybe *)dg_to)->emplace(*(dg_t *)dg_e); }
+    static void dg_each(void *dg_p, dg_pairing *dg_visit, void *dg_state) {
+        if (*(dg_maybe *)dg_p) dg_visit(dg_state, (void *)&**(dg_maybe *)dg_p);
+    }
+    static dg_type *dg_get() {
+        dg_type *dg_made = deckgrader_type(DG_OPTIONAL, sizeof(dg_maybe), DG_OF);
+        return deckgrader_container(dg_made, dg_construct, dg_add, dg_each);
+    }
+};
+#endif
+
 /* Given as `void(int values[])`, so that a parameter can be pasted as it is written. */
 template <class dg_f> struct dg_parameter;
 template <class dg_t> struct dg_parameter<void(dg_t)> : dg_described<dg_t> {
@@ -130,6 +160,9 @@ template <class dg_t> struct dg_parameter<void(dg_t &)> : dg_described<dg_t &> {
 template <class dg_t> struct dg_parameter<void(dg_t &&)> : dg_described<dg_t> {
     static dg_t &&dg_at(void *dg_p) { return static_cast<dg_t &&>(*(dg_t *)dg_p); }
 };
+#endif
+#if __cplusplus >= 201703L && (defined _GLIBCXX_STRING_VIEW || defined _LIBCPP_STRING_VIEW)
+template <> struct dg_parameter<void(std::string_view)> : dg_parameter<void(const char *)> {};
 #endif
 
 template <class dg_t> struct dg_same { typedef dg_t dg_it; };

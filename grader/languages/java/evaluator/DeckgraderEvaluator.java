@@ -34,7 +34,7 @@ public final class DeckgraderEvaluator extends ClassLoader {
     public static void main(String[] arguments) throws IOException {
         List<String> cases = new ArrayList<>();
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
-        for (String line; (line = input.readLine()) != null; ) cases.add(line);
+        for (String line; (line = input.readLine()) != null;) cases.add(line);
         output = new PrintStream(new FileOutputStream(FileDescriptor.out), true, "UTF-8");
         System.setOut(output);
         if (System.getenv("DECKGRADER_STDERR") == null) System.setErr(output);
@@ -59,7 +59,8 @@ public final class DeckgraderEvaluator extends ClassLoader {
         names.retainAll(Arrays.asList(built));
         names.addAll(Arrays.asList(built));
         for (String name : names) {
-            if (name.endsWith(".class")) CODE.put(name.replace(".class", ""), Files.readAllBytes(new File(folder, name).toPath()));
+            if (name.endsWith(".class"))
+                CODE.put(name.replace(".class", ""), Files.readAllBytes(new File(folder, name).toPath()));
         }
     }
 
@@ -83,7 +84,7 @@ public final class DeckgraderEvaluator extends ClassLoader {
                 return;
             } catch (Throwable error) {
                 while (error.getCause() != null
-                        && (error instanceof InvocationTargetException || error instanceof ExceptionInInitializerError)) {
+                    && (error instanceof InvocationTargetException || error instanceof ExceptionInInitializerError)) {
                     error = error.getCause();
                 }
                 report(error);
@@ -94,37 +95,35 @@ public final class DeckgraderEvaluator extends ClassLoader {
     private Object evaluate(String word) throws ReflectiveOperationException {
         String text = word.substring(1), name = text.substring(text.indexOf(':') + 1);
         switch (word.charAt(0)) {
-            case 'l': case 't': case 'e': case 'd':
-                int count = Integer.parseInt(text) * (word.charAt(0) == 'd' ? 2 : 1);
-                return new DeckgraderValues.Literal(word.charAt(0), several(count, new ArrayList<String>()));
-            case 'v':
-                if (variables.containsKey(name)) return variables.get(name);
-                if (classNamed(name) != null) return classNamed(name);
-                for (String each : CODE.keySet()) {
-                    for (Field field : own(each).getDeclaredFields()) {
-                        if (field.getName().equals(name) && Modifier.isStatic(field.getModifiers())) return field(own(each), name);
-                    }
+        case 'l':
+        case 't':
+        case 'e':
+        case 'd':
+            int count = Integer.parseInt(text) * (word.charAt(0) == 'd' ? 2 : 1);
+            return new DeckgraderValues.Literal(word.charAt(0), several(count, new ArrayList<String>()));
+        case 'v':
+            if (variables.containsKey(name)) return variables.get(name);
+            if (classNamed(name) != null) return classNamed(name);
+            for (String each : CODE.keySet()) {
+                for (Field field : own(each).getDeclaredFields()) {
+                    if (field.getName().equals(name) && Modifier.isStatic(field.getModifiers()))
+                        return field(own(each), name);
                 }
-                throw new DeckgraderValues.Refusal(true, name);
-            case '=':
-                variables.put(name, evaluate(words.next()));
-                return null;
-            case 'c':
-                return invoke(functions(name), name, null, text);
-            case 'm':
-                Object owner = owner(name);
-                List<Executable> methods = new ArrayList<>();
-                addMethods(owner instanceof Class ? (Class<?>) owner : owner.getClass(), name, methods);
-                return invoke(methods, name, owner instanceof Class ? null : owner, text);
-            case 'a':
-                return field(owner(name), name);
-            case 'x':
-                return DeckgraderValues.entry(owner("entries"), evaluate(words.next()));
-            case 'r':
-                List<Object> entries = DeckgraderValues.entries(owner("entries"));
-                return entries.subList(0, Math.min(entries.size(), (Integer) evaluate(words.next())));
-            default:
-                return DeckgraderValues.constant(word.charAt(0), text);
+            }
+            throw new DeckgraderValues.Refusal(true, name);
+        case '=': variables.put(name, evaluate(words.next())); return null;
+        case 'c': return invoke(functions(name), name, null, text);
+        case 'm':
+            Object owner = owner(name);
+            List<Executable> methods = new ArrayList<>();
+            addMethods(owner instanceof Class ? (Class<?>) owner : owner.getClass(), name, methods);
+            return invoke(methods, name, owner instanceof Class ? null : owner, text);
+        case 'a': return field(owner(name), name);
+        case 'x': return DeckgraderValues.entry(owner("entries"), evaluate(words.next()));
+        case 'r':
+            List<Object> entries = DeckgraderValues.entries(owner("entries"));
+            return entries.subList(0, Math.min(entries.size(), (Integer) evaluate(words.next())));
+        default: return DeckgraderValues.constant(word.charAt(0), text);
         }
     }
 
@@ -144,7 +143,8 @@ public final class DeckgraderEvaluator extends ClassLoader {
     }
 
     private Class<?> classNamed(String name) {
-        for (String each : CODE.keySet()) if (each.equals(name) || each.endsWith("$".concat(name))) return own(each);
+        for (String each : CODE.keySet())
+            if (each.equals(name) || each.endsWith("$".concat(name))) return own(each);
         return null;
     }
 
@@ -154,7 +154,8 @@ public final class DeckgraderEvaluator extends ClassLoader {
         List<Executable> found = new ArrayList<>(), others = new ArrayList<>();
         for (String each : CODE.keySet()) {
             for (Method method : own(each).getDeclaredMethods()) {
-                if (method.getName().equals(name)) (Modifier.isStatic(method.getModifiers()) ? found : others).add(method);
+                if (method.getName().equals(name))
+                    (Modifier.isStatic(method.getModifiers()) ? found : others).add(method);
             }
         }
         return found.isEmpty() ? others : found;
@@ -174,7 +175,8 @@ public final class DeckgraderEvaluator extends ClassLoader {
     }
 
     private static Object field(Object owner, String name) throws ReflectiveOperationException {
-        for (Class<?> kind = owner instanceof Class ? (Class<?>) owner : owner.getClass(); kind != null; kind = kind.getSuperclass()) {
+        for (Class<?> kind = owner instanceof Class ? (Class<?>) owner : owner.getClass(); kind != null;
+            kind = kind.getSuperclass()) {
             for (Field field : kind.getDeclaredFields()) {
                 if (!field.getName().equals(name)) continue;
                 field.setAccessible(true);
@@ -185,7 +187,8 @@ public final class DeckgraderEvaluator extends ClassLoader {
     }
 
     /** Calls the overload that takes the arguments with the least conversion. */
-    private Object invoke(List<Executable> overloads, String name, Object owner, String text) throws ReflectiveOperationException {
+    private Object invoke(List<Executable> overloads, String name, Object owner, String text)
+        throws ReflectiveOperationException {
         if (overloads.isEmpty()) throw new DeckgraderValues.Refusal(true, name);
         List<String> sources = new ArrayList<>();
         List<Object> values = several(Integer.parseInt(text.substring(0, text.indexOf(':'))), sources);
@@ -198,7 +201,8 @@ public final class DeckgraderEvaluator extends ClassLoader {
             try {
                 Object[] converted = new Object[types.length];
                 int[] cost = {0};
-                for (int i = 0; i < types.length; i++) converted[i] = DeckgraderValues.as(types[i], values.get(i), cost);
+                for (int i = 0; i < types.length; i++)
+                    converted[i] = DeckgraderValues.as(types[i], values.get(i), cost);
                 // Reflection lists overloads in no fixed order.
                 if (cost[0] > least || (cost[0] == least && !precedes(overload, best))) continue;
                 best = overload;
@@ -211,8 +215,8 @@ public final class DeckgraderEvaluator extends ClassLoader {
         if (best == null) throw new DeckgraderValues.Refusal(false, signatures(overloads, name));
         // A variable is now the very array or collection, and so shows what the call does to it.
         for (int i = 0; i < arguments.length; i++) {
-            boolean isMutable = values.get(i) instanceof DeckgraderValues.Literal || arguments[i] instanceof StringBuilder
-                || arguments[i] instanceof char[];
+            boolean isMutable = values.get(i) instanceof DeckgraderValues.Literal
+                || arguments[i] instanceof StringBuilder || arguments[i] instanceof char[];
             if (sources.get(i).charAt(0) == 'v' && isMutable) variables.put(sources.get(i).substring(1), arguments[i]);
         }
         best.setAccessible(true);
@@ -241,7 +245,8 @@ public final class DeckgraderEvaluator extends ClassLoader {
         java.util.Set<String> found = new java.util.TreeSet<>();
         for (Executable overload : overloads) {
             List<String> types = new ArrayList<>();
-            for (Type type : overload.getGenericParameterTypes()) types.add(type.getTypeName().replaceAll("\\w+\\.", ""));
+            for (Type type : overload.getGenericParameterTypes())
+                types.add(type.getTypeName().replaceAll("\\w+\\.", ""));
             found.add(name + "(" + String.join(", ", types) + ")");
         }
         return String.join(", ", found);
@@ -249,7 +254,8 @@ public final class DeckgraderEvaluator extends ClassLoader {
 
     private static void report(Throwable error) {
         StringBuilder classes = new StringBuilder("!"), text = new StringBuilder(error.toString().replace('\n', ' '));
-        for (Class<?> kind = error.getClass(); kind != null; kind = kind.getSuperclass()) classes.append(kind.getSimpleName()).append(',');
+        for (Class<?> kind = error.getClass(); kind != null; kind = kind.getSuperclass())
+            classes.append(kind.getSimpleName()).append(',');
         text.setLength(Math.min(text.length(), 300));
         StackTraceElement[] frames = error.getStackTrace();
         for (StackTraceElement frame : Arrays.copyOf(frames, Math.min(frames.length, MOST_FRAMES))) {

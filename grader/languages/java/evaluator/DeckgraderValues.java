@@ -14,8 +14,8 @@ import java.util.*;
 /** Turns a case's constants into what a parameter takes, and a result into words. */
 final class DeckgraderValues {
     private static final int MOST_CHARACTERS = 4000000, DEEPEST = 90;
-    private static final List<Class<?>> PRIMITIVES =
-        Arrays.<Class<?>>asList(int.class, long.class, double.class, float.class, short.class, byte.class, char.class, boolean.class);
+    private static final List<Class<?>> PRIMITIVES = Arrays.<Class<?>>asList(
+        int.class, long.class, double.class, float.class, short.class, byte.class, char.class, boolean.class);
     private static final List<Class<?>> BOXES = Arrays.<Class<?>>asList(
         Integer.class, Long.class, Double.class, Float.class, Short.class, Byte.class, Character.class, Boolean.class);
 
@@ -71,7 +71,8 @@ final class DeckgraderValues {
         boolean isMap = value instanceof Map || (value instanceof Literal && ((Literal) value).kind == 'd');
         List<Object> entries = entries(value);
         if (kind.isArray() && !isMap) {
-            Type entry = type instanceof GenericArrayType ? ((GenericArrayType) type).getGenericComponentType() : kind.getComponentType();
+            Type entry = type instanceof GenericArrayType ? ((GenericArrayType) type).getGenericComponentType()
+                                                          : kind.getComponentType();
             Object array = Array.newInstance(kind.getComponentType(), entries.size());
             for (int i = 0; i < entries.size(); i++) Array.set(array, i, as(entry, entries.get(i), cost));
             return array;
@@ -84,15 +85,16 @@ final class DeckgraderValues {
             return map;
         }
         Collection<Object> list = new ArrayList<>(), set = new LinkedHashSet<>();
-        Collection<Object> made = fitting(kind, value instanceof Literal && ((Literal) value).kind == 'e' ? set : list, list, set,
-            new LinkedList<Object>(), new TreeSet<Object>(), new Stack<Object>(), new ArrayDeque<Object>());
+        Collection<Object> made = fitting(kind, value instanceof Literal && ((Literal) value).kind == 'e' ? set : list,
+            list, set, new LinkedList<Object>(), new TreeSet<Object>(), new Stack<Object>(), new ArrayDeque<Object>());
         for (Object each : entries) made.add(as(argument(type, 0), each, cost));
         return made;
     }
 
     @SafeVarargs
     private static <T> T fitting(Class<?> kind, T... choices) {
-        for (T each : choices) if (kind.isInstance(each)) return each;
+        for (T each : choices)
+            if (kind.isInstance(each)) return each;
         throw new Refusal(false, "");
     }
 
@@ -114,7 +116,9 @@ final class DeckgraderValues {
         if (kind == Character.class && value.length() == 1) return value.charAt(0);
         if (kind == char[].class) return value.toCharArray();
         if (kind == StringBuilder.class) return new StringBuilder(value);
-        if (kind.isEnum()) for (Object each : kind.getEnumConstants()) if (((Enum<?>) each).name().equals(value)) return each;
+        if (kind.isEnum())
+            for (Object each : kind.getEnumConstants())
+                if (((Enum<?>) each).name().equals(value)) return each;
         throw new Refusal(false, "");
     }
 
@@ -127,16 +131,20 @@ final class DeckgraderValues {
     }
 
     private static Type argument(Type type, int index) {
-        return type instanceof ParameterizedType ? ((ParameterizedType) type).getActualTypeArguments()[index] : Object.class;
+        return type instanceof ParameterizedType ? ((ParameterizedType) type).getActualTypeArguments()[index]
+                                                 : Object.class;
     }
 
     static List<Object> entries(Object value) {
         if (value instanceof Literal) return ((Literal) value).entries;
         List<Object> entries = new ArrayList<>();
         if (value instanceof Collection) entries.addAll((Collection<?>) value);
-        else if (value.getClass().isArray()) for (int i = 0; i < Array.getLength(value); i++) entries.add(Array.get(value, i));
-        else if (!(value instanceof Map)) throw new Refusal(false, value.getClass().getSimpleName().concat(" has no entries"));
-        else for (Map.Entry<?, ?> each : ((Map<?, ?>) value).entrySet()) Collections.addAll(entries, each.getKey(), each.getValue());
+        else if (value.getClass().isArray())
+            for (int i = 0; i < Array.getLength(value); i++) entries.add(Array.get(value, i));
+        else if (!(value instanceof Map))
+            throw new Refusal(false, value.getClass().getSimpleName().concat(" has no entries"));
+        else for (Map.Entry<?, ?> each : ((Map<?, ?>) value).entrySet())
+                Collections.addAll(entries, each.getKey(), each.getValue());
         return entries;
     }
 
@@ -161,15 +169,19 @@ final class DeckgraderValues {
         else if (value instanceof Boolean) words.append((Boolean) value ? 'T' : 'F');
         else if (value instanceof Float) words.append('g').append(value);
         else if (value instanceof Double || value instanceof BigDecimal) words.append('f').append(value);
-        else if (value instanceof BigInteger) words.append(((BigInteger) value).signum() < 0 ? "i-0x" : "i0x").append(((BigInteger) value).abs().toString(16));
+        else if (value instanceof BigInteger)
+            words.append(((BigInteger) value).signum() < 0 ? "i-0x" : "i0x")
+                .append(((BigInteger) value).abs().toString(16));
         else if (value instanceof Number && BOXES.contains(value.getClass())) words.append('i').append(value);
         else if (value instanceof Enum) words.append('s').append(inHex(((Enum<?>) value).name()));
         else if (value instanceof char[]) words.append('s').append(inHex(new String((char[]) value)));
-        else if (value instanceof CharSequence || value instanceof Character) words.append('s').append(inHex(value.toString()));
+        else if (value instanceof CharSequence || value instanceof Character)
+            words.append('s').append(inHex(value.toString()));
         else if (several == null) words.append('o').append(value.getClass().getSimpleName().replaceAll("\\$.*", ""));
         else {
             words.append(several.kind).append(several.entries.size() / (several.kind == 'd' ? 2 : 1));
-            for (Object each : several.entries) if (!write(each, words.append(' '), room - 1)) return false;
+            for (Object each : several.entries)
+                if (!write(each, words.append(' '), room - 1)) return false;
         }
         return true;
     }
@@ -177,7 +189,8 @@ final class DeckgraderValues {
     private static Literal several(Object value) throws IllegalAccessException {
         if (value instanceof Literal) return (Literal) value;
         if (value instanceof Map) return new Literal('d', entries(value));
-        if (value instanceof Collection || value.getClass().isArray()) return new Literal(value instanceof Set ? 'e' : 'l', entries(value));
+        if (value instanceof Collection || value.getClass().isArray())
+            return new Literal(value instanceof Set ? 'e' : 'l', entries(value));
         if (value instanceof Map.Entry) return new Literal('t', Arrays.asList(((Map.Entry<?, ?>) value).getKey(), ((Map.Entry<?, ?>) value).getValue()));
         Class<?> parent = value.getClass().getSuperclass();
         if (parent == null || !parent.getName().equals("java.lang.Record")) return null;
@@ -191,7 +204,8 @@ final class DeckgraderValues {
 
     static String inHex(String text) {
         StringBuilder digits = new StringBuilder();
-        for (byte each : text.getBytes(StandardCharsets.UTF_8)) digits.append(Character.forDigit(each >> 4 & 15, 16)).append(Character.forDigit(each & 15, 16));
+        for (byte each : text.getBytes(StandardCharsets.UTF_8))
+            digits.append(Character.forDigit(each >> 4 & 15, 16)).append(Character.forDigit(each & 15, 16));
         return digits.toString();
     }
 }

@@ -127,8 +127,8 @@ function member(owner, name) {
 function call(action, name, owner, values) {
   if (typeof action !== "function") throw new Refusal("misfit", `${name} is not a function`);
   const source = Function.prototype.toString.call(action);
-  const isClass = /^class\b/.test(source) || (!owner && /^[A-Z]/.test(name) && action.prototype && /\bthis\b/.test(source));
-  return isClass ? new action(...values) : action.apply(owner, values);
+  const isOldClass = !owner && /^[A-Z]/.test(name) && action.prototype && /\bthis\b/.test(source);
+  return isOldClass || /^class\b/.test(source) ? new action(...values) : action.apply(owner, values);
 }
 
 function evaluate(words, variables, find) {
