@@ -12,6 +12,7 @@ from grader.report.failure_groups import failure_groups
 from grader.review.server import application
 from grader.review.session import Session
 from tests.cluster.loopback import Loopback
+from tests.engine.test_debugging import play
 from tests.functions.conftest import finding
 from tests.functions.test_languages import STACKS, C
 from tests.gradescope.container import by_item, container
@@ -86,6 +87,13 @@ def test_a_student_has_all_that_is_public_and_needs_no_model(search, run_grade):
     assert "Fails `search.examples`" in run_grade(*replay, code=0).stdout
     write_files(search / "kit", {"answer.py": "def search(x, seq): return bisect_left(seq, x)"})
     run_grade("check", "kit", *own, code=0)
+
+
+def test_a_debugger_stops_in_the_call_that_fails(search):
+    write_files(search, {"work/answer.py": "def search(x, seq):\n    return 7\n"})
+    case = '{format: 1, item: search.any, call: "search(1, []) -> 7; search(2, []) -> 0"}'
+    arguments = ("--rubric", "search.yaml", "--case", case, "--against", "work", "--debug")
+    assert "x is 2" in play(search, *arguments, typed="p f'x is {x}'\nq\n")
 
 
 def test_gradescope_gives_the_same_points_and_hides_the_hidden_item(search, run_grade):

@@ -173,7 +173,9 @@ def main():
     parting = sys.argv.index("--")
     setup, files = sys.argv[1:parting], sys.argv[parting + 1 :]
     del sys.argv[1:]
-    if IN_DEBUGGER:
+    if IN_DEBUGGER:  # which knows its own copies of the files
+        copies = {os.path.basename(each): each for each in os.environ["DECKGRADER_SOURCES"].split(os.pathsep)}
+        files = [copies.get(os.path.basename(each), each) for each in files]
         return play(cases[0], Scope(load(setup, files)))
     try:
         namespaces = load(setup, files)
