@@ -35,6 +35,7 @@ GIVEN = {"model.py": MODEL, "make.py": GENERATORS}
         ("f(2) -> 'Yes'", "return 'yes '", "case, or spaces"),
         ("f(2) -> 2", "return x + 1", "one too large"),
         ("f(2) -> 2", "return x\nprint(f())", "outside the functions"),
+        ("f(2) -> 2", "return x\nimport absent", None),
         ("g(2) -> 2", "return x", "`g` is missing"),
         ("f(2) -> 2", "return 7", None),
     ],

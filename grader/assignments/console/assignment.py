@@ -14,7 +14,6 @@ from grader.assignments.console.examiner import ConsoleExaminer
 from grader.assignments.console.model import ModelProgram, is_open
 from grader.assignments.console.rules import ConsoleRules, Matching
 from grader.assignments.homework.assignment import Example, Homework
-from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import Job, RulesError
 from grader.judging.catching import Survivor
 from grader.model.errors import UsageError, cause_of
@@ -126,12 +125,7 @@ class Console(Homework[ConsoleRules, ConsoleCase]):
         return [next(answers) if is_open(deck, self.rules) else deck for deck in cases]
 
     def _planned(self, seed: str, decks: Sequence[ConsoleCase]) -> list[PlannedCase]:
-        for deck in decks:
-            if deck.item not in (*self.rules.checks, *self.rules.withheld):
-                fix = did_you_mean(deck.item, self.rules.checks)
-                raise UsageError(
-                    msg("a deck's `item` must name a check, not `{item}`; {fix}", item=deck.item, fix=fix)
-                )
+        self.require_checks(deck.item for deck in decks)
         own = [
             PlannedCase(deck, f"deck {n}") for n, deck in enumerate(decks) if deck.item in self.rules.checks
         ]

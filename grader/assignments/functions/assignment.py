@@ -207,12 +207,7 @@ class Functions(Homework[FunctionRules, CallCase]):
         return [deck if deck.is_answered else without_procedures(next(answers), functions) for deck in decks]
 
     def _planned(self, seed: str, decks: Sequence[CallCase]) -> list[PlannedCase]:
-        for deck in decks:
-            if deck.item not in (*self.rules.checks, *self.rules.withheld):
-                fix = did_you_mean(deck.item, self.rules.checks)
-                raise UsageError(
-                    msg("a deck's `item` must name a check, not `{item}`; {fix}", item=deck.item, fix=fix)
-                )
+        self.require_checks(deck.item for deck in decks)
         own = [
             PlannedCase(deck, f"deck {n}") for n, deck in enumerate(decks) if deck.item in self.rules.checks
         ]

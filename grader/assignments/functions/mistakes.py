@@ -31,7 +31,7 @@ def known_mistakes(
 
     yield shown_by(
         msg("Code outside the functions fails as soon as the file is loaded. Take out your own tests."),
-        lambda step, answer: answer.loading,
+        lambda step, it: it.loading and not (it.kind == "raised" and "ImportError" in it.value),
     )
     answers = [check.question[1] for check in wrong if check.question]
     for name in dict.fromkeys(answer.report for answer in answers if answer.kind == "missing"):

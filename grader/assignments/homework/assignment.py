@@ -1,7 +1,7 @@
 """An assignment that a rubric defines, with a check for each item."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -11,6 +11,7 @@ from grader.assignments.homework import memory
 from grader.assignments.homework.case_search import CaseSearch
 from grader.assignments.homework.model import names_in, only_language, read_program
 from grader.assignments.homework.rules import HomeworkRules
+from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import DeckT, Files, Handout, Job, Rule, RulesError
 from grader.judging.catching import Catch, Survivor
 from grader.judging.checked_assignment import CheckedAssignment
@@ -133,6 +134,15 @@ class Homework(CheckedAssignment[HomeworkRulesT, DeckT]):
         checks = {item: check for item, check in rules.checks.items() if item in shown}
         withheld = tuple(item for item in rules.checks if item not in shown)
         return replace(rules, checks=checks, withheld=withheld) if withheld else None
+
+    def require_checks(self, items: Iterable[str]) -> None:
+        """For the items that decks name."""
+        for item in items:
+            if item not in (*self.rules.checks, *self.rules.withheld):
+                fix = did_you_mean(item, self.rules.checks)
+                raise UsageError(
+                    msg("a deck's `item` must name a check, not `{item}`; {fix}", item=item, fix=fix)
+                )
 
     def _names(self) -> Mapping[str, list[str]]:
         """Without `files`, a whole program may be in any language, and the course's own lead."""

@@ -128,10 +128,10 @@ static void report(size_t leaks, size_t bytes) {
         }
 }
 
-/* Whether anything leaked. The stack counts from `live_stack` up. */
-static int check(uintptr_t live_stack) {
+/* The stack counts from `live_stack` up. */
+static void check(uintptr_t live_stack) {
     size_t leaks = 0, bytes = 0;
-    if (!blocks || overflowed || getpid() != syscall(SYS_gettid)) return 0;
+    if (!blocks || overflowed || getpid() != syscall(SYS_gettid)) return;
     checking = 1;
     settle();
     memset(states, UNSEEN, count);
@@ -148,13 +148,12 @@ static int check(uintptr_t live_stack) {
         }
     if (leaks) report(leaks, bytes);
     checking = 0;
-    return leaks > 0;
 }
 
-int deckgrader_check_leaks(void) {
+void deckgrader_check_leaks(void) {
     jmp_buf registers = {0};
     setjmp(registers);
-    return check((uintptr_t)&registers);
+    check((uintptr_t)&registers);
 }
 
 struct Walk { int left_the_program; uintptr_t live_stack; };

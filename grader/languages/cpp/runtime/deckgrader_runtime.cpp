@@ -96,7 +96,7 @@ void deckgrader_script_rand(const int *values, int count, unsigned seed) {
 
 int deckgrader_rand_calls() { return (int)rand_calls; }
 int deckgrader_srand_calls() { return srand_calls; }
-__attribute__((weak)) int deckgrader_check_leaks() { return 0; }
+__attribute__((weak)) void deckgrader_check_leaks() {}
 
 int deckgrader_stderr_wanted() { return getenv("DECKGRADER_STDERR") != 0; }
 int deckgrader_in_debugger() { return getenv("DECKGRADER_STOP") != 0; }

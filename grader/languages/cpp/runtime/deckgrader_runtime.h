@@ -21,8 +21,8 @@ int deckgrader_in_debugger(void);
 // Just before each call of the student's code, so that a debugger can stop at the one that fails.
 void deckgrader_before_call(const char *function);
 
-// Under `memory: true`, reports leaks on standard error now, as it would on exit. Returns whether there are any.
-int deckgrader_check_leaks(void);
+// Under `memory: true`, reports leaks on standard error now, as it would on exit.
+void deckgrader_check_leaks(void);
 
 #ifdef __cplusplus
 }
