@@ -109,7 +109,8 @@ class CallRunner:
             (line, is_whole, printed), run = record.partition("\n"), runs[-1]
             if not (line and is_whole):
                 continue
-            if began := re.fullmatch(r"\.(\d{1,9}(?:\.\d+)?)", line):
+            may_begin = run.is_over or len(runs) == 1
+            if may_begin and (began := re.fullmatch(r"\.(\d{1,9}(?:\.\d+)?)", line)):
                 runs.append(run := CaseRun(began=float(began[1])))
             elif ended := re.fullmatch(r"#(exit|signal) (\d{1,3})", line):
                 kind: Literal["exit", "signal"] = "exit" if ended[1] == "exit" else "signal"
