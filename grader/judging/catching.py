@@ -1,6 +1,6 @@
 """The search for a case that catches a mutant: a changed model that the rubric's own cases let pass."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,7 @@ class Survivor:
     job: "Job[Any]"
     items: Collection[str]  # those that give points
     model: Path
+    model_sources: Mapping[str, str]
     unchanged: Callable[[], "Job[Any]"]  # builds the model, which must pass whatever catches the mutant
     # The numbers and texts that are written near the change, the nearest first.
     constants: Sequence[float | str] = ()

@@ -80,6 +80,14 @@ class Framework(Extras):
         """The part of its message that a summary needs."""
         return failure
 
+    def parameters(self, test: UnitTest) -> list[list[str]]:
+        """For each of its cases, as far as they can be read: steps such as `n = 4`, written as in Python."""
+        return [[]]
+
+    def assertions(self, steps: Sequence[tuple[str, str]], raised: Sequence[str]) -> str | None:
+        """A line for a test, from steps as in Python. Each gives a value, "" or `raises`: one of `raised`."""
+        return None
+
     def is_own(self, file: str) -> bool:
         """Whether this is the course's copy of the framework itself."""
         return False

@@ -33,8 +33,9 @@ class CaseSearch(ABC, Generic[CaseT]):
     """The cases that it makes have no answers yet. The examiner asks the model, as it does in shrinking."""
 
     batch = 1  # cases that are run together
-    budget = 40  # cases for each of the four stages, and again for shrinking
+    budget = 40  # cases for each stage, and again for shrinking
     may_be_bold = True
+    tries_stated = False  # the rubric's own cases have all been run
 
     def __init__(self, assignment: "Homework[Any, Any]", survivor: Survivor, states_answers: bool) -> None:
         """With `states_answers`, the rubric has no model under `rules`, so a new case must give its own."""
@@ -69,6 +70,7 @@ class CaseSearch(ABC, Generic[CaseT]):
         constants = self.survivor.constants
         # The first stage is the same for every mutant, so the model's answers to it are known.
         stages = [self._draws(()), self._draws(constants), self._variations(is_bold=False)]
+        stages = [iter(self.stated), *stages] if self.tries_stated else stages
         stages += [self._variations(is_bold=True)] if self.may_be_bold else []
         with self.examiner.cleanup:
             for stage in stages:

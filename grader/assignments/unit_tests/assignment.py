@@ -16,6 +16,7 @@ from grader.assignments.unit_tests.suite import Suite, closeness
 from grader.digests import needed_bytes
 from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import Handout, Job, RulesError
+from grader.judging.catching import Catch, Survivor
 from grader.languages.base import Driver, Extras
 from grader.languages.frameworks import UnitTest
 from grader.languages.registry import LANGUAGES
@@ -91,6 +92,11 @@ class UnitTests(Homework[UnitTestRules, UnitTestDeck]):
 
     def examiner(self, job: Job[UnitTestDeck]) -> UnitTestExaminer:
         return UnitTestExaminer(self, job)
+
+    def catch(self, survivor: Survivor) -> Catch | None:
+        from grader.assignments.unit_tests.case_search import by_unused_test, by_varied_calls
+
+        return by_unused_test(self, survivor) or by_varied_calls(self, survivor)
 
     def asked(self, item: str) -> Message:
         patterns = ", ".join(f"`{each}`" for each in self.rules.checks[item].tests)

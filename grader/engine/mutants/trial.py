@@ -60,6 +60,6 @@ def fate_of(trial: Trial) -> Fate:
             if unscored := sorted(lost - set(trial.lost_by_model)):
                 return Fate("survived", unscored=tuple(unscored))
             model = Path(grader.rubric.model or "")
-            survivor = Survivor(job, trial.items, model, unchanged, trial.mutant.constants)
+            survivor = Survivor(job, trial.items, model, trial.sources, unchanged, trial.mutant.constants)
             return Fate("survived", assignment.catch(survivor))
     return Fate("caught" if builds else "unbuilt")

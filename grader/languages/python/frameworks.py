@@ -1,8 +1,11 @@
 """pytest, which runs unittest's tests too."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from textwrap import dedent
 
 from grader.languages.base import Driver, shipped
 from grader.languages.frameworks import Framework, Helper, UnitTest
@@ -47,6 +50,33 @@ class Pytest(Framework):
             files, shipped("python/test_driver"), "deckgrader_tests.py", libraries=self.requirements
         )
 
+    def parameters(self, test: UnitTest) -> list[list[str]]:
+        cases = []
+        with suppress(SyntaxError, ValueError, TypeError):
+            for node in ast.walk(ast.parse(dedent(self.files[test.file][test.start : test.end]))):
+                if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "parametrize":
+                    named, rows = map(ast.literal_eval, node.args[:2])
+                    names = named.replace(",", " ").split() if isinstance(named, str) else named
+                    for row in rows:
+                        pairs = zip(names, row if len(names) > 1 else [row], strict=True)
+                        cases.append([f"{name} = {value!r}" for name, value in pairs])
+        return cases or [[]]
+
+    def assertions(self, steps: Sequence[tuple[str, str]], raised: Sequence[str]) -> str:
+        """It imports what the tests have not."""
+        errors = raised[0] if len(raised) == 1 else f"({', '.join(raised)})"
+        line = "; ".join(_assertion(source, value, errors) for source, value in steps)
+        nodes = [node for node in ast.walk(ast.parse(line)) if isinstance(node, ast.Name)]
+        known = {*dir(builtins), *(node.id for node in nodes if isinstance(node.ctx, ast.Store))}
+        imported = re.findall(r"\bimport +(\([^)]*|.*)", "\n".join(self.files.values()))
+        known.update(re.findall(r"\w+", " ".join(imported)))
+        module = self.handed_in[0].removesuffix(".py")
+        imports = (
+            "import pytest" if name == "pytest" else f"from {module} import {name}"
+            for name in sorted({node.id for node in nodes} - known)
+        )
+        return "; ".join([*imports, line])
+
     def selector(self, test: UnitTest) -> str:
         return f"{test.file}\t{test.name}"
 
@@ -87,6 +117,14 @@ class Pytest(Framework):
         ):
             last += 1
         return sum(len(line) + 1 for line in lines[:first]), len("\n".join(lines[:last]))
+
+
+def _assertion(source: str, value: str, errors: str) -> str:
+    if value == "raises":
+        return f"pytest.raises({errors}, lambda: {source})"
+    if "." in value and re.fullmatch(r"[\[(]?[0-9e.,+ -]*[])]?", value):
+        value = f"pytest.approx({value})"
+    return f"assert {source} == {value}" if value else source
 
 
 def _decorators(node: ast.stmt) -> list[str]:
