@@ -102,7 +102,8 @@ def test_pytest_gets_an_assertion_that_closes_the_gap(tmp_path):
 
 @pytest.mark.long
 def test_a_test_that_no_check_names_is_offered(tmp_path):
-    tests = "from answer import *\ndef test_a(): assert search(0, [1]) == 0\ndef test_b(): assert search(1, [1]) == 0\n"
+    tests = "from answer import *\ndef test_a(): assert search(0, [1]) == 0\n"
+    tests += "def test_b(): assert search(1, [1]) == 0\n"
     stated = unit_tests("answer.py", "test_a.py", "test_a")
     proof = proved(grader_of(tmp_path, stated, {"model/answer.py": SEARCH, "test_a.py": tests}), "x < each")
     assert lines(proof) == ["- test_b"]
@@ -139,9 +140,11 @@ def test_other_frameworks_get_the_calls(tmp_path, file, test_file, tests, call):
     [
         (
             "cpp",
-            "struct Bag { void add(int) {} int size() { return 0; } };\nint sum(std::vector<int>) { return 0; }",
+            "struct Bag { void add(int) {} int size() { return 0; } };\n"
+            "int sum(std::vector<int>) { return 0; }",
             "struct F : testing::Test { Bag bag; };",
-            'TEST_F(F, a) { bag.add(2L); std::vector<int> v = {1, 2}; EXPECT_EQ(sum(v), 3) << "}"; sum(other()); }',
+            "TEST_F(F, a) { bag.add(2L); std::vector<int> v = {1, 2}; "
+            'EXPECT_EQ(sum(v), 3) << "}"; sum(other()); }',
             ["bag = Bag()", "bag.add(2)", "v = [1, 2]", "sum(v)"],
         ),
         (

@@ -84,7 +84,7 @@ class _TestSearch(CallSearch):
 
 
 def _calls(assignment: "UnitTests", survivor: Survivor) -> list[CallCase]:
-    suite, found = assignment.suite, {}
+    suite, found = assignment.suite, dict[object, CallCase]()
     if (grammar := suite.syntax.grammar) is None:
         return []
     work = {**_setup(assignment, survivor), **survivor.job.sources}
