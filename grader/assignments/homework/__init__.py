@@ -4,6 +4,7 @@ assignment.py   `Homework`: files, items, the starter, the handout, hidden items
 rules.py        the keys that each kind has under `rules`
 model.py        the course's model solution, built apart from any submission
 templates.py    generated cases, and the smaller choices that shrink them
+case_search.py  the search for a case that catches a mutant, with the inputs of `variations.py`
 memory.py       `memory: true`
 limits.py       how a student is told that a run met a limit
 drafting/       `grade init`

@@ -6,6 +6,7 @@ suite.py        the course's tests: which a check names, and the files without t
 building.py     the programs that hold them: one for the visible tests, and one for the hidden
 running.py      runs tests, so that a crash or a hang costs one case
 examiner.py     checks, findings and replays
+case_search.py  what would catch a mutant
 
 What is known of each framework is in `languages/`.
 """
