@@ -8,6 +8,8 @@ from functools import reduce
 from grader.languages.grammar import Grammar, Node
 from grader.languages.syntax import Syntax
 
+_DECIMAL = re.compile(r"(-?)(\d{1,18})(|\.\d+f?)")
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -70,20 +72,26 @@ def line_endings(text: str, syntax: Syntax, error_line: int | None) -> Iterator[
 
 def mutations(text: str, grammar: Grammar) -> list[Edit]:
     """The usual few for testing tests, in the order of the text. Some may not build."""
-    found = []
+    found, returned = [], []
     for node in editable(grammar.parse(text), grammar):
         if is_operator(node, grammar) and node.text != "=":
             found += [put("operator", node, new) for new in grammar.confusions.get(node.text, ())[:1]]
         elif node.type in ("true", "false"):
             found += [put("constant", node, new) for new in grammar.confusions[node.text]]
-        elif (digits := re.fullmatch(r"(-?)(\d{1,18})", node.text)) and node.type in grammar.numbers:
+        elif (digits := _DECIMAL.fullmatch(node.text)) and node.type in grammar.numbers:
             near = (int(digits[2]) + 1, int(digits[2]) - 1)
-            found += [put("constant", node, f"{digits[1]}{number}") for number in near if number >= 0]
+            found += [put("constant", node, f"{digits[1]}{n}{digits[3]}") for n in near if n >= 0]
+        elif node.text in ("min", "max", "any", "all") and text.startswith("(", node.end):
+            found += [put("name", node, new) for new in grammar.confusions.get(node.text, ())]
+        elif node.type == "return_statement":
+            returned += [part for part in node.parts if not part.text.startswith("0")]
         elif _is_action(node, grammar):
             found.append(put("drop", node, grammar.empty_statement))
         if is_condition(node) and node.type not in grammar.operations:
             found.append(put("negation", node, grammar.negation.format(node.text)))
-    return found
+    # Or a function that only returns something would have no mutant.
+    bare = [node for node in returned if not any(node.start <= edit.start < node.end for edit in found)]
+    return sorted([*found, *(put("return", node, "0") for node in bare)], key=lambda edit: edit.start)
 
 
 def editable(root: Node, grammar: Grammar) -> Iterator[Node]:

@@ -42,6 +42,12 @@ def test_negative_numbers_and_those_of_macros_are_mutated_too():
     assert [edit.new for edit in mutations(text, LANGUAGES["c"].syntax.grammar)] == ["5", "3", "-2", "-0"]
 
 
+def test_fractions_well_known_names_and_returned_values_are_mutated_too():
+    text = "def f(xs, min):\n    if max(xs, 2.5, min):\n        return len(xs)\n    return 0\n"
+    made = [edit.new for edit in mutations(text, LANGUAGES["python"].syntax.grammar)]
+    assert made[1:] == ["min", "3.5", "1.5", "0", "1"]
+
+
 @pytest.mark.parametrize("text", ["", "}{ ((", "# \0\ud800 ((", "(" * 5000], ids=range(4))
 def test_what_is_no_program_has_no_mutations(text):
     assert all(mutations(text, kind.syntax.grammar) == [] for kind in LANGUAGES.values())

@@ -9,6 +9,7 @@ wire.py         what a language's evaluator is sent, and what it answers
 running.py      runs cases, so that a crash or a hang costs one alone
 model.py        the model's answers
 examiner.py     judges, shrinks and replays
+case_search.py  new calls, to catch a mutant
 mistakes.py     the known mistakes
 explain.py      a wrong answer as a finding
 """
