@@ -1,8 +1,9 @@
 """What a unit-test framework is asked: which tests a file declares, and how to build and run them.
 
 Each has a runner in its language's `test_driver/`. The runner reads a key, and then a line for each test:
-how many of its cases to leave out, a tab, and its selector. It runs as many as suits it, in that order,
-and writes each event on standard output between two copies of the key, with \\x1f between its fields.
+how many of its cases to leave out, a tab, and its selector. It runs as many as suits it, in that order, or
+with `--one` a single case. Each event goes to standard output between two copies of the key, with \\x1f
+between its fields.
 
     case NAME SECONDS           a case starts, after this much CPU time
     fail FILE LINE TEXT TRACE   outside a case: the test can't be loaded

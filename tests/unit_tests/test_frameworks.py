@@ -131,6 +131,7 @@ def test_hidden():
 """
     fixture = "import pytest\n@pytest.fixture\ndef words(): return ['a', 'b']\n"
     files = {"test_work.py": tests, "conftest.py": fixture, "data/words.txt": "a b\n", "data/secret.txt": "x"}
+    files |= {"data/test_work.py~": tests, "data/program": f"\x7fELF{tests}"}
     grader = course(["work.py"], {f"tests/{name}": text for name, text in files.items()})
     work = "import random\nseen = []\ndef roll(): return random.randint(1, 6)"
     assert passed(grader.grade({"work.py": work})) == ["build", "a", "b", "hidden"]

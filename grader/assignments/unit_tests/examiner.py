@@ -17,6 +17,7 @@ from grader.judging.assignment import Job, Stop
 from grader.judging.checks import Check, wrong_in
 from grader.judging.crashes import CrashLocator, with_crash
 from grader.judging.examiner import Examiner, Replay
+from grader.judging.reruns import JudgedCall
 from grader.languages.base import Build, Crash, MemoryFault, Program
 from grader.languages.frameworks import UnitTest, line_at
 from grader.model.findings import Diff, Exhibit, Finding, Flag, Listing
@@ -176,6 +177,13 @@ class UnitTestExaminer(Examiner[UnitTestRules, ItemTest]):
     def rerun(self, check: Check, program: Program) -> str:
         runner = self._runner(check.detail.tests, program, MemoryCheck(self.job).limits)
         return runner.rerun(check.case.test, check.detail.index)
+
+    def run_again(self, checks: Sequence[Check]) -> Iterator[list[JudgedCall]]:
+        """One case at a time, since a test's other cases may go the other way."""
+        for check in checks:
+            if isinstance(built := check.detail.built, Job):
+                self.rerun(check, built.program)
+                yield [JudgedCall(check, check.function)]
 
     def stop(self, check: Check) -> Stop:
         return Stop(check.case.test.name)

@@ -65,13 +65,13 @@ class Runner:
         return {test: cases or [CaseRun(test.name, has_started=False)] for test, cases in runs.items()}
 
     def rerun(self, test: UnitTest, index: int) -> str:
-        """The standard error of a launch that starts with this case."""
-        return self._text(self._start(secrets.token_hex(12), [(index, test)]).stderr)
+        """Runs this one case, and gives its standard error."""
+        return self._text(self._start(secrets.token_hex(12), [(index, test)], "--one").stderr)
 
-    def _start(self, key: str, requests: Iterable[tuple[int, UnitTest]]) -> Outcome:
+    def _start(self, key: str, requests: Iterable[tuple[int, UnitTest]], *arguments: str) -> Outcome:
         lines = [key, *(f"{left_out}\t{self.framework.selector(test)}" for left_out, test in requests), ""]
         seconds = self.limits.cpu_seconds + self.framework.startup_seconds
-        command = self.program.command(structs.replace(self.limits, cpu_seconds=seconds))
+        command = self.program.command(structs.replace(self.limits, cpu_seconds=seconds), *arguments)
         return self.sandbox.run(command, "\n".join(lines).encode())
 
     def _launch(self, waiting: deque[UnitTest], runs: dict[UnitTest, list[CaseRun]]) -> None:

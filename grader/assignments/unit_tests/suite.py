@@ -170,7 +170,7 @@ def _named(rules: UnitTestRules) -> dict[str, Path]:
     """As they lie beside the student's files: a file by its name, and a folder with its own."""
     named: dict[str, Path] = {}
     for index, entry in enumerate(rules.tests):
-        for file in files_under(entry):
+        for file in (each for each in files_under(entry) if each == entry or not _is_left_over(each)):
             name = file.relative_to(entry.parent).as_posix()
             if file.name in rules.files or (rules.model and rules.model in (file, *file.parents)):
                 problem = msg(
@@ -182,3 +182,10 @@ def _named(rules: UnitTestRules) -> dict[str, Path]:
                 problem = msg("two files are called {file}; rename one, or list their folders", file=name)
                 raise RulesError(problem, "tests", index)
     return named
+
+
+def _is_left_over(file: Path) -> bool:
+    """An editor's backup or a compiler's output, either of which may hold hidden tests."""
+    with file.open("rb") as content:
+        is_compiled = content.read(4) in (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+    return is_compiled or file.name.endswith(("~", "#", ".bak", ".orig", ".pyc"))

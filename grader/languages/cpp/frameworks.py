@@ -26,6 +26,7 @@ class _CppFramework(Framework):
     macros: ClassVar[str]  # that declare a test
     runner: ClassVar[str]
     package: ClassVar[str]
+    version_file: ClassVar[str]  # a pattern, from a folder of headers
 
     @classmethod
     def is_used_by(cls, text: str) -> bool:
@@ -47,11 +48,11 @@ class _CppFramework(Framework):
         return PurePosixPath(file).name in ("doctest.h", "catch.hpp")
 
     def version(self) -> str:
-        if self._copy:
-            return self.name
-        if not all(map(_is_installed, self.headers)):
+        if not (self._copy or all(map(_is_installed, self.headers))):
             raise self.missing(self.package)
-        return self.name
+        text = self.files[self._copy] if self._copy else _installed_text(self.version_file)
+        numbers = re.findall(r"(?m)^#define \w+_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)|^Version: ([\d.]+)", text)
+        return f"{self.name} {'.'.join(map(''.join, numbers))}".strip()
 
     def install_script(self) -> str:
         header = f"/usr/include/{self.headers[-1]}"
@@ -135,6 +136,7 @@ class GoogleTest(_CppFramework):
     macros = r"(?:GTEST_|TYPED_)?TEST(?:_F|_P)?"
     runner = "deckgrader_googletest.cpp"
     package = "libgtest-dev libgmock-dev"
+    version_file = "../lib*/*/pkgconfig/gtest.pc"
 
     @property
     def headers(self) -> tuple[str, ...]:
@@ -171,6 +173,7 @@ class Doctest(_CppFramework):
     macros = r"(?:DOCTEST_)?(?:TEST_CASE(?:_FIXTURE|_TEMPLATE)?|SCENARIO)"
     runner = "deckgrader_doctest.cpp"
     package = "doctest-dev"
+    version_file = "doctest/doctest.h"
 
     @property
     def headers(self) -> tuple[str, ...]:
@@ -194,6 +197,7 @@ class Catch2(_CppFramework):
     macros = r"(?:CATCH_)?(?:(?:TEMPLATE_(?:PRODUCT_|LIST_)?)?TEST_CASE|SCENARIO)(?:_METHOD)?(?:_SIG)?"
     runner = "deckgrader_catch2.cpp"
     package = "catch2"
+    version_file = "../share/pkgconfig/catch2.pc"
 
     @property
     def headers(self) -> tuple[str, ...]:
@@ -217,6 +221,11 @@ class Catch2(_CppFramework):
 
 def _is_installed(header: str) -> bool:
     return any((folder / header).exists() for folder in INCLUDE_FOLDERS)
+
+
+def _installed_text(pattern: str) -> str:
+    files = (file for folder in INCLUDE_FOLDERS for file in sorted(folder.glob(pattern)))
+    return next((file.read_text(errors="replace") for file in files), "")
 
 
 @lru_cache(maxsize=16)

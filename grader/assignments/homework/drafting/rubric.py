@@ -107,6 +107,8 @@ class Draft:
         yield "items:", hide
         yield from ((f"  {item}: {POINTS}", None) for item in drafted)
         yield "# partial_credit: true", msg("Let a failed item earn the share of its cases that pass.")
+        if self.kind == "unit_tests":  # where nothing is generated
+            return
         seed = secrets.token_hex(8)
         yield (
             f'hidden: {{seed: "{seed}"}}',

@@ -19,6 +19,7 @@ public final class DeckgraderTests implements TestExecutionListener {
     private static final OutputStream OUTPUT = new FileOutputStream(FileDescriptor.out);
     private static final Launcher LAUNCHER = LauncherFactory.create();
     private static String key;
+    private static boolean runsOneCase;
 
     private final String owner, method;
     private String caseName = "";
@@ -32,6 +33,7 @@ public final class DeckgraderTests implements TestExecutionListener {
     public static void main(String[] arguments) throws IOException {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         key = input.readLine();
+        runsOneCase = Arrays.asList(arguments).contains("--one");
         for (String line : input.lines().collect(Collectors.toList())) {
             List<String> fields = Arrays.asList(line.split("\t"));
             DeckgraderTests test = new DeckgraderTests(fields.get(1), fields.get(2));
@@ -72,6 +74,7 @@ public final class DeckgraderTests implements TestExecutionListener {
             if (!isAnnounced) return;
             if (!hasResult) tell("skip", "");
             tell("end");
+            if (runsOneCase) Runtime.getRuntime().halt(0);
             // What a timeout has left running would use up the next case's time.
             for (Thread thread : Thread.getAllStackTraces().keySet())
                 if (!threads.contains(thread) && thread.getState() == Thread.State.RUNNABLE) Runtime.getRuntime().halt(0);

@@ -17,6 +17,8 @@ sys.path.insert(1, FOLDER)
 EVENTS = os.open(os.devnull, os.O_WRONLY) if deckgrader_runtime.IN_DEBUGGER else os.dup(1)
 KEY, *LINES = sys.stdin.read().splitlines()
 LONGEST_TEXT = 20_000
+ONE_CASE = "--one" in sys.argv
+del sys.argv[1:]
 
 
 def tell(*fields):
@@ -153,6 +155,8 @@ class Runner:
                     finally:
                         os._exit(1)
                 tell("gone", os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+                if ONE_CASE:
+                    os._exit(0)
             tell("done")
         os._exit(0)
 
