@@ -11,7 +11,7 @@ def test_mean_of_nothing():
         mean([])
 
 
-@pytest.mark.parametrize(("numbers", "middle"), [([5], 5), ([9, 1, 4], 4), ([8, 1, 2, 5], 3.5)])
+@pytest.mark.parametrize(("numbers", "middle"), [([5], 5), ([9, 1, 4, 7, 2], 4), ([8, 1, 2, 5], 3.5)])
 def test_median(numbers, middle):
     assert median(numbers) == middle
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import shutil
 import signal
 import subprocess
 from collections.abc import Callable, Iterator
@@ -57,6 +58,10 @@ def debug(
     def start(run: CaseRun) -> None:
         started.append(run)
         announce(run.stop)
+        # Such as the data of unit tests.
+        shutil.copytree(
+            job.program.folder, folder, symlinks=True, copy_function=_copy_if_missing, dirs_exist_ok=True
+        )
         # A case may have a folder of its own, which holds its files.
         _start(debugger, run, job.program, folder if run.command.folder == job.program.folder else None)
 
@@ -65,6 +70,11 @@ def debug(
         _replay(assignment, deck, job, start)
     if not started:
         raise UsageError(msg("this case can't be run in a debugger; leave out --debug"))
+
+
+def _copy_if_missing(source: str, target: str) -> None:
+    if os.path.isfile(source) and not os.path.lexists(target):
+        shutil.copy(source, target)
 
 
 def _debugger(assignment: Assignment[Any, Any], job: Job[Any], folder: Path) -> Debugger:

@@ -121,6 +121,7 @@ class Job(Generic[DeckT]):
     thorough: bool = False
     progress: Callable[[int, int], None] = lambda done, total: None
     settings: Mapping[str, str] = field(default_factory=dict)  # what a TA set for this one submission
+    judges_memory: bool = True  # off where only the lines that a case runs are of interest
     # A replay ends by offering a way to run its first failing case again, or else its deck.
     after_replay: Callable[[Callable[[], object], Stop | None], None] | None = None
 

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from grader.engine.hints.lines import find_suspects
 from grader.report.failure_groups import failure_groups
 from grader.review.server import application
 from grader.review.session import Session
@@ -69,6 +70,14 @@ def test_the_linked_list(grader_for, old, new, items, said, line):
 
 
 @pytest.mark.long
+def test_a_check_of_memory_does_not_hide_which_line_the_failing_test_alone_runs(grader_for):
+    grader = grader_for(LIST / "rubric.yaml")
+    result = grader.grade({"list.cpp": edited(NODES, "return false;", "return true;")})
+    (suspects,) = find_suspects(grader, result, lambda done, total: None)
+    assert suspects.ranked[0].line == 22
+
+
+@pytest.mark.long
 def test_a_class_is_graded_alike_here_and_on_a_cluster_and_sees_no_hidden_test(tmp_path, run_grade):
     course = shutil.copytree(STATISTICS, tmp_path / "course")
     for student, source in WORK.items():
@@ -109,9 +118,9 @@ def test_a_student_checks_replays_and_debugs_with_the_kit_alone(tmp_path, run_gr
     assert "This test fails." in run_grade(*replay, code=0).stdout
     command = [*GRADE, *replay, "--debug"]
     shown = subprocess.run(
-        command, cwd=tmp_path, input="p numbers\nq\n", capture_output=True, text=True, timeout=300
+        command, cwd=tmp_path, input="p numbers\nc\n", capture_output=True, text=True, timeout=300
     )
-    assert "[8, 1, 2, 5]" in shown.stdout, shown
+    assert "(Pdb) [8, 1, 2, 5]" in shown.stdout and "assert 5 == 3.5" in shown.stdout, shown
 
 
 @pytest.mark.slow

@@ -27,7 +27,7 @@ class MemoryCheck:
     @property
     def applies(self) -> bool:
         """Other languages have no such faults."""
-        return bool(self.job.language.memory_environment)
+        return self.job.judges_memory and bool(self.job.language.memory_environment)
 
     @cached_property
     def program(self) -> Program | None:

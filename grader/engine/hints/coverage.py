@@ -99,6 +99,7 @@ def measure(
             settings=result.settings,
             thorough=False,
             debug_build=lambda: None,
+            judges_memory=False,
         )
         logger = _ProbeLogger(inner=job.language.sandbox, program=program)
         examiner = assignment.examiner(job)

@@ -15,6 +15,7 @@ import pytest  # noqa: E402
 
 sys.path.insert(1, FOLDER)
 EVENTS = os.open(os.devnull, os.O_WRONLY) if deckgrader_runtime.IN_DEBUGGER else os.dup(1)
+STDOUT = sys.stdout
 KEY, *LINES = sys.stdin.read().splitlines()
 LONGEST_TEXT = 20_000
 ONE_CASE = "--one" in sys.argv
@@ -79,7 +80,7 @@ class Runner:
         os._exit(0)
 
     def pytest_sessionstart(self):
-        sys.stdout = sys.__stdout__  # pytest's own terminal keeps the one that leads nowhere
+        sys.stdout = STDOUT  # pytest's own terminal keeps the one that leads nowhere
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector):
