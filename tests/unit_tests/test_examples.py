@@ -74,7 +74,7 @@ def test_a_check_of_memory_does_not_hide_which_line_the_failing_test_alone_runs(
     grader = grader_for(LIST / "rubric.yaml")
     result = grader.grade({"list.cpp": edited(NODES, "return false;", "return true;")})
     (suspects,) = find_suspects(grader, result, lambda done, total: None)
-    assert suspects.ranked[0].line == 22
+    assert {place.line for place in suspects.ranked[:2]} == {21, 22}  # the loop runs out, and the return
 
 
 @pytest.mark.long

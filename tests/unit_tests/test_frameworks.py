@@ -156,7 +156,7 @@ TEST_CASE("box_hidden") { CHECK(Box().c(31337) == 3); }
     assert (broken.status, broken.build.diagnostics[0].place.line) == ("build_failed", 2)
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_c_is_tested_from_cpp_with_mocks_and_must_free_what_it_is_handed(course):
     tests = """\
 #include <gmock/gmock.h>
