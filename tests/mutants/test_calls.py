@@ -82,9 +82,9 @@ def test_a_generator_is_drawn_from_again(tmp_path):
 @pytest.mark.parametrize("file", ADULTS)
 def test_each_language(tmp_path, file):
     is_c = file.startswith("a.c")
-    stated = functions([f"adults([30, 7, 41]{', 3' * is_c})"], file)
+    stated = functions(["xs = [30, 7, 41]; adults(xs, 3)" if is_c else "adults([30, 7, 41])"], file)
     proof = proved(grader_of(tmp_path, stated, {f"model/{file}": ADULTS[file]}), "> 18")
-    assert lines(proof) == [f'- "adults([18]{", 1" * is_c})"']
+    assert lines(proof) == ['- "xs = [18]; adults(xs, 1)"' if is_c else '- "adults([18])"']
 
 
 @pytest.mark.long

@@ -1,10 +1,18 @@
 """Which mutants a model has, and how their inputs are varied and written."""
 
 import random
+from contextlib import suppress
+from itertools import islice
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.assignments.console.case_search import ConsoleSearch
+from grader.assignments.console.cases import ConsoleCase, PlannedCase
+from grader.assignments.functions.case_search import CallSearch
+from grader.assignments.functions.cases import CallCase
+from grader.assignments.functions.generating import PlannedCase as PlannedCall
 from grader.assignments.homework.variations import Variation
 from grader.engine.mutants.changes import mutants_of, sampled
 from grader.formats.yaml_files import on_one_line, parse_yaml
@@ -51,3 +59,44 @@ def test_any_text_reads_back_from_its_line(text):
     assert parse_yaml(f"- {on_one_line({'input': text})}", "line").convert(list[dict[str, str]]) == [
         {"input": text}
     ]
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        {"input": "2\nann 3.50\nbob -4\n"},
+        {"input": "3 1 2 3\n\n  x  \r\n"},
+        {"input": "\n", "arguments": ("in.txt", "-n", "5"), "files": {"in.txt": "", "b": "한 글 1e9"}},
+        {"dialogue": ("1", "")},
+    ],
+)
+def test_any_variation_of_an_input_is_a_case(stated):
+    search = ConsoleSearch.__new__(ConsoleSearch)
+    search.stated = [PlannedCase(ConsoleCase(format=1, **stated))]
+    assert len(walked(search)) > 5
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "f({'a': [1, 2.5]}, {1, 2}, None, '', (), key=True)",
+        "g = Grid([[1, 2], [3, 4]]); g.put((1, 'x')); g.rows[0]",
+        "xs = [1e999, -3]; n = 2; f(xs, n); f(xs, 2, lambda x: [x]); xs",
+    ],
+)
+def test_any_variation_of_a_call_is_a_case(call):
+    search = CallSearch.__new__(CallSearch)
+    search.stated, search._passes_lengths = [PlannedCall(CallCase(format=1, call=call))], True
+    assert len(walked(search)) > 5
+
+
+def walked(search):
+    """The cases met in some runs of variations, each shortened too."""
+    met = set()
+    for seed in range(15):
+        case, variation = search.stated[0], Variation(random.Random(seed), (0, 2.5, "a"), is_bold=seed % 2)
+        for _ in range(4):
+            with suppress(ValueError):  # no call is left
+                case = search.varied(case, variation)
+            met.update(each.deck.on_one_line() for each in (case, *islice(search.shorter(case), 3)))
+    return met

@@ -118,6 +118,19 @@ int main(void) {
 
 
 @pytest.mark.long
+def test_a_case_on_which_the_model_overruns_an_array_is_not_offered(tmp_path, short_search):
+    model = """#include <stdio.h>
+struct { int kept[3], count; } all;
+int main(void) {
+    int n;
+    while (scanf("%d", &n) == 1) { int at = all.count++; if (at < 9) all.kept[at] = n; }
+    printf("%d", all.count);
+}"""
+    proof = proved(grader_of(tmp_path, console(["7 8 9"]), {"model.c": model}), "kept[4]")
+    assert list(catches(proof).values()) == [None]
+
+
+@pytest.mark.long
 def test_the_command_lists_the_gaps_and_passes_once_they_are_closed(tmp_path, run_grade):
     model = "n = int(input())\nwhile n >= 18:\n    n -= 18\nprint(n)\n"
     stated = console(["20", "7"], "model.py", files=["age.py"])  # with the usual limit of a minute

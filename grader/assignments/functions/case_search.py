@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any
 
 from grader.assignments.functions.cases import CallCase, Step, steps_of
@@ -42,7 +43,7 @@ class CallSearch(CaseSearch[PlannedCase]):
 
     def varied(self, case: PlannedCase, variation: Variation) -> PlannedCase:
         sources, chance = _sources(case), variation.chance
-        literals = list(self._literals(sources))
+        literals = self._literals(sources)
         if len(sources) > 2 and (not literals or chance.random() < 0.4):
             # The first step makes the object. Any call may follow another, or end the case.
             calls = [step.source for step in case.deck.steps[1:] if step.is_expression] or sources[1:]
@@ -74,43 +75,47 @@ class CallSearch(CaseSearch[PlannedCase]):
             is_guess=not self.is_drawn(check.case),
         )
 
-    def _literals(self, sources: list[str]) -> Iterator["_Literal"]:
-        for at, source in enumerate(sources):
-            nodes = list(ast.walk(ast.parse(source)))
-            for node in nodes:
-                given = [node.value] if isinstance(node, ast.Assign) else []
-                if isinstance(node, ast.Call):
-                    given = [*node.args, *(keyword.value for keyword in node.keywords)]
-                values = {}
-                for each in given:
-                    with suppress(ValueError, TypeError):
-                        values[nodes.index(each)] = ast.literal_eval(each)
-                lengths = {
-                    one: other
-                    for one, other in zip(values, list(values)[1:], strict=False)
-                    if self._passes_lengths
-                    and isinstance(values[one], list)
-                    and values[other] == len(values[one])
-                }
-                for place, value in values.items():
-                    if place not in lengths.values():
-                        yield _Literal(value, at, place, lengths.get(place))
+    def _literals(self, sources: list[str]) -> list["_Literal"]:
+        """The values that are written out as arguments, or given to variables."""
+        nodes = list(ast.walk(ast.parse("\n".join(sources))))
+        settings = [node for node in nodes if isinstance(node, ast.Assign)]
+        variables = {ast.unparse(node.targets[0]): node.value for node in settings}
+        calls = [
+            [
+                variables.get(getattr(each, "id", ""), each)
+                for each in (*node.args, *(k.value for k in node.keywords))
+            ]
+            for node in nodes
+            if isinstance(node, ast.Call)
+        ]
+        values = {}
+        for node in chain((node.value for node in settings), *calls):
+            with suppress(ValueError, TypeError):
+                values[node] = ast.literal_eval(node)
+        lengths = {
+            length: entries
+            for given in (calls if self._passes_lengths else ())
+            for entries, length in pairwise(given)
+            if isinstance(values.get(entries), list) and values.get(length) == len(values[entries])
+        }
+        return [
+            _Literal(
+                value, nodes.index(node), [nodes.index(each) for each in lengths if lengths[each] is node]
+            )
+            for node, value in values.items()
+            if node not in lengths
+        ]
 
 
 @dataclass(frozen=True)
 class _Literal:
-    """A value that is written out as an argument, or given to a variable."""
-
     value: Any
-    step: int
-    place: int  # among the nodes of its step
-    length_place: int | None  # of the argument that gives its length, as in C
+    place: int  # among the nodes of its case
+    length_places: list[int]  # of the arguments that give its length, as in C
 
     def replaced(self, sources: list[str], value: Any) -> list[str]:
-        nodes = list(ast.walk(tree := ast.parse(sources[self.step])))
-        new = {nodes[self.place]: value}
-        if self.length_place:
-            new[nodes[self.length_place]] = len(value)
+        nodes = list(ast.walk(tree := ast.parse("\n".join(sources))))
+        new = {nodes[self.place]: value, **{nodes[place]: len(value) for place in self.length_places}}
 
         class Replacing(ast.NodeTransformer):
             def visit(self, node: ast.AST) -> ast.AST:
@@ -118,7 +123,8 @@ class _Literal:
                     ast.parse(repr(new[node]), mode="eval").body if node in new else self.generic_visit(node)
                 )
 
-        return [*sources[: self.step], ast.unparse(Replacing().visit(tree)), *sources[self.step + 1 :]]
+        Replacing().visit(tree)
+        return list(map(ast.unparse, tree.body))
 
 
 def _sources(case: PlannedCase) -> list[str]:

@@ -115,10 +115,15 @@ class CaseSearch(ABC, Generic[CaseT]):
         return None
 
     def _model_passes(self, check: Check) -> bool:
-        """It may not, on an input that the task does not allow: it may leak, or read what was never set."""
-        examiner = self.assignment.examiner(self.survivor.unchanged())
+        """It may not, on an input that the task does not allow: it may leak, or overrun an array."""
+        examiner = self.assignment.examiner(job := self.survivor.unchanged())
         with examiner.cleanup:
-            return not wrong_in(examiner.judge([check.case]))
+            if wrong_in(examiner.judge([check.case])):
+                return False
+            program = job.debug_build() if job.language.memory_environment else None
+            return not (
+                program and job.language.read_memory_fault(examiner.rerun(check, program), job.sources)
+            )
 
     def _shrunk(self, check: Check) -> Check:
         left = self.budget
