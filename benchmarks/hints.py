@@ -109,9 +109,9 @@ def samples(games: Iterable[str], every: int, first: int) -> Iterator[Program]:
             )
 
 
-def labelled(folder: Path, rubric: str) -> Iterator[Program]:
+def labelled(folder: Path, rubric: str, every: int, first: int) -> Iterator[Program]:
     grader = grader_for(rubric)
-    for name, label in json.loads((folder / "labels.json").read_bytes()).items():
+    for name, label in [*json.loads((folder / "labels.json").read_bytes()).items()][first::every]:
         faulty = frozenset(Place(label["file"], number) for number in label["lines"])
         submission = grader.open(upload_at(folder / name), self_check=True)
         yield Program(name, grader, submission, faulty, label.get("function"), bool(label.get("omission")))
@@ -127,7 +127,8 @@ def real(root: Path, count: int, half: str, seed: int) -> Iterator[Program]:
             for file in exercise.programs:
                 submission, faulty = grader.open(upload_at(file)), None
                 if later := next_correct(file, verdicts):
-                    faulty = differing(submission.sources, grader.open(upload_at(later)).sources)
+                    texts = grader.open(upload_at(later)).sources.values()
+                    faulty = differing(submission.sources, dict(zip(submission.sources, texts, strict=False)))
                 yield Program("-".join(file.parts[-4:]), grader, submission, faulty)
 
 
@@ -275,7 +276,7 @@ def main() -> None:
     parser.add_argument("names", nargs="+", metavar="GAME|FOLDER")
     parser.add_argument("--fixes", action="store_true")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save what `fit` needs")
-    parser.add_argument("--every", type=int, default=1, help="take one sample in so many")
+    parser.add_argument("--every", type=int, default=1, help="take one sample or labelled program in so many")
     parser.add_argument("--first", type=int, default=0, help="and begin with this one")
     parser.add_argument("--rubric", default="seven_poker", help="of the labelled programs")
     parser.add_argument("--count", type=int, default=60, help="of real programs")
@@ -288,7 +289,7 @@ def main() -> None:
         if given.source == "fit":
             fit(folder)
         elif given.source == "labelled":
-            report(labelled(folder, given.rubric), given.fixes, given.keep)
+            report(labelled(folder, given.rubric, given.every, given.first), given.fixes, given.keep)
         else:
             report(real(folder, given.count, given.half, given.seed), given.fixes, given.keep)
     return None
