@@ -74,14 +74,13 @@ def series_showing(
 def right_calls(attribution: Attribution, wrong: Sequence[Check]) -> Iterator[Check]:
     """Calls of the functions that failed. Those under an item were asked about the same rule."""
     judged = attribution.judged
-    failed = {failure.game for failure in judged.log.failures}
     spoilt = _spoilt(judged.log.failures)
     by_item: dict[str, list[Failure]] = defaultdict(list)
     for check in wrong:
         if isinstance(check.detail, Failure):
             by_item[check.item].append(check.detail)
     for item, failures in by_item.items():
-        for call in islice(_alike(item, attribution, failed), RIGHT_ANSWERS):
+        for call in islice(_alike(item, attribution, spoilt), RIGHT_ANSWERS):
             yield Check(item, True, detail=call, function=_function(call))
         kinds = {_responsible(failure).after.kind for failure in failures}
         calls = (
@@ -93,16 +92,16 @@ def right_calls(attribution: Attribution, wrong: Sequence[Check]) -> Iterator[Ch
         yield from (Check("", True, detail=call, function=_function(call)) for call in calls)
 
 
-def _alike(item: str, attribution: Attribution, failed: Collection[TracedGame]) -> Iterator[StepCall]:
+def _alike(item: str, attribution: Attribution, spoilt: Collection[StepCall]) -> Iterator[StepCall]:
     judged = attribution.judged
     if item in ITEMS:
         for rating in judged.ratings:
-            if ITEMS[rating.expected.name] == item and rating.game not in failed:
+            if ITEMS[rating.expected.name] == item and StepCall(rating.game, rating.at) not in spoilt:
                 yield _last_to_rate(StepCall(rating.game, rating.at))
     elif item.startswith("showdown"):
         for one in judged.showdowns:
             contest = ContestedWin(one.before, one.winner, one.winner, judged.rules, one.runner_up)
-            if one.game not in failed and contest.bears_on(item):
+            if StepCall(one.game, one.at) not in spoilt and contest.bears_on(item):
                 yield StepCall(one.game, one.at)
 
 

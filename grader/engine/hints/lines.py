@@ -21,7 +21,8 @@ MOST_RANKED = 40
 MOST_CHARACTERS = 100_000  # of the files that are ranked
 # The evidence is weak if the first lines together, or a line alone, are less likely than this.
 LEAST_TOGETHER, LEAST_ALONE = 0.15, 0.01
-ONE_MISTAKE = 0.3  # how alike two items' rankings are if they share it, from 0 to 1
+# How alike two items' rankings are, from 0 to 1, if they share a mistake.
+ALIKE_IN_A_SECTION, ALIKE_ELSEWHERE = 0.3, 0.75
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def failed_items(result: Result) -> list[Item]:
         sections = defaultdict(list)
         for item in result.items:
             if item.outcome == "failed" and item.hidden == hidden and item.id != BUILD_ITEM:
-                sections[item.id.partition(".")[0]].append(item)
+                sections[_section(item)].append(item)
         chosen += [item for turn in zip_longest(*sections.values()) for item in turn if item][:most]
     return chosen
 
@@ -83,6 +84,10 @@ def ranked(observed: Observed) -> list[Suspects]:
     features = observed.features()
     if not features.lines:
         return []
+
+    def kind_of(item: Item) -> object:
+        return item.hidden, features.unwritten(item), features.has_evidence(item)
+
     groups: list[list[tuple[Item, Values]]] = []
     for item in failed_items(observed.result):
         values = features.of(item)
@@ -90,7 +95,8 @@ def ranked(observed: Observed) -> list[Suspects]:
             place: sum(weight * values[name].get(place, 0) for name, weight in WEIGHTS.items())
             for place in features.code.lines
         }
-        group = next((each for each in groups if _share_a_mistake(each, item, scores)), [])
+        peers = (each for each in groups if kind_of(each[0][0]) == kind_of(item))
+        group = next((each for each in peers if _share_a_mistake(each, item, scores)), [])
         groups += [] if group else [group]
         group.append((item, scores))
     found = [_suspects(group, features) for group in groups]
@@ -131,6 +137,10 @@ def _trees(result: Result, starter: Mapping[str, str]) -> dict[str, Node]:
     return {name: syntax.grammar.parse(text) for name, text in own.items()}
 
 
+def _section(item: Item) -> str:
+    return item.id.partition(".")[0]
+
+
 def _is_placed(item: Item) -> bool:
     return bool(item.findings) and all(finding.place for finding in item.findings)
 
@@ -144,7 +154,8 @@ def _chances(scores: Sequence[Values]) -> Values:
 def _share_a_mistake(group: Sequence[tuple[Item, Values]], item: Item, scores: Values) -> bool:
     theirs, own = _chances([each for _, each in group]), _chances([scores])
     alike = sum(math.sqrt(chance * theirs[place]) for place, chance in own.items())
-    return group[0][0].hidden == item.hidden and alike >= ONE_MISTAKE
+    in_section = _section(item) in {_section(other) for other, _ in group}
+    return alike >= (ALIKE_IN_A_SECTION if in_section else ALIKE_ELSEWHERE)
 
 
 def _suspects(group: Sequence[tuple[Item, Values]], features: Features) -> tuple[float, Suspects]:
