@@ -61,6 +61,9 @@ def test_results_equal_a_local_runs_though_workers_die_and_unfit_ones_join(cours
         (course.folder / f"{folder}.away").rename(course.folder / folder)
     assert "run this time: 0" in course.batch("inbox")
 
+    hinted = start_grade(*BATCH, "--hints", "--student", int(A) + 4, "--scheduler", cluster.address)
+    assert "With a tested fix: 1." in hinted.communicate(timeout=300)[0]
+
 
 @pytest.mark.long
 def test_with_no_fit_worker_each_is_named_and_nothing_is_lost(course, cluster, run_grade):

@@ -28,6 +28,8 @@ int main(void) {
         puts("negatve");
     else
         puts("zero");
+    if (number == 0) {
+    };
     return 0;
 }
 """,

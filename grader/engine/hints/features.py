@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -9,6 +10,7 @@ from functools import cache
 from grader.engine.hints.coverage import Coverage, Hits, ItemCoverage
 from grader.engine.hints.dependencies import Dependencies, Line
 from grader.judging.reruns import PRINTED, Subject
+from grader.languages.grammar import Node
 from grader.model.findings import Diff, Place
 from grader.model.messages import say
 from grader.model.result import Item, Result
@@ -172,10 +174,17 @@ class Features:
 
     def _place_probes(self) -> None:
         begun: dict[tuple[str, int], int] = {}
-        sources = {line.place.file: line.tokens[0].source for line in self.lines}
+        tokens: dict[str, list[Node]] = defaultdict(list)
+        for line in self.lines:
+            tokens[line.place.file] += line.tokens
         entries = {}
         for number, probe in enumerate(self.coverage.probes):
-            place = Place(probe.file, sources[probe.file].count("\n", 0, probe.start) + 1)
+            # Its first line may hold brackets alone, and an empty statement has no line at all.
+            own = tokens[probe.file]
+            at = bisect_left(own, probe.start, key=lambda token: token.start)
+            if at == len(own) or own[at].start >= probe.end:
+                continue
+            place = Place(probe.file, own[at].line)
             self._runs[place].add(number)
             if probe.kind == "true":
                 self._tests[place].append(number)
