@@ -102,7 +102,9 @@ class Sweeper:
         together, *alone = map(self.result, (changes, *((change,) for change in changes)))
         if not (together and all(alone)) or any(change.kind == "unwritten" for change in changes):
             return []
-        return sorted(set(corpus.lost_items(together)).difference(*map(corpus.lost_items, alone)))
+        # An item whose mistake is charged under a dearer one has failed too, though it keeps its points.
+        broken = {item.id for each in alone for item in each.items if item.outcome == "passed" and item.cause}
+        return sorted(set(corpus.lost_items(together)).difference(broken, *map(corpus.lost_items, alone)))
 
 
 @cache

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.calls.samples import edited, quick_if, sample_named
+from tests.corpus import lost_items
 
 SOLUTIONS = {"card_judge": "counting", "special_blackjack": "plain", "draw_poker": "python"}
 # Words of what must be named, and the edit.
@@ -127,3 +128,9 @@ def test_a_slip_is_named(assignment, name, grade_sample, needs):
     needs(assignment, sample.language)
     named = [each.findings[0].mistake for each in grade_sample(sample).items if each.outcome == "failed"]
     assert named and all(mistake and words in mistake.say() for mistake in named), list(map(str, named))
+
+
+def test_rating_the_first_five_cards_earns_nothing_for_holdem(grade_sample):
+    edit = ("combinations(cards, 5)", "combinations(cards[:5], 5)")
+    result = grade_sample(edited(sample_named("card_judge", "python"), edit))
+    assert lost_items(result) == [each.id for each in result.items if each.id.startswith("holdem.")]

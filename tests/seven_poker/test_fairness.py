@@ -24,6 +24,10 @@ pytestmark = pytest.mark.usefixtures("short_schedule")
 CHOICES = st.tuples(*(st.sampled_from(options) for options in OPEN_CHOICES.values()))
 
 
+def advised_for(result):
+    return {setting for item in result.items if item.outcome == "failed" for setting in item.settings}
+
+
 @pytest.mark.parametrize("number", range(max(map(len, OPEN_CHOICES.values()))))
 def test_every_open_choice_gets_full_marks(number, grade_sources):
     options = (options[number % len(options)] for options in OPEN_CHOICES.values())
@@ -60,7 +64,8 @@ def test_many_changed_rulings_are_followed_at_once(grade_sources, rubric_with):
 def test_a_changed_ruling_is_followed(ruling, grade_sources, rubric_with):
     follower, rubric = sources(*RULINGS[ruling]), rubric_with(f"rules:\n  {ruling}")
     assert lost_items(grade_sources(follower, rubric)) == []
-    assert lost_items(grade_sources(follower)) != []
+    usual, name = grade_sources(follower), ruling.partition(":")[0]
+    assert lost_items(usual) and (name in advised_for(usual) or name == "spellings")
 
 
 def test_an_open_ruling_accepts_either_reading(grade_sources, rubric_with):
@@ -189,9 +194,5 @@ def test_randomness_from_outside_rand_is_not_taken_for_peeking(grade_sources):
 
 
 @pytest.mark.long
-def test_only_a_ruling_that_explains_a_failure_is_advised(grade_sample):
-    def advised(name):
-        result = grade_sample(mistakes("seven_poker")[name])
-        return {setting for item in result.items if item.outcome == "failed" for setting in item.settings}
-
-    assert (advised("wheel_is_a_straight"), advised("no_straights")) == ({"ace_low_straight"}, set())
+def test_a_ruling_is_not_advised_for_a_failure_under_every_reading(grade_sample):
+    assert advised_for(grade_sample(mistakes("seven_poker")["no_straights"])) == set()

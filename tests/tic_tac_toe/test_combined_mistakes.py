@@ -63,8 +63,7 @@ def program(has):
             free = board.count(".")
             last = DOTS([board[:3], board[3:6], board[6:]]) * ("no_last_board" not in has)
             if won and (free or "draw_first" not in has):
-                name = self.next_player(judged) if "rival_wins" in has else judged
-                name = "Somebody" if "nobody_named" in has else name
+                name = "Somebody" if "nobody_named" in has else rival if "rival_wins" in has else mark
                 write(f"{last}{name} wins!\n")
                 if "goes_on" not in has or not free:
                     return

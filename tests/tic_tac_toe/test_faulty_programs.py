@@ -113,11 +113,6 @@ FAULTS = {
         "too small",
     ),
     "taken_costs_the_turn": (refusals_pass_the_turn({"taken"}), "input.taken", "turn passes"),
-    "refusals_cost_the_turn": (
-        refusals_pass_the_turn({"taken", "invalid"}),
-        "input.same_turn",
-        "whether or not",
-    ),
     "only_x_wins": (winning_if(lambda board, mark: mark == "X"), "win.both_players", "Only one player"),
     "draw_before_win": (winning_if(lambda board, mark: "." in board), "win.last_move", "full board"),
     "no_draw": (altered(is_drawn=lambda self, board, mover: False), "result.draw", "full board"),

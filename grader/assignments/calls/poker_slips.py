@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 from grader.assignments.calls.poker import (
@@ -62,6 +63,17 @@ def wrong_hands(rate: Callable[[Numbers], Hand]) -> Iterator[tuple[Message, Mish
             return hand
         return rate(tuple(place % 4 * 13 + rank_of(card) for place, card in enumerate(cards)))
 
+    def best_by_code(
+        order: int, arranged: Callable[[Numbers], Sequence[int]], cards: Numbers, _: Hand
+    ) -> Hand:
+        fives = [*combinations(arranged(cards), HAND_SIZE)][::order]
+        return max(map(rate, fives), key=lambda hand: hand.category)
+
+    def royal_to_the_king(cards: Numbers, hand: Hand) -> Hand:
+        if hand.category == Category.ROYAL_FLUSH:
+            return Hand(Category.STRAIGHT_FLUSH, (ACE_POWER,))
+        return Hand(Category.ROYAL_FLUSH) if hand[:2] == (Category.STRAIGHT_FLUSH, (ACE_POWER - 1,)) else hand
+
     yield ACE_IS_LOW, ace_low
     yield ACE_IS_LOW, lambda cards, hand: hand if hand.category in RUNS else ace_low(cards, hand)
     yield (
@@ -69,6 +81,10 @@ def wrong_hands(rate: Callable[[Numbers], Hand]) -> Iterator[tuple[Message, Mish
         lambda _, hand: Hand(Category.ROYAL_FLUSH) if hand[:2] == (Category.STRAIGHT_FLUSH, (4,)) else hand,
     )
     yield msg("A flush is seen only with exactly five cards of a suit, and not with more."), flush_of_five
+    yield msg("The test for a royal flush is one rank too low: it finds 9-10-J-Q-K."), royal_to_the_king
+    by_code = msg("The choices of five cards are compared by their code alone, and not by their ranks.")
+    for arranged in (tuple, sorted):
+        yield from ((by_code, partial(best_by_code, order, arranged)) for order in (1, -1))
     yield msg("Only the first five cards are looked at."), partial(part, slice(HAND_SIZE))
     yield msg("Only the last five cards are looked at."), partial(part, slice(-HAND_SIZE, None))
     yield msg("The seventh card is never looked at."), partial(part, slice(6))
@@ -298,7 +314,9 @@ def wrong_tie_breaks() -> Iterator[tuple[Message, TieBreak]]:
     yield msg("The second pair is never compared."), lambda _, hand: hand.made_of[:1] + hand.kickers
     yield msg("The second set is compared before the first."), lambda _, h: h.made_of[::-1] + h.kickers
     yield msg("The kickers are compared from the weakest up."), lambda _, h: h.made_of + h.kickers[::-1]
-    yield msg("The kickers are compared before the sets."), lambda _, hand: hand.kickers + hand.made_of
+    kickers_first = msg("The kickers are compared before the sets.")
+    yield kickers_first, lambda _, hand: hand.kickers + hand.made_of
+    yield kickers_first, lambda _, h: h.kickers + h.made_of[:: -1 if h.category == Category.FULL_HOUSE else 1]
     yield msg("The ranks are compared from the last to the first."), lambda _, hand: ranks_of(hand)[::-1]
     yield msg("The lower rank wins a tie."), lambda _, hand: negated(ranks_of(hand))
     yield msg("The lower kicker wins a tie."), lambda _, hand: hand.made_of + negated(hand.kickers)

@@ -204,16 +204,20 @@ class CardJudgeExaminer(CallExaminer[Rules, Question]):
         if hand is None:
             yield check({"hand.too_few", *beside}, observed == expected, expected)
             return
-        beside |= holdem_items(cards, hand)
+        # A right answer that the first five cards give alone shows nothing of the choice among more.
+        first_five = hand_of(cards[:HAND_SIZE], self.rules) or hand
+        if observed != expected or first_five != hand:
+            beside |= holdem_items(cards, hand)
         if len(cards) > HAND_SIZE and observed != expected:
             # Code that tries every five cards is misled by any five that it misjudges.
             for five in combinations(cards, HAND_SIZE):
                 beside |= hand_rests_on(five, best_hand(five, wheel=self.rules.wheel).category, None)
         head = 1 + len(hand.made_of)
         right = observed[:head] == expected[:head]
-        yield check(
-            hand_rests_on(cards, hand.category, category_in(observed)) | beside, right, expected[:head]
-        )
+        rests_on = hand_rests_on(cards, hand.category, category_in(observed)) | beside
+        if right and first_five[:2] == hand[:2]:
+            rests_on -= holdem_items(cards, hand)
+        yield check(rests_on, right, expected[:head])
         if right and hand.kickers:
             yield check({"hand.kickers", *ace_items(cards), *beside}, observed == expected, expected)
         if right and (observed == expected or not hand.kickers):

@@ -136,6 +136,18 @@ def _about_cards(rules: Rules, wrong: Sequence[Check]) -> Suspects:
     slips = [_slip(rules, message, partial(answer, change), "suit_num") for message, change in changes]
     slips += (_slip(rules, message, partial(of_cards, choose), "suit_num") for message, choose in choices)
 
+    def mixing(part: int, question: Question) -> object:
+        lists = [tuple(divmod(card, 13)[each] for card in question.cards) for each in (0, 1)]
+        lists[part] = tuple(divmod(card, 13)[part] for card in question.player)
+        return tuple(lists) if rules.suit_num_form == "two_lists" else tuple(zip(*lists, strict=False))
+
+    slips += (
+        _slip(rules, message, partial(mixing, part), "suit_num")
+        for part, message in enumerate(
+            (msg("The suits are always read from hands[0]."), msg("The ranks are always read from hands[0]."))
+        )
+    )
+
     def has_pairs(check: Check) -> bool:
         suits, ranks = (tuple(divmod(card, 13)[part] for card in check.question.cards) for part in (0, 1))
         return given(check) in ((suits, ranks), tuple(zip(suits, ranks, strict=True)))

@@ -59,6 +59,11 @@ def _about_hands(rules: Rules) -> Iterator[Pattern]:
     kept = msg("usefulValue is not reset, so an earlier hand's is kept.")
     yield described("rounds.hands", kept, keeps_the_best, "check")
     yield described("rounds.hands", poker.CARRIES_OVER, lambda check: True, "check")
+    stale = msg("What breaks a tie, such as point, is not reset, so it builds on an earlier hand's.")
+    yield described(
+        "rounds.hands", stale, lambda check: "winner.combination" not in check.depends_on, "judge"
+    )
+    yield described("rounds.hands", poker.CARRIES_OVER, lambda check: True, "check", "judge")
     yield described(
         "hand.keeps_cards", msg("check() overwrites the cards with their ranks."), keeps_ranks, "check"
     )

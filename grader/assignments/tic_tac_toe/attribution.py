@@ -7,7 +7,7 @@ from grader.assignments.tic_tac_toe.judge.moves import (
     LINE_ITEMS,
     MoveCheck,
 )
-from grader.assignments.tic_tac_toe.mistakes import line_mistakes
+from grader.assignments.tic_tac_toe.mistakes import LATE_WIN, LOST_TURN, line_mistakes
 from grader.assignments.tic_tac_toe.play.games import Exchange
 from grader.assignments.tic_tac_toe.screen.grid import Orientation
 from grader.judging.misconceptions import Diagnosis, Mistake
@@ -74,22 +74,23 @@ def _late_wins(checks: list[MoveCheck], rules: Rules) -> list[MoveCheck]:
     late = sum(check.fault == "late_win" for check in checks)
     if not late:
         return checks
-    if any(check.fault == "false_win" for check in checks):  # the name may be that of a false line's owner
-        checks = [check.with_fault(None) if check.fault == "wrong_winner" else check for check in checks]
-        if late < sum(check.right and bool(check.observed) for check in checks):
-            return [_as_missed(check, rules) if check.fault == "late_win" else check for check in checks]
+    checks = [check.with_fault(None) if check.fault == "wrong_winner" else check for check in checks]
+    on_time = sum(check.right and bool(check.observed) for check in checks)
+    if any(check.fault == "false_win" for check in checks) and late < on_time:
+        return [_as_missed(check, rules) if check.fault == "late_win" else check for check in checks]
 
-    def attributed(check: MoveCheck) -> MoveCheck:
+    # Lateness hides a wrong winner, and a draw that is looked for first. It is charged as the dearest
+    # of the three, or else mending it could lower the score.
+    def attributed(check: MoveCheck) -> list[MoveCheck]:
         after = check.game.afterwards
         if check.fault == "late_win":
-            return replace(check, cause="late win")
+            return [replace(each, cause=LATE_WIN) for each in (check, check.moved_to("result.winner"))]
         if check.fault == "missed_win" and EMPTY not in check.step.after:
-            # A pass would hide a draw that is looked for first, which mending the lateness brings to light.
-            return replace(check.moved_to("win.last_move"), cause="late win", question=None, observed=None)
+            return [replace(check.moved_to("win.last_move"), cause=LATE_WIN, question=None, observed=None)]
         had_no_chance = check.fault == "missed_win" and (not after or after.result)
-        return replace(check, item="result.ends").with_fault(None) if had_no_chance else check
+        return [replace(check, item="result.ends").with_fault(None) if had_no_chance else check]
 
-    return [attributed(check) for check in checks]
+    return [each for check in checks for each in attributed(check)]
 
 
 def _mark_that_never_wins(checks: Sequence[MoveCheck]) -> str | None:
@@ -181,7 +182,7 @@ def _lost_turns(checks: Sequence[MoveCheck]) -> Iterator[MoveCheck]:
             # Were it cheaper than a turn lost to one kind, mending the other kinds would lower the score.
             kind = _refusal_before(check)
             moved = [check.moved_to(kind)] if kind and kind not in failed else []
-            yield from (replace(each, cause="lost turn") for each in (check, *moved))
+            yield from (replace(each, cause=LOST_TURN) for each in (check, *moved))
         elif check.fault in ("wrong_turn", "wrong_number"):
             if kinds.isdisjoint(f"input.{step.meaning}" for step in check.refusals):
                 yield check

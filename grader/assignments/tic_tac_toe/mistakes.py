@@ -19,6 +19,7 @@ from reference.tic_tac_toe.rules import EMPTY, MARKS, SHORTEST_LINE, Rules, line
 
 Test = Callable[[str, int], bool]
 
+LATE_WIN, LOST_TURN = "late win", "lost turn"  # each is one cause behind several items
 TRANSPOSED_TEST = msg("The test for a taken cell has the column and the row exchanged.")
 SHORTER_LINE = msg("Too few marks in a row are taken for a line.")
 
@@ -190,7 +191,7 @@ def other_mistakes(
     )
     for item in ("input.text", "input.range", "input.taken", "input.same_turn"):
         message = msg("The turn passes, or a move is counted, whether or not the entry was valid.")
-        yield _shown_by(item, message, lambda check: check.cause == "lost turn")
+        yield _shown_by(item, message, lambda check: check.cause == LOST_TURN)
         yield _shown_by(
             item,
             msg("A second bad entry in a row is not refused, as with `if` in place of `while`."),
@@ -397,7 +398,8 @@ def _result_mistakes() -> Iterator[Pattern]:
     )
     late = msg("The board is checked for a line only after the other player's next move.")
     yield from (
-        _shown_by(item, late, lambda check: check.cause == "late win") for item in (ends, "win.last_move")
+        _shown_by(item, late, lambda check: check.cause == LATE_WIN)
+        for item in (ends, winner, "win.last_move")
     )
     yield _fails_as(ends, "goes_on", msg("The game's loop is not left once the result has been announced."))
 

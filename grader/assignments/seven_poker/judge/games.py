@@ -144,7 +144,9 @@ class GamesJudge:
             f.section in ("hand", "showdown") for f in (*failures, *(known.failures if known else ()))
         )
         # With `mine` out of order, the user's own combination can't be expected to print rightly either.
-        unsure = set(range(len(hand.ITEMS))) if broken else misjudged
+        # Nor can one on which the evaluator crashes or hangs.
+        faulty = {hand.ITEMS.index(failure.item) for failure in failures if failure.item in hand.ITEMS}
+        unsure = set(range(len(hand.ITEMS))) if broken else misjudged | faulty
         printing.judge_tables(left.tables(), rules, self.reader, trusted, log)
         results = showdowns(left.results(unsure) if by_payment else games)
         printing.judge_results(results, self.reader, unsure, trusted, log)
