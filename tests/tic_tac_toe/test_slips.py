@@ -70,6 +70,7 @@ SLIPS = {
         '        mark="O" if mark=="X" else "X"\n',
         "",
     ),
+    "goes_on": ("loop is not left", "if won(mark): return write", "if won(mark): write"),
 }
 QUICK = {"bound_too_tight", "only_x_is_taken", "empty_line", "draw_after_seven", "all_lose_turn", "late_win"}
 

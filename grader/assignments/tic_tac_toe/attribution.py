@@ -7,7 +7,7 @@ from grader.assignments.tic_tac_toe.judge.moves import (
     LINE_ITEMS,
     MoveCheck,
 )
-from grader.assignments.tic_tac_toe.mistakes import LATE_WIN, LOST_TURN, line_mistakes
+from grader.assignments.tic_tac_toe.mistakes import GOES_ON, LATE_WIN, LOST_TURN, line_mistakes
 from grader.assignments.tic_tac_toe.play.games import Exchange
 from grader.assignments.tic_tac_toe.screen.grid import Orientation
 from grader.judging.misconceptions import Diagnosis, Mistake
@@ -26,6 +26,8 @@ def charged_once(
     if "same_player" in faults:  # whose turn it was after a refusal can't be told
         checks = [check.with_fault(None) if check.fault == "turn_lost" else check for check in checks]
     checks = _late_wins(list(_ended_anyway(checks, rules)), rules)
+    if "goes_on" in faults:  # after a win on the last move, it goes on to announce a draw
+        checks = [replace(c, cause=GOES_ON) if c.fault in ("goes_on", "two_results") else c for c in checks]
     # A mark that seems astray may only be drawn so. One that is stored in the wrong place is unseen too.
     if "wrong_board" in faults or ("not_drawn" in faults and "misplaced" not in faults):
         checks = [c.moved_to("screen.board") if c.fault in _ASTRAY else c for c in checks]

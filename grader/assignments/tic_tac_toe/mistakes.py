@@ -19,7 +19,7 @@ from reference.tic_tac_toe.rules import EMPTY, MARKS, SHORTEST_LINE, Rules, line
 
 Test = Callable[[str, int], bool]
 
-LATE_WIN, LOST_TURN = "late win", "lost turn"  # each is one cause behind several items
+GOES_ON, LATE_WIN, LOST_TURN = "goes on", "late win", "lost turn"  # each is one cause behind several items
 TRANSPOSED_TEST = msg("The test for a taken cell has the column and the row exchanged.")
 SHORTER_LINE = msg("Too few marks in a row are taken for a line.")
 
@@ -387,6 +387,9 @@ def _result_mistakes() -> Iterator[Pattern]:
     yield _always(winner, "no_winner", msg("One announcement serves for both players."))
     for item in (winner, draw):
         yield _always(item, "no_result", msg("The game's loop is left without printing the result."))
+    goes_on = msg("The game's loop is not left once the result has been announced.")
+    for item in (ends, winner, draw, "win.last_move"):
+        yield _shown_by(item, goes_on, lambda check: check.cause == GOES_ON)
     for item in (winner, "win.last_move"):
         yield _fails_as(item, "two_results", msg("A draw is announced without checking that nobody has won."))
     yield _always(draw, "missed_draw", msg("The check for a full board is missing, or is never true."))
@@ -401,7 +404,6 @@ def _result_mistakes() -> Iterator[Pattern]:
         _shown_by(item, late, lambda check: check.cause == LATE_WIN)
         for item in (ends, winner, "win.last_move")
     )
-    yield _fails_as(ends, "goes_on", msg("The game's loop is not left once the result has been announced."))
 
 
 def departure(convention: Convention) -> Message | None:

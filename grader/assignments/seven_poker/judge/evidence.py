@@ -92,8 +92,6 @@ def right_answers(attribution: Attribution, failed: Collection[str]) -> Iterator
     yield Passes("series.state", later_games)
     for item in ("series.bank", "series.money"):
         yield Passes(item, of_series[item], conclusive=later_games > 0)
-    if later_games and not of_series["series.bank"]:  # never seen empty, though a missing payout excuses that
-        yield Blocked("series.bank")
     if not (answers[TABLE] or answers[MINE] or answers["money.stakes"] or answers["money.payout"]):
         cause = msg("No hand is rated and no money moves yet, so later games have nothing to keep right.")
         yield from (Blocked(item, cause) for item in ("series.bank", "series.money", "series.state"))
