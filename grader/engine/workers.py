@@ -51,13 +51,13 @@ class Workers:
 
         Call it before taking a lock, which they would go on holding. Any later worker starts from nothing.
         """
-        # Another thread may hold a lock of its own, and macOS's libraries don't survive a fork.
-        if sys.platform == "linux" and threading.active_count() == 1 and count:
-            warm_up()
-            gc.freeze()  # or each worker's collector would touch, and so copy, every page
-            for _ in range(min(count, self.size)):
-                self._start_worker(forked=True)
-            gc.unfreeze()
+        if not (count and _may_fork()):
+            return
+        warm_up()
+        gc.freeze()  # or each worker's collector would touch, and so copy, every page
+        for _ in range(min(count, self.size) if _may_fork() else 0):
+            self._start_worker(forked=True)
+        gc.unfreeze()
 
     def map(
         self, function: Callable[[Task], Answer], tasks: Iterable[Task]
@@ -127,6 +127,11 @@ class _Worker:
         self.process.join()
         self.pipe.close()
         return self.process.exitcode
+
+
+def _may_fork() -> bool:
+    """Another thread may hold a lock that the child would never get, and macOS's libraries forbid it."""
+    return sys.platform == "linux" and threading.active_count() == 1
 
 
 def _serve(pipe: "Connection[Any, Any]") -> None:

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from msgspec.structs import replace
 from typer.testing import CliRunner
@@ -48,6 +50,17 @@ def test_only_what_is_out_of_date_is_drawn_again(store, drawn, monkeypatch):
     assert redrawn("ko") == everything
     monkeypatch.setattr(publish, "design_stamp", lambda: "another template")
     assert redrawn("ko") == everything
+
+
+def test_workers_draw_every_page_and_leave_none_to_draw_again(store, drawn, monkeypatch):
+    def in_workers(function, drawings):
+        answers = [function(pickle.loads(pickle.dumps(drawing))) for drawing in drawings]
+        drawn.append("done")
+        return answers
+
+    monkeypatch.setattr(publish, "PAGES_WORTH_WORKERS", 3)
+    publish.publish(store.root, None, in_workers)
+    assert drawn == ["similarity", "20230001", "20230002", "20230003", "done"]
 
 
 def test_a_report_holds_nothing_of_a_classmate_even_a_copier(tmp_path):

@@ -1,12 +1,17 @@
 """However a program prints, and whatever it does to the course's objects, the drivers record the same."""
 
+import sys
 from dataclasses import replace
+from random import Random
+from types import ModuleType
 
 import pytest
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.schedule import games_for
-from grader.assignments.seven_poker.runner import DriverRunner
+from grader.assignments.seven_poker.codes import ALL_CODES, decode
+from grader.assignments.seven_poker.runner import DriverRunner, driver
+from reference.seven_poker.hands import evaluate
 from reference.seven_poker.rules import Rules
 from tests.seven_poker.variants import sources, starting
 
@@ -95,3 +100,18 @@ def test_members_of_other_types_are_reached_and_added_ones_copied(play, grader_f
         assert job, build.log.output
         games = DriverRunner(job, RULES).play(PLAN)
     assert [step for game in games for step in game.steps] == [step for step, _ in play("none")]
+
+
+@pytest.mark.parametrize("ace_low", [False, True])
+def test_the_python_drivers_short_cut_rates_cards_as_the_reference_does(ace_low, monkeypatch):
+    files = driver("python", ace_low).shared
+    for name in ("deckgrader_wire", "deckgrader_lookup", "deckgrader_piles"):
+        monkeypatch.setitem(sys.modules, name, module := ModuleType(name))
+        exec(files[f"{name}.py"], vars(module))
+    module.learn_small_tables()
+    chance = Random(1)
+    # Few ranks or few suits make the rare combinations common.
+    for deck in (ALL_CODES, ALL_CODES[:16] + ALL_CODES[-4:], ALL_CODES[::2]):
+        for _ in range(2000):
+            cards = bytes(chance.sample(deck, chance.randint(1, 7)))
+            assert tuple(module.evaluate(cards)) == evaluate(decode(cards), ace_low)

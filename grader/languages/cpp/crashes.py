@@ -19,13 +19,14 @@ SANITIZERS = "-fsanitize=address,bounds,null,integer-divide-by-zero"
 FLAGS = (SANITIZERS, "-fno-sanitize-recover=all", "-g", "-D_GLIBCXX_ASSERTIONS")
 ENVIRONMENT = {
     "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:handle_sigill=1:alloc_dealloc_mismatch=0:print_legend=0"
-    ":quarantine_size_mb=16:verify_asan_link_order=0",
+    # A driver may add to a vector without telling libc++'s annotations.
+    ":quarantine_size_mb=16:verify_asan_link_order=0:detect_container_overflow=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
 # Frames stay on the real stack, where the leak check looks. What a rubric's rule does not forbid goes on.
 MEMORY_ENVIRONMENT = {
     "ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":detect_stack_use_after_return=0"
-    ":new_delete_type_mismatch=0:allocator_may_return_null=1:detect_odr_violation=0",
+    ":new_delete_type_mismatch=0:allocator_may_return_null=1:detect_odr_violation=0:detect_container_overflow=1",
     "DECKGRADER_LEAKS": "1",
 }
 
