@@ -107,11 +107,11 @@ def _unescaped(escape: str) -> str:
 
 
 def _numbers(constants: Sequence[Node], observed: str, expected: str) -> Iterator[Edit]:
-    """A constant that shows in the output where another number is due."""
+    """A constant that shows in the output where another number is due. One digit would be chance."""
     old, new = _NUMBER.findall(observed), _NUMBER.findall(expected)
-    wrong = {(one, other) for one, other in zip(old, new, strict=False) if one != other}
+    wrong = {(one, other) for one, other in zip(old, new, strict=False) if one != other and len(one) > 1}
     for seen, due in sorted(wrong) if len(old) == len(new) and len(wrong) < 4 else ():
-        yield from (put("constant", node, str(int(due)), 2) for node in constants if node.text == seen)
+        yield from (put("number", node, str(int(due)), 1) for node in constants if node.text == seen)
 
 
 def _line_ends(printing: Sequence[Node], grammar: Grammar, is_missing: bool) -> Iterator[Edit]:

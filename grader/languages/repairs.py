@@ -59,6 +59,19 @@ def _operator(node: Node | None) -> str:
     return next(iter(signs), "")
 
 
+def _is_negative(node: Node | None) -> bool:
+    return node is not None and node.end - node.start < 20 and bool(re.fullmatch(r"-\d+", node.text))
+
+
+def _folded(text: str) -> str:
+    """With `10` for the `11 - 1` that a rewrite has made."""
+    return re.sub(
+        r"(?<=[(,=] |.\()(\d{1,9}) ([-+] 1)(?=[,;)])",
+        lambda m: str(int(m[1]) + int(m[2].replace(" ", ""))),
+        text,
+    )
+
+
 def _nearest(others: Iterable[Node], node: Node) -> list[str]:
     ordered = sorted(others, key=lambda other: abs(other.start - node.start))
     return list(dict.fromkeys(other.text for other in ordered if other.text != node.text))
@@ -123,8 +136,9 @@ class _Expressions:
             for rewrite in grammar.rewrites:
                 if rewrite.type == node.type:
                     new = re.sub(rewrite.pattern, rewrite.replacement, node.text)
-                    yield put("rewrite", node, new, rewrite.rarity)
-            if node.type in grammar.numbers:
+                    if new != node.text:
+                        yield put("rewrite", node, _folded(new), rewrite.rarity)
+            if (node.type in grammar.numbers and not _is_negative(node.parent)) or _is_negative(node):
                 yield from self._constants(node)
             elif node.type == "identifier" and node.role not in ("attribute", "name", "declarator"):
                 yield from self._names(node)
@@ -242,7 +256,8 @@ class _Expressions:
             if sign in _LOGICAL:
                 yield from (put("part", node, part.text, 2) for part in parts)
             elif sign in ("+", "-", "*", "/", "//", "%"):
-                yield put("part", node, parts[0].text, 1.5 if parts[1].type in grammar.numbers else 4)
+                is_offset = sign in "+-" and parts[1].type in grammar.numbers
+                yield put("part", node, parts[0].text, 1.5 if is_offset else 4)
                 yield put("part", node, parts[1].text, 3 if parts[0].type in grammar.numbers else 6)
             if sign in ("-", "/", "//", "%"):
                 yield _swapped("order", parts[0], parts[1], 6)

@@ -43,6 +43,8 @@ MISTAKES = {
         "void g(int k) { for (;;) { [[|if (dead(k)) continue; ]]h(k); } }",
     ],
     "python": [
+        "for n in range([[2, 11|10, 1, -1]]):\n    g(n)\n",
+        "n = [[-1|0]]\n",
         "def f(a):\n    return a [[/|//]] 2\n",
         "def f(items):\n    return [[itens|items]]\n",
         "def f(a):\n    [[print(a)|return a]]\n",

@@ -63,7 +63,8 @@ class PokerExaminer(Examiner[SevenPokerRules, Series]):
         """The planned games give their evidence in `attribute`, which may have to play them again."""
         if self.attribution:
             judged = self.attribution.more(cases)
-            return [wrong_check(failure, judged, with_history=True) for failure in judged.failures]
+            right = (Passes(item, count) for item, count in judged.log.passes_by_item().items())
+            return [*(wrong_check(failure, judged, with_history=True) for failure in judged.failures), *right]
         self.trace = self.runner.run(cases)
         if self.trace.games:
             self.attribution = Attribution(self.runner, self.games_judge, cases, self.trace.games)

@@ -82,7 +82,7 @@ def measure(
     grader: Grader, result: Result, trees: Mapping[str, Node], items: Sequence[Item], progress: Progress
 ) -> Coverage:
     """Empty where the language has no probes, the assignment no examiner, or the probes do not build."""
-    assignment, decks = _replays(grader, items)
+    assignment, decks = replays_of(grader, items)
     language = grader.language(result.language or "")
     syntax, grammar = language.probes, language.syntax.grammar
     if not (items and trees and syntax and grammar and isinstance(assignment, CheckedAssignment)):
@@ -116,7 +116,7 @@ def measure(
     return coverage
 
 
-def _replays(grader: Grader, items: Sequence[Item]) -> tuple[Assignment[Any, Any], list[Deck]]:
+def replays_of(grader: Grader, items: Sequence[Item]) -> tuple[Assignment[Any, Any], list[Deck]]:
     """The findings' decks, and the assignment under the reading that they are pinned to."""
     decks = []
     for finding in (finding for item in items for finding in item.findings if finding.replay):

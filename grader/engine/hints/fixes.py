@@ -1,5 +1,7 @@
 """Searches for small edits that mend failed items. Only a full regrade decides whether one does."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -9,6 +11,7 @@ from typing import NamedTuple
 from grader.engine.grading import Grader, Progress
 from grader.engine.hints.build_fixes import find_build_fix
 from grader.engine.hints.candidates import ordered_edits
+from grader.engine.hints.coverage import replays_of
 from grader.engine.hints.lines import Suspects
 from grader.engine.hints.regrading import hint_of, line_changes, lost, on_another_seed, passed, regraded
 from grader.engine.hints.screening import Probe, Screen, Variant
@@ -40,7 +43,7 @@ def find_fixes(
     if not (mistakes and result.language):
         return []
     language = grader.language(result.language).with_settings(result.settings)[0]
-    assignment = grader.rubric.load_assignment(_reading(grader, result))
+    assignment, _ = replays_of(grader, result.items)
     grammar = language.syntax.grammar
     if not (language.search_costs and grammar and isinstance(assignment, CheckedAssignment)):
         return []
@@ -53,37 +56,24 @@ def find_fixes(
         hints: list[Hint] = []
         for hidden in (False, True):
             before = search.best
-            due = [each for each in mistakes if _is_hidden(result, each.items[0]) == hidden]
+            due = [each for each in mistakes if each.hidden == hidden]
             for mistake in due:
                 search.mend(mistake, is_last=mistake is mistakes[-1])
             if search.best is not before:
-                earlier = {item for hint in hints for item in hint.items}
-                claimed = {
-                    item for item in search.claimed - earlier if not hidden or _is_hidden(result, item)
-                }
+                told = {item.id for item in result.items if hidden and not item.hidden}
+                claimed = search.claimed - told - {item for hint in hints for item in hint.items}
                 hints.insert(0, hint_of(result, search.best, claimed))
         progress(BUDGET, BUDGET)
         return hints
-
-
-def _is_hidden(result: Result, name: str) -> bool:
-    return any(item.hidden for item in result.items if item.id == name)
 
 
 def _mistakes(result: Result, suspects: Sequence[Suspects]) -> list[Suspects]:
     """Every failed item is in one, and those of hidden items come last."""
     named = {item for each in suspects for item in each.items}
     rest = [item for item in result.items if item.outcome == "failed" and item.id not in named]
-    more = (tuple(item.id for item in rest if item.hidden == hidden) for hidden in (False, True))
-    found = [*suspects, *(Suspects(items, ()) for items in more if items)]
-    return sorted(found, key=lambda each: _is_hidden(result, each.items[0]))
-
-
-def _reading(grader: Grader, result: Result) -> dict[str, object]:
-    """That of the open rulings which the result was graded under. Its replays tell."""
-    replays = (finding.replay for item in result.items for finding in item.findings if finding.replay)
-    rules = next((parse_deck(replay, "replay", grader.rubric).rules for replay in replays), {})
-    return {name: value for name, value in rules.items() if name in grader.rubric.open_rules}
+    more = {hidden: tuple(item.id for item in rest if item.hidden == hidden) for hidden in (False, True)}
+    found = [*suspects, *(Suspects(items, (), hidden=hidden) for hidden, items in more.items() if items)]
+    return sorted(found, key=lambda each: each.hidden)
 
 
 class _Step(NamedTuple):
@@ -93,6 +83,7 @@ class _Step(NamedTuple):
     distance: float  # of the first target's output from the expected one
     sources: Mapping[str, str]
     mends: set[str]  # the items that the screen finds no fault in
+    may_dodge: bool  # their wrong answers have gone, but no right ones have come in their place
 
 
 @dataclass
@@ -125,9 +116,7 @@ class _Search:
         if self._is_over(limit) or not (base := self._measured(sources, items)):
             return False
         editable = {name: sources[name] for name in self.screen.editable}
-        edits = ordered_edits(
-            self.result.sources, editable, mistake, self.grammar, self._outputs(base, items)
-        )
+        edits = ordered_edits(self.result.sources, editable, mistake, self.grammar, base.outputs())
         bar, partial, due = base.score, None, 0
 
         def follow(step: _Step) -> bool:
@@ -141,11 +130,12 @@ class _Search:
         with closing(self.screen.variants(sources, edits)) as variants:
             for edit, variant in variants:
                 self.progress(min(self.screen.spent, BUDGET - 1), BUDGET)
-                step = base.step(variant, by_distance=edit.kind == "text")
-                if step and step.mends == items:
+                step = base.step(variant, by_distance=edit.kind in ("text", "number"))
+                is_whole = step and step.mends == items and not step.may_dodge
+                if step and (is_whole or (edit.kind == "number" and step[:2] < base.score)):
                     if follow(step):
                         return True
-                elif step and step[:2] < bar:
+                elif step and (step[:2] < bar or (step.mends == items and not partial)):
                     due = due if partial else self.screen.spent + PATIENCE
                     bar, partial = step[:2], step
                 if partial and self.screen.spent >= due:
@@ -184,7 +174,11 @@ class _Search:
                 return None
             sampled = self.screen.wrong_answers(self.screen.sample, variant)
             base = _Base(
-                self.screen, items, {item.id for item in self.best.items} - passed(self.best), sampled
+                self.screen,
+                items,
+                {item.id for item in self.best.items} - passed(self.best),
+                sampled,
+                self.screen.right,
             )
             for probe in self._probes.values():
                 base.add(probe, self.screen.wrong_answers(probe, variant))
@@ -214,21 +208,6 @@ class _Search:
         }
         self._probes.update(new.items())
         return list(new.values())
-
-    def _outputs(self, base: "_Base", items: set[str]) -> list[tuple[str, str]]:
-        """Pairs of what was observed and what was expected."""
-        answers = (check for wrong in base.targets.values() for check in (wrong or ())[:1])
-        findings = (finding for item in self.best.items if item.id in items for finding in item.findings)
-        compared = (each for finding in findings for each in finding.exhibits if isinstance(each, Comparison))
-        pairs = [
-            *((check.observed, check.expected) for check in answers),
-            *((each.observed, each.expected) for one in compared for each in one.fields if each.wrong),
-        ]
-        return [
-            (seen, due)
-            for seen, due in dict.fromkeys(pairs)
-            if isinstance(seen, str) and isinstance(due, str)
-        ]
 
     def _test(self, sources: Mapping[str, str], base: "_Base") -> str:
         """ "accepted", "no gain" or "harmful". The cases that refute it join the screen."""
@@ -269,6 +248,7 @@ class _Base:
     items: set[str]  # to be mended
     failed: set[str]  # those and any others
     sampled: Answers
+    right: Counter[str]  # in the sample, by item
     targets: dict[Probe, Answers] = field(default_factory=dict)  # cases that fail those items
     guards: dict[Probe, set[str]] = field(
         default_factory=dict
@@ -305,7 +285,23 @@ class _Base:
         ):
             return None
         mends = self.items - _items(sampled) - {probe.item for probe in failing}
-        return _Step(len(failing) + self._count(sampled), _distance(wrong), variant.sources, mends)
+        gained = sum(self.screen.right[item] - self.right[item] for item in self.items)
+        may_dodge = self.sampled is not None and gained < self._count(self.sampled) / 2
+        # Of edits that are equally right, the one that changes least else is the likeliest to be the fix.
+        rest = (self.screen.right | self.right).keys() - self.items
+        distance = _distance(wrong) + sum(abs(self.screen.right[n] - self.right[n]) for n in rest) / 1e9
+        return _Step(len(failing) + self._count(sampled), distance, variant.sources, mends, may_dodge)
+
+    def outputs(self) -> list[tuple[str, str]]:
+        """Pairs of what was observed and what was expected."""
+        checks = [wrong[0] for wrong in self.targets.values() if wrong and wrong[0].crash_report is None]
+        exhibits = (exhibit for check in checks for exhibit in self.screen.explain(check).exhibits)
+        fields = (
+            each for one in exhibits if isinstance(one, Comparison) for each in one.fields if each.wrong
+        )
+        pairs = [(check.observed, check.expected) for check in checks]
+        pairs += ((each.observed, each.expected) for each in fields)
+        return [(seen, due) for seen, due in pairs if isinstance(seen, str) and isinstance(due, str)]
 
     def _mends(self, probe: Probe, wrong: Answers) -> bool:
         """Another mistake may still show in the same case."""
@@ -327,10 +323,11 @@ def _doubts(result: Result) -> set[str]:
 
 
 def _distance(wrong: Answers) -> float:
-    """From 0 for the right output to 1."""
+    """The number of wrong answers, of which the first counts for less if its text is nearly right."""
     if wrong and isinstance(seen := wrong[0].observed, str) and isinstance(due := wrong[0].expected, str):
-        return 1 - SequenceMatcher(None, seen[:LONGEST_OUTPUT], due[:LONGEST_OUTPUT], autojunk=False).ratio()
-    return 1.0 if wrong is None or wrong else 0.0
+        alike = SequenceMatcher(None, seen[:LONGEST_OUTPUT], due[:LONGEST_OUTPUT], autojunk=False)
+        return len(wrong) - alike.ratio()
+    return math.inf if wrong is None else len(wrong)
 
 
 def _varied(wrong: Sequence[Check]) -> list[Check]:

@@ -5,6 +5,7 @@ then starts an edited program wherever the examiner asks for the student's, so n
 """
 
 import dataclasses
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -16,15 +17,17 @@ from msgspec.structs import replace
 from grader.engine.grading import driver_of
 from grader.judging.assignment import Deck, Job
 from grader.judging.checked_assignment import CheckedAssignment
-from grader.judging.checks import Check, wrong_in
+from grader.judging.checks import Check, Passes, wrong_in
 from grader.languages.base import SWITCH, Program
 from grader.languages.edits import Edit
+from grader.model.findings import Finding
 from grader.sandbox.base import Command, Outcome, SandboxWrapper, Terminal
 from grader.sandbox.scratch import scratch_folder
 
-SAMPLED_CASES = 12
+SAMPLED_CASES = 10
+MANY_ANSWERS = 10
 EDITS_IN_A_BUILD = 250
-MOST_OWN_BUILDS = 12  # for edits that can't share one
+MOST_OWN_BUILDS = 12  # beside each shared one, for edits that can't be switched
 # Costs, as multiples of one build and of one start of a small program.
 SHARED_BUILD_COST = 4
 TERMINAL_COST, SAMPLE_COST, RUNAWAY_COST, SLOW_CASE_COST = 8, 5, 8, 30
@@ -51,18 +54,17 @@ class Probe:
     run: Callable[[], Sequence[Check]]
     cost: int = 0  # in starts, beyond those that it makes
     seconds: float = 0  # of CPU time for each run
-    counts_cases: bool = False  # whether `Examiner.count_cases` rises when it runs
     is_redirected: bool = True  # not if the examiner builds its own program, as for hidden unit tests
     original: Sequence[Check] | None = None  # the wrong answers of the student's own program
 
 
-class _RanAway(Exception):
-    """Ends a try before the examiner can draw conclusions from a limit that is not the rubric's."""
+class _Hopeless(Exception):
+    """Ends a try at once, so that the examiner draws no conclusion from a limit that is not the rubric's."""
 
 
 @dataclass
 class _Try:
-    moves: Callable[[Command], Command] = lambda command: command
+    moves: Callable[[Command], Command] | None = None  # to the edited program
     seconds: float | None = None
     starts: int = 0
     longest: float = 0.0
@@ -97,11 +99,11 @@ class _Redirect(SandboxWrapper):
         seconds = min(limits.cpu_seconds, current.seconds or limits.cpu_seconds)
         idle = min(limits.idle_seconds or limits.cpu_seconds, 1)
         limits = replace(limits, cpu_seconds=seconds, idle_seconds=idle, output_mb=min(limits.output_mb, 8))
-        return dataclasses.replace(current.moves(command), limits=limits)
+        return dataclasses.replace(current.moves(command) if current.moves else command, limits=limits)
 
     def _note(self, outcome: Outcome) -> None:
         if outcome.ending not in ("exit", "signal"):
-            raise _RanAway
+            raise _Hopeless
         self.tries[0].longest = max(self.tries[0].longest, outcome.cpu_seconds)
 
 
@@ -133,12 +135,10 @@ class Screen:
         cases = () if examiner.calibrate() else examiner.cases()
         self.wrong = wrong_in(examiner.attribute(list(examiner.judge(cases)))) if cases else []
         self._is_learning = False
-        chosen = [
-            cases[at]
-            for at in sorted({n * len(cases) // SAMPLED_CASES for n in range(SAMPLED_CASES)})
-            if cases
-        ]
-        self.sample = self._probe("", lambda: wrong_in(examiner.judge(chosen)), SAMPLE_COST)
+        self._sampled = cases[:: max(1, len(cases) // SAMPLED_CASES)]
+        self._answered: set[str] | None = None  # the items that the sample showed to work
+        self.right: Counter[str] = Counter()  # the right answers in the latest run of the sample, by item
+        self.sample = self._probe("", self._judge_sample, SAMPLE_COST)
 
     def probe_of_deck(self, item: str, deck: Deck) -> Probe:
         return self._probe(item, lambda: self._examiner.replay(deck)[1])
@@ -149,10 +149,13 @@ class Screen:
         return self._probe(check.item, lambda: wrong_in(self._examiner.judge([check.case])))
 
     def wrong_answers(self, probe: Probe, variant: Variant) -> Sequence[Check] | None:
-        """None if the program met a limit, or never got as far as the case."""
-        if variant is self.original:
+        """None if the program met a limit, or an item of the sample lost all its right answers."""
+        if variant is self.original and (probe is not self.sample or probe.original is None):
             return probe.original
         return self._try(probe, _Try(lambda command: self._moved(command, variant), probe.seconds))
+
+    def explain(self, check: Check) -> Finding:
+        return self._examiner.explain(check)
 
     @contextmanager
     def built(self, sources: Mapping[str, str]) -> Iterator[Variant | None]:
@@ -168,27 +171,34 @@ class Screen:
     def variants(
         self, sources: Mapping[str, str], edits: Sequence[tuple[str, Edit]]
     ) -> Generator[tuple[Edit, Variant], None, None]:
-        """Those that build, in order. Each lasts until the next is asked for."""
-        own_builds = 0
+        """Those that build, in order but for the ones that are dear to try. Each lasts until the next."""
         for start in range(0, len(edits), EDITS_IN_A_BUILD):
             part = edits[start : start + EDITS_IN_A_BUILD]
+            texts, alone = self._completed(sources), []
             with scratch_folder() as folder:
-                shared = self._job.language.build_switchable(
-                    self._completed(sources), self._driver, part, folder
-                )
+                shared = self._job.language.build_switchable(texts, self._driver, part, folder)
                 self.spent += SHARED_BUILD_COST * self.build_cost
                 for index, (file, edit) in enumerate(part):
                     changed = {**sources, file: edit.applied(sources[file])}
-                    if shared and index in shared.numbers:
-                        yield (
-                            edit,
-                            Variant(changed, folder, shared.sources, {SWITCH: str(shared.numbers[index])}),
-                        )
-                    elif not shared or (
-                        index not in shared.broken and (own_builds := own_builds + 1) <= MOST_OWN_BUILDS
-                    ):
-                        with self.built(changed) as variant:
-                            yield from [(edit, variant)] if variant else ()
+                    if shared and (number := shared.numbers.get(index)):
+                        yield edit, Variant(changed, folder, shared.sources, {SWITCH: str(number)})
+                    elif not (shared and index in shared.broken):
+                        alone.append((edit, changed))
+            for edit, changed in alone[:MOST_OWN_BUILDS] if shared else alone:
+                with self.built(changed) as variant:
+                    yield from [(edit, variant)] if variant else ()
+
+    def _judge_sample(self) -> Sequence[Check]:
+        """An edit can also silence a wrong answer by keeping the question from being asked."""
+        evidence = list(self._examiner.judge(self._sampled)) if self._sampled else []
+        right = self.right = Counter()
+        for each in evidence:
+            right[each.item] += each.count if isinstance(each, Passes) else getattr(each, "right", 0)
+        if self._answered is None:
+            self._answered = {item for item, count in right.items() if count >= MANY_ANSWERS}
+        if not all(right[item] for item in self._answered):
+            raise _Hopeless
+        return wrong_in(evidence)
 
     def _completed(self, sources: Mapping[str, str]) -> dict[str, str]:
         texts, original = dict(self._job.sources), self.original.sources
@@ -196,10 +206,9 @@ class Screen:
 
     def _probe(self, item: str, run: Callable[[], Sequence[Check]], cost: int = 0) -> Probe:
         """Its limit is set by the student's own program, unless that hangs."""
-        probe, count = Probe(item, run, cost), self._count()
+        probe = Probe(item, run, cost)
         first = _Try(seconds=LONGEST_SAMPLE_SECONDS if cost else LONGEST_CASE_SECONDS)
         probe.original = self._try(probe, first)
-        probe.counts_cases = probe.original is not None and self._count() > count
         probe.is_redirected = any(str(self.original.folder) in repr(each) for each in first.commands)
         spare = SPARE_STARTS * (1 + cost) * self.start_cost / 100
         probe.seconds = spare + SLOWDOWN * first.longest
@@ -209,19 +218,18 @@ class Screen:
 
     def _try(self, probe: Probe, current: _Try) -> Sequence[Check] | None:
         self._redirect.tries[:] = [current]
-        count = self._count()
         try:
-            wrong = probe.run()
-        except _RanAway:
+            return probe.run()
+        except _Hopeless:
             self.spent += RUNAWAY_COST * (1 + probe.cost) * self.start_cost
-            return None
+        except (LookupError, ValueError, AssertionError):
+            # In grading no examiner meets a program other than the one that it has learnt.
+            if not current.moves:
+                raise
         finally:
             self._redirect.tries.clear()
             self.spent += (max(current.starts, 1) + probe.cost) * self.start_cost
-        return None if probe.counts_cases and self._count() == count else wrong
-
-    def _count(self) -> int:
-        return self._examiner.count_cases(())
+        return None
 
     def _debug_build(self) -> Program | None:
         """Once the examiner has learnt the program, it would ask only to explain a crash."""
@@ -254,5 +262,5 @@ class Screen:
                 variant.built, self._driver, folder
             )
         if (program := self._debug_builds[variant.folder]) is None:
-            raise _RanAway
+            raise _Hopeless
         return program.folder

@@ -253,7 +253,7 @@ class Cpp(Language):
         def build(texts: Mapping[str, str]) -> ToolRun:
             return self._settle(builder, texts, driver, folder)[1].run
 
-        return switching.build_switchable(sources, edits, GRAMMAR, build)
+        return switching.build_switchable(sources, edits, GRAMMAR, build, tables=True)
 
     def build_repairs(
         self, sources: Mapping[str, str], driver: Driver, log: BuildLog

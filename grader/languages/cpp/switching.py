@@ -34,6 +34,7 @@ static int deckgrader_edit(void) {{
 """
 # Each copy claims to be a file of its own, so that an error names it.
 _BLAMED = re.compile(r"(?m)^deckgrader_edit_(\d+):\d+:(?:\d+:)? +(?:error|required from|note: +in expansion)")
+_TABLE = re.compile(r"(?:(?:static|const) +)*(?:int |long |char *\*|(?:std::)?string )")
 
 Copies = dict[Node, list[tuple[int, Edit]]]
 
@@ -43,14 +44,16 @@ def build_switchable(
     edits: Sequence[tuple[str, Edit]],
     grammar: Grammar,
     build: Callable[[Mapping[str, str]], ToolRun],
+    tables: bool = False,
 ) -> Switchable | None:
+    """With `tables`, the entries of a global array need not be constant, as in C++."""
     roots = {file: grammar.parse(sources[file]) for file in dict.fromkeys(file for file, _ in edits)}
     broken: set[int] = set()
     whole_functions = False
     for _ in range(MOST_BUILDS):
         pieces: dict[tuple[str, Node], list[int]] = defaultdict(list)
         for index, (file, edit) in enumerate(edits):
-            if index not in broken and (piece := _piece(roots[file], edit, grammar, whole_functions)):
+            if index not in broken and (piece := _piece(roots[file], edit, grammar, whole_functions, tables)):
                 pieces[file, piece].append(index)
         # A piece's numbers are consecutive, so that one test passes over all its copies.
         indexes = [index for each in pieces.values() for index in each]
@@ -74,11 +77,14 @@ def build_switchable(
     return None
 
 
-def _piece(root: Node, edit: Edit, grammar: Grammar, whole_functions: bool) -> Node | None:
+def _piece(root: Node, edit: Edit, grammar: Grammar, whole_functions: bool, tables: bool) -> Node | None:
     found, node = None, root
     while inner := next((n for n in node.parts if n.start <= edit.start and edit.end <= n.end), None):
         is_body = inner.role == "body" and node.type in grammar.functions
-        if is_body or (found and not whole_functions and (_cast(inner) or _is_statement(inner, grammar))):
+        is_small = (found and (_cast(inner) or _is_statement(inner, grammar))) or (
+            tables and _is_entry(inner)
+        )
+        if is_body or (is_small and not whole_functions):
             found = inner
         node = inner
     return found
@@ -96,10 +102,20 @@ def _is_statement(node: Node, grammar: Grammar) -> bool:
     )
 
 
+def _is_entry(node: Node) -> bool:
+    """Of a global table of numbers or names."""
+    around = list(node.ancestors())
+    if [each.type for each in around] != ["initializer_list", "init_declarator", "declaration", "root"]:
+        return False
+    return node.named and bool(_TABLE.match(around[2].text))
+
+
 def _cast(node: Node) -> str | None:
     """For an expression: what gives all its copies one type."""
     if is_condition(node):
         return None if node.type in ("declaration", "init_statement") else "!!"
+    if _is_entry(node):
+        return "+"
     declarator, declaration = node.parent, node.parent and node.parent.parent
     if declarator and declaration and node.role == "value" and declarator.type == "init_declarator":
         declared = declaration.parts[0]

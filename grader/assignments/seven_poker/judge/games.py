@@ -18,7 +18,7 @@ from grader.assignments.seven_poker.judge.showdown import (
     judge_showdowns,
     showdowns_in,
 )
-from grader.assignments.seven_poker.judge.shuffle import judge_shuffles, learn_shuffle
+from grader.assignments.seven_poker.judge.shuffle import judge_shuffles, learn_shuffle, relearn_shuffle
 from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.assignments.seven_poker.trace import TracedGame
 from reference.seven_poker.hands import RUN
@@ -119,7 +119,8 @@ class GamesJudge:
         showdowns = partial(showdowns_by, self.witness)
         all_ratings, by_payment = cache(partial(ratings, games)), self.witness != "announcement"
 
-        judge_shuffles(games, rules, choices.early_rand_calls, choices.cards_of_values, log)
+        shuffle = choices.early_rand_calls, choices.cards_of_values
+        judge_shuffles(games, rules, *(relearn_shuffle(games, rules, shuffle) if known else shuffle), log)
         DealJudge(rules, guided, log).judge(left.deals(guided))
         hand.judge_hands(games, ratings(left.ratings(choices.top_suit)), choices.top_suit, log)
         judge_showdowns(showdowns(left.showdowns() if by_payment else games), rules, log)

@@ -34,6 +34,18 @@ def learn_shuffle(games: Sequence[TracedGame], rules: Rules) -> tuple[int, bytes
     return early, _own_cards([(_drawn(values, deck, early, rules), deck) for values, deck in first])
 
 
+def relearn_shuffle(games: Sequence[TracedGame], rules: Rules, known: tuple[int, bytes]) -> tuple[int, bytes]:
+    """A faulty shuffle has made no choice of suits, so one that a fix has mended is free to make its own."""
+    if _is_whole_deck(known[1]) or not _is_whole_deck((learnt := learn_shuffle(games, rules))[1]):
+        return known
+    return learnt
+
+
+def _is_whole_deck(cards: bytes) -> bool:
+    deck = cards[:DECK_SIZE]
+    return set(deck) == CARDS.keys() and _RANKS.startswith(deck.translate(_RANK_OF_CODE))
+
+
 def judge_shuffles(
     games: Sequence[TracedGame], rules: Rules, early: int, cards: bytes, log: CheckLog
 ) -> None:
