@@ -107,3 +107,6 @@ def _rare_hands(chance: Random) -> Iterator[tuple[str, Numbers]]:
     # With gaps, so that no straight has a part in them.
     for size in (6, 6, 7):
         yield "long flush", dealt(chance.sample([1, 2, 3, 5, 6, 7, 9, 10, 11], 7), chance, size)
+    # The first five cards make the weaker full house, and no five make anything else.
+    for _ in range(3):
+        yield "two threes", in_order(dealt(sets((3, 3), chance), chance))[::-1]
