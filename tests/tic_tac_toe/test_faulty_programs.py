@@ -110,7 +110,7 @@ FAULTS = {
     "zero_accepted": (
         altered(cell=lambda self, x, y: Style.cell(self, x or 3, y)),
         "input.range",
-        "too small",
+        "one too low",
     ),
     "taken_costs_the_turn": (refusals_pass_the_turn({"taken"}), "input.taken", "turn passes"),
     "only_x_wins": (winning_if(lambda board, mark: mark == "X"), "win.both_players", "Only one player"),
@@ -164,12 +164,12 @@ FAULTS = {
     "false_win_then_a_new_game": (
         with_lines([*LINES, (1, 5, 6)], Style(restarts=True)),
         "win.near_miss",
-        None,
+        "`2 1`, `3 2`, `1 3`",
     ),
     "false_win_then_a_pause": (
         with_lines([*LINES, (1, 5, 6)], Style(pauses=("end",))),
         "win.near_miss",
-        None,
+        "`2 1`, `3 2`, `1 3`",
     ),
     "large_board_wraps": (
         with_lines([*runs(range(49), 7, 5), *(range(start, start + 5) for start in range(45))], LARGE),
