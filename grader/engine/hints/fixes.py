@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from grader.engine.grading import Grader, Progress
 from grader.engine.hints.build_fixes import find_build_fix
@@ -182,14 +182,10 @@ class _Search:
             )
             for probe in self._probes.values():
                 base.add(probe, self.screen.wrong_answers(probe, variant))
-            more = [
-                check
-                for check in (self.screen.wrong if is_original else sampled or ())
-                if check.item in items
-            ]
-            for check in [each for each in _varied(more) if each not in self._probes][
-                : max(0, TARGETS - len(base.targets))
-            ]:
+            wrong = self.screen.wrong if is_original else sampled or ()
+            more = _varied([check for check in wrong if check.item in items])
+            more = [check for check in more if check not in self._probes]
+            for check in more[: max(0, TARGETS - len(base.targets))]:
                 probe = self._probes[check] = self.screen.probe_of_check(check)
                 base.add(probe, self.screen.wrong_answers(probe, variant))
         return base if base.targets else None
@@ -209,8 +205,8 @@ class _Search:
         self._probes.update(new.items())
         return list(new.values())
 
-    def _test(self, sources: Mapping[str, str], base: "_Base") -> str:
-        """ "accepted", "no gain" or "harmful". The cases that refute it join the screen."""
+    def _test(self, sources: Mapping[str, str], base: "_Base") -> Literal["accepted", "no gain", "harmful"]:
+        """By a full regrade. The cases that refute it join the screen."""
         if self.refuted >= MOST_REFUTED:
             return "harmful"
         judged = fixed = regraded(self.grader, self.result, sources)
