@@ -64,7 +64,7 @@ def play_real(games: Sequence[DeckGame], job: Job[Any], rules: Rules, writer: Ki
     language, (early, cards) = job.language.name, _shuffle_of(job, rules)
     scripts = [_values_for(game, cards, rules) for game in games]
     driver = course_program(writer, language, "main" if len(games) == 1 else "main_iter").driver
-    raw = [[_raw(value) for value in bytes(early) + values + EVERY_VALUE] for values in scripts]
+    raw = [_raw(bytes(early) + values + EVERY_VALUE) for values in scripts]
     files = _observed({**driver.files, **writer.files(f"observer/{language}", scripts=raw)}, language)
     driver = Driver(bound=files) if language == "cpp" else Driver(shared=files, entry=driver.entry)
     printed, ending = run_once(job, driver, str(len(games)))
@@ -95,7 +95,7 @@ def play_own_kit(game: DeckGame, job: Job[Any], rules: Rules, driver: Driver) ->
     """A course's own main can't be observed, so only what it prints is shown."""
     early, cards = _shuffle_of(job, rules)
     values = _values_for(game, cards, rules)
-    script = " ".join(str(_raw(value)) for value in bytes(early) + values + EVERY_VALUE)
+    script = " ".join(map(str, _raw(bytes(early) + values + EVERY_VALUE)))
     printed, ending = run_once(job, driver, DECKGRADER_RAND=f"1 {script}")
     deck = [cards[value] for value in values_kept(values, rules)]
     reference = transcript([play(Plan(tuple(reversed(deck))), rules)])
@@ -122,10 +122,13 @@ def _values_for(game: DeckGame, cards: Sequence[Card], rules: Rules) -> bytes:
     return bytes(map(cards.index, reversed(order)))
 
 
-def _raw(value: int) -> int:
-    """As the drivers make it: both `% 52` and scaling by RAND_MAX give the value."""
-    middle = value * _RAND_SPAN + _RAND_SPAN // 2
-    return middle - middle % DECK_SIZE + value
+def _raw(values: bytes) -> list[int]:
+    """As the drivers make them: both `% 52` and scaling by RAND_MAX give the value, and no two are equal."""
+    raw = []
+    for at, value in enumerate(values):
+        middle = value * _RAND_SPAN + _RAND_SPAN // 2
+        raw.append(middle - middle % DECK_SIZE + value + DECK_SIZE * values.count(value, 0, at))
+    return raw
 
 
 def _observed(files: Mapping[str, str], language: str) -> dict[str, str]:

@@ -26,7 +26,9 @@ int raw_value(int r) {
 
 void rand_for_shuffle(const Script &script) {
     int values[kRandRounds * sizeof script.values], count = script.value_count;
-    for (int i = 0; i < count; i++) values[i] = raw_value(script.values[i]);
+    // A card that comes again has another raw value, as it would with a real rand.
+    int times[52] = {};
+    for (int i = 0; i < count; i++) values[i] = raw_value(script.values[i]) + 52 * times[script.values[i]]++;
     for (int round = 1; round < kRandRounds; round++) memcpy(values + round * count, values, count * sizeof *values);
     deckgrader_script_rand(values, kRandRounds * count, seed_of(script));
 }

@@ -343,7 +343,9 @@ class Game:
 
     def shuffle(self, values: bytes) -> None:
         seed = int.from_bytes(bytes(sorted(self.deck[-FIRST_CARDS:], reverse=True)), "big") * 2654435761
-        script_rand(tuple(map(RAW_VALUES.__getitem__, values)) * wire.RAND_ROUNDS, seed)
+        # A card that comes again has another raw value, as it would with a real rand.
+        raw = [RAW_VALUES[value] + 52 * values.count(value, 0, at) for at, value in enumerate(values)]
+        script_rand(tuple(raw) * wire.RAND_ROUNDS, seed)
         self.guard.seedings = 0
         self.call(wire.SHUFFLE_DECK, lambda: self.poker.shuffle_deck())
         self.aid = self.guard.seedings = 0
