@@ -135,7 +135,7 @@ def _gains(before: Step, after: Step) -> list[int]:
 def _judge_payment(showdown: Showdown, after: Step, log: CheckLog) -> None:
     before, chosen = showdown.before, showdown.chosen
     gains = _gains(before, after)
-    expected = [before.bank * (seat == (showdown.winner if chosen is None else chosen)) for seat in SEATS]
+    expected = [before.bank * (seat == (chosen if chosen in SEATS else showdown.winner)) for seat in SEATS]
     situation = ALONE if len(before.living) == 1 else USER_WINS if chosen == USER else AI_WINS
     if gains == expected:
         log.passed("money.payout", showdown.game, after.aid, chosen, situation)
