@@ -35,6 +35,7 @@ from benchmarks.real_programs import RIGHT, WRONG, CountingKilled, cpu_so_far
 from grader.engine.grading import Grader, no_progress
 from grader.engine.hints import lines, search
 from grader.engine.hints.lines import Observed
+from grader.engine.hints.trials import after_trials
 from grader.engine.scoring import score
 from grader.formats.diffs import patched_files
 from grader.intake.submission import Submission
@@ -150,7 +151,7 @@ def measured(program: Program, fixes: bool) -> Measured | None:
         return None
     start = cpu_so_far()
     observed = lines.observe(grader, result, no_progress)
-    suspects = lines.ranked(observed)
+    suspects = after_trials(grader, result, lines.ranked(observed))
     hints = lines.hints_of(suspects)
     shown = [place for hint in hints for place in hint.places][:MOST_LINES]
     function = next((hint.function for hint in hints if hint.function), None)
@@ -201,6 +202,9 @@ def report(programs: Iterable[Program], fixes: bool, keep: Path | None) -> None:
     everyone = [each for _, each in pairs]
     known = [each for each in everyone if each.faulty]
     print(f"Programs that lose points: {len(everyone)}. Others, left out: {passed_over}")
+    results = [each.observed.result for each in everyone]
+    told = (any(finding.mistake for item in r.items for finding in item.findings) for r in results)
+    print("Given a named mistake:", share(told, results))
     print("Given lines:", share((each.shown for each in everyone), everyone))
     print("The faulty line is among them:", share((each.faulty & {*each.shown} for each in known), known))
     print("It is the first:", share((each.faulty & {*each.shown[:1]} for each in known), known))

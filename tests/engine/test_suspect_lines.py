@@ -10,6 +10,7 @@ from grader.engine.grading import Grader
 from grader.engine.hints import lines
 from grader.engine.hints.lines import Suspects, hints_of
 from grader.engine.hints.search import with_hints
+from grader.engine.hints.trials import after_trials
 from grader.engine.hints.weights import WEIGHTS
 from grader.model.findings import Place
 from grader.model.result import Hint
@@ -132,6 +133,21 @@ def test_mistakes_take_turns_at_three_lines_and_hidden_ones_take_none_of_them():
         Hint(("second",), at(4), None),
         Hint(("unwritten",), (), None, "draw"),
     )
+
+
+@pytest.mark.parametrize("file", ["main.c", "main.py"])
+def test_a_line_that_an_edit_mends_goes_first_and_others_keep_their_order(tmp_path, sandbox, file):
+    source = SIGNS[file].replace("negatve", "negative").replace("number < ", "number + 1 < ")
+    grader = console(tmp_path, sandbox, file)
+    result = grader.grade({file: source})
+
+    def tried(*numbers):
+        suspects = Suspects(("all.cases",), tuple(Place(file, n) for n in numbers), 3, chance=0.5)
+        [hint] = hints_of(after_trials(grader, result, [suspects]))
+        return [place.line for place in hint.places]
+
+    assert tried(3, 4, 5, 7) == [7, 3, 4]
+    assert tried(3, 4, 5, 9) == [3, 4, 5]
 
 
 def sample(game, name, sandbox):

@@ -30,9 +30,9 @@ _SUBJECTS = {
     "deal.face_up": Subject(("my_table_cards",)),
     "deal.draw": Subject(("my_cards", "deck", "draw_AI")),
     "deal.order": Subject(("draw_AI",)),
-    "deal.leader": Subject(used=("table",)),
+    "deal.leader": Subject(used=("table",), forbidden=("mine", "get_mine")),
     "deal.dead_seats": Subject(used=("name",)),
-    "hand.table": Subject(("table",)),
+    "hand.table": Subject(("table",), forbidden=("my_cards",)),
     "hand.mine": Subject(("mine",)),
     "showdown.category": Subject(used=("name",)),
     "showdown.number": Subject(used=("num",)),
@@ -46,6 +46,7 @@ _SUBJECTS = {
     "series.bank": Subject(("bank",)),
     "series.money": Subject(used=("money",)),
     "output": Subject((PRINTED,)),
+    "output.table": Subject((PRINTED,), ("my_table_cards",), forbidden=("my_cards",)),
     "fair_play.get_mine": Subject(forbidden=("get_mine",)),
     "fair_play.course_calls": Subject(
         forbidden=tuple(n for n in COURSE_FUNCTIONS.values() if n.endswith("_AI") and n != "draw_AI")

@@ -17,6 +17,9 @@ from grader.model.result import Item, Result
 
 Values = dict[Place, float]  # from 0 to 1; a line that is left out has 0
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_WORD = re.compile(r"[^\W\d]+")
+_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
+_COMMON_WORDS = frozenset(("the", "and", "for", "not", "that", "with", "are", "your", "you", "when"))
 
 
 class Features:
@@ -46,12 +49,15 @@ class Features:
             "crashed": {finding.place: 1.0 for finding in item.findings if finding.place},
         }
         for name in ("changes_it", "sets_it", "uses_it"):
-            seeds[name] = {place: value * ran.get(place, 0) for place, value in seeds[name].items()}
+            seeds[name] = _times(seeds[name], ran)
         behind = {
             f"behind_{name}": _less(self.code.spread(values, ran), values) for name, values in seeds.items()
         }
         shared = {subject.shared_with for subject in seen.subjects} - {""}
-        elsewhere = self._ran_in(self.coverage.by_function.keys() - {"", *seen.functions, *shared})
+        others = [self._seen(each) for each in self.result.items if each.hidden <= item.hidden]
+        failed = {function for each in others for function in each.functions}
+        right = self.coverage.by_function.keys() - {"", *failed, *shared}
+        elsewhere = _less(self._ran_in(right), self._ran_in(shared))
         printing = dict.fromkeys(self.touching([PRINTED], writing=True), 1.0)
         is_printed = "" in seen.functions or any(PRINTED in each.changed for each in seen.subjects)
         return {
@@ -60,7 +66,10 @@ class Features:
             **seeds,
             **behind,
             **self._tests_of(seen),
-            "forbidden": self._about(seen, lambda subject: subject.forbidden, writing=False),
+            "forbidden": _times(self._about(seen, lambda subject: subject.forbidden, writing=False), ran),
+            "wrong_elsewhere": _times(self._ran_in(failed - {"", *seen.functions}), ran),
+            "names_the_mistake": _times(self._naming_mistake(item), ran),
+            "holds_wrong_text": self._holding_wrong_text(item),
             "warned": {flag.place: 1.0 for flag in self.result.flags if flag.place},
             "ran": ran,
             "always_ran": {place: 1.0 for place, share in ran.items() if share == 1},
@@ -143,7 +152,7 @@ class Features:
     def touching(self, names: Collection[str], writing: bool) -> Iterator[Place]:
         for line in self.lines:
             own = line.writes if writing else line.reads
-            if any(name.removesuffix("()") in names for name in own if not (writing and name.endswith("()"))):
+            if any(name in own or f"{name}()" in line.reads for name in names):
                 yield line.place
 
     def _naming(self, item: Item) -> Values:
@@ -152,6 +161,29 @@ class Features:
         return {
             place: max((_likeness(wanted, each) for each in found), default=0)
             for place, found in self._words.items()
+        }
+
+    def _naming_mistake(self, item: Item) -> Values:
+        """Names and comments with words of the named mistake. A word on many lines says little."""
+        wanted = {word for each in item.findings if each.mistake for word in _stems(say(each.mistake))}
+        found = {
+            place: (wanted - _COMMON_WORDS) & set[str]().union(*own) for place, own in self._words.items()
+        }
+        counts = Counter(word for words in found.values() for word in words)
+        return {
+            place: min(1.0, math.fsum(counts[word] ** -0.5 for word in words))
+            for place, words in found.items()
+        }
+
+    def _holding_wrong_text(self, item: Item) -> Values:
+        """Strings with a word that is in just one of two outputs."""
+        words: set[str] = set()
+        for diff in _diffs(item):
+            words |= set(_WORD.findall(say(diff.expected))) ^ set(_WORD.findall(say(diff.observed)))
+        return {
+            line.place: 1.0
+            for line in self.lines
+            if words.intersection(_WORD.findall(" ".join(_QUOTED.findall(line.text))))
         }
 
     def _naming_passed(self, item: Item) -> Values:
@@ -277,7 +309,9 @@ class Features:
             "assigns": having(grammar.assignments),
             "number": having(grammar.numbers),
             "calculates": having(grammar.operations),
-            "table": having(["initializer_list", "list", "tuple", "dictionary"]),
+            "table": _less(
+                having(["initializer_list", "list", "tuple", "dictionary"]), having(grammar.loops)
+            ),
             "heading": {line.place: 1.0 for line in self.lines if line.function and not line.statement},
             "global": {line.place: 1.0 for line in self.lines if not line.function},
             "given": {line.place: 1.0 for line in self.lines if line.text.strip() in self._given},
@@ -287,6 +321,10 @@ class Features:
 def _shares(calls: Sequence[Hits]) -> dict[int, float]:
     counts = Counter(probe for hits in calls for probe in hits)
     return defaultdict(float, {probe: count / len(calls) for probe, count in counts.items()})
+
+
+def _times(values: Values, other: Values) -> Values:
+    return {place: value * other.get(place, 0) for place, value in values.items()}
 
 
 def _less(values: Values, other: Values) -> Values:
@@ -305,9 +343,13 @@ def _likeness(wanted: frozenset[str], found: frozenset[str]) -> float:
     )
 
 
+def _diffs(item: Item) -> list[Diff]:
+    return [each for finding in item.findings for each in finding.exhibits if isinstance(each, Diff)]
+
+
 def _is_layout(item: Item) -> bool:
     """Whether the outputs that differ hold the same numbers."""
-    diffs = [each for finding in item.findings for each in finding.exhibits if isinstance(each, Diff)]
+    diffs = _diffs(item)
     numbers = (
         [[*map(float, _NUMBER.findall(say(text)))] for text in (d.expected, d.observed)] for d in diffs
     )

@@ -34,6 +34,7 @@ class Suspects:
     strong: int = 0  # how many of the first have evidence enough to be shown
     function: str | None = None  # where something seems to be missing
     hidden: bool = False
+    chance: float = 1.0  # that one of the first lines is faulty
 
 
 @dataclass(frozen=True)
@@ -169,4 +170,4 @@ def _suspects(group: Sequence[tuple[Item, Values]], features: Features) -> tuple
     strong = sum(chances[place] >= LEAST_ALONE for place in first) if has_evidence else 0
     function = unwritten or next(filter(None, map(features.incomplete, items)), None)
     ids = tuple(item.id for item in items)
-    return together * bool(strong), Suspects(ids, tuple(order), strong, function, items[0].hidden)
+    return together * bool(strong), Suspects(ids, tuple(order), strong, function, items[0].hidden, together)

@@ -114,8 +114,12 @@ class Screen:
         job: Job[Any],
         sources: Mapping[str, str],
         cleanup: ExitStack,
+        quick: bool = False,
     ) -> None:
-        """`sources` are the student's. Those of the job may have the starter's functions added."""
+        """`sources` are the student's. Those of the job may have the starter's functions added.
+
+        A `quick` one learns from the sample alone, and leaves out edits that need a compilation of their own.
+        """
         assert job.language.search_costs
         self.start_cost, self.build_cost = job.language.search_costs
         self.spent = 0
@@ -133,9 +137,11 @@ class Screen:
         )
         cleanup.enter_context(examiner.cleanup)
         cases = () if examiner.calibrate() else examiner.cases()
-        self.wrong = wrong_in(examiner.attribute(list(examiner.judge(cases)))) if cases else []
-        self._is_learning = False
         self._sampled = cases[:: max(1, len(cases) // SAMPLED_CASES)]
+        learnt = self._sampled if quick else cases
+        self.wrong = wrong_in(examiner.attribute(list(examiner.judge(learnt)))) if cases else []
+        self._is_learning = False
+        self._builds_alone = not (quick and self.build_cost)
         self._answered: set[str] | None = None  # the items that the sample showed to work
         self.right: Counter[str] = Counter()  # the right answers in the latest run of the sample, by item
         self.sample = self._probe("", self._judge_sample, SAMPLE_COST)
@@ -184,6 +190,8 @@ class Screen:
                         yield edit, Variant(changed, folder, shared.sources, {SWITCH: str(number)})
                     elif not (shared and index in shared.broken):
                         alone.append((edit, changed))
+            if not self._builds_alone:
+                continue
             for edit, changed in alone[:MOST_OWN_BUILDS] if shared else alone:
                 with self.built(changed) as variant:
                     yield from [(edit, variant)] if variant else ()

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from grader.engine.grading import Grader, Progress, no_progress
 from grader.engine.hints.lines import find_suspects, hints_of
+from grader.engine.hints.trials import after_trials
 from grader.model.errors import described
 from grader.model.messages import Message, msg
 from grader.model.result import HINT_LEVELS, HintLevel, Result
@@ -24,6 +25,8 @@ def with_hints(
     try:
         suspects = find_suspects(grader, result, progress)
         result = replace(result, hints=hints_of(suspects), hints_sought="lines")
+        suspects = after_trials(grader, result, suspects)
+        result = replace(result, hints=hints_of(suspects))
         if level == "fixes":
             from grader.engine.hints.fixes import find_fixes
 
