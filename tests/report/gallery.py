@@ -220,6 +220,7 @@ HOSTILE = (
 def poisoned(grade, poison=HOSTILE):
     """The same grade with `poison` after every text that a student, a roster or a TA could have written."""
     ours = {"type", "status", "outcome", "kind", "severity", "submitted_at", "student_id"}
+    ours |= {"hints_sought", "hints_allowed"}
 
     def spoil(value, key=""):
         if isinstance(value, dict) and key in ("sources", "awards"):

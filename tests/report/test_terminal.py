@@ -8,6 +8,7 @@ from grader.gradebook.grade import Grade
 from grader.model.findings import Diff
 from grader.model.messages import verbatim
 from grader.report import terminal
+from grader.report.progress import progress
 from tests.report import gallery
 
 PAGE = Path("graded/report.html")
@@ -96,8 +97,8 @@ def test_a_replay_shows_equal_lines_too(capsys):
 def test_progress_shows_on_a_terminal_only(capsys, monkeypatch, is_terminal):
     monkeypatch.setenv("TERM", "xterm")
     if is_terminal:
-        monkeypatch.setenv("FORCE_COLOR", "1")
-    with terminal.progress(verbatim("Grading"), "en") as update:
+        monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    with progress(verbatim("Grading"), "en") as update:
         update(3, 7)
     out, err = capsys.readouterr()
     assert out == ""

@@ -123,9 +123,9 @@ def test_a_missed_line_is_charged_and_shown_as_the_program_draws_it(name):
 @pytest.mark.parametrize(
     ("names", "also", "words"),
     [
-        ("123456789", "0", "too small"),
+        ("123456789", "0", "one too low"),
         ("123456789", "10", "one too high"),
-        ("012345678", "-1", "too small"),
+        ("012345678", "-1", "one too low"),
         ("012345678", "9", "one too high"),
         ("123456789", "12", "piece of a string"),
         ([row + column for row in "ABC" for column in "123"], "D1", "one too high"),

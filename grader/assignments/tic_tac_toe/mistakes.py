@@ -265,7 +265,7 @@ def _range_mistakes(wrong: Sequence[MoveCheck], rules: Rules) -> Iterator[Patter
             else msg("The range of the column is not tested.")
         )
     elif outside == {0}:
-        message = msg("The lower bound is one too low: 0 is not refused.")
+        message = msg("The lower bound is one too low.")
     elif max(outside) < 1:
         message = msg("Numbers that are too small are not refused.")
     elif outside == {size + 1}:
