@@ -229,7 +229,7 @@ class Profile:
             for each in (
                 patch.object(Supervised, "run", sandboxed),
                 staged(Language, "build_completed", build, judge),
-                staged(Builder, "_bound", "The binding", build),
+                staged(Builder, "bound", "The binding", build),
                 staged(Job, "run", "Play", judge),
                 staged(Grader, "_check_memory", "Memory checks", judge),
                 staged(Cpp, "build_for_debugging", "The debugging build", judge),
