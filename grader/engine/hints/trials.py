@@ -17,7 +17,7 @@ from grader.model.findings import Place
 from grader.model.result import MOST_LINES, Item, Result
 from grader.rubric.decks import parse_deck
 
-BUDGET = 100  # for the tries, in the units of `Language.search_costs`
+BUDGET = 72  # for the tries, in the units of `Language.search_costs`
 TRIED_LINES = 14
 TARGETS = 3  # failing cases that an edit must mend
 SURE = 0.9  # the chance of the first lines at which nothing is tried
