@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
+MOST_EXACT_LINES = 2000  # an exact diff of many equal lines takes the square of their number
 _NO_LINE_END = "\n\\ No newline at end of file\n"
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@\n")
 
 
 def diff_of(before: Mapping[str, str], after: Mapping[str, str]) -> str:
-    lines = (line for name, text in after.items() for line in _diff(name, before[name], text))
+    """Of the files in `after`. One that `before` lacks is new."""
+    return "".join(file_diff(name, before.get(name, ""), text) for name, text in after.items())
+
+
+def file_diff(name: str, before: str, after: str) -> str:
+    lines = _diff(name, before, after)
     return "".join(line if line.endswith("\n") else line + _NO_LINE_END for line in lines)
 
 
@@ -19,7 +25,7 @@ def _diff(name: str, before: str, after: str) -> Iterator[str]:
     if old != new:
         label = name + "\t" * (" " in name)  # a tab ends a name that holds a space
         yield from (f"--- {label}\n", f"+++ {label}\n")
-    for hunk in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes():
+    for hunk in SequenceMatcher(None, old, new, autojunk=len(new) > MOST_EXACT_LINES).get_grouped_opcodes():
         spans = (hunk[0][1], hunk[-1][2]), (hunk[0][3], hunk[-1][4])
         yield "@@ -{} +{} @@\n".format(*(f"{start + (end > start)},{end - start}" for start, end in spans))
         for kind, start, end, first, last in hunk:

@@ -1,6 +1,5 @@
 """What people decide about submissions. A mark is never changed: a later one names it as replaced."""
 
-import difflib
 import re
 import secrets
 import unicodedata
@@ -12,6 +11,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from grader.formats.diffs import diff_of
 from grader.intake.submission import Submission
 from grader.model.errors import UsageError
 from grader.model.findings import Place
@@ -59,9 +59,7 @@ class Patch(msgspec.Struct, frozen=True, tag="mend"):
     penalty: NotNegative
 
     def diff(self) -> str:
-        return "\n".join(
-            unified_diff(name, self.before.get(name, ""), text) for name, text in self.after.items()
-        )
+        return diff_of(self.before, self.after)
 
 
 class ChosenSettings(msgspec.Struct, frozen=True, tag="settings"):
@@ -151,10 +149,6 @@ class Marks:
             return submission  # another of its rival files has been chosen since
         sources = {**submission.sources, **mark.decision.after}
         return msgspec.structs.replace(submission, sources=sources, status=None, cause=None)
-
-
-def unified_diff(name: str, before: str, after: str) -> str:
-    return "\n".join(difflib.unified_diff(before.split("\n"), after.split("\n"), name, name, lineterm=""))
 
 
 def text_digest(text: str) -> str:

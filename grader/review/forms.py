@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import PurePath
 from urllib.parse import unquote
 
-from grader.formats.diffs import patched_files
+from grader.formats.diffs import diff_of, patched_files
 from grader.gradebook.batch import Handin
 from grader.gradebook.final_grade import raised_flags
 from grader.gradebook.marks import (
@@ -32,7 +32,6 @@ from grader.gradebook.marks import (
     read_points,
     require_reason,
     text_digest,
-    unified_diff,
 )
 from grader.model.findings import Place
 from grader.model.messages import Message, msg
@@ -96,11 +95,7 @@ def _label(version: Handin) -> str:
 def _diffs(sources: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
     first, base = next(iter(sources.items()))
     return {
-        f"{first} → {label}": "\n".join(
-            diff
-            for name in {**base, **other}
-            if (diff := unified_diff(name, base.get(name, ""), other.get(name, "")))
-        )
+        f"{first} → {label}": diff_of(base, dict.fromkeys(base, "") | dict(other))
         for label, other in islice(sources.items(), 1, None)
     }
 

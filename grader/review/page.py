@@ -8,10 +8,11 @@ from typing import Literal
 from msgspec.structs import replace
 
 from grader.engine.hints.search import needs_search
+from grader.formats.diffs import file_diff
 from grader.gradebook.batch import Batch, Student
 from grader.gradebook.final_grade import ABOUT_MARKS, CONFLICT, doubt_about, left_behind, subject_title
 from grader.gradebook.grade import Grade
-from grader.gradebook.marks import PATCH, Mark, Marks, Patch, Remark, text_digest, unified_diff
+from grader.gradebook.marks import PATCH, Mark, Marks, Patch, Remark, text_digest
 from grader.intake.submission import Mail
 from grader.model.messages import Text
 from grader.model.result import Item
@@ -131,9 +132,7 @@ def _reusable(marks: Marks, grades: Mapping[str, Grade]) -> Iterator[tuple[str, 
 
 def _changes(starter: Mapping[str, str], sources: Mapping[str, str]) -> dict[str, str]:
     """The smallest change first, which is usually the header's."""
-    diffs = {
-        name: unified_diff(name, starter[name], text) for name, text in sources.items() if name in starter
-    }
+    diffs = {name: file_diff(name, starter[name], text) for name, text in sources.items() if name in starter}
     return dict(sorted(diffs.items(), key=lambda each: len(each[1])))
 
 

@@ -46,3 +46,9 @@ def test_only_the_changed_line_of_a_long_file_is_shown_as_changed():
 def test_a_diff_of_other_sources_is_refused(sources):
     with pytest.raises(ValueError, match="does not fit"):
         patched_files(sources, diff_of({"a.c": "a\n"}, {"a.c": "b\n"}))
+
+
+def test_a_long_file_of_equal_lines_is_compared_quickly():
+    before = {"a.c": "x\n" + "\n" * 30_000}
+    after = {"a.c": "y\n" + "\n" * 30_000}
+    assert patched_files(before, diff_of(before, after)) == after
