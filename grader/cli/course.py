@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 from typer import Argument, Exit, Option
 
 from grader.cli.options import DEFAULT_RUBRIC, Compiler, Jobs, LocaleName, NoSandbox, RubricName, Speaker
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, did_you_mean
 from grader.model.messages import msg
 
 if TYPE_CHECKING:
@@ -38,7 +38,6 @@ def init(
     from grader.assignments.homework.drafting.folder import CourseFolder
     from grader.assignments.homework.drafting.rubric import Draft, Kind
     from grader.engine.machine import own_grader
-    from grader.formats.yaml_files import did_you_mean
     from grader.gradebook.store import write_atomically
     from grader.rubric.loading import load_rubric
 

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from grader.cli.options import DEFAULT_RUBRIC, LocaleName, RubricName, Speaker
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, did_you_mean
 from grader.model.messages import msg
 
 
@@ -44,7 +44,6 @@ def gradescope(
 
     from grader.engine.course import check_course, starter_warnings
     from grader.engine.machine import own_grader
-    from grader.formats.yaml_files import did_you_mean
     from grader.gradebook.store import write_atomically
     from grader.gradescope.course import Settings, Visibility
     from grader.gradescope.packing import autograder_zip

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 import yaml
 from msgspec.structs import replace
 
-from grader.formats.yaml_files import did_you_mean, parse_yaml
+from grader.formats.yaml_files import parse_yaml
 from grader.judging.assignment import Handout
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, did_you_mean
 from grader.model.messages import msg
 from grader.rubric.bundle import ruled_paths
 from grader.rubric.decks import own_deck_files, read_deck

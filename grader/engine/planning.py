@@ -15,12 +15,11 @@ from grader.engine.ingest import Ingest
 from grader.engine.machine import class_grader
 from grader.engine.work import built_with, course_key
 from grader.formats.file_names import listed
-from grader.formats.yaml_files import did_you_mean
 from grader.gradebook.batch import Batch, BatchOptions, restored, storable
 from grader.gradebook.store import Store
 from grader.intake.inbox import read_inboxes
 from grader.intake.roster import MappingRow, RosterRow, read_mapping, read_roster
-from grader.model.errors import ExplainedError, UsageError
+from grader.model.errors import ExplainedError, UsageError, did_you_mean
 from grader.model.messages import Message, joined, msg
 from grader.rubric.bundle import pack
 from grader.rubric.discovery import is_path

@@ -8,10 +8,9 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,7 +20,7 @@ from msgspec import inspect as kinds
 
 from grader.formats import limits
 from grader.formats.text import DEFAULT_ENCODINGS, decode, read_users_file
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, did_you_mean
 from grader.model.messages import Message, Text, joined, msg
 
 T = TypeVar("T")
@@ -162,14 +161,6 @@ def on_one_line(value: object) -> str:
     # YAML takes no character that can't be printed, and JSON would leave some as they are.
     text = json.dumps(value, ensure_ascii=False)
     return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in text)
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> Message:
-    """The end of an error about an unknown word."""
-    known = {choice.lower(): choice for choice in choices}
-    if close := get_close_matches(word.lower()[:100], known, 1):
-        return msg("did you mean `{word}`?", word=known[close[0]])
-    return msg("choose from {choices}", choices=", ".join(known.values())) if known else msg("remove it")
 
 
 def _parse_with_tabs(text: str, name: str) -> Node:

@@ -1,9 +1,11 @@
 """Faults that are not a student's. A student's fault is a value, never an exception."""
 
 import traceback
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 
-from grader.model.messages import Message, verbatim
+from grader.model.messages import Message, msg, verbatim
 
 
 class ExplainedError(Exception):
@@ -20,6 +22,14 @@ class UsageError(ExplainedError):
 
 class GraderError(ExplainedError):
     """The tool or the machine failed. It ends in `grader_error` and never becomes a grade."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> Message:
+    """The end of an error about an unknown word."""
+    known = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(word.lower()[:100], known, 1):
+        return msg("did you mean `{word}`?", word=known[close[0]])
+    return msg("choose from {choices}", choices=", ".join(known.values())) if known else msg("remove it")
 
 
 def cause_of(error: BaseException) -> Message:

@@ -14,10 +14,10 @@ from typing import Any
 import msgspec
 
 from grader.formats.text import DEFAULT_ENCODINGS
-from grader.formats.yaml_files import Node, did_you_mean, read_yaml
+from grader.formats.yaml_files import Node, read_yaml
 from grader.judging.assignment import Assignment, RulesError
 from grader.languages.registry import BuildBlock, standards_of
-from grader.model.errors import UsageError, cause_of
+from grader.model.errors import UsageError, cause_of, did_you_mean
 from grader.model.messages import msg
 from grader.model.result import BUILD_ITEM
 from grader.resources import DATA

@@ -19,12 +19,11 @@ from grader.assignments.functions.running import seconds_for
 from grader.assignments.functions.wire import request
 from grader.assignments.homework.assignment import Example, Homework
 from grader.assignments.homework.model import names_in, only_language, read_program
-from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import Handout, Job, RulesError
 from grader.judging.catching import Survivor
 from grader.languages.base import Driver
 from grader.languages.registry import LANGUAGES, by_language, language_of
-from grader.model.errors import UsageError, cause_of
+from grader.model.errors import UsageError, cause_of, did_you_mean
 from grader.model.messages import Message, joined, msg
 from grader.model.result import PUBLIC_SEED
 

@@ -11,13 +11,12 @@ from grader.assignments.homework import memory
 from grader.assignments.homework.case_search import CaseSearch
 from grader.assignments.homework.model import names_in, only_language, read_program
 from grader.assignments.homework.rules import HomeworkRules
-from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import DeckT, Files, Handout, Job, Rule, RulesError
 from grader.judging.catching import Catch, Survivor
 from grader.judging.checked_assignment import CheckedAssignment
 from grader.judging.checks import Check
 from grader.languages.registry import LANGUAGES, by_language, language_of
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, did_you_mean
 from grader.model.messages import Locale, Message, joined, msg, verbatim
 from grader.model.result import BUILD_ITEM
 from grader.sandbox.unconfined import Unconfined

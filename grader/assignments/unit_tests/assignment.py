@@ -14,13 +14,12 @@ from grader.assignments.unit_tests.examiner import UnitTestExaminer
 from grader.assignments.unit_tests.rules import UnitTestDeck, UnitTestRules
 from grader.assignments.unit_tests.suite import Suite, closeness
 from grader.digests import needed_bytes
-from grader.formats.yaml_files import did_you_mean
 from grader.judging.assignment import Handout, Job, RulesError
 from grader.judging.catching import Catch, Survivor
 from grader.languages.base import Driver, Extras
 from grader.languages.frameworks import UnitTest
 from grader.languages.registry import LANGUAGES
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, did_you_mean
 from grader.model.messages import Message, msg
 from grader.sandbox.scratch import scratch_folder
 

@@ -16,8 +16,8 @@ from grader.assignments.seven_poker.own_kit.adapter import (
     macros,
     unqualified,
 )
-from grader.formats.yaml_files import did_you_mean
 from grader.languages.c_syntax import code_only, words
+from grader.model.errors import did_you_mean
 from reference.seven_poker.hands import Combination
 
 _NAMING = (*terms.CLASSES, *terms.CONSTANTS, *terms.SEAT_MEMBERS, *terms.OTHER_MEMBERS)
