@@ -9,7 +9,6 @@ from grader.assignments.seven_poker import explain, mistakes, reruns, shrinking,
 from grader.assignments.seven_poker.cases.case import Series, series_in
 from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.decks import SevenPokerDeck
-from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge import hand, header
 from grader.assignments.seven_poker.judge.attribution import Attribution
 from grader.assignments.seven_poker.judge.checks import Failure
@@ -21,6 +20,7 @@ from grader.assignments.seven_poker.own_kit.files import SevenPokerRules
 from grader.assignments.seven_poker.runner import DriverRunner
 from grader.assignments.seven_poker.thorough import ThoroughRun
 from grader.assignments.seven_poker.trace import Trace, events_in
+from grader.assignments.seven_poker.wire import FUNCTIONS
 from grader.judging.assignment import Assignment, Job, Stop
 from grader.judging.checks import Blocked, Check, Evidence, Passes
 from grader.judging.examiner import Examiner, Replay

@@ -21,7 +21,6 @@ from grader.assignments.seven_poker.codes import (
     without,
 )
 from grader.assignments.seven_poker.decks import MOST_RANDOM_VALUES, DeckGame, SevenPokerDeck
-from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge.attribution import Attribution
 from grader.assignments.seven_poker.judge.checks import Failure
 from grader.assignments.seven_poker.judge.deal import face_up_cards
@@ -31,6 +30,7 @@ from grader.assignments.seven_poker.judge.hand import is_misrating, rating_of
 from grader.assignments.seven_poker.judge.showdown import Showdown, is_wrong_winner
 from grader.assignments.seven_poker.output.tokens import decode as decode_text
 from grader.assignments.seven_poker.trace import Step, TracedGame
+from grader.assignments.seven_poker.wire import FUNCTIONS
 from grader.languages.base import Crash
 from grader.model.findings import Cards, Comparison, Diff, Exhibit, Finding, Listing, Table
 from grader.model.messages import Message, Text, joined, msg

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from grader.assignments.seven_poker import wire
 from grader.judging.assignment import Rule
 from grader.model.messages import msg
 from reference.seven_poker.rules import Rules
 
-FUNCTIONS = wire.FUNCTIONS
 _ONE_ANSWER_IS_ENOUGH = ("shuffle.distinct", "money.stakes", "money.dying")
 # What a section's games can't be reached without, besides its own items.
 _NEEDS = {

@@ -8,13 +8,13 @@ from itertools import chain, islice
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import Series
 from grader.assignments.seven_poker.cases.schedule import SERIES_LENGTH, TWIN
-from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge.attribution import Attribution, same_question
 from grader.assignments.seven_poker.judge.checks import Failure
 from grader.assignments.seven_poker.judge.fair_play import COURSE_FUNCTIONS, PEEKING
 from grader.assignments.seven_poker.judge.hand import ITEMS, is_misrating
 from grader.assignments.seven_poker.judge.questions import ContestedWin, StepCall
 from grader.assignments.seven_poker.trace import TracedGame
+from grader.assignments.seven_poker.wire import FUNCTIONS
 from grader.judging.checks import Check
 from grader.judging.reruns import PRINTED, JudgedCall, Subject
 

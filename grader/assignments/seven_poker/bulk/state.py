@@ -12,9 +12,9 @@ from grader.assignments.seven_poker.bulk import cards
 from grader.assignments.seven_poker.bulk.cards import BITS, NAME, NUM, PAIR, Array, field, size_of
 from grader.assignments.seven_poker.bulk.steps import ALL_SEATS, Passed, StepTable
 from grader.assignments.seven_poker.cases.case import HAND_SIZE
-from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge import deal, fair_play, hand, money, showdown
 from grader.assignments.seven_poker.trace import SEATS_OF, TracedGame
+from grader.assignments.seven_poker.wire import FUNCTIONS
 from reference.seven_poker.dealing import goes_face_up
 from reference.seven_poker.hands import Combination
 from reference.seven_poker.rules import FIRST_CARDS, LAST_SET, SEATS, STARTING_MONEY, USER, Rules

@@ -5,7 +5,6 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import partial
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge.attribution import Attribution
 from grader.assignments.seven_poker.judge.checks import Failure
 from grader.assignments.seven_poker.judge.fair_play import PEEKING, twins_in
@@ -24,6 +23,7 @@ from grader.assignments.seven_poker.judge.hand import (
 from grader.assignments.seven_poker.judge.header import HEADER
 from grader.assignments.seven_poker.judge.questions import ContestedWin, RatedHand, StepCall
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, is_wrong_winner
+from grader.assignments.seven_poker.wire import FUNCTIONS
 from grader.judging.checks import Blocked, Check, Evidence, Passes
 from grader.model.findings import Flag
 from grader.model.messages import msg

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.schedule import TWIN
-from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure, compared
 from grader.assignments.seven_poker.judge.faults import HOME_ITEMS
 from grader.assignments.seven_poker.trace import Step, TracedGame
+from grader.assignments.seven_poker.wire import FUNCTIONS
 from grader.model.findings import Field
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge import hand
 from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
 from grader.assignments.seven_poker.judge.showdown import CATEGORY, LIVING, item_between, strength
 from grader.assignments.seven_poker.output.reading import OutputReader
 from grader.assignments.seven_poker.trace import TracedGame, events_in
+from grader.assignments.seven_poker.wire import FUNCTIONS
 from grader.model.messages import Message, msg
 from reference.seven_poker.rules import SEATS, USER
 

@@ -6,7 +6,6 @@ from itertools import combinations
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.codes import combination_name, encode, suit_name
-from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge import printing
 from grader.assignments.seven_poker.judge.deal import face_up_cards
 from grader.assignments.seven_poker.judge.fair_play import (
@@ -19,6 +18,7 @@ from grader.assignments.seven_poker.judge.fair_play import (
 from grader.assignments.seven_poker.judge.games import GamesJudge
 from grader.assignments.seven_poker.judge.questions import StepCall
 from grader.assignments.seven_poker.mistakes.facts import CallIdea, foretells, in_step
+from grader.assignments.seven_poker.wire import FUNCTIONS
 from grader.model.messages import Message, joined, msg
 from reference.cards import ACE, RANK_NAMES, RANKS, SUITS
 from reference.seven_poker.rules import SEATS, USER

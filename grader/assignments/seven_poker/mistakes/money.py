@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from grader.assignments.seven_poker import wire
-from grader.assignments.seven_poker.items import FUNCTIONS
 from grader.assignments.seven_poker.judge.games import GamesJudge
 from grader.assignments.seven_poker.judge.questions import StepCall
 from grader.assignments.seven_poker.mistakes.facts import CallIdea, foretells, in_step
 from grader.assignments.seven_poker.trace import Step
+from grader.assignments.seven_poker.wire import FUNCTIONS
 from grader.model.messages import Message, joined, msg
 from reference.seven_poker.dealing import DECK_SIZE
 from reference.seven_poker.rules import SEATS, STARTING_MONEY, USER, Rules
