@@ -18,9 +18,7 @@ class Edit:
     start: int  # offsets into the text, in characters
     end: int
     new: str
-    rarity: float = (
-        1  # of a repair: the mistake that it mends is about this many times rarer than a usual one
-    )
+    rarity: float = 1  # of a fix: the mistake that it mends is about this many times rarer than a usual one
 
     def applied(self, text: str) -> str:
         """A line that it leaves empty goes too."""

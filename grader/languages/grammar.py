@@ -94,7 +94,7 @@ def both_ways(pairs: str) -> dict[str, tuple[str, ...]]:
 
 
 class Rewrite(NamedTuple):
-    """A repair that only this language needs: `re.sub` on the text of one type of node."""
+    """A fix that only this language needs: `re.sub` on the text of one type of node."""
 
     type: str
     pattern: str
@@ -134,7 +134,7 @@ class Grammar:
     # Each operator, keyword or well-known name, and what is written in its place, the likeliest first.
     confusions: Mapping[str, tuple[str, ...]]
 
-    # The rest is for repairs alone.
+    # The rest is for fixes alone.
 
     # Each type of node that gives a variable its name, and the role of the child that holds the name.
     bindings: Mapping[str, str] = field(default_factory=dict)

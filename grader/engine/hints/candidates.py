@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from grader.engine.hints.lines import Suspects
 from grader.engine.hints.regrading import line_changes
 from grader.languages.edits import Edit
+from grader.languages.fixes import possible_fixes
 from grader.languages.grammar import Grammar
-from grader.languages.output_repairs import output_repairs
-from grader.languages.repairs import repairs
+from grader.languages.output_fixes import output_fixes
 
 MOST_LINES = 120  # of a file, that are edited
 LONGEST_FILE = 100_000  # characters
@@ -37,8 +37,8 @@ def ordered_edits(
         }
         weights, of_function = _weights(text, grammar, ranks, suspects)
         chosen = set(sorted(weights, key=weights.__getitem__)[:MOST_LINES])
-        told = output_repairs(text, grammar, outputs)
-        for edit in (*told, *repairs(text, grammar, chosen)):
+        told = output_fixes(text, grammar, outputs)
+        for edit in (*told, *possible_fixes(text, grammar, chosen)):
             weight = weights[edit.line]
             if edit.kind == "text":  # the output points at it
                 weight = min(weight, FIRST)

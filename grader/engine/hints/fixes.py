@@ -18,7 +18,7 @@ from grader.engine.hints.screening import Probe, Screen, Variant
 from grader.judging.checked_assignment import CheckedAssignment
 from grader.judging.checks import Check
 from grader.languages.grammar import Grammar
-from grader.languages.output_repairs import LONGEST_OUTPUT
+from grader.languages.output_fixes import LONGEST_OUTPUT
 from grader.model.findings import Comparison
 from grader.model.result import Hint, Result
 from grader.rubric.decks import parse_deck

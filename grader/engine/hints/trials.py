@@ -11,8 +11,8 @@ from grader.engine.hints.lines import Suspects, hints_of
 from grader.engine.hints.screening import Probe, Screen
 from grader.judging.checked_assignment import CheckedAssignment
 from grader.languages.edits import Edit
+from grader.languages.fixes import possible_fixes
 from grader.languages.grammar import Grammar
-from grader.languages.repairs import repairs
 from grader.model.findings import Place
 from grader.model.result import MOST_LINES, Item, Result
 from grader.rubric.decks import parse_deck
@@ -88,6 +88,6 @@ def _edits(result: Result, places: Sequence[Place], grammar: Grammar) -> list[tu
     edits = [
         (file, edit)
         for file in dict.fromkeys(place.file for place in places)
-        for edit in repairs(result.sources[file], grammar, {p.line for p in places if p.file == file})
+        for edit in possible_fixes(result.sources[file], grammar, {p.line for p in places if p.file == file})
     ]
     return sorted(edits, key=lambda each: each[1].rarity * weights[Place(each[0], each[1].line)])

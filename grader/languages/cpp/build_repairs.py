@@ -8,15 +8,15 @@ from grader.languages.c_syntax import code_only
 from grader.languages.cpp import windows
 from grader.languages.cpp.includes import INCLUDE
 from grader.languages.edits import Edit, at_line, put, together
+from grader.languages.fixes import possible_fixes
 from grader.languages.grammar import Grammar, Node
-from grader.languages.repairs import repairs
 from grader.model.result import Diagnostic
 
 FIX_ITS = "-fdiagnostics-parseable-fixits"
 _FIX_IT = re.compile(r'fix-it:"(?:\./)?(.+?)":\{(\d+):(\d+)-(\d+):(\d+)\}:"(.*)"')
 _ABOUT_A_LINE = re.compile(r"\S[^:]*:\d+:\d+: (?:fatal )?(error|warning|note)")
 _UNUSED = re.compile(r"unused variable '(\w+)' \[-Werror")
-# Warnings that a course makes errors, and a pattern for what the repair of the mistake behind each writes.
+# Warnings that a course makes errors, and a pattern for what the fix of the mistake behind each writes.
 _MISTAKES = {
     "return-type": r"\s*return 0;",
     "uninitialized": r"NAME = 0",
@@ -25,7 +25,7 @@ _MISTAKES = {
     "parentheses": r"==|.* && .*",
 }
 
-Repairs = Iterator[tuple[str, Edit]]
+Fixes = Iterator[tuple[str, Edit]]
 
 
 def build_repairs(
@@ -34,7 +34,7 @@ def build_repairs(
     grammar: Grammar,
     header_for: Callable[[str], str | None],
     output_with_fix_its: Callable[[], str],
-) -> Repairs:
+) -> Fixes:
     """For the first error, the likeliest first."""
     if not (errors and (place := errors[0].place) and place.file in sources):
         return
@@ -49,7 +49,7 @@ def build_repairs(
     yield from fix_its(output_with_fix_its(), sources)
 
 
-def fix_its(output: str, sources: Mapping[str, str]) -> Repairs:
+def fix_its(output: str, sources: Mapping[str, str]) -> Fixes:
     """One edit for each message about the first error, since its notes may offer rival ones."""
     groups: list[dict[str, list[Edit]]] = []
     errors = 0
@@ -92,7 +92,7 @@ def _mistakes(text: str, error: str, line: int, grammar: Grammar) -> list[Edit]:
         return []
     written = _MISTAKES[warning[1]].replace("NAME", name[1] or "")
     lines = range(line + 1) if warning[1] in ("return-type", "uninitialized") else [line]
-    fitting = [edit for edit in repairs(text, grammar, lines) if re.fullmatch(written, edit.new)]
+    fitting = [edit for edit in possible_fixes(text, grammar, lines) if re.fullmatch(written, edit.new)]
     return sorted(fitting, key=lambda edit: (-edit.line, edit.rarity))[:2]
 
 

@@ -1,4 +1,4 @@
-"""The small edits that may mend a beginner's mistake. They use nothing but the student's own text."""
+"""The small edits that may fix a beginner's mistake. They use nothing but the student's own text."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ _LOGICAL = names("&& || and or")
 _JUMPS = names("break_statement continue_statement return_statement")
 
 
-def repairs(text: str, grammar: Grammar, lines: Container[int]) -> list[Edit]:
+def possible_fixes(text: str, grammar: Grammar, lines: Container[int]) -> list[Edit]:
     """Those on these lines, in the order of the text, each once. Some may not build."""
     source = _Source(text, grammar, lines)
     best: dict[tuple[int, int, str], Edit] = {}

@@ -15,7 +15,7 @@ _FIELD = re.compile(r"(%[-+ 0#]*\d*(?:\.\d+)?[lh]*[a-zA-Z]|\{[^{}]*\})")
 _NUMBER = re.compile(r"\d{1,9}")
 
 
-def output_repairs(text: str, grammar: Grammar, outputs: Sequence[tuple[str, str]]) -> list[Edit]:
+def output_fixes(text: str, grammar: Grammar, outputs: Sequence[tuple[str, str]]) -> list[Edit]:
     """From pairs of what was observed and what was expected. No number is ever written into a string."""
     nodes = list(editable(grammar.parse(text), grammar))
     literals = [node for node in nodes if node.type in grammar.strings]

@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from grader.formats.text import decode
-from grader.languages.output_repairs import output_repairs
+from grader.languages.fixes import possible_fixes
+from grader.languages.output_fixes import output_fixes
 from grader.languages.registry import LANGUAGES
-from grader.languages.repairs import repairs
 from tests import corpus
 
 # A program, with [[what was written|what was meant]].
@@ -70,9 +70,9 @@ def both(marked):
 @pytest.mark.parametrize(
     ("language", "marked"), [(name, each) for name in MISTAKES for each in MISTAKES[name]]
 )
-def test_a_repair_undoes_the_mistake(language, marked):
+def test_a_fix_undoes_the_mistake(language, marked):
     written, meant = both(marked)
-    edits = repairs(written, LANGUAGES[language].syntax.grammar, range(20))
+    edits = possible_fixes(written, LANGUAGES[language].syntax.grammar, range(20))
     assert meant in [edit.applied(written) for edit in edits]
 
 
@@ -87,19 +87,19 @@ def test_a_repair_undoes_the_mistake(language, marked):
 )
 def test_the_expected_output_corrects_a_constant(marked, observed, expected):
     written, meant = both(f"void f() {{ {marked} }}")
-    edits = output_repairs(written, LANGUAGES["c"].syntax.grammar, [(observed, expected)])
+    edits = output_fixes(written, LANGUAGES["c"].syntax.grammar, [(observed, expected)])
     assert meant in [edit.applied(written) for edit in edits]
 
 
 def test_an_answer_is_never_written_into_a_string():
     text = 'void f() { printf("sum: "); }'
-    edits = output_repairs(text, LANGUAGES["c"].syntax.grammar, [("sum: ", "sum: 42")])
+    edits = output_fixes(text, LANGUAGES["c"].syntax.grammar, [("sum: ", "sum: 42")])
     assert not any("42" in edit.new for edit in edits)
 
 
-def test_repairs_keep_python_well_formed():
+def test_fixes_keep_python_well_formed():
     text = decode(corpus.solutions("seven_poker")["counting_py"].files["poker.py"]).text
-    edits = repairs(text, LANGUAGES["python"].syntax.grammar, range(1000))
+    edits = possible_fixes(text, LANGUAGES["python"].syntax.grammar, range(1000))
     assert len({edit.kind for edit in edits}) > 10
     for edit in Random(1).sample(edits, 150):
         ast.parse(edit.applied(text))
@@ -111,5 +111,5 @@ def test_mangled_text_raises_nothing_and_edits_stay_inside_it(language):
     whole = "\n".join(both(each)[0] for each in MISTAKES.get(language, MISTAKES["cpp"]))
     for _ in range(15):
         text = "".join(character for character in whole if random.random() > 0.03)
-        edits = [*repairs(text, grammar, range(99)), *output_repairs(text, grammar, [("a 1", "b 2\n")])]
+        edits = [*possible_fixes(text, grammar, range(99)), *output_fixes(text, grammar, [("a 1", "b 2\n")])]
         assert edits and all(0 <= edit.start <= edit.end <= len(text) for edit in edits)
