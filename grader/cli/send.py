@@ -14,7 +14,7 @@ from grader.model.messages import Message, joined, msg, nmsg, verbatim
 
 if TYPE_CHECKING:
     from grader.report.mail import Composer
-    from grader.report.outbox import Account, Letter, Outbox
+    from grader.report.outbox import Account, Outbox, OutgoingMail
     from grader.report.smtp import Server
 
 PASSWORD = "DECKGRADER_SMTP_PASSWORD"
@@ -79,12 +79,12 @@ def send(
             raise UsageError(msg("there is no student {student} in this batch", student=min(strangers)))
         grades = [grade for grade in grades if not students or grade.result.student_id in students]
         people, warnings = recipients(grades, batch)
-        letters = outbox.letters(people)
-        wanted = [each for each in letters if again or each.state == "due"]
+        mails = outbox.mails(people)
+        wanted = [each for each in mails if again or each.state == "due"]
         due = [each for each in wanted if pending or each.grade.score is not None]
         for line in _preview(due, composer):
             speaker.say(line)
-        left_out = _left_out([] if again else letters, [] if pending else wanted, due)
+        left_out = _left_out([] if again else mails, [] if pending else wanted, due)
         for warning in (*changes, *warnings, *left_out):
             speaker.warn(warning)
         if not due:
@@ -95,7 +95,7 @@ def send(
             raise Exit(1)
 
 
-def _preview(due: "list[Letter]", composer: "Composer") -> Iterator[Message]:
+def _preview(due: "list[OutgoingMail]", composer: "Composer") -> Iterator[Message]:
     from grader.report.text import number
 
     # Every text is filled in first, so that a fault in the template stops the command before any is sent.
@@ -112,18 +112,20 @@ def _preview(due: "list[Letter]", composer: "Composer") -> Iterator[Message]:
         "\n".join(["", *(f"  | {line}".rstrip() for line in (*lines, "", *body.splitlines())), ""])
     )
     width = max(len(each.recipient.address) for each in due)
-    for letter in due:
-        person, score = letter.recipient, number(letter.grade.score)
-        if letter.last and letter.is_update:
-            score = f"{number(letter.last.grade.score)} -> {score}"
+    for mail in due:
+        person, score = mail.recipient, number(mail.grade.score)
+        if mail.last and mail.is_update:
+            score = f"{number(mail.last.grade.score)} -> {score}"
         notes = [] if person.on_roster else [msg("(the address that the work came from)")]
         yield joined([f"  {person.student_id}  {person.address:{width}}  {score}", *notes], "  ")
 
 
-def _left_out(letters: "list[Letter]", wanted: "list[Letter]", due: "list[Letter]") -> Iterator[Message]:
+def _left_out(
+    mails: "list[OutgoingMail]", wanted: "list[OutgoingMail]", due: "list[OutgoingMail]"
+) -> Iterator[Message]:
     from grader.formats.file_names import listed
 
-    if sent := sum(each.state == "sent" for each in letters):
+    if sent := sum(each.state == "sent" for each in mails):
         yield msg("Sent before, and unchanged: {count}", count=sent)
     for label, group in (
         (
@@ -132,7 +134,7 @@ def _left_out(letters: "list[Letter]", wanted: "list[Letter]", due: "list[Letter
         ),
         (
             msg("Cut off while sending, so they may or may not have it; --student ID --again sends it"),
-            [each for each in letters if each.state == "unconfirmed"],
+            [each for each in mails if each.state == "unconfirmed"],
         ),
         (
             msg("To be sent, though flagged for a TA to check"),
@@ -160,7 +162,7 @@ def _confirmed(count: int, server: "Server", speaker: Speaker) -> bool:
 
 
 def _deliver(
-    due: "list[Letter]",
+    due: "list[OutgoingMail]",
     outbox: "Outbox",
     account: "Account",
     composer: "Composer",
@@ -182,10 +184,10 @@ def _deliver(
 
     try:
         with Connection(server, user, password) as connection:
-            for letter in due:
-                student = letter.recipient.student_id
+            for mail in due:
+                student = mail.recipient.student_id
                 try:
-                    outbox.deliver(letter, composer, connection)
+                    outbox.deliver(mail, composer, connection)
                 except Rejected as reply:
                     speaker.warn(
                         msg(

@@ -42,7 +42,7 @@ class Delivery(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True)
-class Letter:
+class OutgoingMail:
     recipient: Recipient
     grade: Snapshot
     last: Delivery | None
@@ -86,21 +86,23 @@ class Outbox:
         template = account.template and os.path.normpath(self.out / restored(account.template))
         return Composer(Path(template) if template else None, account.sender, locale)
 
-    def letters(self, recipients: Iterable[Recipient]) -> list[Letter]:
-        return [Letter(each, Snapshot.of(each.grade), self._last(each.student_id)) for each in recipients]
+    def mails(self, recipients: Iterable[Recipient]) -> list[OutgoingMail]:
+        return [
+            OutgoingMail(each, Snapshot.of(each.grade), self._last(each.student_id)) for each in recipients
+        ]
 
-    def deliver(self, letter: Letter, composer: Composer, connection: Connection) -> None:
+    def deliver(self, mail: OutgoingMail, composer: Composer, connection: Connection) -> None:
         """Raises `Rejected` if the server turns down this one message."""
-        recipient, file = letter.recipient, self._file(letter.recipient.student_id)
+        recipient, file = mail.recipient, self._file(mail.recipient.student_id)
         delivery = Delivery(
             address=recipient.address,
-            grade=letter.grade,
+            grade=mail.grade,
             at=datetime.now(timezone.utc),
-            number=letter.last.number + 1 if letter.last else 1,
+            number=mail.last.number + 1 if mail.last else 1,
             confirmed=False,
         )
         sender = address_in(composer.sender or "") or ""
-        message = composer.message(recipient, letter.is_update)
+        message = composer.message(recipient, mail.is_update)
         message["Message-ID"] = (
             f"<{fingerprint([recipient.student_id, delivery])[:24]}@{sender.partition('@')[2]}>"
         )
@@ -108,8 +110,8 @@ class Outbox:
         try:
             connection.send(sender, recipient.address, content, lambda: write_json(file, delivery))
         except Rejected:
-            if letter.last:
-                write_json(file, letter.last)
+            if mail.last:
+                write_json(file, mail.last)
             else:
                 file.unlink(missing_ok=True)
             raise

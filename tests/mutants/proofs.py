@@ -38,8 +38,8 @@ def new_line(proof, mutant):
 
 def catches(proof):
     """By the changed line of each survivor."""
-    survivors = (each for each in proof.tried if proof.fates[each].outcome == "survived")
-    return {new_line(proof, each): proof.fates[each].catch for each in survivors}
+    survivors = (each for each in proof.tried if proof.results[each].outcome == "survived")
+    return {new_line(proof, each): proof.results[each].catch for each in survivors}
 
 
 def pasted(stated, key, proof):
@@ -61,6 +61,6 @@ def assert_closes_the_gaps(grader, proof):
     """By ordinary grading, under a rubric that has the new cases."""
     assert proof.gaps
     assert not lost_items(grader.grade(proof.sources, proof.language))
-    for mutant in (each for each in proof.tried if proof.fates[each].catch):
+    for mutant in (each for each in proof.tried if proof.results[each].catch):
         result = grader.grade(mutant.applied(proof.sources), proof.language)
         assert result.status == "graded" and lost_items(result), new_line(proof, mutant)

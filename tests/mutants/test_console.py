@@ -72,7 +72,7 @@ def test_a_catch_by_an_item_without_points_is_named(tmp_path):
     stated["rules"]["checks"]["scores.edge"] = {"cases": ["1\n60"]}
     stated["items"] = {"scores.any": 1, "scores.edge": 0}
     proof = proved(grader_of(tmp_path, stated, {"model.c": PASSING}), "score > 60")
-    assert [fate.unscored for fate in proof.fates.values()] == [("scores.edge",)]
+    assert [tried.unscored for tried in proof.results.values()] == [("scores.edge",)]
 
 
 @pytest.mark.long
@@ -80,11 +80,11 @@ def test_every_fate_is_what_ordinary_grading_gives(tmp_path, short_search):
     stated = {**console(["3\n70 20 85"]), "build": {"flags": ["-Wextra", "-Werror"]}}
     grader = grader_of(tmp_path, stated, {"model.c": PASSING})
     proof = proved(grader)
-    assert {fate.outcome for fate in proof.fates.values()} == {"caught", "unbuilt", "survived"}
-    for mutant, fate in proof.fates.items():
+    assert {tried.outcome for tried in proof.results.values()} == {"caught", "unbuilt", "survived"}
+    for mutant, tried in proof.results.items():
         result = grader.grade(mutant.applied(proof.sources))
         graded = "caught" if lost_items(result) else "survived"
-        assert fate.outcome == ("unbuilt" if result.status == "build_failed" else graded)
+        assert tried.outcome == ("unbuilt" if result.status == "build_failed" else graded)
 
 
 @pytest.mark.long

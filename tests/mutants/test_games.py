@@ -20,7 +20,7 @@ def test_a_mistake_that_only_another_seed_shows_gets_a_deck(tmp_path):
     proof = proved(
         grader_of(tmp_path, stated, {"model/judge.py": model}), "n >= 0 * n", "points(cards) >= 21"
     )
-    assert sorted(fate.outcome for fate in proof.fates.values()) == ["caught", "survived"]
+    assert sorted(tried.outcome for tried in proof.results.values()) == ["caught", "survived"]
     (catch,) = catches(proof).values()
     assert_closes_the_gaps(
         grader_of(tmp_path, {**stated, "decks": ["decks"]}, {"decks/a.yaml": catch.line}), proof

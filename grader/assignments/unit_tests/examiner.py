@@ -12,7 +12,7 @@ from grader.assignments.homework.limits import limit_met
 from grader.assignments.homework.memory import NOT_CHECKED, MemoryCheck
 from grader.assignments.unit_tests.building import Builds, Tests
 from grader.assignments.unit_tests.rules import UnitTestDeck, UnitTestRules
-from grader.assignments.unit_tests.running import CaseRun, Failure, Runner
+from grader.assignments.unit_tests.running import Failure, UnitTestRun, UnitTestRunner
 from grader.judging.assignment import Job, Stop
 from grader.judging.checks import Check, wrong_in
 from grader.judging.crashes import CrashLocator, with_crash
@@ -42,7 +42,7 @@ class ItemTest(NamedTuple):
 class _Detail:
     tests: Tests  # those that it was built with
     built: Job[UnitTestDeck] | Build
-    run: CaseRun
+    run: UnitTestRun
     index: int  # among its test's cases
     fault: MemoryFault | None = None
 
@@ -77,7 +77,7 @@ class UnitTestExaminer(Examiner[UnitTestRules, ItemTest]):
         if isinstance(built, Build):
             doubt = built.doubt and Flag("review", "tests_not_built", NOT_BUILT)
             for case in group:
-                detail = _Detail(tests, built, CaseRun(case.test.name, has_started=False), 0)
+                detail = _Detail(tests, built, UnitTestRun(case.test.name, has_started=False), 0)
                 yield replace(self._check(case, detail), kind="build", doubt=doubt or None)
             return
         runs = self._runner(tests, built.program).run([case.test for case in group])
@@ -111,9 +111,11 @@ class UnitTestExaminer(Examiner[UnitTestRules, ItemTest]):
             detail=detail,
         )
 
-    def _runner(self, tests: Tests, program: Program, limits: Limits | None = None) -> Runner:
+    def _runner(self, tests: Tests, program: Program, limits: Limits | None = None) -> UnitTestRunner:
         self._builds.supply(program, tests)
-        return Runner(self.job.language.sandbox, self.suite.framework, program, limits or self.job.limits)
+        return UnitTestRunner(
+            self.job.language.sandbox, self.suite.framework, program, limits or self.job.limits
+        )
 
     def _fault_in_tests(self, errors: str) -> MemoryFault | None:
         """Such as a node that the test hands over and nothing frees, or a dangling pointer that it gets."""
@@ -188,7 +190,7 @@ class UnitTestExaminer(Examiner[UnitTestRules, ItemTest]):
     def stop(self, check: Check) -> Stop:
         return Stop(check.case.test.name)
 
-    def _summary(self, run: CaseRun, crash: Crash | None) -> Message:
+    def _summary(self, run: UnitTestRun, crash: Crash | None) -> Message:
         texts = (self.suite.framework.gist(failure.text) for failure in run.failures)
         said = _brief(next(filter(None, texts), ""))
         if run.stop:

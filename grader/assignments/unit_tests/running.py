@@ -28,7 +28,7 @@ class Failure(NamedTuple):
 
 
 @dataclass
-class CaseRun:
+class UnitTestRun:
     name: str
     failures: list[Failure] = field(default_factory=list)
     skipped: str | None = None  # the reason
@@ -47,22 +47,22 @@ class CaseRun:
 
 
 @dataclass(frozen=True)
-class Runner:
+class UnitTestRunner:
     sandbox: Sandbox
     framework: Framework
     program: Program
     limits: Limits
 
-    def run(self, tests: Sequence[UnitTest]) -> dict[UnitTest, list[CaseRun]]:
+    def run(self, tests: Sequence[UnitTest]) -> dict[UnitTest, list[UnitTestRun]]:
         """Every test gets at least one case."""
-        runs: dict[UnitTest, list[CaseRun]] = {test: [] for test in tests}
+        runs: dict[UnitTest, list[UnitTestRun]] = {test: [] for test in tests}
         waiting = deque(runs)
         while waiting:
             self._launch(waiting, runs)
             cases = runs[waiting[0]] if waiting else []
             if len(cases) > MOST_CASES or sum(run.met_a_limit - run.passed for run in cases) >= MOST_RUNAWAYS:
-                cases.append(CaseRun(waiting.popleft().name, has_started=False))  # for the rest
-        return {test: cases or [CaseRun(test.name, has_started=False)] for test, cases in runs.items()}
+                cases.append(UnitTestRun(waiting.popleft().name, has_started=False))  # for the rest
+        return {test: cases or [UnitTestRun(test.name, has_started=False)] for test, cases in runs.items()}
 
     def rerun(self, test: UnitTest, index: int) -> str:
         """Runs this one case, and gives its standard error."""
@@ -74,7 +74,7 @@ class Runner:
         command = self.program.command(structs.replace(self.limits, cpu_seconds=seconds), *arguments)
         return self.sandbox.run(command, "\n".join(lines).encode())
 
-    def _launch(self, waiting: deque[UnitTest], runs: dict[UnitTest, list[CaseRun]]) -> None:
+    def _launch(self, waiting: deque[UnitTest], runs: dict[UnitTest, list[UnitTestRun]]) -> None:
         """It takes the finished tests off `waiting`, and always gets one case further."""
         # What a program prints by accident, or in imitation of a framework, is never taken for an event.
         key, spare = secrets.token_hex(12), self.framework.startup_seconds
@@ -86,14 +86,14 @@ class Runner:
             if not waiting:
                 return
             if kind == "case" and len(fields) == 2:
-                case, used = CaseRun(fields[0], errors=errors), _number(fields[1])
+                case, used = UnitTestRun(fields[0], errors=errors), _number(fields[1])
             elif kind == "fail" and len(fields) >= 4:
                 text, trace = (_ADDRESS.sub("…", each) for each in (" ".join(fields[2:-1]), fields[-1]))
                 failure = Failure(fields[0], int(_number(fields[1])), text.strip(), trace)
                 if case:
                     case.failures.append(failure)
                 else:
-                    runs[waiting[0]].append(CaseRun(waiting[0].name, [failure], has_started=False))
+                    runs[waiting[0]].append(UnitTestRun(waiting[0].name, [failure], has_started=False))
             elif case and kind == "printed":
                 case.printed += fields[0]
             elif case and kind == "skip":
@@ -117,7 +117,7 @@ class Runner:
         elif not has_advanced:
             # Nothing could start, as when the student's file loops as it is loaded.
             for test in [each for each in waiting if each.file == waiting[0].file]:
-                runs[test].append(CaseRun(test.name, errors=errors, stop=stop, has_started=False))
+                runs[test].append(UnitTestRun(test.name, errors=errors, stop=stop, has_started=False))
                 waiting.remove(test)
 
     def _events(self, outcome: Outcome, key: str) -> Iterator[list[str]]:

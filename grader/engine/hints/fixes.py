@@ -14,7 +14,7 @@ from grader.engine.hints.candidates import ordered_edits
 from grader.engine.hints.coverage import replays_of
 from grader.engine.hints.lines import Suspects
 from grader.engine.hints.regrading import hint_of, line_changes, lost, on_another_seed, passed, regraded
-from grader.engine.hints.screening import Probe, Screen, Variant
+from grader.engine.hints.screening import CaseSet, Screener, Variant
 from grader.judging.checked_assignment import CheckedAssignment
 from grader.judging.checks import Check
 from grader.languages.grammar import Grammar
@@ -52,7 +52,9 @@ def find_fixes(
         if job is None:
             return []
         job = replace(job, settings=result.settings)
-        search = _Search(grader, result, Screen(assignment, job, result.sources, cleanup), grammar, progress)
+        search = _Search(
+            grader, result, Screener(assignment, job, result.sources, cleanup), grammar, progress
+        )
         hints: list[Hint] = []
         for hidden in (False, True):
             before = search.best
@@ -90,20 +92,20 @@ class _Step(NamedTuple):
 class _Search:
     grader: Grader
     result: Result
-    screen: Screen
+    screener: Screener
     grammar: Grammar
     progress: Progress
     best: Result = field(init=False)  # with the edits accepted so far
     claimed: set[str] = field(default_factory=set)
     refuted: int = 0
-    _probes: dict[object, Probe] = field(default_factory=dict)  # by replay, or by check
+    _case_sets: dict[object, CaseSet] = field(default_factory=dict)  # by replay, or by check
     _unfixed_on_other_seed: Result | None = None
 
     def __post_init__(self) -> None:
         self.best = self.result
 
     def mend(self, mistake: Suspects, is_last: bool) -> None:
-        limit = BUDGET if is_last else self.screen.spent + (BUDGET - self.screen.spent) * 2 // 3
+        limit = BUDGET if is_last else self.screener.spent + (BUDGET - self.screener.spent) * 2 // 3
         while items := {item.id for item in self.best.items if item.outcome == "failed"} & set(mistake.items):
             self._learn(self.best, items)
             if not self._descend(self.best.sources, mistake, items, limit, MOST_STEPS):
@@ -115,30 +117,30 @@ class _Search:
         """Whether a fix was accepted. An edit that mends a part is built upon, and given up if that fails."""
         if self._is_over(limit) or not (base := self._measured(sources, items)):
             return False
-        editable = {name: sources[name] for name in self.screen.editable}
+        editable = {name: sources[name] for name in self.screener.editable}
         edits = ordered_edits(self.result.sources, editable, mistake, self.grammar, base.outputs())
         bar, partial, due = base.score, None, 0
 
         def follow(step: _Step) -> bool:
             if step.mends and (verdict := self._test(self._pruned(step, base), base)) != "no gain":
                 return verdict == "accepted"
-            spent = self.screen.spent
+            spent = self.screener.spent
             return steps > 1 and self._descend(
                 step.sources, mistake, items, spent + (limit - spent) * 2 // 3, steps - 1
             )
 
-        with closing(self.screen.variants(sources, edits)) as variants:
+        with closing(self.screener.variants(sources, edits)) as variants:
             for edit, variant in variants:
-                self.progress(min(self.screen.spent, BUDGET - 1), BUDGET)
+                self.progress(min(self.screener.spent, BUDGET - 1), BUDGET)
                 step = base.step(variant, by_distance=edit.kind in ("text", "number"))
                 is_whole = step and step.mends == items and not step.may_dodge
                 if step and (is_whole or (edit.kind == "number" and step[:2] < base.score)):
                     if follow(step):
                         return True
                 elif step and (step[:2] < bar or (step.mends == items and not partial)):
-                    due = due if partial else self.screen.spent + PATIENCE
+                    due = due if partial else self.screener.spent + PATIENCE
                     bar, partial = step[:2], step
-                if partial and self.screen.spent >= due:
+                if partial and self.screener.spent >= due:
                     if follow(partial):
                         return True
                     partial = None
@@ -154,59 +156,59 @@ class _Search:
             for _, start, end, first, last in reversed(changes) if 1 < len(changes) <= MOST_STEPS else ():
                 lines = sources[name].split("\n")
                 lines[first:last] = before.split("\n")[start:end]
-                with self.screen.built({**sources, name: "\n".join(lines)}) as variant:
+                with self.screener.built({**sources, name: "\n".join(lines)}) as variant:
                     fewer = variant and base.step(variant)
                 if fewer and fewer.wrong <= step.wrong and fewer.mends >= step.mends:
                     sources = fewer.sources
         return sources
 
     def _is_over(self, limit: int) -> bool:
-        return self.screen.spent >= limit or self.refuted >= MOST_REFUTED
+        return self.screener.spent >= limit or self.refuted >= MOST_REFUTED
 
     def _measured(self, sources: Mapping[str, str], items: set[str]) -> "_Base | None":
-        """None if no failing case shows on the screen."""
+        """None if no failing case shows in screening."""
         with ExitStack() as cleanup:
-            is_original = sources == self.screen.original.sources
+            is_original = sources == self.screener.original.sources
             variant = (
-                self.screen.original if is_original else cleanup.enter_context(self.screen.built(sources))
+                self.screener.original if is_original else cleanup.enter_context(self.screener.built(sources))
             )
             if variant is None:
                 return None
-            sampled = self.screen.wrong_answers(self.screen.sample, variant)
+            sampled = self.screener.wrong_answers(self.screener.sample, variant)
             base = _Base(
-                self.screen,
+                self.screener,
                 items,
                 {item.id for item in self.best.items} - passed(self.best),
                 sampled,
-                self.screen.right,
+                self.screener.right,
             )
-            for probe in self._probes.values():
-                base.add(probe, self.screen.wrong_answers(probe, variant))
-            wrong = self.screen.wrong if is_original else sampled or ()
+            for case_set in self._case_sets.values():
+                base.add(case_set, self.screener.wrong_answers(case_set, variant))
+            wrong = self.screener.wrong if is_original else sampled or ()
             more = _varied([check for check in wrong if check.item in items])
-            more = [check for check in more if check not in self._probes]
+            more = [check for check in more if check not in self._case_sets]
             for check in more[: max(0, TARGETS - len(base.targets))]:
-                probe = self._probes[check] = self.screen.probe_of_check(check)
-                base.add(probe, self.screen.wrong_answers(probe, variant))
+                case_set = self._case_sets[check] = self.screener.case_set_of_check(check)
+                base.add(case_set, self.screener.wrong_answers(case_set, variant))
         return base if base.targets else None
 
-    def _learn(self, result: Result, items: set[str]) -> list[Probe]:
+    def _learn(self, result: Result, items: set[str]) -> list[CaseSet]:
         """The examples in a result's findings, which are the smallest known. Returns the new ones."""
         found = [
             (turn, len(finding.replay), item.id, finding.replay)
             for item in result.items
             for turn, finding in enumerate(item.findings)
-            if item.id in items and finding.replay and finding.replay not in self._probes
+            if item.id in items and finding.replay and finding.replay not in self._case_sets
         ]
         new = {
-            replay: self.screen.probe_of_deck(item, parse_deck(replay, "replay", self.grader.rubric))
+            replay: self.screener.case_set_of_deck(item, parse_deck(replay, "replay", self.grader.rubric))
             for _, _, item, replay in sorted(found)[:TARGETS]
         }
-        self._probes.update(new.items())
+        self._case_sets.update(new.items())
         return list(new.values())
 
     def _test(self, sources: Mapping[str, str], base: "_Base") -> Literal["accepted", "no gain", "harmful"]:
-        """By a full regrade. The cases that refute it join the screen."""
+        """By a full regrade. The cases that refute it are screened from then on."""
         if self.refuted >= MOST_REFUTED:
             return "harmful"
         judged = fixed = regraded(self.grader, self.result, sources)
@@ -222,8 +224,8 @@ class _Search:
                 self.best, self.claimed = fixed, claimed
                 return "accepted"
         self.refuted += 1
-        for probe in self._learn(judged, harmed or base.items):
-            base.add(probe, None)
+        for case_set in self._learn(judged, harmed or base.items):
+            base.add(case_set, None)
         return "harmful" if harmed else "no gain"
 
     def _lost_on_other_seed(self, fixed: Result) -> set[str]:
@@ -238,25 +240,25 @@ class _Search:
 
 @dataclass
 class _Base:
-    """How the sources that are being edited fare on the screen."""
+    """How the sources that are being edited fare in screening."""
 
-    screen: Screen
+    screener: Screener
     items: set[str]  # to be mended
     failed: set[str]  # those and any others
     sampled: Answers
     right: Counter[str]  # in the sample, by item
-    targets: dict[Probe, Answers] = field(default_factory=dict)  # cases that fail those items
-    guards: dict[Probe, set[str]] = field(
+    targets: dict[CaseSet, Answers] = field(default_factory=dict)  # cases that fail those items
+    guards: dict[CaseSet, set[str]] = field(
         default_factory=dict
     )  # other cases, with the items that may fail there
 
-    def add(self, probe: Probe, wrong: Answers) -> None:
-        if not probe.is_redirected:
+    def add(self, case_set: CaseSet, wrong: Answers) -> None:
+        if not case_set.is_redirected:
             return
-        if probe.item in self.items and (wrong is None or wrong):
-            self.targets[probe] = wrong
-        elif wrong is not None or probe.item not in self.failed:
-            self.guards[probe] = _items(wrong) | (self.failed - {probe.item})
+        if case_set.item in self.items and (wrong is None or wrong):
+            self.targets[case_set] = wrong
+        elif wrong is not None or case_set.item not in self.failed:
+            self.guards[case_set] = _items(wrong) | (self.failed - {case_set.item})
 
     @property
     def score(self) -> tuple[float, float]:
@@ -265,33 +267,37 @@ class _Base:
     def step(self, variant: Variant, by_distance: bool = False) -> _Step | None:
         """None for an edit that does nothing for the first target, or breaks something."""
         first, *others = self.targets
-        wrong = self.screen.wrong_answers(first, variant)
+        wrong = self.screener.wrong_answers(first, variant)
         failing = [] if self._mends(first, wrong) else [first]
         if failing and not (by_distance and _distance(wrong) < self.score[1]):
             return None
-        for probe, allowed in reversed(self.guards.items()):
-            if (answers := self.screen.wrong_answers(probe, variant)) is None or _items(answers) - allowed:
+        for case_set, allowed in reversed(self.guards.items()):
+            if (answers := self.screener.wrong_answers(case_set, variant)) is None or _items(
+                answers
+            ) - allowed:
                 return None
         failing += [
-            probe for probe in others if not self._mends(probe, self.screen.wrong_answers(probe, variant))
+            case_set
+            for case_set in others
+            if not self._mends(case_set, self.screener.wrong_answers(case_set, variant))
         ]
-        sampled = self.screen.wrong_answers(self.screen.sample, variant)
+        sampled = self.screener.wrong_answers(self.screener.sample, variant)
         if self.sampled is not None and (
             sampled is None or _items(sampled) - _items(self.sampled) - self.failed
         ):
             return None
-        mends = self.items - _items(sampled) - {probe.item for probe in failing}
-        gained = sum(self.screen.right[item] - self.right[item] for item in self.items)
+        mends = self.items - _items(sampled) - {case_set.item for case_set in failing}
+        gained = sum(self.screener.right[item] - self.right[item] for item in self.items)
         may_dodge = self.sampled is not None and gained < self._count(self.sampled) / 2
         # Of edits that are equally right, the one that changes least else is the likeliest to be the fix.
-        rest = (self.screen.right | self.right).keys() - self.items
-        distance = _distance(wrong) + sum(abs(self.screen.right[n] - self.right[n]) for n in rest) / 1e9
+        rest = (self.screener.right | self.right).keys() - self.items
+        distance = _distance(wrong) + sum(abs(self.screener.right[n] - self.right[n]) for n in rest) / 1e9
         return _Step(len(failing) + self._count(sampled), distance, variant.sources, mends, may_dodge)
 
     def outputs(self) -> list[tuple[str, str]]:
         """Pairs of what was observed and what was expected."""
         checks = [wrong[0] for wrong in self.targets.values() if wrong and wrong[0].crash_report is None]
-        exhibits = (exhibit for check in checks for exhibit in self.screen.explain(check).exhibits)
+        exhibits = (exhibit for check in checks for exhibit in self.screener.explain(check).exhibits)
         fields = (
             each for one in exhibits if isinstance(one, Comparison) for each in one.fields if each.wrong
         )
@@ -299,11 +305,11 @@ class _Base:
         pairs += ((each.observed, each.expected) for each in fields)
         return [(seen, due) for seen, due in pairs if isinstance(seen, str) and isinstance(due, str)]
 
-    def _mends(self, probe: Probe, wrong: Answers) -> bool:
+    def _mends(self, case_set: CaseSet, wrong: Answers) -> bool:
         """Another mistake may still show in the same case."""
-        before = _items(self.targets[probe])
+        before = _items(self.targets[case_set])
         return wrong is not None and _items(wrong) <= (
-            before - {probe.item} if probe.item in before else set()
+            before - {case_set.item} if case_set.item in before else set()
         )
 
     def _count(self, sampled: Answers) -> float:

@@ -47,7 +47,7 @@ class Variant:
 
 
 @dataclass(eq=False)
-class Probe:
+class CaseSet:
     """One case, or a sample of many."""
 
     item: str  # that it was met under
@@ -107,7 +107,7 @@ class _Redirect(SandboxWrapper):
         self.tries[0].longest = max(self.tries[0].longest, outcome.cpu_seconds)
 
 
-class Screen:
+class Screener:
     def __init__(
         self,
         assignment: CheckedAssignment[Any, Any],
@@ -144,21 +144,21 @@ class Screen:
         self._builds_alone = not (quick and self.build_cost)
         self._answered: set[str] | None = None  # the items that the sample showed to work
         self.right: Counter[str] = Counter()  # the right answers in the latest run of the sample, by item
-        self.sample = self._probe("", self._judge_sample, SAMPLE_COST)
+        self.sample = self._case_set("", self._judge_sample, SAMPLE_COST)
 
-    def probe_of_deck(self, item: str, deck: Deck) -> Probe:
-        return self._probe(item, lambda: self._examiner.replay(deck)[1])
+    def case_set_of_deck(self, item: str, deck: Deck) -> CaseSet:
+        return self._case_set(item, lambda: self._examiner.replay(deck)[1])
 
-    def probe_of_check(self, check: Check) -> Probe:
+    def case_set_of_check(self, check: Check) -> CaseSet:
         if deck := self._examiner.deck(check):
-            return self.probe_of_deck(check.item, deck)
-        return self._probe(check.item, lambda: wrong_in(self._examiner.judge([check.case])))
+            return self.case_set_of_deck(check.item, deck)
+        return self._case_set(check.item, lambda: wrong_in(self._examiner.judge([check.case])))
 
-    def wrong_answers(self, probe: Probe, variant: Variant) -> Sequence[Check] | None:
+    def wrong_answers(self, case_set: CaseSet, variant: Variant) -> Sequence[Check] | None:
         """None if the program met a limit, or an item of the sample lost all its right answers."""
-        if variant is self.original and (probe is not self.sample or probe.original is None):
-            return probe.original
-        return self._try(probe, _Try(lambda command: self._moved(command, variant), probe.seconds))
+        if variant is self.original and (case_set is not self.sample or case_set.original is None):
+            return case_set.original
+        return self._try(case_set, _Try(lambda command: self._moved(command, variant), case_set.seconds))
 
     def explain(self, check: Check) -> Finding:
         return self._examiner.explain(check)
@@ -212,31 +212,31 @@ class Screen:
         texts, original = dict(self._job.sources), self.original.sources
         return texts | {name: sources[name] + texts[name][len(original[name]) :] for name in self.editable}
 
-    def _probe(self, item: str, run: Callable[[], Sequence[Check]], cost: int = 0) -> Probe:
+    def _case_set(self, item: str, run: Callable[[], Sequence[Check]], cost: int = 0) -> CaseSet:
         """Its limit is set by the student's own program, unless that hangs."""
-        probe = Probe(item, run, cost)
+        case_set = CaseSet(item, run, cost)
         first = _Try(seconds=LONGEST_SAMPLE_SECONDS if cost else LONGEST_CASE_SECONDS)
-        probe.original = self._try(probe, first)
-        probe.is_redirected = any(str(self.original.folder) in repr(each) for each in first.commands)
+        case_set.original = self._try(case_set, first)
+        case_set.is_redirected = any(str(self.original.folder) in repr(each) for each in first.commands)
         spare = SPARE_STARTS * (1 + cost) * self.start_cost / 100
-        probe.seconds = spare + SLOWDOWN * first.longest
+        case_set.seconds = spare + SLOWDOWN * first.longest
         if not cost and first.longest > SLOW_CASE_SECONDS:
-            probe.cost = SLOW_CASE_COST // self.start_cost
-        return probe
+            case_set.cost = SLOW_CASE_COST // self.start_cost
+        return case_set
 
-    def _try(self, probe: Probe, current: _Try) -> Sequence[Check] | None:
+    def _try(self, case_set: CaseSet, current: _Try) -> Sequence[Check] | None:
         self._redirect.tries[:] = [current]
         try:
-            return probe.run()
+            return case_set.run()
         except _Hopeless:
-            self.spent += RUNAWAY_COST * (1 + probe.cost) * self.start_cost
+            self.spent += RUNAWAY_COST * (1 + case_set.cost) * self.start_cost
         except (LookupError, ValueError, AssertionError):
             # In grading no examiner meets a program other than the one that it has learnt.
             if not current.moves:
                 raise
         finally:
             self._redirect.tries.clear()
-            self.spent += (max(current.starts, 1) + probe.cost) * self.start_cost
+            self.spent += (max(current.starts, 1) + case_set.cost) * self.start_cost
         return None
 
     def _debug_build(self) -> Program | None:

@@ -8,7 +8,7 @@ from grader.engine.grading import Grader
 from grader.engine.hints.candidates import FIRST
 from grader.engine.hints.coverage import replays_of
 from grader.engine.hints.lines import Suspects, hints_of
-from grader.engine.hints.screening import Probe, Screen
+from grader.engine.hints.screening import CaseSet, Screener
 from grader.judging.checked_assignment import CheckedAssignment
 from grader.languages.edits import Edit
 from grader.languages.fixes import possible_fixes
@@ -51,35 +51,39 @@ def _mending_line(
         if job is None:
             return None
         job = replace(job, settings=result.settings, debug_build=lambda: None, judges_memory=False)
-        screen = Screen(assignment, job, result.sources, cleanup, quick=True)
-        if not (targets := _targets(grader, screen, items)):
+        screener = Screener(assignment, job, result.sources, cleanup, quick=True)
+        if not (targets := _targets(grader, screener, items)):
             return None
         kept = {item.id for item in result.items if item.outcome == "passed" and not item.hidden}
-        kept -= {check.item for check in screen.sample.original or ()}
-        edits = _edits(result, [each for each in places if each.file in screen.editable], grammar)
-        edits = edits[: BUDGET // screen.start_cost]
+        kept -= {check.item for check in screener.sample.original or ()}
+        edits = _edits(result, [each for each in places if each.file in screener.editable], grammar)
+        edits = edits[: BUDGET // screener.start_cost]
         files, limit = {id(edit): file for file, edit in edits}, None
-        for edit, variant in cleanup.enter_context(closing(screen.variants(result.sources, edits))):
-            limit = limit or screen.spent + BUDGET
-            answers = (screen.wrong_answers(probe, variant) for probe in (*targets, screen.sample))
+        for edit, variant in cleanup.enter_context(closing(screener.variants(result.sources, edits))):
+            limit = limit or screener.spent + BUDGET
+            answers = (screener.wrong_answers(case_set, variant) for case_set in (*targets, screener.sample))
             if all(
                 wrong is not None and {*kept, *ids}.isdisjoint(c.item for c in wrong) for wrong in answers
             ):
                 return Place(files[id(edit)], edit.line)
-            if screen.spent >= limit:
+            if screener.spent >= limit:
                 break
     return None
 
 
-def _targets(grader: Grader, screen: Screen, items: Sequence[Item]) -> list[Probe]:
+def _targets(grader: Grader, screener: Screener, items: Sequence[Item]) -> list[CaseSet]:
     """Cases in which the student's own program fails these items, and ends. The smallest first."""
     replays = {each.replay: item.id for item in items for each in item.findings if each.replay}
     ids = {item.id for item in items}
-    probes = [
-        screen.probe_of_deck(replays[replay], parse_deck(replay, "replay", grader.rubric))
+    case_sets = [
+        screener.case_set_of_deck(replays[replay], parse_deck(replay, "replay", grader.rubric))
         for replay in sorted(replays, key=len)[:TARGETS]
-    ] or [*map(screen.probe_of_check, [check for check in screen.wrong if check.item in ids][:TARGETS])]
-    return [each for each in probes if each.is_redirected and any(c.item in ids for c in each.original or ())]
+    ] or [
+        *map(screener.case_set_of_check, [check for check in screener.wrong if check.item in ids][:TARGETS])
+    ]
+    return [
+        each for each in case_sets if each.is_redirected and any(c.item in ids for c in each.original or ())
+    ]
 
 
 def _edits(result: Result, places: Sequence[Place], grammar: Grammar) -> list[tuple[str, Edit]]:

@@ -15,7 +15,7 @@ from grader.digests import files_under
 from grader.engine.course import scored_items
 from grader.engine.grading import Grader, Progress
 from grader.engine.mutants.changes import MARKER, Mutant, mutants_of, sampled
-from grader.engine.mutants.trial import Fate, Trial, fate_of
+from grader.engine.mutants.trial import Trial, TrialResult, run_trial
 from grader.engine.work import Setup
 from grader.engine.workers import Lost, Workers
 from grader.intake.upload import upload_at
@@ -41,7 +41,7 @@ class Proof:
         grammar, starter = LANGUAGES[self.language].syntax.grammar, grader.assignment.starter(self.language)
         self.all = mutants_of(self.sources, starter, grammar) if grammar else []
         self.tried = sampled(self.all, most)
-        self.fates: dict[Mutant, Fate] = {}
+        self.results: dict[Mutant, TrialResult] = {}
 
     def run(self, workers: Workers, progress: Progress) -> None:
         progress(0, len(self.tried))
@@ -52,35 +52,35 @@ class Proof:
             _under(self.grader, replace(rubric, limits=replace(rubric.limits, cpu_seconds=limit)))
         )
         trials = (Trial(setup, self.language, self.sources, items, lost, each) for each in self.tried)
-        for trial, fate in workers.map(fate_of, trials):
-            if isinstance(fate, Lost):
+        for trial, result in workers.map(run_trial, trials):
+            if isinstance(result, Lost):
                 raise GraderError(f"each worker that took {self._place(trial.mutant)} died")
-            self.fates[trial.mutant] = fate
-            progress(len(self.fates), len(self.tried))
+            self.results[trial.mutant] = result
+            progress(len(self.results), len(self.tried))
 
     @property
     def gaps(self) -> int:
-        return sum(fate.is_gap for fate in self.fates.values())
+        return sum(result.is_gap for result in self.results.values())
 
     def report(self) -> Iterator[Message]:
         """Paragraphs. The survivors that can be caught come last, just above the sums."""
-        survivors = [each for each in self.tried if self.fates[each].outcome == "survived"]
-        if doubtful := [each for each in survivors if not self.fates[each].is_gap]:
+        survivors = [each for each in self.tried if self.results[each].outcome == "survived"]
+        if doubtful := [each for each in survivors if not self.results[each].is_gap]:
             title = msg(
                 "These keep full marks, and no case was found that catches them. "
                 "They may change nothing that counts."
             )
             yield joined([title, *(self._shown(each, verbatim(self._place(each))) for each in doubtful)])
-        for mutant in (each for each in survivors if self.fates[each].is_gap):
+        for mutant in (each for each in survivors if self.results[each].is_gap):
             title = msg("{place} keeps full marks with this change:", place=self._place(mutant))
-            yield joined([self._shown(mutant, title), *_advice(self.fates[mutant])], INDENT)
+            yield joined([self._shown(mutant, title), *_advice(self.results[mutant])], INDENT)
         yield joined(self._sums(len(survivors)))
 
     def _shown(self, mutant: Mutant, title: Message) -> Message:
         return joined([title, *map(verbatim, mutant.diff(self.sources))], INDENT)
 
     def _sums(self, survivors: int) -> Iterator[Message]:
-        outcomes = Counter(fate.outcome for fate in self.fates.values())
+        outcomes = Counter(result.outcome for result in self.results.values())
         if not self.all:
             yield msg("The model has no operator, number or statement to change, beyond the starter's.")
             return
@@ -128,9 +128,9 @@ class Proof:
         return f"{os.path.relpath(_file_called(mutant.file, self.model, self.sources))}:{mutant.edit.line}"
 
 
-def _advice(fate: Fate) -> list[Message]:
-    if (catch := fate.catch) is None:
-        return [msg("Only items that give no points catch it: {items}.", items=", ".join(fate.unscored))]
+def _advice(result: TrialResult) -> list[Message]:
+    if (catch := result.catch) is None:
+        return [msg("Only items that give no points catch it: {items}.", items=", ".join(result.unscored))]
     guess = [msg("It varies a stated case, so see that the task allows it.")] if catch.is_guess else []
     found = msg("A new case catches it: {why}", why=catch.why)
     return [found, joined([*guess, catch.advice], " "), verbatim(f"  {catch.line}")]

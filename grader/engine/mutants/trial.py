@@ -25,7 +25,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Fate:
+class TrialResult:
     outcome: Literal["caught", "unbuilt", "survived"]
     catch: Catch | None = None
     unscored: tuple[str, ...] = ()  # items that catch it, but give no points
@@ -36,7 +36,7 @@ class Fate:
         return bool(self.catch or self.unscored)
 
 
-def fate_of(trial: Trial) -> Fate:
+def run_trial(trial: Trial) -> TrialResult:
     """As in grading, full marks under any one reading of the open rulings are full marks."""
     grader, builds = grader_of(trial.setup), False
     for reading in grader.rubric.readings():
@@ -58,8 +58,8 @@ def fate_of(trial: Trial) -> Fate:
             if lost & set(trial.items):
                 continue
             if unscored := sorted(lost - set(trial.lost_by_model)):
-                return Fate("survived", unscored=tuple(unscored))
+                return TrialResult("survived", unscored=tuple(unscored))
             model = Path(grader.rubric.model or "")
             survivor = Survivor(job, trial.items, model, trial.sources, unchanged, trial.mutant.constants)
-            return Fate("survived", assignment.catch(survivor))
-    return Fate("caught" if builds else "unbuilt")
+            return TrialResult("survived", assignment.catch(survivor))
+    return TrialResult("caught" if builds else "unbuilt")
