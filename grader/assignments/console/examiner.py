@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -17,21 +17,21 @@ from grader.assignments.console.mistakes import known_mistakes
 from grader.assignments.console.model import ModelProgram
 from grader.assignments.console.rules import ConsoleRules
 from grader.assignments.console.running import CaseRunner, ProgramRun, crashed
-from grader.assignments.homework.memory import NOT_CHECKED, MemoryCheck
+from grader.assignments.homework.examiner import LONGEST_REPLAY, CaseExaminer
+from grader.assignments.homework.memory import NOT_CHECKED
 from grader.assignments.homework.templates import smaller_choices
 from grader.judging.assignment import Job
 from grader.judging.checks import Check, Evidence
-from grader.judging.examiner import Examiner, Replay
+from grader.judging.examiner import Replay
 from grader.judging.misconceptions import Pattern
 from grader.languages.base import MemoryFault, Program
 from grader.model.errors import UsageError
 from grader.model.findings import Finding, Listing
-from grader.model.messages import joined, msg
+from grader.model.messages import msg
 
 if TYPE_CHECKING:
     from grader.assignments.console.assignment import Console
 
-LONGEST_REPLAY = 20_000
 # An item's cases stop when this many more of them have met a limit than have passed.
 MOST_RUNAWAYS = 2
 MOST_REMEMBERED = 2000
@@ -41,19 +41,18 @@ SHRINK_RUNS, SHRINK_RUNS_IF_SLOW_TO_START = 150, 40
 _SEES_LINE_ENDS = re.compile(r"getc|gets|\.get\(|\.eof\(|feof|%c|%\[|read|stdin")
 
 
-class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
+class ConsoleExaminer(CaseExaminer[ConsoleRules, PlannedCase, ModelProgram]):
     """A check's `detail` is the run and what is wrong with it. `expected` and `observed` are the outputs."""
 
+    assignment: "Console"
+    model_type = ModelProgram
     shrink_batch = 1
 
     def __init__(self, assignment: "Console", job: Job[ConsoleCase]) -> None:
         super().__init__(assignment, job)
-        self.assignment = assignment
-        self.memory = MemoryCheck(job)
         self.shrink_budget = (
             SHRINK_RUNS_IF_SLOW_TO_START if job.program.reserves_address_space else SHRINK_RUNS
         )
-        self._judged = 0
 
     def cases(self) -> Sequence[PlannedCase]:
         planned = self.assignment.answered_cases(self.job.seed, self.job.decks, self.job)
@@ -89,16 +88,16 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
         if len(known) > MOST_REMEMBERED:
             known.clear()
         if (key := deck.on_one_line()) not in known:
-            model, runner = self._model
+            runner = self.model_runner
             known[key] = None
             with suppress(UsageError):
-                known[key] = model.answer(runner, deck)
+                known[key] = self.model.answer(runner, deck)
         answer = known[key]
         return replace(case, deck=answer, is_open=False) if answer else None
 
     def _check(self, case: PlannedCase, run: ProgramRun | None = None) -> Check:
         deck = case.deck
-        self._judged += 1
+        self.judged += 1
         run = run or self._run(deck, self.job.program)
         wrong = mismatch(deck, run, self.rules.matching(deck.item))
         check = Check(
@@ -126,14 +125,6 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
     def _runner(self, program: Program) -> CaseRunner:
         limits = self.memory.limits if program is not self.job.program else self.job.limits
         return CaseRunner(self.job.language, self.job.sources, program, limits)
-
-    @cached_property
-    def _model(self) -> tuple[ModelProgram, CaseRunner]:
-        model = ModelProgram(self.assignment, self.job)
-        return model, self.cleanup.enter_context(model.runner())
-
-    def count_cases(self, planned: Sequence[PlannedCase]) -> int:
-        return self._judged
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Pattern]:
         @cache
@@ -182,11 +173,7 @@ class ConsoleExaminer(Examiner[ConsoleRules, PlannedCase]):
     def replay(self, deck: ConsoleCase) -> Replay:
         (answered,) = self.assignment.answered([deck], self.job)
         check = self._check(PlannedCase(answered))
-        label = msg("This case passes.")
-        if not check.right:
-            found = self.explain(check)
-            where = f"({found.place.file}:{found.place.line})" if found.place else ""
-            label = msg("This case fails. {why}", why=joined(filter(None, (found.summary, where)), " "))
+        label = self.replay_label(check)
         texts = (explain.transcript(answered, run) for run in (None, check.detail[0]))
         return Replay(
             explain.diff(label, self.rules.matching(deck.item), *texts), [] if check.right else [check]

@@ -60,13 +60,4 @@ class ModelProgram(Model):
 
     def fault(self, deck: ConsoleCase, cause: Message) -> UsageError:
         given = as_text(deck.input) or list(deck.dialogue or deck.arguments) or ""
-        case = msg("a case of {item}", item=deck.item) if deck.item else msg("the case")
-        return UsageError(
-            msg(
-                "the model {name} fails on {case}, with input {given}: {cause}",
-                name=self.path.name,
-                case=joined([case, f" ({deck.about[:60]})" if deck.about else ""], ""),
-                given=repr(given)[:120],
-                cause=cause,
-            )
-        )
+        return self.failing(deck.item, deck.about, repr(given)[:120], cause)

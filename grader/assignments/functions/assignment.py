@@ -39,8 +39,8 @@ class Functions(Homework[FunctionRules, CallCase]):
         super().__init__(rules)
         self._answered: dict[str, list[PlannedCase]] = {}
         self._starters: dict[str, Mapping[str, str]] = {}
-        # For shrinking, by item, remark and calls. None where the model has no answer.
-        self.simpler_answers: dict[tuple[str, str, str], CallCase | None] = {}
+        # Answers to cases that the rubric lacks, by item, remark and calls. None where it has none.
+        self.further_answers: dict[tuple[str, str, str], CallCase | None] = {}
 
     def asked(self, item: str) -> Message:
         terms = self.rules.terms(item)

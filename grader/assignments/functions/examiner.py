@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from grader.assignments.functions import explain
@@ -14,38 +13,38 @@ from grader.assignments.functions.mistakes import known_mistakes
 from grader.assignments.functions.model import ModelFunctions, with_results, without_procedures
 from grader.assignments.functions.rules import FunctionRules
 from grader.assignments.functions.running import CallRunner, CaseRun
-from grader.assignments.homework.memory import NOT_CHECKED, MemoryCheck
+from grader.assignments.homework.examiner import LONGEST_REPLAY, CaseExaminer
+from grader.assignments.homework.memory import NOT_CHECKED
 from grader.assignments.homework.templates import smaller_choices
 from grader.judging.assignment import Job, Stop
 from grader.judging.checks import Check
-from grader.judging.examiner import Examiner, Replay
+from grader.judging.examiner import Replay
 from grader.judging.misconceptions import Pattern
 from grader.judging.reruns import JudgedCall
 from grader.languages.base import MemoryFault, Program
 from grader.model.errors import UsageError
 from grader.model.findings import Finding, Flag, Listing
-from grader.model.messages import joined, msg
+from grader.model.messages import msg
 
 if TYPE_CHECKING:
     from grader.assignments.functions.assignment import Functions
 
-LONGEST_REPLAY = 20_000
 MOST_LIMITS_IN_SHRINKING = 2
 MOST_REMEMBERED = 20_000
 
 
-class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
+class FunctionsExaminer(CaseExaminer[FunctionRules, PlannedCase, ModelFunctions]):
     """A check is one case. Its `detail` is the run, and the index of its wrong step or its memory fault."""
 
+    assignment: "Functions"
+    model_type = ModelFunctions
     shrink_budget, shrink_batch = 400, 20
 
     def __init__(self, assignment: "Functions", job: Job[CallCase]) -> None:
         super().__init__(assignment, job)
-        self.assignment = assignment
-        self.memory = MemoryCheck(job)
         if job.program.reserves_address_space:  # and so is slow to start
             self.shrink_batch = 50
-        self._judged = self._limits_in_shrinking = 0
+        self._limits_in_shrinking = 0
         self._working: set[str] = set()
 
     def cases(self) -> Sequence[PlannedCase]:
@@ -56,9 +55,9 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
         is_shrinking = not all(case.deck.is_answered for case in cases)
         cases = self._answered(cases) if is_shrinking else cases
         runs = self._runner(self.job.program).run(cases)
-        self._judged += len(runs)
+        self.judged += len(runs)
         self._limits_in_shrinking += is_shrinking and any(run.met_a_limit for run in runs.values())
-        self.job.progress(self._judged, self._judged)
+        self.job.progress(self.judged, self.judged)
         return self._with_memory_faults([self._check(cases[index], run) for index, run in runs.items()])
 
     def _check(self, case: PlannedCase, run: CaseRun) -> Check:
@@ -120,30 +119,21 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
 
     def _answered(self, cases: Sequence[PlannedCase]) -> list[PlannedCase]:
         """Less those that the model can't answer. Classmates' failures shrink alike, so answers are kept."""
-        known = self.assignment.simpler_answers
+        known = self.assignment.further_answers
         if len(known) > MOST_REMEMBERED:
             known.clear()
         if new := [case for case in cases if not case.deck.is_answered and _key(case) not in known]:
-            model, runner = self._model
             # Each is a situation of its own, so that none is left out for the sake of another.
-            for index, run in runner.run([replace(c, situation=c.deck.call) for c in new]).items():
+            for index, run in self.model_runner.run([replace(c, situation=c.deck.call) for c in new]).items():
                 known[_key(new[index])] = None
                 with suppress(UsageError):
-                    known[_key(new[index])] = model.answer(new[index].deck, run)
+                    known[_key(new[index])] = self.model.answer(new[index].deck, run)
         returning = with_results([case.deck for case in self.cases()])
         return [
             case if case.deck.is_answered else replace(case, deck=without_procedures(deck, returning))
             for case in cases
             if (deck := case.deck if case.deck.is_answered else known.get(_key(case)))
         ]
-
-    @cached_property
-    def _model(self) -> tuple[ModelFunctions, CallRunner]:
-        model = ModelFunctions(self.assignment, self.job)
-        return model, self.cleanup.enter_context(model.runner())
-
-    def count_cases(self, planned: Sequence[PlannedCase]) -> int:
-        return self._judged
 
     def misconceptions(self, wrong: Sequence[Check]) -> Iterable[Pattern]:
         return known_mistakes(
@@ -198,12 +188,7 @@ class FunctionsExaminer(Examiner[FunctionRules, PlannedCase]):
     def replay(self, deck: CallCase) -> Replay:
         (answered,) = self.assignment.answered([deck], self.job)
         (check,) = self.judge([PlannedCase(answered)])
-        label, (run, wrong) = msg("This case passes."), check.detail
-        if not check.right:
-            found, crash = self.explain(check), self.crash(check)
-            place = crash.place if crash else found.place
-            where = f"({place.file}:{place.line})" if place else ""
-            label = msg("This case fails. {why}", why=joined(filter(None, (found.summary, where)), " "))
+        label, (run, wrong) = self.replay_label(check), check.detail
         diff = explain.diff(label, answered.steps, run, wrong if isinstance(wrong, int) else None)
         return Replay(diff, [] if check.right else [check])
 

@@ -75,15 +75,8 @@ class ModelFunctions(Model):
         return self._failing(deck, joined(told, " "))
 
     def _failing(self, deck: CallCase, cause: Message) -> UsageError:
-        return UsageError(
-            msg(
-                "the model {name} fails on {case}, with input {given}: {cause}",
-                name=self.path.name,
-                case=msg("a case of {item}", item=deck.item) if deck.item else msg("the case"),
-                given=explain.clipped("; ".join(step.source for step in deck.steps)),
-                cause=cause,
-            )
-        )
+        given = explain.clipped("; ".join(step.source for step in deck.steps))
+        return self.failing(deck.item, "", given, cause)
 
 
 def with_results(decks: Sequence[CallCase]) -> set[str]:

@@ -1,6 +1,7 @@
 """What `console`, `functions` and `unit_tests` share: homework that a rubric and a model define.
 
 assignment.py   `Homework`: files, items, the starter, the handout, hidden items
+examiner.py     what the examiners of `console` and `functions` share
 rules.py        the keys that each kind has under `rules`
 model.py        the course's model solution, built apart from any submission
 templates.py    generated cases, and the smaller choices that shrink them

@@ -1,7 +1,8 @@
 """The course's own programs. The model is built and run apart from any submission."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from grader.judging.assignment import Assignment, Job
 from grader.languages.base import Driver, Language, MissingToolchain, Program
 from grader.languages.registry import LANGUAGES, BuildBlock, by_language
 from grader.model.errors import UsageError, cause_of
-from grader.model.messages import msg
+from grader.model.messages import Message, joined, msg
 from grader.sandbox.choose import best_sandbox
 from grader.sandbox.scratch import scratch_folder
 from grader.sandbox.unconfined import Unconfined
@@ -24,7 +25,7 @@ T = TypeVar("T")
 ANSWERS = "answers.json"
 
 
-class Model:
+class Model(ABC):
     def __init__(self, path: Path, assignment: Assignment[Any, Any], job: Job[Any] | None) -> None:
         """It runs as `job` does: with that sandbox, compiler and limits. `play` and `kit` have no job."""
         self.path = path
@@ -39,6 +40,22 @@ class Model:
             self._languages = [
                 kind(sandbox, BuildBlock(**{**stated, **each})) for each in kind.lenient_settings
             ]
+
+    @abstractmethod
+    def runner(self) -> AbstractContextManager[Any]:
+        """What runs cases on the built model."""
+
+    def failing(self, item: str, about: str, given: str, cause: Message) -> UsageError:
+        case = msg("a case of {item}", item=item) if item else msg("the case")
+        return UsageError(
+            msg(
+                "the model {name} fails on {case}, with input {given}: {cause}",
+                name=self.path.name,
+                case=joined([case, f" ({about[:60]})" if about else ""], ""),
+                given=given,
+                cause=cause,
+            )
+        )
 
     def remembered(self, inputs: object, work_out: Callable[[], T], type: type[T]) -> T:
         """What `work_out` gives, kept where no program can read it. `inputs` is all that it depends on."""
