@@ -152,3 +152,12 @@ def test_init_drafts_a_rubric_that_its_model_passes(tmp_path, run_grade, file, m
     assert "Every item is reached." in run_grade("init", code=0).stdout
     rubric = (tmp_path / "rubric.yaml").read_text()
     assert [line.split(".")[1][:-4] for line in rubric.splitlines() if line.endswith(": 10")] == checks
+
+
+def test_init_takes_a_setup_file_but_not_a_packages(tmp_path, run_grade):
+    files = {"model.py": "def area(n):\n    return UNIT * n\n", "setup.py": "UNIT = 3\n"}
+    course = write_files(tmp_path, files)
+    assert "The model gets 10 of 10" in run_grade("init", course, code=0).stdout
+    write_files(course, {"setup.py": "from setuptools import setup\n\nsetup()\n"})
+    run_grade("init", course, "--force", code=1)
+    assert "setup:" not in (course / "rubric.yaml").read_text()

@@ -86,12 +86,21 @@ class CourseFolder:
         return self._called(STARTER_NAMES)
 
     @cached_property
+    def setup(self) -> Path | None:
+        """The course's own code for calls to use, but not the script that builds a Python package."""
+        path = self._called(("setup",))
+        is_packaging = path and path.is_file() and re.search(r"\b(?:setuptools|distutils)\b", text_of(path))
+        return None if is_packaging or path == self.named_model else path
+
+    @cached_property
     def model(self) -> Path | None:
         if self.named_model:
             if not self.named_model.exists():
                 raise UsageError(msg("--model: there is no {path}", path=str(self.named_model)))
             return self.named_model
-        others = [file for file in _sources_in(self.root) if file not in (*self.tests, self.starter)]
+        others = [
+            file for file in _sources_in(self.root) if file not in (*self.tests, self.starter, self.setup)
+        ]
         others = [file for file in others if file.name not in ("conftest.py", "setup.py")]
         if self.tests and (units := [file for file in others if not _is_for_tests(file)]):
             others = units
@@ -169,15 +178,16 @@ class CourseFolder:
 
     @property
     def packages(self) -> list[str]:
-        """Those that a Python model imports, by the names that pip knows."""
+        """Those that a Python model and its setup import, by the names that pip knows."""
         imports = r"(?m)^\s*(?:from|import)\s+([A-Za-z]\w*)"
-        modules = {name for text in self.sources.values() for name in re.findall(imports, text)}
+        own = {**self.sources, **(read_program(self.setup, "python") if self.setup else {})}
+        modules = {name for text in own.values() for name in re.findall(imports, text)}
         known = packages_distributions() if self.language == "python" and (modules or self.tests) else {}
         # What else the tests import is the student's.
         modules |= {
             name for text in self.tests.values() for name in re.findall(imports, text) if name in known
         }
-        modules -= {*sys.stdlib_module_names, "pytest", *(Path(name).stem for name in self.sources)}
+        modules -= {*sys.stdlib_module_names, "pytest", *(Path(name).stem for name in own)}
         if self.language != "python" or not modules:
             return []
         return sorted({known.get(name, [name])[0] for name in modules})

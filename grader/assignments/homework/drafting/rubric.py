@@ -78,6 +78,8 @@ class Draft:
             )
         if course.starter:
             yield f"  starter: {self._yaml(course.starter)}", None
+        if self.kind == "functions" and course.setup:
+            yield f"  setup: {self._yaml(course.setup)}", None
         if self.kind == "unit_tests":
             yield f"  tests: {self._yaml(course.test_paths)}", None
         if self.kind == "console":
