@@ -28,7 +28,7 @@ def driver(language: str, ace_low: bool) -> Driver:
         return Driver(shared=files, entry="deckgrader_supervisor.py")
     del files["adapter.h"]
     bound = {"binding.cpp": files.pop("binding.cpp"), GENERATED: built_in().generated()}
-    return Driver(bound, {**files, "deckgrader_lookup.h": cpp_lookup(ace_low)})
+    return Driver(bound, {**files, "deckgrader_lookup.h": cpp_lookup(ace_low)}, vector_element="Card")
 
 
 @dataclass

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from grader.cache import built_once
 from grader.languages.base import Driver, shipped
 from grader.languages.c_syntax import words
-from grader.languages.cpp import binding
+from grader.languages.cpp import binding, vectors
 from grader.languages.cpp.collisions import collisions, read_symbols
 from grader.languages.cpp.compiler import Compiler
-from grader.languages.cpp.includes import UNIT_SUFFIXES, precompilable, proven_by, units_of
+from grader.languages.cpp.includes import UNIT_SUFFIXES, first_code_in, precompilable, proven_by, units_of
 from grader.languages.tools import Step, ToolRun, Tools, as_argument, write_files
 from grader.sandbox.base import Sandbox
 
@@ -27,6 +27,11 @@ class Attempt:
     run: ToolRun
     failed_at: Stage | None
     renamed: tuple[str, ...] = ()
+
+
+class _Vectors(NamedTuple):
+    folder: Path
+    element_header: str
 
 
 class _BoundFailed(Exception):
@@ -51,9 +56,9 @@ class Builder:
         sources = {name: text for name, text in sources.items() if name not in driver.files}
         files = {**shipped("cpp/runtime"), **sources, **driver.files}
         write_files(folder, {**sources, **driver.bound})
-        shared = self._shared(driver)
+        shared, ready_vectors = self._shared(driver), self._vectors(driver, sources)
         bound_units = units_of(driver.bound, files)
-        bound = self.bound(bound_units, sources, driver, files, shared)
+        bound = self.bound(bound_units, sources, driver, files, shared, ready_vectors)
         proven = {
             header: visible
             for unit in (bound_units if bound else ())
@@ -65,7 +70,9 @@ class Builder:
         fresh = [] if bound else _objects("bound", bound_units)
         for stale in (*own, *fresh, PROGRAM):
             (folder / stale).unlink(missing_ok=True)
-        steps, readable = self._compiling(units, own, files, proven, shared, self.student_flags)
+        steps, readable = self._compiling(
+            units, own, files, proven, shared, self.student_flags, ready_vectors=ready_vectors
+        )
         if fresh:
             more = self._compiling(
                 bound_units, fresh, files, {}, shared, precompile=False, first=driver.precompiled
@@ -73,11 +80,12 @@ class Builder:
             steps, readable = steps + more[0], readable + more[1]
         cached = [shared, bound] if bound else [shared]
         # The student's objects come first, so that theirs is the copy of an inline function that is kept.
-        ready = [path for place in (*reversed(cached), *self.support) for path in sorted(place.glob("*.o"))]
+        places = [*reversed(cached), *self.support, *([ready_vectors.folder] if ready_vectors else [])]
+        ready = [path for place in places for path in sorted(place.glob("*.o"))]
         link = self._linking(
             [*own, *fresh, *ready, *self.libraries, *(f"-l{name}" for name in driver.libraries)]
         )
-        run = self.run([*steps, *self._listing(own), link], folder, [*readable, *cached])
+        run = self.run([*steps, *self._listing(own), link], folder, [*readable, *places])
         if not all((folder / name).exists() for name in own):
             return Attempt(run, "student")
         if not all((folder / name).exists() for name in fresh):
@@ -87,7 +95,7 @@ class Builder:
         if renamed and run.ending == "exit":
             options = [f"--redefine-sym={symbol}=deckgrader_student_{symbol}" for symbol in renamed]
             renaming = [[str(self.compiler.objcopy), *options, name] for name in own]
-            again = self.run([*renaming, link], folder, cached)
+            again = self.run([*renaming, link], folder, places)
             run = ToolRun(again.ending, again.code, "", _before_linking(run.stderr) + again.stderr)
         return Attempt(run, None if run.succeeded else "link", tuple(renamed))
 
@@ -113,6 +121,21 @@ class Builder:
 
         return built_once("cpp-shared", repr((self.compiler, self.flags, files)), build)
 
+    def _vectors(self, driver: Driver, sources: Mapping[str, str]) -> _Vectors | None:
+        if not (self.precompile and (element := vectors.unchanged_element(driver, sources))):
+            return None
+        files = element.files()
+
+        def build(folder: Path) -> None:
+            write_files(folder, files)
+            step = [self.compiler.path, *self.flags, "-O2", "-c", vectors.UNIT, "-o", vectors.OBJECT]
+            # From C++11 on, the library refuses this for a class that is only declared. None is shared.
+            if (run := self.run([step], folder)).ending != "exit":
+                run.insist("the C++ standard library")
+
+        folder = built_once("cpp-vectors", repr((self.compiler, self.flags, files)), build)
+        return _Vectors(folder, element.header) if (folder / vectors.OBJECT).exists() else None
+
     def bound(
         self,
         units: list[str],
@@ -120,6 +143,7 @@ class Builder:
         driver: Driver,
         files: Mapping[str, str],
         shared: Path,
+        ready_vectors: _Vectors | None,
     ) -> Path | None:
         """The bound objects, built where only the student's headers exist and so depending on no more."""
         if not units:
@@ -129,7 +153,9 @@ class Builder:
 
         def build(folder: Path) -> None:
             write_files(folder, inputs)
-            steps, readable = self._compiling(units, objects, files, {}, shared, first=driver.precompiled)
+            steps, readable = self._compiling(
+                units, objects, files, {}, shared, first=driver.precompiled, ready_vectors=ready_vectors
+            )
             run = self.run([*steps, *self._listing(objects)], folder, [*readable, shared])
             if not run.succeeded:
                 raise _BoundFailed
@@ -138,11 +164,13 @@ class Builder:
             (folder / "symbols").write_text(run.stdout)
 
         try:
-            return built_once("cpp-bound", repr((shared, self._unshared_flags(), inputs)), build)
+            return built_once(
+                "cpp-bound", repr((shared, ready_vectors, self._unshared_flags(), inputs)), build
+            )
         except _BoundFailed:
             return None
 
-    def _precompiled(self, headers: frozenset[str], flags: list[str], *readable: Path) -> Path:
+    def _precompiled(self, headers: set[str], flags: list[str], readable: list[Path]) -> Path:
         text = "".join(f"#include <{header}>\n" for header in sorted(headers))
 
         def build(folder: Path) -> None:
@@ -164,6 +192,7 @@ class Builder:
         more_flags: Sequence[str] = (),
         precompile: bool = True,
         first: str | None = None,
+        ready_vectors: _Vectors | None = None,
     ) -> tuple[list[Step], list[Path]]:
         """The steps, and the folders of precompiled headers that they read."""
         steps: list[Step] = []
@@ -171,15 +200,20 @@ class Builder:
         flags = [*self._unshared_flags(), *more_flags]
         for unit, target in zip(units, objects, strict=True):
             step: list[str | Path] = [self.compiler.path]
-            if first:
-                readable.append(self._precompiled(frozenset({str(shared / first)}), flags, shared))
-                step += ["-include", readable[-1] / "standard.h"]
-            elif precompile and self.precompile and (headers := precompilable(unit, files, proven)):
-                readable.append(self._precompiled(headers, flags))
+            is_bound = target.startswith("bound")
+            headers = precompilable(unit, files, proven) if precompile and self.precompile else frozenset()
+            course_headers = [shared / first] if first else []
+            # The student's own flags, such as a sanitizer's, must reach the library's code too.
+            if ready_vectors and "vector" in headers and not more_flags:
+                fits = is_bound or first_code_in(unit, files) == ready_vectors.element_header
+                course_headers += [ready_vectors.folder / vectors.HEADER] if fits else []
+            if given := {*(() if first else headers), *map(str, course_headers)}:
+                folders = [path.parent for path in course_headers]
+                readable += [*folders, self._precompiled(given, flags, folders)]
                 step += ["-include", readable[-1] / "standard.h"]
             step += [*flags, "-iquote", ".", "-iquote", shared]
             # The course's side may reach into its own classes, whatever the student made private.
-            step += ["-fno-access-control"] if target.startswith("bound") else []
+            step += ["-fno-access-control"] if is_bound else []
             steps.append([*step, "-xc++", "-c", as_argument(unit), "-o", target])
         return steps, readable
 

@@ -47,6 +47,17 @@ def proven_by(unit: str, files: Mapping[str, str]) -> dict[str, frozenset[str]]:
     return proven
 
 
+def first_code_in(unit: str, files: Mapping[str, str]) -> str | None:
+    """The file that holds a unit's first line of code, unless a directive may change its meaning."""
+    events = (event for event in _walk(unit, files, {unit}, 0) if event[0] != "standard")
+    kind, name = next(events, ("unknown", unit))
+    return name if kind == "code" else None
+
+
+def has_unknown_directive(text: str) -> bool:
+    return any(kind in ("unknown", "local") for kind, _ in _lines(text))
+
+
 def units_of(
     sources: Mapping[str, str], files: Mapping[str, str], suffixes: tuple[str, ...] = UNIT_SUFFIXES
 ) -> list[str]:

@@ -424,8 +424,9 @@ class Cpp(Language):
 
     def _alternatives(self, builder: Builder, variant: Variant, attempt: Attempt) -> Iterator[Variant]:
         errors = [remark for remark in read_remarks(attempt.run.stderr) if remark.is_error]
-        # A header given early can make a name ambiguous that was not so where the student used it.
-        if any("ambiguous" in error.diagnostic.text for error in errors):
+        # A header given early can make a name ambiguous that was not so where the student used it,
+        # or instantiate what the student specializes.
+        if any(re.search("ambiguous|after instantiation", error.diagnostic.text) for error in errors):
             yield replace(variant, precompile=False)
         if variant.encoding == "utf-8" and windows.TOO_LONG.search(attempt.run.stderr):
             yield _in_code_page(variant, windows.ANY_WIDTH)
