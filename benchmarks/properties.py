@@ -10,24 +10,30 @@ from grader.engine.machine import own_grader
 from grader.rubric.loading import load_rubric
 from tests import corpus, properties
 
+COUNTS = "{} tried, {} lowered by a fix, {} charged for something else"
+PROGRESS_EVERY = 20  # combinations; they come in a seeded order, so a run that is cut short is a fair slice
+
 
 def report(assignment: str, kinds: list[str], most: int | None, seed: str) -> int:
     """How many combinations have a score that a step forward lowers."""
     grader = own_grader(load_rubric(assignment), None)
-    sweeper = properties.Sweeper(assignment, lambda sample: sample.graded_by(grader))
+    sweeper = properties.Sweeper(assignment, lambda sample: sample.graded_by(grader, explains=False))
     total = 0
     for kind in kinds:
         tried = lowered = strayed = 0
-        for changes in filter(sweeper.result, properties.sweep(assignment, kind, most, seed)):
+        planned = properties.sweep(assignment, kind, most, seed)
+        for changes in filter(sweeper.result, planned):
             steps, stray = sweeper.lowered(changes), sweeper.stray(changes)
             tried, lowered, strayed = tried + 1, lowered + bool(steps), strayed + bool(stray)
             for step in steps:
                 print(f"  lowered: {step}", flush=True)
             if stray:
                 print(f"  stray: {properties.name_of(changes)}: {stray}", flush=True)
+            if tried % PROGRESS_EVERY == 0:
+                so_far = COUNTS.format(tried, lowered, strayed)
+                print(f"  {assignment} {kind}, of {len(planned)}: {so_far}", file=sys.stderr, flush=True)
         if tried:
-            counts = f"{tried} tried, {lowered} lowered by a fix, {strayed} charged for something else"
-            print(f"{assignment} {kind}: {counts}", flush=True)
+            print(f"{assignment} {kind}: {COUNTS.format(tried, lowered, strayed)}", flush=True)
         total += lowered
     return total
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from reference.numbered_cards import Numbers, rank_of, suit_of
@@ -55,7 +56,11 @@ def flush_powers(cards: Collection[int]) -> list[int]:
 
 def best_hand(cards: Iterable[int], *, wheel: bool = True, third_pair_kicker: bool = True) -> Hand:
     """The best five of five to seven cards. With `wheel`, A-2-3-4-5 is a straight."""
-    cards = tuple(cards)
+    return _best_hand(tuple(cards), wheel, third_pair_kicker)
+
+
+@lru_cache(maxsize=1 << 14)  # a judge asks about each hand many times, and a class shares its cases
+def _best_hand(cards: Numbers, wheel: bool, third_pair_kicker: bool) -> Hand:
     counts = Counter(map(power_of, cards))
     first, second, *_ = sorted(counts, key=lambda power: (counts[power], power), reverse=True)
     suited = flush_powers(cards)

@@ -47,8 +47,8 @@ class Sample:
         with tempfile.TemporaryDirectory() as folder:
             return grader.open(upload_at(self.write(Path(folder))), self_check=True)
 
-    def graded_by(self, grader: Grader) -> Result:
-        return score(grader.examine(self.opened_by(grader)), grader.rubric, self.name)
+    def graded_by(self, grader: Grader, explains: bool = True) -> Result:
+        return score(grader.examine(self.opened_by(grader), explains=explains), grader.rubric, self.name)
 
     def is_caught_in(self, result: Result) -> bool:
         if self.at_most is not None:
@@ -75,6 +75,7 @@ class Change(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     kind: Literal["mistake", "unwritten", "strategy"]
     edits: tuple[Edit, ...]
     writes: str | None = None  # for a strategy: the name of the unwritten function that it is an attempt at
+    section: str = ""  # for a mistake: where it is charged
 
 
 class Mistake(msgspec.Struct, forbid_unknown_fields=True):
@@ -154,7 +155,11 @@ def changes(assignment: str) -> list[Change]:
     for variant in variants:
         changed(assignment, [variant])
     single = (each for each in _stated_mistakes(assignment) if each.charged and each.edits)
-    return [*(Change(each.name, each.solution, "mistake", each.edits) for each in single), *variants]
+    made = (
+        Change(each.name, each.solution, "mistake", each.edits, section=section_of(each.charged))
+        for each in single
+    )
+    return [*made, *variants]
 
 
 def changed(assignment: str, made: Sequence[Change]) -> dict[str, bytes]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
+from os.path import commonprefix
 from random import Random
 
 from grader.model.result import Result
@@ -15,7 +16,10 @@ from tests import corpus
 from tests.corpus import Change, Sample
 
 Combination = tuple[Change, ...]
-KINDS = ("pairs", "triples", "unwritten", "strategies")
+KINDS = ("pairs", "related", "triples", "unwritten", "strategies")
+# Sections of which the first gives the second its input.
+FEEDS = {("hand", "showdown"), ("showdown", "money"), ("money", "series"), ("shuffle", "deal")}
+NEAR_LINES = 12
 
 
 def name_of(changes: Combination) -> str:
@@ -55,8 +59,34 @@ def _of_kind(assignment: str, solution: str, kind: str) -> Iterator[Combination]
         for strategy in strategies:
             yield from ((mistake, strategy) for mistake in mistakes)
             yield from ((*each, strategy) for each in subsets if strategy.writes not in _names(each))
+    elif kind == "related":
+        yield from (pair for pair in combinations(mistakes, 2) if _are_related(assignment, *pair))
     else:
         yield from combinations(mistakes, 2 if kind == "pairs" else 3)
+
+
+def _are_related(assignment: str, first: Change, second: Change) -> bool:
+    """Whether one is likely to hide the other: in one section, in two that feed each other, or close by."""
+    sections = first.section, second.section
+    return (
+        first.section == second.section
+        or not FEEDS.isdisjoint((sections, sections[::-1]))
+        or any(
+            file == other_file and abs(line - other_line) <= NEAR_LINES
+            for file, line in _places(assignment, first)
+            for other_file, other_line in _places(assignment, second)
+        )
+    )
+
+
+@cache
+def _places(assignment: str, change: Change) -> list[tuple[str, int]]:
+    before, after = corpus.solutions(assignment)[change.solution].files, corpus.changed(assignment, [change])
+    return [
+        (name, commonprefix([before[name], after[name]]).count(b"\n"))
+        for name in before
+        if before[name] != after[name]
+    ]
 
 
 def _names(changes: Combination) -> list[str]:

@@ -103,7 +103,11 @@ class Grader:
         return score(self.examine(submission), self.rubric, student_id="sources")
 
     def examine(
-        self, submission: Submission, progress: Progress = no_progress, check_memory: When = "never"
+        self,
+        submission: Submission,
+        progress: Progress = no_progress,
+        check_memory: When = "never",
+        explains: bool = True,
     ) -> Evidence:
         evidence = Evidence.of(submission)
         if submission.status or submission.language is None:
@@ -131,7 +135,7 @@ class Grader:
                 builds.append(build)
                 if job is None:
                     continue
-                job = dataclasses.replace(job, settings=submission.settings)
+                job = dataclasses.replace(job, settings=submission.settings, explains=explains)
                 recorder = Recorder(inner=self.sandbox, program=job.program)
                 if early and not trials:
                     recorder = dataclasses.replace(recorder, tell=early.offer)

@@ -122,6 +122,7 @@ class Job(Generic[DeckT]):
     progress: Callable[[int, int], None] = lambda done, total: None
     settings: Mapping[str, str] = field(default_factory=dict)  # what a TA set for this one submission
     judges_memory: bool = True  # off where only the lines that a case runs are of interest
+    explains: bool = True  # off where only the outcomes are of interest, and no findings or flags
     # A replay ends by offering a way to run its first failing case again, or else its deck.
     after_replay: Callable[[Callable[[], object], Stop | None], None] | None = None
 

@@ -44,14 +44,7 @@ class CheckedAssignment(Assignment[RulesT, DeckT]):
 
     def lost_items(self, job: Job[DeckT], enough: Collection[str]) -> set[str]:
         """With no findings, and so with no shrinking and no debugging build."""
-        examiner = self.examiner(job)
-        with examiner.cleanup:
-            if examination := examiner.calibrate():
-                verdicts = examination.verdicts
-            else:
-                tally = _retried_tally(examiner, examiner.cases())
-                verdicts = {item: tally.verdict(item) for item in examiner.items}
-        return {item for item, verdict in verdicts.items() if verdict.outcome != "passed"}
+        return super().lost_items(dataclasses.replace(job, explains=False), enough)
 
     def replay(self, deck: DeckT, job: Job[DeckT]) -> Diff:
         return self.replay_all([deck], job)[0]
@@ -107,8 +100,11 @@ def _examination(assignment: Assignment[Any, Any], examiner: Examiner[Any, Any])
     cases = examiner.cases()
     tally = _retried_tally(examiner, cases)
     count = examiner.count_cases(cases)
+    outcomes = {item: tally.verdict(item) for item in examiner.items}
+    if not examiner.job.explains:
+        return Examination(count, outcomes)
     # Before shrinking, whose runs must change nothing but the examples.
-    flags = (*examiner.flags({item: tally.verdict(item) for item in examiner.items}), *tally.doubts())
+    flags = (*examiner.flags(outcomes), *tally.doubts())
     flags += _real_program_flags(assignment, examiner, tally)
     findings = _findings(examiner, tally)
     verdicts = {item: tally.verdict(item, tuple(findings[item])) for item in examiner.items}

@@ -26,6 +26,7 @@ from reference.special_blackjack.rules import NONE, Effect, Rules
 from reference.special_blackjack.steps import DEAL, State
 
 Misplay = Callable[[Transition], State]
+_COUNTS_CARDS = ("check_blackjack", "hit", "double_down", "stand", "settle", "special_func")
 _NOT_ROUNDED = msg("The amount is not rounded down to whole chips.")
 
 
@@ -43,7 +44,9 @@ def known_mistakes(rules: Rules, wrong: Sequence[Check]) -> Iterator[Mistake]:
 
 def predicted(misplay: Misplay, question: tuple[Transition, tuple[str, ...]]) -> Hashable:
     turn, fields = question
-    left = values(misplay(turn), fields)
+    if (state := misplay(turn)) == turn.expected:
+        return None
+    left = values(state, fields)
     return None if left == values(turn.expected, fields) else left
 
 
@@ -278,6 +281,8 @@ def as_if(turn: Transition, **fields: Any) -> State:
 
 
 def _counting(count: Count, turn: Transition) -> State:
+    if turn.function not in _COUNTS_CARDS:
+        return turn.expected
     return replace(turn.steps, count=count).after(turn.before, turn.function, *turn.call.arguments)
 
 
