@@ -14,7 +14,7 @@ from grader.languages.cpp import binding, vectors
 from grader.languages.cpp.collisions import collisions, read_symbols
 from grader.languages.cpp.compiler import Compiler
 from grader.languages.cpp.includes import UNIT_SUFFIXES, first_code_in, precompilable, proven_by, units_of
-from grader.languages.tools import Step, ToolRun, Tools, as_argument, write_files
+from grader.languages.tools import Step, ToolRun, Tools, as_argument, cached_files, write_files
 from grader.sandbox.base import Sandbox
 
 PROGRAM = "program"
@@ -30,7 +30,7 @@ class Attempt:
 
 
 class _Vectors(NamedTuple):
-    folder: Path
+    declared: Path  # the header, which is the same under all flags
     element_header: str
 
 
@@ -56,7 +56,8 @@ class Builder:
         sources = {name: text for name, text in sources.items() if name not in driver.files}
         files = {**shipped("cpp/runtime"), **sources, **driver.files}
         write_files(folder, {**sources, **driver.bound})
-        shared, ready_vectors = self._shared(driver), self._vectors(driver, sources)
+        shared = self._shared(driver)
+        ready_vectors, vectors_code = self._vectors(driver, sources)
         bound_units = units_of(driver.bound, files)
         bound = self.bound(bound_units, sources, driver, files, shared, ready_vectors)
         proven = {
@@ -80,7 +81,7 @@ class Builder:
             steps, readable = steps + more[0], readable + more[1]
         cached = [shared, bound] if bound else [shared]
         # The student's objects come first, so that theirs is the copy of an inline function that is kept.
-        places = [*reversed(cached), *self.support, *([ready_vectors.folder] if ready_vectors else [])]
+        places = [*reversed(cached), *self.support, *vectors_code]
         ready = [path for place in places for path in sorted(place.glob("*.o"))]
         link = self._linking(
             [*own, *fresh, *ready, *self.libraries, *(f"-l{name}" for name in driver.libraries)]
@@ -121,20 +122,24 @@ class Builder:
 
         return built_once("cpp-shared", repr((self.compiler, self.flags, files)), build)
 
-    def _vectors(self, driver: Driver, sources: Mapping[str, str]) -> _Vectors | None:
+    def _vectors(self, driver: Driver, sources: Mapping[str, str]) -> tuple[_Vectors | None, list[Path]]:
+        """With the folder of their object. The student's flags, such as a sanitizer's, reach it too."""
         if not (self.precompile and (element := vectors.unchanged_element(driver, sources))):
-            return None
-        files = element.files()
+            return None, []
+        files, flags = element.files(), (*self.flags, *self.student_flags, "-O2")
 
         def build(folder: Path) -> None:
             write_files(folder, files)
-            step = [self.compiler.path, *self.flags, "-O2", "-c", vectors.UNIT, "-o", vectors.OBJECT]
+            step = [self.compiler.path, *flags, "-c", vectors.UNIT, "-o", vectors.OBJECT]
             # From C++11 on, the library refuses this for a class that is only declared. None is shared.
             if (run := self.run([step], folder)).ending != "exit":
                 run.insist("the C++ standard library")
 
-        folder = built_once("cpp-vectors", repr((self.compiler, self.flags, files)), build)
-        return _Vectors(folder, element.header) if (folder / vectors.OBJECT).exists() else None
+        folder = built_once("cpp-vectors", repr((self.compiler, flags, files)), build)
+        if not (folder / vectors.OBJECT).exists():
+            return None, []
+        declared = cached_files("cpp-vectors-source", files) / vectors.HEADER
+        return _Vectors(declared, element.header), [folder]
 
     def bound(
         self,
@@ -203,10 +208,9 @@ class Builder:
             is_bound = target.startswith("bound")
             headers = precompilable(unit, files, proven) if precompile and self.precompile else frozenset()
             course_headers = [shared / first] if first else []
-            # The student's own flags, such as a sanitizer's, must reach the library's code too.
-            if ready_vectors and "vector" in headers and not more_flags:
+            if ready_vectors and "vector" in headers:
                 fits = is_bound or first_code_in(unit, files) == ready_vectors.element_header
-                course_headers += [ready_vectors.folder / vectors.HEADER] if fits else []
+                course_headers += [ready_vectors.declared] if fits else []
             if given := {*(() if first else headers), *map(str, course_headers)}:
                 folders = [path.parent for path in course_headers]
                 readable += [*folders, self._precompiled(given, flags, folders)]

@@ -43,6 +43,7 @@ _DECLARATION = re.compile(
 )
 _LOOP_COUNTER = re.compile(rf"\bfor\s*\(\s*({_INTEGER})(\w+)\s*(?=;)")
 _LOCAL_CLASS = re.compile(r"\b(?:struct|class|union)\b[^;{}()=]*\{")
+_LIBRARY_FRAME = re.compile(r"/c\+\+/|/deckgrader_(?:memory|vectors)\.")
 _ADDRESS_OF_ELEMENT = re.compile(r"[(,=]\s*&\s*\(?[\w.>-]+\[")
 
 
@@ -182,7 +183,7 @@ class Checker(MemoryChecker):
 
     def _students_place(self, frames: list[str]) -> Place | None:
         """The first frame beyond the checks and the library, unless that is the driver's."""
-        frame = next((each for each in frames if not re.search(r"/c\+\+/|/deckgrader_memory\.", each)), "")
+        frame = next((each for each in frames if not _LIBRARY_FRAME.search(each)), "")
         located = re.match(r"(.*):(\d+)", frame)
         file = located and own_file(located[1], self._sources)
         return Place(file, int(located[2])) if located and file else None

@@ -11,7 +11,7 @@ from grader.languages.base import Driver
 from grader.languages.c_syntax import block_end, code_only
 from grader.languages.cpp.includes import has_unknown_directive
 
-HEADER, UNIT, OBJECT = "vectors.h", "vectors.cpp", "vectors.o"
+HEADER, UNIT, OBJECT = "deckgrader_vectors.h", "deckgrader_vectors.cpp", "vectors.o"
 
 
 class Element(NamedTuple):
