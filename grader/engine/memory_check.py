@@ -24,8 +24,12 @@ from grader.sandbox.base import Command, Outcome, Sandbox, SandboxWrapper, Termi
 
 When = Literal["never", "if_points_lost", "always", "thorough"]
 
-# For all the repeated runs together.
-CPU_SECONDS: dict[When, float] = {"if_points_lost": 0.5, "always": 1.5, "thorough": 30}
+# For all the repeated runs together, and for any one.
+CPU_SECONDS: dict[When, tuple[float, float]] = {
+    "if_points_lost": (0.5, 0.2),
+    "always": (1.5, 1.1),
+    "thorough": (30, 22),
+}
 LEAST_SECONDS = 0.05
 MOST_FAULTS = 5
 
@@ -100,8 +104,7 @@ class FaultSearch:
     ) -> None:
         self._build = cache(lambda: language.memory_checker(sources, driver, folder))
         self.language, self._inputs = language, (sources, driver)
-        self._seconds_left = CPU_SECONDS[when]
-        self._most_a_run = self._seconds_left * 0.75
+        self._seconds_left, self._most_a_run = CPU_SECONDS[when]
         self._repeated: dict[int, Run] = {}
 
     @property

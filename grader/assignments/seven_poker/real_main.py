@@ -55,7 +55,9 @@ def course_program(writer: KitWriter, language: str, main: str = "main") -> Cour
     files = writer.files(language, (main, *_COURSE_FILES[language]))
     if language == "cpp":  # as one unit, which reads the headers once
         files[_ONE_UNIT] = "".join(f'#include "{name}"\n' for name in files if name.endswith(".cpp"))
-    driver = Driver(bound=files) if language == "cpp" else Driver(shared=files, entry=main)
+        driver = Driver(bound=files, vector_element="Card")
+    else:
+        driver = Driver(shared=files, entry=main)
     return CourseProgram(driver, last_line=b"Money: Player 0 ")
 
 

@@ -37,7 +37,7 @@ SERIES_LENGTH = 25
 LOSING_STREAK = 110  # long enough to ruin a user who only ever pays the first stake
 TWINS = 40
 AI_SEATS = SEATS[1:]
-RANDOM, TWIN = "random", "twin"
+RANDOM, TWIN, DEBT = "random", "twin", "debt"
 _FILE = "games.msgpack"
 _HERE, _REFERENCE = Path(__file__).parent, Path(reference.__file__).parent
 _SOURCES = (_HERE, _HERE.parent, _REFERENCE, _REFERENCE / "seven_poker")  # of all that the games depend on
@@ -66,7 +66,8 @@ def drawn(seed: str, face_up_cards: int, ace_low: bool) -> list[Series]:
     ]
     games = built + [dealer.natural() for _ in range(GAMES - len(built) - sum(map(len, apart)))]
     dealer.random.shuffle(games)
-    return [*apart, *in_series(games)]
+    # The varied games come first, since a memory check has time for the start alone.
+    return [*in_series(games), *apart]
 
 
 def in_series(games: Sequence[PokerCase]) -> list[Series]:
@@ -151,7 +152,7 @@ class Dealer:
         for number in range(LOSING_STREAK):
             winner = 1 if number < LOSING_STREAK - 8 else SEATS[number % len(SEATS)]
             best, good = draw([PLAIN[FOUR], PLAIN[FULL_HOUSE]], number, self.random)
-            games.append(self.seat("debt", {USER: self.for_the_table(good), winner: best}, {}, False))
+            games.append(self.seat(DEBT, {USER: self.for_the_table(good), winner: best}, {}, False))
         return games
 
     def twins(self, number: int, face_up_cards: int) -> list[PokerCase]:

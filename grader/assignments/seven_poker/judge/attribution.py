@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from grader.assignments.seven_poker import wire
 from grader.assignments.seven_poker.cases.case import HAND_SIZE, PokerCase, Series, dealt_to_user
-from grader.assignments.seven_poker.cases.schedule import TWIN
+from grader.assignments.seven_poker.cases.schedule import DEBT, TWIN
 from grader.assignments.seven_poker.cases.situations import HANDS
 from grader.assignments.seven_poker.codes import NOTHING
 from grader.assignments.seven_poker.judge import hand
@@ -167,7 +167,7 @@ class Attribution:
         carried = [_in_series(failure) for item in sorted(stale) for failure in late[item]]
         if len({failure.game for failure in carried}) > WIDESPREAD * len(judged.games):
             # Later games say nothing about the other sections, so those are judged on first games.
-            cases = [case for series in self.plan for case in series if case.tag != TWIN]
+            cases = [case for series in self.plan for case in series if case.tag not in (TWIN, DEBT)]
             self.plan = [[case] for case in cases[-GAMES_ALONE:]]
             self.judged = self._again()
         else:
@@ -206,7 +206,8 @@ class Attribution:
             return
         troubled = {failure.game for failure in _of_hands(judged)}
         unaided = (g for g in judged.games if g.case.keep_user_in and not g.last.aid & wire.REVIVED)
-        sound = [game.case for game in unaided if game not in troubled][-CONTROL_GAMES:]
+        sound = [game.case for game in unaided if game not in troubled and game.case.tag != TWIN]
+        sound = sound[-CONTROL_GAMES:]
         failing = [failure.game.case for failure in spread(doubted, TRIAL_GAMES)]
         still = {id(failure.game.case) for failure in _of_hands(self._never_asked([*failing, *sound]))}
         if len(sound) < PROVEN or not still or not still <= set(map(id, failing)):
