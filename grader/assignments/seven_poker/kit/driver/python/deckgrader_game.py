@@ -37,6 +37,15 @@ pack_first_half, pack_second_half, FIRST_HALF_SIZE = (
     FIRST_HALF.size,
 )
 RECORD_SIZE = wire.RECORD.size
+_RAND_SCRIPTS: dict[bytes, tuple[int, ...]] = {}
+
+
+def rand_script(values: bytes) -> tuple[int, ...]:
+    """A card that comes again has another raw value, as it would with a real rand."""
+    if values not in _RAND_SCRIPTS:
+        raw = [RAW_VALUES[value] + 52 * values.count(value, 0, at) for at, value in enumerate(values)]
+        _RAND_SCRIPTS[values] = tuple(raw) * wire.RAND_ROUNDS
+    return _RAND_SCRIPTS[values]
 
 
 class Seat:
@@ -343,9 +352,7 @@ class Game:
 
     def shuffle(self, values: bytes) -> None:
         seed = int.from_bytes(bytes(sorted(self.deck[-FIRST_CARDS:], reverse=True)), "big") * 2654435761
-        # A card that comes again has another raw value, as it would with a real rand.
-        raw = [RAW_VALUES[value] + 52 * values.count(value, 0, at) for at, value in enumerate(values)]
-        script_rand(tuple(raw) * wire.RAND_ROUNDS, seed)
+        script_rand(rand_script(values), seed)
         self.guard.seedings = 0
         self.call(wire.SHUFFLE_DECK, lambda: self.poker.shuffle_deck())
         self.aid = self.guard.seedings = 0
@@ -424,20 +431,21 @@ class Game:
             self.user.name = 0
             self.repair_user()
 
-    def ai_dies(self, seat: Seat) -> bool:
+    def ai_dies(self, seat: Seat, users_table: int) -> bool:
         if self.set == 1 or len(self.living_ais) == 1:
             return False
         if self.scripted_deaths:
             return self.dies[seat.number] == self.set
-        best = evaluate(self.own.face_up)[0] if self.own.alive else 0
-        best = max(best, *[other.table[0] for other in self.living_ais if other is not seat])
+        best = max(users_table, *[other.table[0] for other in self.living_ais if other is not seat])
         own = evaluate(seat.hand)[0]
         return best > own or (self.set >= 3 and own == 0)
 
     def ais_decide(self) -> None:
         stake = self.stakes[self.set - 1]
+        matters = self.own.alive and self.set > 1 and not self.scripted_deaths
+        users_table = evaluate(self.own.face_up)[0] if matters else 0
         for seat in self.living_ais[:]:
-            if self.ai_dies(seat):
+            if self.ai_dies(seat, users_table):
                 seat.alive, seat.player.name = False, DEAD
                 self.write_table(seat)
                 self.living_ais.remove(seat)

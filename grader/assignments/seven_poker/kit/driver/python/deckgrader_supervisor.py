@@ -9,7 +9,7 @@ from importlib import import_module
 import course
 import deckgrader_guard as guarding
 import deckgrader_wire as wire
-from deckgrader_game import Game
+from deckgrader_game import Game, rand_script
 from deckgrader_guard import FAULTS, FINISHED, GAMES_BEGUN, RECORDS, TEXT_SIZE, ledger
 from deckgrader_piles import changed_constants, learn_small_tables
 from deckgrader_runtime import IN_DEBUGGER
@@ -75,6 +75,8 @@ def supervise() -> None:
     ledger[guarding.REPLACED], ledger[guarding.HUNG] = setup[3:5]
     if len(scripts) > GAMES_WORTH_PREPARING:
         learn_small_tables()
+        for *_, values in scripts:
+            rand_script(values)
     gc.freeze()
     first = 0
     while first < len(scripts):
