@@ -110,8 +110,12 @@ def _cards_taken(turn: DrawTurn, after: DrawState, cards: Numbers, used: Numbers
     yield Aspect({"cards.marked"}, cards, complaint, tuple(right - marked))
     earlier = {*used, *turn.before.user, *turn.before.dealer} if turn.call.function == "change" else set()
     twice = tuple(card for card, count in Counter(cards).items() if count > 1 or card in earlier)
-    complaint = msg("{call} dealt {cards}, which had been dealt already.", call=call, cards=names_of(twice))
-    yield Aspect({"cards.marked", "cards.unused"}, cards, complaint if twice else None, twice)
+    repeat = msg("{call} dealt {cards}, which had been dealt already.", call=call, cards=names_of(twice))
+    # Wrong marks are no excuse for taking a card that stayed marked all through the call.
+    held_twice = {card for card in twice if (after.user + after.dealer).count(card) > 1}
+    was_marked = held_twice & marked & {*used} if earlier else not complaint
+    excuses = set() if was_marked else {"cards.marked"}
+    yield Aspect({*excuses, "cards.unused"}, cards, repeat if twice else None, twice)
 
 
 def _change(turn: DrawTurn, rules: Rules) -> Iterator[Aspect]:

@@ -1,6 +1,7 @@
 """Plays the games and turns each call into checks."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from grader.assignments.draw_poker.play import (
     as_written,
     is_hand,
     line,
+    places_kept,
     walk,
 )
 from grader.assignments.draw_poker.slips import inferred_mistakes
@@ -32,6 +34,7 @@ from reference.draw_poker.rules import Rules
 from reference.numbered_cards import PACK, names_of
 
 MOST_RERUNS = 20
+LEAST_EXCHANGES = 10
 # For each function, how many different cards it must have dealt once it has dealt so many.
 # A fair one falls short less than once in a million million submissions.
 SPREADS = {"deal": ((1500, len(PACK)), (200, 30)), "change": ((200, 30),)}
@@ -42,6 +45,7 @@ class DrawExaminer(CallExaminer[Rules, Game]):
     functions = ("deal", "change", "check", "judge", "betOne", "pay")
     _too_few_cards: Sequence[Check] = ()  # only all the games together show these
     _carries_over = False  # from the first hand checked to the second
+    _stuck: Collection[int] = ()  # the places whose card is never exchanged
 
     def cases(self) -> list[Game]:
         decks = [(f"deck {number}", deck) for number, deck in enumerate(self.job.decks)]
@@ -68,9 +72,13 @@ class DrawExaminer(CallExaminer[Rules, Game]):
         alone = [check for each in played for check in self._checks(*each, trust_laid_out_changes=False)]
         first = [check for check in alone if check.question.call.function == "user.check"]
         self._carries_over = bool(first) and all(check.right for check in first)
-        return (self._attributed(each) if isinstance(each, Check) else each for each in evidence)
+        checks = [each for each in evidence if isinstance(each, Check)]
+        self._stuck = _stuck_places(checks)
+        return map(self._attributed, _without_lucky_draws(checks))
 
     def _attributed(self, check: Check) -> Check:
+        if check.item == "change.chosen" and places_kept(check.question).intersection(self._stuck):
+            return dataclasses.replace(check, depends_on=())
         if check.right or not self._carries_over or check.question is None:
             return check
         if check.question.call.function == "dealer.check":
@@ -184,6 +192,26 @@ class DrawExaminer(CallExaminer[Rules, Game]):
                 cards = frozenset(seen)
                 right = len(cards) >= needed
                 yield Check("cards.random", right, expected=cards, observed=(count, cards), function=function)
+
+
+def _without_lucky_draws(checks: list[Check]) -> list[Check]:
+    """If cards come twice, a call that found no marks to go by avoided that by luck alone."""
+    if all(check.right for check in checks if check.item == "cards.unused"):
+        return checks
+    unmarked = {id(check.question) for check in checks if check.item == "cards.marked" and not check.right}
+    return [
+        check
+        for check in checks
+        if not (check.right and check.item == "cards.unused" and id(check.question) in unmarked)
+    ]
+
+
+def _stuck_places(checks: Iterable[Check]) -> set[int]:
+    """A card that stays may have been drawn again, but not at one place in every exchange."""
+    exchanges = [check.question for check in checks if check.item == "change.chosen"]
+    chosen = Counter(place for turn in exchanges for place in turn.call.arguments)
+    kept = Counter(place for turn in exchanges for place in places_kept(turn))
+    return {place for place in kept if kept[place] == chosen[place] >= LEAST_EXCHANGES}
 
 
 def _checked_first(turn: DrawTurn) -> DrawDeck:

@@ -9,7 +9,14 @@ from grader.assignments.calls import poker
 from grader.assignments.calls.patterns import constant_answer, described
 from grader.assignments.calls.trace import are_cards
 from grader.assignments.draw_poker.attribution import WINNER_CODES, hand_codes
-from grader.assignments.draw_poker.play import SEATS, DrawState, DrawTurn, expected_after, is_hand
+from grader.assignments.draw_poker.play import (
+    SEATS,
+    DrawState,
+    DrawTurn,
+    expected_after,
+    is_hand,
+    places_kept,
+)
 from grader.judging.checks import Check
 from grader.judging.misconceptions import Misconception, Mistake, Pattern
 from grader.model.messages import Message, msg
@@ -86,8 +93,7 @@ def _about_cards() -> Iterator[Pattern]:
         turn = check.question
         if check.item != "change.chosen" or place not in turn.call.arguments:
             return None
-        stale = turn.after and is_hand(turn.after.user) and _places_kept(turn, turn.after)
-        return stale == {place}
+        return places_kept(turn) == {place}
 
     def runs_dry(check: Check) -> bool | None:
         turn = check.question
@@ -164,11 +170,6 @@ def _only_low_cards(check: Check) -> bool:
 
 def differing(before: Numbers, after: Numbers) -> set[int]:
     return {place for place in range(HAND_SIZE) if before[place] != after[place]}
-
-
-def _places_kept(turn: DrawTurn, after: DrawState) -> set[int]:
-    """Of those chosen for the exchange."""
-    return {*turn.call.arguments} - differing(turn.before.user, after.user)
 
 
 def _about_money(rules: Rules) -> Iterator[Pattern]:

@@ -51,6 +51,13 @@ def is_hand(cards: Any) -> bool:
     return are_cards(cards) and len(cards) == HAND_SIZE
 
 
+def places_kept(turn: DrawTurn) -> set[int]:
+    """Of those chosen for an exchange, the ones that still hold the user's old card."""
+    if not (turn.after and is_hand(turn.after.user)):
+        return set()
+    return {place for place in turn.call.arguments if turn.after.user[place] == turn.before.user[place]}
+
+
 def walk(deck: DrawDeck, calls: Sequence[Call]) -> Iterator[DrawTurn]:
     state = dealt = DrawState(deck.money)
     number, exchanges = -1, 0

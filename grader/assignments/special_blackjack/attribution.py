@@ -26,7 +26,7 @@ def item_of(effect: Effect) -> str:
 def aspects(turn: Transition) -> Iterator[Aspect]:
     in_a_round = turn.before.step in (DEAL, CHECK, PLAY, SETTLE) and turn.function != "special_judge"
     for fields, rests_on in _aspects(turn):
-        if in_a_round and turn.round:
+        if in_a_round and turn.round and not _is_refused_later(turn):
             rests_on = rests_on | {"rounds.fresh"}
         # What an earlier effect left behind may be the cause, but a right answer is no sign that it worked.
         if (
@@ -81,6 +81,9 @@ def _aspects(turn: Transition) -> Iterator[Aspect]:
             yield from split(("host",), {"play.host", *total_items(after.host), *peeked}, {"play.stand"})
         case "double_down" if after[:5] == before[:5]:
             yield turn.fields, {"play.double_refused"}
+        case "double_down" if _is_refused_later(turn):
+            limits = _if(before.chip == before.bet, "bet.limits")
+            yield turn.fields, {"bet.stake", "play.double", "play.double_refused", *limits}
         case "double_down":
             own = {"play.double", *_if(before.chip == before.bet, "bet.limits", "play.double_refused")}
             cards = {"play.stand", "play.host", *_hit(turn), *total_items(after.host)}
@@ -99,6 +102,12 @@ def _aspects(turn: Transition) -> Iterator[Aspect]:
                 betting = _if(turn.effect == Effect.ALL_IN, "bet.stake", "bet.limits")
                 hitting = _hit(turn) if turn.effect == Effect.HIT_TWICE else ()
                 yield turn.fields, {item_of(turn.effect), *betting, *hitting}
+
+
+def _is_refused_later(turn: Transition) -> bool:
+    """Not charged to the dearer `rounds.fresh`: code that never refuses would hide it, and score higher."""
+    is_allowed = turn.function == "double_down" and turn.expected[:5] != turn.before[:5]
+    return bool(is_allowed and turn.round and turn.observed and turn.observed[:5] == turn.before[:5])
 
 
 def _if(condition: bool, *items: str) -> tuple[str, ...]:

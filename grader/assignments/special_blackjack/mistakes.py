@@ -39,7 +39,7 @@ def known_mistakes(rules: Rules, wrong: Sequence[Check]) -> Iterator[Mistake]:
     for item, message, misplay in (*_misplays(rules), *_slips(), *_slips_in_effects()):
         yield Misconception({item}, message, partial(predicted, misplay))
     kept = msg("A hit in one round still forbids doubling in the next.")
-    yield described("rounds.fresh", kept, _kept_hit, "double_down")
+    yield described("play.double_refused", kept, _kept_hit, "double_down")
 
 
 def predicted(misplay: Misplay, question: tuple[Transition, tuple[str, ...]]) -> Hashable:
