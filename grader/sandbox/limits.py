@@ -17,6 +17,7 @@ from grader.sandbox.base import Command, Ending
 
 MB = 1 << 20
 TICK_SECONDS, SLOW_TICK_SECONDS = 0.025, 0.2
+DISK_TICK_SECONDS = 0.1  # measuring files costs more than the rest of a reading
 # The JVM starts threads by the number of cores, so threads get room beyond `processes`.
 SPARE_THREADS = 512
 # One process that allocates without end should meet its own cap, and fail alone, before the tree's.
@@ -63,6 +64,7 @@ class Meter:
         self.most_disk = folder_bytes(command.folder) + command.limits.disk_mb * MB
         self.cpu_seconds = self.idle_seconds = self.watched_seconds = 0.0
         self.last_reading = time.monotonic()
+        self.last_disk_reading = -math.inf
 
     def seconds_to_next_reading(self) -> float:
         return max(0.0, self.last_reading + self.tick - time.monotonic())
@@ -89,8 +91,10 @@ class Meter:
             return "memory"
         if self.cpu_seconds > limits.cpu_seconds:
             return "cpu"
-        if self.disk_is_full(deleted_file_bytes(each.pid for each in processes)):
-            return "disk"
+        if self.last_reading - self.last_disk_reading >= DISK_TICK_SECONDS:
+            self.last_disk_reading = self.last_reading
+            if self.disk_is_full(deleted_file_bytes(each.pid for each in processes)):
+                return "disk"
         most_idle = limits.cpu_seconds if limits.idle_seconds is None else limits.idle_seconds
         if self.idle_seconds > most_idle or self.watched_seconds > most_idle + 100 * limits.cpu_seconds + 60:
             return "wall"
