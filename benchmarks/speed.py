@@ -40,7 +40,8 @@ from grader.sandbox.base import Outcome
 from grader.sandbox.supervised import Supervised
 from tests import corpus
 
-WORKERS, ROUNDS, WARM_UP_SIZE = 2, 2, 8
+WORKERS, WARM_UP_SIZE = 2, 8
+ROUNDS = 3  # both sides run in turns, since a shared machine's speed drifts
 PLAIN_BUILD = ("g++", "-std=gnu++98", "-w", "main.cpp", "poker_ai.cpp", "poker.cpp")
 
 
@@ -76,6 +77,13 @@ def timed(work: Callable[[], object]) -> Seconds:
 
 def combined(average: Callable[[Iterable[float]], float], times: Iterable[Seconds]) -> Seconds:
     return Seconds(*map(average, zip(*times, strict=True)))
+
+
+def averages(
+    average: Callable[[Iterable[float]], float], pairs: Iterable[tuple[Seconds, Seconds]]
+) -> tuple[Seconds, Seconds]:
+    ours, theirs = zip(*pairs, strict=True)
+    return combined(average, ours), combined(average, theirs)
 
 
 def run(*argv: object, cwd: Path | None = None, **env: str) -> None:
@@ -152,28 +160,24 @@ def compare(
         other_machine = Tool(DATA, root / "other")
         other_machine.batch(new_class("correct", 1))
         kit = plain_kit(other_machine, root / "kit")
-        first = now.batch(new_class("correct", size))
-        # In turns, since a shared machine's speed drifts.
-        plain, later = [], []
-        for _ in range(ROUNDS):
+        first, plain, later = [], [], []
+        for number in range(ROUNDS):
+            machine = Tool(DATA, root / f"machine {number}")
+            first.append(machine.batch(new_class("correct", size)))
             plain.append(plain_builds(kit, new_class("correct", size)))
-            later += [now.batch(new_class("correct", size))] if "correct" in rows else []
-        if "correct" in rows:
-            yield "correct", combined(mean, later), combined(mean, plain)
-        if "first" in rows:
-            yield "first", first, combined(mean, plain)
+            later += [machine.batch(new_class("correct", size))] if "correct" in rows else []
+        for row, times in (("correct", later), ("first", first)):
+            if row in rows:
+                yield row, combined(mean, times), combined(mean, plain)
     for row in (row for row in ("mistakes", "ports") if row in rows):
-        warm_up, samples = (
-            new_class(row, min(size, WARM_UP_SIZE if row == "mistakes" else 1)),
-            new_class(row, size),
-        )
+        warm_up = new_class(row, min(size, WARM_UP_SIZE if row == "mistakes" else 1))
         for tool in (now, then):
             tool.batch(warm_up)
-        yield row, now.batch(samples), then.batch(samples)
+        classes = [new_class(row, size) for _ in range(ROUNDS)]
+        yield row, *averages(mean, [(now.batch(samples), then.batch(samples)) for samples in classes])
     if "check" in rows:
         pairs = [(now.check(one), then.check(one)) for one in new_class("correct", min(size, WARM_UP_SIZE))]
-        ours, theirs = (combined(median, times) for times in zip(*pairs, strict=True))
-        yield "check", ours, theirs
+        yield "check", *averages(median, pairs)
 
 
 def print_table(release: Path, rows: Sequence[str], size: int) -> None:

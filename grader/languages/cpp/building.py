@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -56,27 +57,27 @@ class Builder:
         sources = {name: text for name, text in sources.items() if name not in driver.files}
         files = {**shipped("cpp/runtime"), **sources, **driver.files}
         write_files(folder, {**sources, **driver.bound})
-        shared = self._shared(driver)
-        ready_vectors, vectors_code = self._vectors(driver, sources)
-        bound_units = units_of(driver.bound, files)
-        bound = self.bound(bound_units, sources, driver, files, shared, ready_vectors)
-        proven = {
-            header: visible
-            for unit in (bound_units if bound else ())
-            for header, visible in proven_by(unit, files).items()
-        }
-
-        units = units_of(sources, files)
+        units, bound_units = units_of(sources, files), units_of(driver.bound, files)
         own = _objects("student", units)
+        proven = {header: seen for unit in bound_units for header, seen in proven_by(unit, files).items()}
+        # Two at a time, since on a machine's first run everything waits for what these have to build.
+        with ThreadPoolExecutor(1) as pool:
+            vectors_made = pool.submit(self._vectors, driver, sources)
+            shared = self._shared(driver)
+            ready_vectors, vectors_code = vectors_made.result()
+            compiling = partial(
+                self._compiling, units, own, files, shared, self.student_flags, ready_vectors=ready_vectors
+            )
+            if_bound = pool.submit(compiling, proven=proven)
+            bound = self.bound(bound_units, sources, driver, files, shared, ready_vectors)
+        steps, readable = if_bound.result() if bound else compiling()
+
         fresh = [] if bound else _objects("bound", bound_units)
         for stale in (*own, *fresh, PROGRAM):
             (folder / stale).unlink(missing_ok=True)
-        steps, readable = self._compiling(
-            units, own, files, proven, shared, self.student_flags, ready_vectors=ready_vectors
-        )
         if fresh:
             more = self._compiling(
-                bound_units, fresh, files, {}, shared, precompile=False, first=driver.precompiled
+                bound_units, fresh, files, shared, precompile=False, first=driver.precompiled
             )
             steps, readable = steps + more[0], readable + more[1]
         cached = [shared, bound] if bound else [shared]
@@ -148,7 +149,7 @@ class Builder:
         driver: Driver,
         files: Mapping[str, str],
         shared: Path,
-        ready_vectors: _Vectors | None,
+        ready_vectors: _Vectors | None = None,
     ) -> Path | None:
         """The bound objects, built where only the student's headers exist and so depending on no more."""
         if not units:
@@ -159,7 +160,7 @@ class Builder:
         def build(folder: Path) -> None:
             write_files(folder, inputs)
             steps, readable = self._compiling(
-                units, objects, files, {}, shared, first=driver.precompiled, ready_vectors=ready_vectors
+                units, objects, files, shared, first=driver.precompiled, ready_vectors=ready_vectors
             )
             run = self.run([*steps, *self._listing(objects)], folder, [*readable, shared])
             if not run.succeeded:
@@ -192,9 +193,9 @@ class Builder:
         units: Sequence[str],
         objects: Sequence[str],
         files: Mapping[str, str],
-        proven: Mapping[str, frozenset[str]],
         shared: Path,
         more_flags: Sequence[str] = (),
+        proven: Mapping[str, frozenset[str]] | None = None,
         precompile: bool = True,
         first: str | None = None,
         ready_vectors: _Vectors | None = None,
@@ -206,7 +207,9 @@ class Builder:
         for unit, target in zip(units, objects, strict=True):
             step: list[str | Path] = [self.compiler.path]
             is_bound = target.startswith("bound")
-            headers = precompilable(unit, files, proven) if precompile and self.precompile else frozenset()
+            headers = (
+                precompilable(unit, files, proven or {}) if precompile and self.precompile else frozenset()
+            )
             course_headers = [shared / first] if first else []
             if ready_vectors and "vector" in headers:
                 fits = is_bound or first_code_in(unit, files) == ready_vectors.element_header

@@ -92,6 +92,7 @@ CACHED = 4096  # entries of each cache, which no output can then grow without en
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B|c)")
 # Money differs from game to game; written alike, it lets the games share a layout.
 _AMOUNTS = re.compile("[0-9][0-9][0-9]+")
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 # In "wins with a spade flush" and "wins as the last one" there is no ace.
 _PROSE = re.compile(
     r" (?:a(?<=[a-z]{2} a)(?= \w+ (?i:flush|straight|royal))|as(?<=[a-z,]{3} as)(?= [A-Za-z]{3}))"
@@ -133,7 +134,9 @@ def plain_text(printed: bytes) -> str:
         text = _ESCAPES.sub("", text)
     if " a" in text:
         text = _PROSE.sub("", text)
-    return _AMOUNTS.sub("999", text).lower()
+    if b"999" in text.encode().translate(_NINES):  # many times faster than the pattern's own search
+        text = _AMOUNTS.sub("999", text)
+    return text.lower()
 
 
 def _any_of(words: Iterable[str], start: str = "", end: str = "") -> str:

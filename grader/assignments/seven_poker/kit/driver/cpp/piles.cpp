@@ -96,11 +96,12 @@ const Cards &read_cards(int pile) {
     const Vector &now = pile_of(pile);
     long bytes = now.end - now.begin;
     bool fits = bytes >= 0 && bytes <= long(sizeof last.memory);
-    if (!fits || bytes != last.bytes || memcmp(now.begin, last.memory, bytes)) {
-        last.cards = translated(pile);
-        last.bytes = fits ? bytes : -1;
-        if (fits) memcpy(last.memory, now.begin, bytes);
-    }
+    bool starts_alike = fits && bytes <= last.bytes && !memcmp(now.begin, last.memory, bytes);
+    if (starts_alike && bytes == last.bytes) return last.cards;
+    // A deal takes cards off the end of the deck, and leaves the rest as they were read.
+    last.cards = starts_alike && last.cards.size() < kMostRead ? last.cards.part(0, pile_size(pile)) : translated(pile);
+    last.bytes = fits ? bytes : -1;
+    if (fits) memcpy(last.memory, now.begin, bytes);
     return last.cards;
 }
 
