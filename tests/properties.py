@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
-from os.path import commonprefix
 from random import Random
 
 from grader.model.result import Result
@@ -82,11 +81,11 @@ def _are_related(assignment: str, first: Change, second: Change) -> bool:
 @cache
 def _places(assignment: str, change: Change) -> list[tuple[str, int]]:
     before, after = corpus.solutions(assignment)[change.solution].files, corpus.changed(assignment, [change])
-    return [
-        (name, commonprefix([before[name], after[name]]).count(b"\n"))
-        for name in before
-        if before[name] != after[name]
-    ]
+    places = []
+    for name in before:
+        lines = zip(before[name].split(b"\n"), after[name].split(b"\n"), strict=False)
+        places += [(name, number) for number, (old, new) in enumerate(lines) if old != new][:1]
+    return places
 
 
 def _names(changes: Combination) -> list[str]:

@@ -7,6 +7,23 @@ import pytest
 from tests import corpus, properties
 
 TRIED = {"pairs": 2, "triples": 1, "unwritten": 1, "strategies": 1}
+# In each, one mistake hides the other, or both spoil the same answers.
+HARD_PAIRS = [
+    ("seven_poker", "table_describes_all_cards", "mine_left_unset"),
+    ("draw_poker", "use_not_consulted", "use_never_marked"),
+    ("draw_poker", "use_not_consulted", "discards_go_back"),
+    ("draw_poker", "discards_go_back", "fifth_card_never_changed"),
+    ("special_blackjack", "double_after_hit", "has_hit_kept"),
+]
+
+
+def combinations():
+    for assignment in corpus.ASSIGNMENTS:
+        for kind, most in TRIED.items():
+            yield from ((assignment, each) for each in properties.sweep(assignment, kind, most, largest=3))
+    for assignment, *names in HARD_PAIRS:
+        by_name = {change.name: change for change in corpus.changes(assignment)}
+        yield assignment, tuple(by_name[name] for name in names)
 
 
 @pytest.fixture(scope="module")
@@ -18,9 +35,7 @@ def sweeper_for(grade_sample):
     ("assignment", "changes"),
     [
         pytest.param(assignment, changes, id=f"{assignment}-{properties.name_of(changes)}")
-        for assignment in corpus.ASSIGNMENTS
-        for kind, most in TRIED.items()
-        for changes in properties.sweep(assignment, kind, most, largest=3)
+        for assignment, changes in combinations()
     ],
 )
 @pytest.mark.long

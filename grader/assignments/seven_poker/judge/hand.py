@@ -157,6 +157,10 @@ def _describes_earlier_cards(rating: Rating) -> bool:
     return any(rating.game.condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
 
 
+def _describes_the_hand(rating: Rating) -> bool:
+    return rating.game.condition_of(rating.game.steps[rating.at].hand)[:2] == rating.observed[:2]
+
+
 def broken_members(misrated: Collection[Rating], ratings: Callable[[], Iterable[Rating]]) -> set[str]:
     """`table` or `mine`, if it is stale, or wrong for simple hands that the other gets right."""
     if not misrated:
@@ -174,6 +178,10 @@ def broken_members(misrated: Collection[Rating], ratings: Callable[[], Iterable[
         varied = len({rating.expected.name for rating in own}) > len(_SIMPLEST)
         return varied and all(map(_describes_earlier_cards, own))
 
+    tables = (rating for rating in misrated if rating.member == TABLE)
+    # The evaluator itself is then seen to work, though neither member is right.
+    if is_stale(TABLE) and is_stale(MINE) and all(map(_describes_the_hand, tables)):
+        return {TABLE, MINE}
     return {
         member
         for member, other in ((TABLE, MINE), (MINE, TABLE))
