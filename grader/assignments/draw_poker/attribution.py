@@ -139,7 +139,10 @@ def _change(turn: DrawTurn, rules: Rules) -> Iterator[Aspect]:
                     "change() did not keep the cards of {seat} that were not to be exchanged.", seat=seat
                 )
                 yield Aspect({item}, places, complaint, lost if is_hand(hand) else ())
-                return
+                if seat == "user" or not is_hand(hand):
+                    return
+                new += (card for card in hand if card not in old)
+                continue
             taken = [*(Counter(hand) - Counter(kept)).elements()]
             if stale := tuple(old[place] for place in chosen if hand[place] == old[place]):
                 complaint = msg(

@@ -74,7 +74,11 @@ class DrawExaminer(CallExaminer[Rules, Game]):
         self._carries_over = bool(first) and all(check.right for check in first)
         checks = [each for each in evidence if isinstance(each, Check)]
         self._stuck = _stuck_places(checks)
-        return map(self._attributed, _without_lucky_draws(checks))
+        checks = _without_lucky_draws(checks)
+        if self._carries_over:
+            # A right winner between spoilt hands is luck, and shows nothing of the comparison.
+            checks = [check for check in checks if not (check.right and check.follows_from)]
+        return map(self._attributed, checks)
 
     def _attributed(self, check: Check) -> Check:
         if check.item == "change.chosen" and places_kept(check.question).intersection(self._stuck):

@@ -102,17 +102,16 @@ class _Maker:
 
     def effects_together(self) -> Iterator[Game]:
         """A shield, and then each other effect, and a bust. The second card of a double hit is the bust."""
-        for effect in Effect:
-            if effect != Effect.SHIELD:
-                low = adding_up_to(12, _PIPS, self.chance, size=4)
-                pack = without(_PIPS, low)
-                safe, *busts = (
-                    self.drawn([c for c in pack if rank_of(c) == rank], 1)[0] for rank in (6, 7, 8)
-                )
-                rest = self.drawn(without(pack, [safe, *busts]))
-                cards = (*low[:2], *rest[:2], *low[2:], safe, *busts, *rest[2:])
-                specials = {Effect.SHIELD: low[2], effect: low[3]}
-                yield f"shield {effect.name}", self.plan(self.round(cards, ["hit"] * 5), specials=specials)
+        others = [effect for effect in Effect if effect != Effect.SHIELD]
+        # From 20 the first card busts, even where the cards are counted a little too low.
+        for effect, points in (*((effect, 12) for effect in others), (Effect.HIT_TWICE, 20)):
+            low = adding_up_to(points, _PIPS, self.chance, size=4)
+            pack = without(_PIPS, low)
+            safe, *busts = (self.drawn([c for c in pack if rank_of(c) == rank], 1)[0] for rank in (6, 7, 8))
+            rest = self.drawn(without(pack, [safe, *busts]))
+            cards = (*low[:2], *rest[:2], *low[2:], safe, *busts, *rest[2:])
+            specials = {Effect.SHIELD: low[2], effect: low[3]}
+            yield f"shield {effect.name}", self.plan(self.round(cards, ["hit"] * 5), specials=specials)
 
     def sittings(self) -> Iterator[Game]:
         moves: tuple[list[str], ...] = (["hit"], ["double"], [], ["hit", "hit", "hit"], ["double"], ["hit"])

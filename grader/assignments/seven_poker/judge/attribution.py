@@ -58,6 +58,7 @@ class Attribution:
         self.carried: set[str] = set()  # items that fail only through what an earlier game left behind
         self.stale: set[str] = set()  # the same, unless the games were played again alone
         self.excused: list[Failure] = []  # wrong winners that follow from a wrong evaluator
+        self._guilty: set[str] = set()  # the items with a wrong winner that does not
 
     def settle(self) -> list[Failure]:
         """The failures to charge, each under its final item."""
@@ -112,7 +113,7 @@ class Attribution:
         """Whether the right seat wins where the evaluator's mistakes have no part."""
         judged = self.judged
         contests = [one for one in judged.showdowns if one.runner_up is not None and one.chosen is not None]
-        wrong = {failure.game for failure in self.excused if failure.item != LIVING}
+        wrong = {failure.game for failure in self.excused if failure.item not in {LIVING, *self._guilty}}
         user_unsure = hand.MINE in judged.broken_members
         sound = [
             one
@@ -231,15 +232,16 @@ class Attribution:
     def _rate_laid_out_hands(self) -> list[Failure]:
         """With `mine` out of order, seven cards reach the evaluator only if they are laid on the table.
 
-        If every winner is right, `show_result` rates them well by other means, and that is enough.
+        If every winner is right, `show_result` may rate them by other means, and that is enough.
         """
         judged = self.judged
         if judged.broken_members != {hand.MINE}:
             return []
-        if judged.log.answers[CATEGORY] and not any(map(is_wrong_winner, judged.failures)):
-            return []
         ratings, failures = self.lay_out(hand.ITEMS)
-        if len(failures) >= len(ratings) / 2:  # this evaluator is not meant for whole hands
+        winners_right = judged.log.answers[CATEGORY] and not any(map(is_wrong_winner, judged.failures))
+        misnamed = any(rating.observed[:2] != rating.expected[:2] for rating in ratings)
+        # Either way, this evaluator may not be meant for whole hands.
+        if len(failures) >= len(ratings) / 2 or (winners_right and misnamed):
             return []
         judged.ratings += ratings
         for failure in filter(is_misrating, failures):
@@ -302,7 +304,7 @@ class Attribution:
             explained = not wrong.isdisjoint(compared) and chosen != NOTHING and chosen[:2] >= best[:2]
             return explained or may_be_misrated(failure) or (USER in failure.seats and mine_is_broken)
 
-        guilty = {failure.item for failure in sample if not excused(failure)}
+        guilty = self._guilty = {failure.item for failure in sample if not excused(failure)}
         sampled = {id(failure) for failure in sample}
         clean = not any(map(excused, sample))
         kept: list[Failure] = []
