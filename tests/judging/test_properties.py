@@ -10,6 +10,12 @@ TRIED = {"pairs": 2, "triples": 1, "unwritten": 1, "strategies": 1}
 # In each, one mistake hides the other, or both spoil the same answers.
 HARD_PAIRS = [
     ("seven_poker", "table_describes_all_cards", "mine_left_unset"),
+    ("seven_poker", "table_describes_all_cards", "ace_skipped_by_loop"),
+    ("seven_poker", "mine_never_set", "straight_suit_not_the_best"),
+    ("seven_poker", "drawn_card_stays_in_deck", "leader_ignores_second_pair"),
+    ("seven_poker", "wheel_is_a_straight", "number_before_category"),
+    ("special_blackjack", "rank_is_the_value", "hit_twice_ignores_shield"),
+    ("draw_poker", "discards_go_back", "dealer_changes_too"),
     ("draw_poker", "use_not_consulted", "use_never_marked"),
     ("draw_poker", "use_not_consulted", "discards_go_back"),
     ("draw_poker", "discards_go_back", "fifth_card_never_changed"),

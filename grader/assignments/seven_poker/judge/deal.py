@@ -152,7 +152,7 @@ class DealJudge:
         by_stored = (USER, rival) if claimed == to_beat else (USER if claimed > to_beat else rival,)
         return by_stored if by_stored == (by_cards,) else (by_cards, *by_stored)
 
-    def _pass_but_for_count(self, before: Step, after: Step, expected: bytes) -> None:
+    def _judge_but_for_count(self, before: Step, after: Step, expected: bytes, order: Field) -> None:
         """A card too many or too few is one mistake; the AIs' turns still show the order."""
         dealt, due = (without(order, bytes([USER])) for order in (after.turns, expected))
         living_ais = [seat for seat in before.living if seat != USER]
@@ -161,6 +161,9 @@ class DealJudge:
             self._pass_leader(living_ais, after, dealt[0])
             if len(before.living) < len(SEATS):
                 self._pass("deal.dead_seats", after, before.living)
+        starts = [seat for seat in SEATS if without(self.order(seat, before.living), bytes([USER])) == dealt]
+        if starts and not set(starts).intersection(self.leaders):
+            self._wrong_leader(before, starts, order)
 
     def _users_card(self, before: Step, after: Step) -> None:
         """In a seated game the driver moves cards about in the deck, so which one was taken says nothing."""
@@ -211,7 +214,7 @@ class DealJudge:
                 seats=living,
             )
         elif sorted(observed) != sorted(expected):
-            self._pass_but_for_count(before, after, expected)
+            self._judge_but_for_count(before, after, expected, order)
             if USER in living and USER not in observed and len(after.hand) > len(before.hand):
                 summary = msg("The user's card stays in the deck after `draw` deals it.")
             else:

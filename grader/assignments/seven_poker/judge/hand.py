@@ -17,7 +17,7 @@ from grader.assignments.seven_poker.codes import (
     stored,
     suit_name,
 )
-from grader.assignments.seven_poker.judge.checks import CheckLog, Failure
+from grader.assignments.seven_poker.judge.checks import PROVEN, CheckLog, Failure
 from grader.assignments.seven_poker.trace import TracedGame, events_in
 from grader.model.findings import Field
 from grader.model.messages import msg, verbatim
@@ -157,8 +157,15 @@ def _describes_earlier_cards(rating: Rating) -> bool:
     return any(rating.game.condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
 
 
-def _describes_the_hand(rating: Rating) -> bool:
-    return rating.game.condition_of(rating.game.steps[rating.at].hand)[:2] == rating.observed[:2]
+def _shows_hidden_cards(wrong_tables: Collection[Rating]) -> bool:
+    """Whether two simple kinds of wrong answer are mostly right for the whole hand."""
+    said = Counter(rating.observed.name for rating in wrong_tables)
+    of_the_hand = Counter(
+        rating.observed.name
+        for rating in wrong_tables
+        if rating.game.condition_of(rating.game.steps[rating.at].hand)[:2] == rating.observed[:2]
+    )
+    return sum(of_the_hand[name] > max(PROVEN, said[name] / 2) for name in _SIMPLEST) > 1
 
 
 def broken_members(misrated: Collection[Rating], ratings: Callable[[], Iterable[Rating]]) -> set[str]:
@@ -178,10 +185,9 @@ def broken_members(misrated: Collection[Rating], ratings: Callable[[], Iterable[
         varied = len({rating.expected.name for rating in own}) > len(_SIMPLEST)
         return varied and all(map(_describes_earlier_cards, own))
 
-    tables = (rating for rating in misrated if rating.member == TABLE)
-    # The evaluator itself is then seen to work, though neither member is right.
-    if is_stale(TABLE) and is_stale(MINE) and all(map(_describes_the_hand, tables)):
-        return {TABLE, MINE}
+    # The evaluator is then seen to work, whatever is wrong with `mine`.
+    if _shows_hidden_cards([rating for rating in misrated if rating.member == TABLE]):
+        return {TABLE, MINE} if is_stale(MINE) else {TABLE}
     return {
         member
         for member, other in ((TABLE, MINE), (MINE, TABLE))
