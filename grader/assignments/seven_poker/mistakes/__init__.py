@@ -61,7 +61,7 @@ def _ideas(item: str, calls: Sequence[StepCall], judge: GamesJudge) -> Iterator[
         case ["deal", "face_up"]:
             yield from dealing.about_face_up_cards(calls, rules)
         case ["deal", _]:
-            yield from dealing.about_the_draw(rules)
+            yield from dealing.about_the_draw(item, rules)
         case ["money", "stakes"]:
             yield from in_step(wire.GO_OR_DIE, money.about_stakes(calls, rules))
         case ["money", "dying"]:

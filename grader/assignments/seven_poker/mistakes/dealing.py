@@ -146,8 +146,9 @@ def about_face_up_cards(wrong: Sequence[StepCall], rules: Rules) -> Iterator[Cal
     yield from in_step(wire.DRAW, later)
 
 
-def about_the_draw(rules: Rules) -> Iterator[CallIdea]:
-    yield from in_step(wire.DRAW, _users_card())
+def about_the_draw(item: str, rules: Rules) -> Iterator[CallIdea]:
+    if item != "deal.leader":  # what becomes of the user's card explains no leader
+        yield from in_step(wire.DRAW, _users_card())
     for text, predict in (*_turns(rules), *_leaders(rules)):
         yield from in_step(wire.DRAW, [(text, partial(_deals_as, predict))])
     for seat in SEATS:
