@@ -13,6 +13,7 @@ HARD_PAIRS = [
     ("seven_poker", "table_describes_all_cards", "ace_skipped_by_loop"),
     ("seven_poker", "mine_never_set", "straight_suit_not_the_best"),
     ("seven_poker", "drawn_card_stays_in_deck", "leader_ignores_second_pair"),
+    ("seven_poker", "round_stops_at_seat_3", "leader_ignores_second_pair"),
     ("seven_poker", "wheel_is_a_straight", "number_before_category"),
     ("special_blackjack", "rank_is_the_value", "hit_twice_ignores_shield"),
     ("draw_poker", "discards_go_back", "dealer_changes_too"),

@@ -161,8 +161,10 @@ class DealJudge:
             self._pass_leader(living_ais, after, dealt[0])
             if len(before.living) < len(SEATS):
                 self._pass("deal.dead_seats", after, before.living)
-        starts = [seat for seat in SEATS if without(self.order(seat, before.living), bytes([USER])) == dealt]
-        if starts and not set(starts).intersection(self.leaders):
+        rounds = {seat: without(self.order(seat, before.living), bytes([USER])) for seat in SEATS}
+        starts = [seat for seat in SEATS if rounds[seat].startswith(dealt)]
+        # If the first AI got no card at all, it may only have been left out.
+        if due and due[0] in dealt and starts and not set(starts).intersection(self.leaders):
             self._wrong_leader(before, starts, order)
 
     def _users_card(self, before: Step, after: Step) -> None:
