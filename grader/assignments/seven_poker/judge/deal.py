@@ -165,7 +165,7 @@ class DealJudge:
         starts = [seat for seat in SEATS if rounds[seat].startswith(dealt)]
         # If the first AI got no card at all, it may only have been left out.
         if due and due[0] in dealt and starts and not set(starts).intersection(self.leaders):
-            self._wrong_leader(before, starts, order)
+            self._wrong_leader(before, sorted(starts, key=lambda seat: seat != after.turns[0]), order)
 
     def _users_card(self, before: Step, after: Step) -> None:
         """In a seated game the driver moves cards about in the deck, so which one was taken says nothing."""
