@@ -15,6 +15,7 @@ HARD_PAIRS = [
     ("seven_poker", "drawn_card_stays_in_deck", "leader_ignores_second_pair"),
     ("seven_poker", "round_stops_at_seat_3", "leader_ignores_second_pair"),
     ("seven_poker", "wheel_is_a_straight", "number_before_category"),
+    ("seven_poker", "throws_on_four_card", "last_seat_never_wins"),
     ("special_blackjack", "rank_is_the_value", "hit_twice_ignores_shield"),
     ("draw_poker", "discards_go_back", "dealer_changes_too"),
     ("draw_poker", "use_not_consulted", "use_never_marked"),

@@ -96,10 +96,12 @@ def _series_in(text: str, rules: Rules) -> list[Series]:
 
 
 ONE_RIVAL = {2: 2, 3: 2}
+# Each is two ranks and a suit on from the last, so a hand filled from these has nothing to trip on.
+_UNRELATED = bytes(ALL_CODES[place * 9 % DECK_SIZE] for place in range(DECK_SIZE))
 
 
 def dealt_to_user(tag: str, hand: bytes) -> PokerCase:
-    return seated(tag, [hand], ONE_RIVAL)
+    return seated(tag, [hand], ONE_RIVAL, _UNRELATED)
 
 
 def laid_on_the_table(tag: str, cards: bytes, rules: Rules) -> Iterator[PokerCase]:
