@@ -19,6 +19,8 @@ KINDS = ("pairs", "related", "triples", "unwritten", "strategies")
 # Sections of which the first gives the second its input.
 FEEDS = {("hand", "showdown"), ("showdown", "money"), ("money", "series"), ("shuffle", "deal")}
 NEAR_LINES = 12
+# One adds the very payment that the other takes away, so together they are a correct program.
+CANCELLING = {"first_stake_paid_twice", "first_stake_not_paid"}
 
 
 def name_of(changes: Combination) -> str:
@@ -26,7 +28,9 @@ def name_of(changes: Combination) -> str:
 
 
 def combined(assignment: str, changes: Combination) -> Sample | None:
-    """None if the changes touch the same text, and so can't all be made."""
+    """None if the changes touch the same text, and so can't all be made, or if they undo each other."""
+    if CANCELLING.issubset(_names(changes)):
+        return None
     try:
         forwards, backwards = (corpus.changed(assignment, order) for order in (changes, changes[::-1]))
     except ValueError:

@@ -14,6 +14,8 @@ HARD_PAIRS = [
     ("seven_poker", "mine_never_set", "straight_suit_not_the_best"),
     ("seven_poker", "drawn_card_stays_in_deck", "leader_ignores_second_pair"),
     ("seven_poker", "round_stops_at_seat_3", "leader_ignores_second_pair"),
+    ("seven_poker", "dead_seat_leads", "dead_seat_burns_a_card"),
+    ("seven_poker", "table_never_set", "mine_describes_table"),
     ("seven_poker", "wheel_is_a_straight", "number_before_category"),
     ("seven_poker", "throws_on_four_card", "last_seat_never_wins"),
     ("special_blackjack", "rank_is_the_value", "hit_twice_ignores_shield"),

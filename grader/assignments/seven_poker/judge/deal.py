@@ -152,7 +152,7 @@ class DealJudge:
         by_stored = (USER, rival) if claimed == to_beat else (USER if claimed > to_beat else rival,)
         return by_stored if by_stored == (by_cards,) else (by_cards, *by_stored)
 
-    def _judge_but_for_count(self, before: Step, after: Step, expected: bytes, order: Field) -> None:
+    def _pass_but_for_count(self, before: Step, after: Step, expected: bytes) -> None:
         """A card too many or too few is one mistake; the AIs' turns still show the order."""
         dealt, due = (without(order, bytes([USER])) for order in (after.turns, expected))
         living_ais = [seat for seat in before.living if seat != USER]
@@ -161,7 +161,12 @@ class DealJudge:
             self._pass_leader(living_ais, after, dealt[0])
             if len(before.living) < len(SEATS):
                 self._pass("deal.dead_seats", after, before.living)
-        rounds = {seat: without(self.order(seat, before.living), bytes([USER])) for seat in SEATS}
+
+    def _judge_leader_by_ais(self, before: Step, after: Step, expected: bytes, order: Field) -> None:
+        """Where the wrong seats get cards, the living AIs' turns can still show a wrong leader."""
+        others = bytes(seat for seat in SEATS if seat == USER or seat not in before.living)
+        dealt, due = without(after.turns, others), without(expected, others)
+        rounds = {seat: without(self.order(seat, before.living), others) for seat in SEATS}
         starts = [seat for seat in SEATS if rounds[seat].startswith(dealt)]
         # If the first AI got no card at all, it may only have been left out.
         if due and due[0] in dealt and starts and not set(starts).intersection(self.leaders):
@@ -204,6 +209,8 @@ class DealJudge:
         starts = [seat for seat in SEATS if self.order(seat, living) == observed]
         some_dead = len(living) < len(SEATS)
         self.always_burns |= len(observed) > len(SEATS) and not some_dead
+        if sorted(observed) != sorted(expected):
+            self._judge_leader_by_ais(before, after, expected, order)
         if any(seat and seat not in living for seat in observed):
             self._fail(
                 "deal.dead_seats", msg("`draw` calls `draw_AI` for an AI that has died."), order, seats=living
@@ -216,7 +223,7 @@ class DealJudge:
                 seats=living,
             )
         elif sorted(observed) != sorted(expected):
-            self._judge_but_for_count(before, after, expected, order)
+            self._pass_but_for_count(before, after, expected)
             if USER in living and USER not in observed and len(after.hand) > len(before.hand):
                 summary = msg("The user's card stays in the deck after `draw` deals it.")
             else:

@@ -157,6 +157,10 @@ def _describes_earlier_cards(rating: Rating) -> bool:
     return any(rating.game.condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
 
 
+def _describes_the_table(rating: Rating) -> bool:
+    return rating.game.condition_of(rating.game.steps[rating.at - 1].face_up)[:2] == rating.observed[:2]
+
+
 def _shows_hidden_cards(wrong_tables: Collection[Rating]) -> bool:
     """Whether two simple kinds of wrong answer are mostly right for the whole hand."""
     said = Counter(rating.observed.name for rating in wrong_tables)
@@ -181,13 +185,20 @@ def broken_members(misrated: Collection[Rating], ratings: Callable[[], Iterable[
         )
 
     def is_stale(member: str) -> bool:
-        own = [rating for rating in misrated if rating.member == member]
+        # A wrong suit alone is no sign of other cards.
+        own = [each for each in misrated if each.member == member and each.observed[:2] != each.expected[:2]]
         varied = len({rating.expected.name for rating in own}) > len(_SIMPLEST)
         return varied and all(map(_describes_earlier_cards, own))
 
-    # The evaluator is then seen to work, whatever is wrong with `mine`.
+    # Where one member rates the other's cards, the evaluator is seen to work though both are wrong.
     if _shows_hidden_cards([rating for rating in misrated if rating.member == TABLE]):
         return {TABLE, MINE} if is_stale(MINE) else {TABLE}
+    if (
+        is_stale(TABLE)
+        and is_stale(MINE)
+        and all(_describes_the_table(rating) for rating in misrated if rating.member == MINE)
+    ):
+        return {TABLE, MINE}
     return {
         member
         for member, other in ((TABLE, MINE), (MINE, TABLE))
