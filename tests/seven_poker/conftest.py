@@ -6,9 +6,10 @@ from grader.judging import crashes
 
 
 def fewer_games(seed, rules):
-    streak, *others = games_for(seed, rules)
-    twins = [series for series in others if series[0].tag == TWIN]
-    return [streak[-12:], *twins[:16], *others[len(twins) :: 4]]
+    planned = games_for(seed, rules)
+    twins = [series for series in planned if series[0].tag == TWIN]
+    *varied, streak = planned[: -len(twins)]
+    return [*varied[::4], streak[-12:], *twins[:16]]
 
 
 @pytest.fixture

@@ -75,7 +75,7 @@ def variant(grader_for, tmp_path_factory):
         grader = grader_for(str(path) if rulings else "seven_poker")
         files = sources(*choices, *(edit for ruling in rulings for edit in RULINGS[ruling]))
         rules = grader.assignment.rules
-        return played(grader, "cpp", files, games_for("public", rules)[-13:-1]), rules
+        return played(grader, "cpp", files, games_for("public", rules)[:12]), rules
 
     return games_of
 
@@ -85,7 +85,7 @@ def variant(grader_for, tmp_path_factory):
 def test_the_evaluator_agrees_with_the_reference(rules, largest):
     random = Random(0)
     hands = [hand for size in range(1, largest + 1) for hand in hand_classes(size, random)]
-    hands += (hand for series in games_for("public", rules)[-20:] for case in series for hand in case.hands)
+    hands += (hand for series in games_for("public", rules)[:20] for case in series for hand in case.hands)
     sets = cards.set_of(np.array([int.from_bytes(bytes([len(hand)]) + hand, "little") for hand in hands]))
     conditions = cards.evaluate(sets, rules)
     for found, expected in (

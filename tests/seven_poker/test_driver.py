@@ -16,7 +16,7 @@ from reference.seven_poker.rules import Rules
 from tests.seven_poker.variants import sources, starting
 
 RULES = Rules()
-PLAN = [series[:3] for series in games_for("public", RULES)[-4:-1]]
+PLAN = [series[:3] for series in games_for("public", RULES)[:3]]
 HEADERS = "\n".join(
     f"#include <{name}>" for name in ("cstdio", "cstdlib", "fcntl.h", "fstream", "sys/wait.h", "unistd.h")
 )

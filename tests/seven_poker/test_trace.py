@@ -18,7 +18,7 @@ from tests import corpus
 from tests.seven_poker.variants import sources
 
 RULES = Rules()
-PLAN = [games_for("public", RULES)[-2][:6]]
+PLAN = [games_for("public", RULES)[0][:6]]
 
 
 def played(grader, name):
