@@ -86,7 +86,6 @@ def batch(
     from grader.cluster.connection import cluster_at
     from grader.engine.batch import ClassGrading, likely_due
     from grader.engine.course import starter_warnings
-    from grader.engine.hints.stored import add_class_hints
     from grader.engine.planning import Request, earlier_batch, make_plan
     from grader.engine.work import warm_up
     from grader.engine.workers import Workers, available_cores
@@ -134,6 +133,8 @@ def batch(
             with progress(msg("Grading"), speaker.locale) as update:
                 grading.grade(cluster or workers, update)
             if hints:
+                from grader.engine.hints.stored import add_class_hints
+
                 publish(out, speaker.locale, workers.map)  # the grades need not wait for the search
                 with progress(msg("Looking for hints"), speaker.locale) as update:
                     graded = [name for name in grading.students if not students or name in students]

@@ -105,7 +105,7 @@ class FaultSearch:
         self._build = cache(lambda: language.memory_checker(sources, driver, folder))
         self.language, self._inputs = language, (sources, driver)
         self._seconds_left, self._most_a_run = CPU_SECONDS[when]
-        self._repeated: dict[int, Run] = {}
+        self._repeated: list[Run] = []
 
     @property
     def checker(self) -> MemoryChecker | None:
@@ -116,9 +116,9 @@ class FaultSearch:
 
     def repeat(self, run: Run) -> None:
         """Unless it has been, or the time is spent."""
-        if not self.checker or self._seconds_left < LEAST_SECONDS or self._repeated.get(id(run)):
+        if not self.checker or self._seconds_left < LEAST_SECONDS or run in self._repeated:
             return
-        self._repeated[id(run)] = run
+        self._repeated.append(run)
         seconds = min(self._seconds_left, self._most_a_run)
         limits = replace(run.command.limits, cpu_seconds=seconds, idle_seconds=1)
         command = self.checker.logging.command(limits, *run.arguments, **run.command.env)

@@ -1,5 +1,6 @@
 """Worker processes that outlive neither their parent nor their work, and how many cores they can use."""
 
+import ctypes
 import gc
 import math
 import multiprocessing
@@ -21,6 +22,7 @@ Answer = TypeVar("Answer")
 
 ATTEMPTS = 3
 SECONDS_TO_CLEAN_UP = 10
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # of glibc's malloc.h
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,10 @@ def _serve(pipe: "Connection[Any, Any]") -> None:
     signal.signal(signal.SIGTERM, _unwind)
     signal.signal(signal.SIGHUP, _unwind)
     threading.Thread(target=_follow_parent, daemon=True).start()
+    # Each submission's trace takes megabytes, which are dear to get from the kernel anew.
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        set_option(_M_TRIM_THRESHOLD, 128 << 20)
+        set_option(_M_MMAP_THRESHOLD, 32 << 20)
     with suppress(EOFError, ConnectionError):
         while True:
             function, task = pipe.recv()

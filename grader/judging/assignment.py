@@ -125,9 +125,17 @@ class Job(Generic[DeckT]):
     explains: bool = True  # off where only the outcomes are of interest, and no findings or flags
     # A replay ends by offering a way to run its first failing case again, or else its deck.
     after_replay: Callable[[Callable[[], object], Stop | None], None] | None = None
+    # If given, it keeps the outcome of the first run, which is then not made again.
+    first_run: dict[tuple[bytes, tuple[str, ...]], Outcome] | None = None
 
     def run(self, stdin: bytes, *arguments: str, program: Program | None = None) -> Outcome:
-        return self.language.sandbox.run((program or self.program).command(self.limits, *arguments), stdin)
+        command = (program or self.program).command(self.limits, *arguments)
+        if self.first_run and (stdin, command.argv) in self.first_run:
+            return self.first_run[stdin, command.argv]
+        outcome = self.language.sandbox.run(command, stdin)
+        if self.first_run == {}:
+            self.first_run[stdin, command.argv] = outcome
+        return outcome
 
 
 class Contest(ABC):

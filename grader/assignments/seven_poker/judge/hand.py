@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from grader.assignments.seven_poker import wire
@@ -177,12 +177,12 @@ def broken_members(misrated: Collection[Rating], ratings: Callable[[], Iterable[
     if not misrated:
         return set()
     wrong = Counter((rating.member, rating.expected.name) for rating in misrated)
-    seen = Counter((rating.member, rating.expected.name) for rating in ratings())
+    seen = cache(lambda: Counter((rating.member, rating.expected.name) for rating in ratings()))
 
     def fails_alone(member: str, other: str, name: int) -> bool:
-        return (
-            wrong[member, name] > seen[member, name] / 10 and seen[other, name] > 2 and not wrong[other, name]
-        )
+        if wrong[other, name] or not wrong[member, name]:
+            return False
+        return wrong[member, name] > seen()[member, name] / 10 and seen()[other, name] > 2
 
     def is_stale(member: str) -> bool:
         # A wrong suit alone is no sign of other cards.
