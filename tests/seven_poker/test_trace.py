@@ -1,6 +1,7 @@
 """A student's process can write on its own trace, so no trace may upset the judge."""
 
 import gc
+from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
@@ -12,6 +13,7 @@ from grader.assignments.seven_poker.cases.schedule import games_for
 from grader.assignments.seven_poker.items import items
 from grader.assignments.seven_poker.runner import DriverRunner
 from grader.assignments.seven_poker.trace import TracedGame, read_trace
+from grader.judging.assignment import Job
 from grader.sandbox.base import Outcome
 from reference.seven_poker.rules import Rules
 from tests import corpus
@@ -83,17 +85,11 @@ def test_a_damaged_trace_still_gets_a_verdict_on_every_item(data, recording, gra
     ):
         damaged[place] = value
 
-    class Replaying:
-        seed, decks, thorough, language, sources = "public", (), False, job.language, job.sources
-
-        def run(self, *arguments, **options):
-            return Outcome("exit", 0, bytes(damaged), b"", 0)
-
-        def debug_build(self):
-            return None
-
-    with patch.object(grader_for().assignment, "course_program", return_value=None):
-        examination = grader_for().assignment.examine(Replaying())
+    with (
+        patch.object(Job, "run", return_value=Outcome("exit", 0, bytes(damaged), b"", 0)),
+        patch.object(grader_for().assignment, "course_program", return_value=None),
+    ):
+        examination = grader_for().assignment.examine(replace(job, decks=(), debug_build=lambda: None))
     assert examination.verdicts.keys() == items(RULES).keys()
     assert [flag for flag in examination.flags if flag.kind == "review"]
 

@@ -29,6 +29,7 @@ from reference.seven_poker.rules import SEATS, USER
 _BREAK = "\n\0\n"
 _CARD = "C"  # stands for a card in plain text, which has no capitals
 _SAMPLE = 20  # printouts from which the notation is guessed
+_MOST_PADDING = 8
 _NOBODY, _STRANGER = -1, len(SEATS)  # the seat of a row that names none, or none at the table
 _NO_NAME = -1
 _EVERY_NAME = (1 << len(Combination)) - 1
@@ -48,7 +49,7 @@ class Printouts:
         self._notation = reader.notation_of(plain_text(b"\n".join(printed[:: len(printed) // _SAMPLE + 1])))
 
         parts = reader.lexicon.notations[self._notation].split(self._text)
-        self._outlines, outline = _numbered(_CARD.join(parts[::2]).split(_BREAK))
+        self._outlines, outline = _numbered(_unpadded(_CARD.join(parts[::2])).split(_BREAK))
         self.layouts = [reader.layout(*each.split(_CARD)) for each in self._outlines]
         self._layout = outline[self._printed]
         counts = np.array([each.count(_CARD) for each in self._outlines])[outline]
@@ -118,6 +119,15 @@ class Printouts:
             bool,
         )
         return self.fit & ~(doubtful & (self.other_count > self.count)) if doubtful.any() else self.fit
+
+
+def _unpadded(outlines: str) -> str:
+    """Cards that are aligned in columns would otherwise give nearly every printout a layout of its own."""
+    for _ in range(_MOST_PADDING):
+        if f"  {_CARD}" not in outlines:
+            break
+        outlines = outlines.replace(f"  {_CARD}", f" {_CARD}")
+    return outlines
 
 
 def _numbered(texts: list[AnyStr]) -> tuple[list[AnyStr], Array]:
