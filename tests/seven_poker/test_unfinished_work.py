@@ -119,3 +119,7 @@ def test_asking_the_player_is_told_to_be_against_the_handout(grade_sample):
 @pytest.mark.parametrize("name", ["borrows_the_drivers_evaluator", "borrows_the_drivers_evaluator_py"])
 def test_the_drivers_evaluator_counts_as_the_courses_ai(name, grade_sample):
     assert {"fair_play.course_calls", "hand.flush"} <= set(lost_items(grade_sample(MISTAKES[name])))
+
+
+def test_a_port_with_changed_constants_is_played_again_with_them_restored(grade_sample):
+    assert lost_items(grade_sample(MISTAKES["suit_constants_swapped_py"])) == ["fair_play.header"]
