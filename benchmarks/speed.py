@@ -41,7 +41,6 @@ from grader.sandbox.supervised import Supervised
 from tests import corpus
 
 WORKERS, WARM_UP_SIZE = 2, 8
-ROUNDS = 3  # both sides run in turns, since a shared machine's speed drifts
 PLAIN_BUILD = ("g++", "-std=gnu++98", "-w", "main.cpp", "poker_ai.cpp", "poker.cpp")
 
 
@@ -152,7 +151,7 @@ def plain_kit(tool: Tool, kit: Path) -> Path:
 
 
 def compare(
-    root: Path, release: Path, rows: Sequence[str], size: int
+    root: Path, release: Path, rows: Sequence[str], size: int, rounds: int
 ) -> Iterator[tuple[str, Seconds, Seconds]]:
     """Each row's name, this checkout's time, and the time that it is held against."""
     now, then = Tool(DATA, root / "now"), Tool(release, root / "then")
@@ -161,7 +160,7 @@ def compare(
         other_machine.batch(new_class("correct", 1))
         kit = plain_kit(other_machine, root / "kit")
         first, plain, later = [], [], []
-        for number in range(ROUNDS):
+        for number in range(rounds):
             machine = Tool(DATA, root / f"machine {number}")
             first.append(machine.batch(new_class("correct", size)))
             plain.append(plain_builds(kit, new_class("correct", size)))
@@ -173,17 +172,17 @@ def compare(
         warm_up = new_class(row, min(size, WARM_UP_SIZE if row == "mistakes" else 1))
         for tool in (now, then):
             tool.batch(warm_up)
-        classes = [new_class(row, size) for _ in range(ROUNDS)]
+        classes = [new_class(row, size) for _ in range(rounds)]
         yield row, *averages(mean, [(now.batch(samples), then.batch(samples)) for samples in classes])
     if "check" in rows:
         pairs = [(now.check(one), then.check(one)) for one in new_class("correct", min(size, WARM_UP_SIZE))]
         yield "check", *averages(median, pairs)
 
 
-def print_table(release: Path, rows: Sequence[str], size: int) -> None:
+def print_table(release: Path, rows: Sequence[str], size: int, rounds: int) -> None:
     print("| Benchmark | Seconds | Against | Ratio | By CPU time | Required | Goal |\n" + "|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as root:
-        for name, ours, theirs in compare(Path(root), release, rows, size):
+        for name, ours, theirs in compare(Path(root), release, rows, size, rounds):
             figures = (ours.wall, theirs.wall, ours.wall / theirs.wall, ours.cpu / theirs.cpu)
             title, required, goal = ROWS[name]
             cells = (title.format(size=size), *(f"{each:.2f}" for each in figures), str(required), str(goal))
@@ -268,11 +267,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", type=Path, nargs="?", help="A checkout of release 0.1.0.")
     parser.add_argument("--size", type=int, default=40, help="Submissions in a class.")
+    parser.add_argument("--rounds", type=int, default=3, help="Turns of each side, since speed drifts.")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--profile", action="store_true", help="The stages, for the rows that are classes.")
     options = parser.parse_args()
-    if options.size < 1:
-        parser.error("--size must be at least 1")
+    if min(options.size, options.rounds) < 1:
+        parser.error("--size and --rounds must be at least 1")
     needs_release = not options.profile and {*options.rows} - {"correct", "first"}
     if needs_release and not (options.release and (options.release / "grade.py").is_file()):
         parser.error("name a checkout of the release, the folder that holds its grade.py")
@@ -281,4 +281,4 @@ if __name__ == "__main__":
             os.environ["XDG_CACHE_HOME"] = cache
             print_profile(options.rows, options.size)
     else:
-        print_table((options.release or DATA).resolve(), options.rows, options.size)
+        print_table((options.release or DATA).resolve(), options.rows, options.size, options.rounds)

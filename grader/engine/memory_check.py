@@ -26,7 +26,7 @@ When = Literal["never", "if_points_lost", "always", "thorough"]
 
 # For all the repeated runs together, and for any one.
 CPU_SECONDS: dict[When, tuple[float, float]] = {
-    "if_points_lost": (0.5, 0.2),
+    "if_points_lost": (0.5, 0.15),
     "always": (1.5, 1.1),
     "thorough": (30, 22),
 }

@@ -13,6 +13,7 @@ from grader.assignments.seven_poker.codes import ALL_CODES, decode
 from grader.assignments.seven_poker.runner import DriverRunner, driver
 from reference.seven_poker.hands import evaluate
 from reference.seven_poker.rules import Rules
+from tests import corpus
 from tests.seven_poker.variants import sources, starting
 
 RULES = Rules()
@@ -115,3 +116,31 @@ def test_the_python_drivers_short_cut_rates_cards_as_the_reference_does(ace_low,
         for _ in range(2000):
             cards = bytes(chance.sample(deck, chance.randint(1, 7)))
             assert tuple(module.evaluate(cards)) == evaluate(decode(cards), ace_low)
+
+
+COUNTS_GAMES = (
+    "import tally\n_shuffle = Poker.shuffle_deck\n"
+    "Poker.shuffle_deck = lambda self: (tally.games.append(1), print(len(tally.games)), _shuffle(self))\n"
+)
+
+
+@pytest.mark.parametrize(
+    "at_import",
+    [
+        "print('Welcome')",
+        "import builtins\nbuiltins.print = lambda *words, plain=print, **named: plain('>', *words, **named)",
+        "import os\nassert not hasattr(os, 'seen')\nos.seen = True",
+        "import os\nhasattr(os, 'seen') and os._exit(1)\nos.seen = True",
+    ],
+)
+def test_a_port_that_is_imported_again_plays_as_in_a_new_process(grader_for, at_import):
+    port = corpus.solutions("seven_poker")["counting_py"].files["poker.py"].decode()
+    files = {"poker.py": f"{port}\n{at_import}\n{COUNTS_GAMES}", "tally.py": "games = []\n"}
+    plan, grader = [series[:12] for series in games_for("public", RULES)[:10]], grader_for()
+    with grader.built(grader.assignment, "python", files) as (_, job):
+        runner = DriverRunner(job, RULES)
+        together, apart = runner.play(plan), [*runner.play(plan[:5]), *runner.play(plan[5:])]
+    assert len(together) == 120
+    assert [(game.steps, game.text, len(game.series())) for game in together] == [
+        (game.steps, game.text, len(game.series())) for game in apart
+    ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ class DriverRunner:
         setup = wire.SETUP.pack(*settings, debug_build is not None, *self.rules.stakes, len(cases))
         scripts = (case.script(not index, self.keeping) for one in series for index, case in enumerate(one))
         outcome = self.job.run(setup + b"".join(scripts), program=debug_build)
-        trace = read_trace(outcome.stdout, cases, self.rules)
+        trace = read_trace(outcome.stdout, cases, self.rules, {*accumulate(map(len, series))})
         self.games_played += len(trace.games)
         for kind in {step.kind for _, _, step in events_in(trace.games) if step.ending == wire.HUNG}:
             self.hung |= 1 << kind & 0xFF

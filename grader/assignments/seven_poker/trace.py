@@ -1,7 +1,7 @@
 """Reads what a driver wrote. The student's process could write on it, so nothing here is trusted."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise, repeat
@@ -88,7 +88,7 @@ class TracedGame:
     rules: Rules
     records: memoryview
     text: bytes  # what its steps printed, each followed by its detail
-    earlier: "TracedGame | None"  # the game before it in the same process
+    earlier: "TracedGame | None"  # the game before it on the same objects
     events: Sequence[int]  # the calls that have a note or did not return
 
     @cached_property
@@ -132,7 +132,7 @@ class TracedGame:
         return self.text[start : start + self.steps[index].detail_size].decode(errors="replace")
 
     def series(self) -> list[PokerCase]:
-        """The cases of its process, up to this one."""
+        """The cases of its series, up to this one."""
         cases, game = [self.case], self.earlier
         while game:
             cases.append(game.case)
@@ -154,7 +154,8 @@ class Trace:
     errors: str = ""  # its standard error
 
 
-def read_trace(output: bytes, cases: Sequence[PokerCase], rules: Rules) -> Trace:
+def read_trace(output: bytes, cases: Sequence[PokerCase], rules: Rules, starts: Container[int] = ()) -> Trace:
+    """`starts` numbers the games that begin a series, since a block may hold several."""
     trace = Trace()
     next_game = 0
     for magic, first, records, text in _blocks(output):
@@ -164,6 +165,8 @@ def read_trace(output: bytes, cases: Sequence[PokerCase], rules: Rules) -> Trace
             trace.start_up_error = text.decode(errors="replace")
         elif first >= next_game:
             games = list(_games(output, records, text, cases[first:], rules))
+            for number, game in enumerate(games, first):
+                game.earlier = None if number in starts else game.earlier
             trace.games += games
             next_game = first + len(games)
     return trace

@@ -17,6 +17,7 @@ MOST_RECORDS, MOST_TEXT, MOST_DETAIL = 8192, 1 << 22, 2000
 
 # The ledger is shared with the supervisor, so it outlives the process that plays a series.
 GAMES_BEGUN, RECORDS, TEXT_SIZE, FINISHED, STEP, SET, REPLACED, HUNG, FAULTS, WASTED_TICKS = range(10)
+MUST_FORK = 10  # for each series
 RETURNS, FAILURES, SLOWEST_TICKS, DEATHS = 16, 24, 32, 40  # plus a step
 ledger = memoryview(mmap.mmap(-1, 192)).cast("i")
 records = mmap.mmap(-1, MOST_RECORDS * wire.RECORD.size)
