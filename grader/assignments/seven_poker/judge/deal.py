@@ -209,7 +209,7 @@ class DealJudge:
         starts = [seat for seat in SEATS if self.order(seat, living) == observed]
         some_dead = len(living) < len(SEATS)
         self.always_burns |= len(observed) > len(SEATS) and not some_dead
-        if sorted(observed) != sorted(expected):
+        if wrong_seats := sorted(observed) != sorted(expected):
             self._judge_leader_by_ais(before, after, expected, order)
         if any(seat and seat not in living for seat in observed):
             self._fail(
@@ -222,7 +222,7 @@ class DealJudge:
                 order,
                 seats=living,
             )
-        elif sorted(observed) != sorted(expected):
+        elif wrong_seats:
             self._pass_but_for_count(before, after, expected)
             if USER in living and USER not in observed and len(after.hand) > len(before.hand):
                 summary = msg("The user's card stays in the deck after `draw` deals it.")

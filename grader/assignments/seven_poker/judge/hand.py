@@ -151,14 +151,18 @@ def judge_hands(
             log.failed(Failure(TABLE, game, index, summary))
 
 
+def _describes(rating: Rating, cards: bytes) -> bool:
+    return rating.game.condition_of(cards)[:2] == rating.observed[:2]
+
+
 def _describes_earlier_cards(rating: Rating) -> bool:
     """Whether the answer was right for what the user held or showed at some time in this game."""
     piles = (pile for step in rating.game.steps[: rating.at + 1] for pile in (step.hand, step.face_up))
-    return any(rating.game.condition_of(pile)[:2] == rating.observed[:2] for pile in piles)
+    return any(_describes(rating, pile) for pile in piles)
 
 
 def _describes_the_table(rating: Rating) -> bool:
-    return rating.game.condition_of(rating.game.steps[rating.at - 1].face_up)[:2] == rating.observed[:2]
+    return _describes(rating, rating.game.steps[rating.at - 1].face_up)
 
 
 def _shows_hidden_cards(wrong_tables: Collection[Rating]) -> bool:
@@ -167,7 +171,7 @@ def _shows_hidden_cards(wrong_tables: Collection[Rating]) -> bool:
     of_the_hand = Counter(
         rating.observed.name
         for rating in wrong_tables
-        if rating.game.condition_of(rating.game.steps[rating.at].hand)[:2] == rating.observed[:2]
+        if _describes(rating, rating.game.steps[rating.at].hand)
     )
     return sum(of_the_hand[name] > max(PROVEN, said[name] / 2) for name in _SIMPLEST) > 1
 
