@@ -93,7 +93,7 @@ def batch(
     from grader.gradebook.ledger import read_marks
     from grader.gradebook.store import Store
     from grader.report.progress import progress
-    from grader.report.publish import draw_ahead, publish
+    from grader.report.publish import publish
     from grader.sandbox.scratch import sweep
 
     request = Request(
@@ -131,7 +131,7 @@ def batch(
         faults: list[Message] = []
         try:
             with progress(msg("Grading"), speaker.locale) as update:
-                grading.grade(cluster or workers, update, lambda done: draw_ahead(out, done, speaker.locale))
+                grading.grade(cluster or workers, update)
             if hints:
                 from grader.engine.hints.stored import add_class_hints
 

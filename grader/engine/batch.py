@@ -69,10 +69,7 @@ class ClassGrading:
     def batch(self) -> Batch:
         return replace(self.plan.batch, students=self.students)
 
-    def grade(
-        self, workers: Pool, progress: Progress, meanwhile: Callable[[list[str]], object] = lambda names: None
-    ) -> None:
-        """`meanwhile` is given the students who are done, while the last submission is being run."""
+    def grade(self, workers: Pool, progress: Progress) -> None:
         self._begin()
         due: list[tuple[str, Handin]] = []
         for name, student in self.students.items():
@@ -93,8 +90,6 @@ class ClassGrading:
             else:
                 self._finish(name, version, evidence)
                 progress(self.ran, len(due))
-                if self.ran == len(due) - 1 and not rushed:
-                    meanwhile(sorted(self._regraded - self._evidence.keys()))
         # One at a time, now that the machine is as quiet as the batch can make it.
         for each in rushed:
             self._finish(*next(self._run(workers, [each])))

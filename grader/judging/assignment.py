@@ -14,7 +14,7 @@ from grader.languages.base import BuildSettings, Driver, Extras, Language, Progr
 from grader.model.errors import UsageError
 from grader.model.findings import Diff, Examination
 from grader.model.messages import Message, msg
-from grader.sandbox.base import Command, Limits, Outcome
+from grader.sandbox.base import Limits, Outcome
 
 TEXTS = "text for a report goes through `verbatim`"
 
@@ -125,17 +125,10 @@ class Job(Generic[DeckT]):
     explains: bool = True  # off where only the outcomes are of interest, and no findings or flags
     # A replay ends by offering a way to run its first failing case again, or else its deck.
     after_replay: Callable[[Callable[[], object], Stop | None], None] | None = None
-    # If given, it keeps the outcome of the first run, which is then not made again.
-    first_run: list[tuple[Command, bytes, Outcome]] | None = None
 
     def run(self, stdin: bytes, *arguments: str, program: Program | None = None) -> Outcome:
         command = (program or self.program).command(self.limits, *arguments)
-        if self.first_run and self.first_run[0][:2] == (command, stdin):
-            return self.first_run[0][2]
-        outcome = self.language.sandbox.run(command, stdin)
-        if self.first_run == []:
-            self.first_run.append((command, stdin, outcome))
-        return outcome
+        return self.language.sandbox.run(command, stdin)
 
 
 class Contest(ABC):

@@ -12,9 +12,8 @@ from pathlib import Path
 import msgspec
 
 from grader.gradebook.export import write_grades_csv
-from grader.gradebook.final_grade import grade_of, load_grades
+from grader.gradebook.final_grade import load_grades
 from grader.gradebook.grade import Grade
-from grader.gradebook.ledger import read_marks
 from grader.gradebook.store import Store, write_atomically
 from grader.gradebook.student_view import student_view
 from grader.model.messages import Locale
@@ -27,7 +26,6 @@ from grader.rubric.rubric import Rubric
 
 # Fewer pages than this are drawn sooner than a worker starts.
 PAGES_WORTH_WORKERS = 16
-MOST_PAGES_AHEAD = 40  # which take about as long as one submission
 
 _Drawing = Callable[[], object]
 InWorkers = Callable[[Callable[[_Drawing], None], Iterable[_Drawing]], Iterable[object]]
@@ -53,15 +51,6 @@ def publish(out: Path, locale: str | None = None, in_workers: InWorkers | None =
     tournament = (out / "tournament.html").is_file()
     write_atomically(store.index, class_page(grades, batch, similar, language, tournament))
     return grades
-
-
-def draw_ahead(out: Path, student_ids: Sequence[str], locale: str | None = None) -> None:
-    """Some of the pages that `publish` will want, for a core that is free before the batch ends."""
-    store = Store(out)
-    batch, marks = store.read_batch(), read_marks(out)
-    for name in student_ids[:MOST_PAGES_AHEAD]:
-        grade = grade_of(store.read_result(name), batch, marks)
-        publish_student(store.report_file(name), grade, choose_locale(locale, batch.rubric.locale))
 
 
 def publish_student(page: Path, grade: Grade, locale: Locale) -> None:

@@ -105,7 +105,7 @@ class SevenPoker(CheckedAssignment[SevenPokerRules, SevenPokerDeck]):
             one_game = games_for(job.seed, self.rules)[-1][:1]
             return runner.DriverRunner(job, self.rules).run([one_game]).changed_constants
 
-        job = replace(job, first_run=[])  # trying another ruling mostly plays the very same games
+        job = replace(job, language=job.language.running_in(runner.FirstRunCache(inner=job.language.sandbox)))
         found = forgiving_constants(job, self.driver(job.language.name), super().examine, changed_constants)
         return Naming(self.own_kit.adapter).examination(found) if self.own_kit else found
 

@@ -1,7 +1,7 @@
 """Runs series of games on a built submission, through the driver for its language."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -14,6 +14,7 @@ from grader.assignments.seven_poker.own_kit.adapter import GENERATED, built_in
 from grader.assignments.seven_poker.trace import Trace, TracedGame, events_in, read_trace
 from grader.judging.assignment import Job
 from grader.languages.base import Driver, Program
+from grader.sandbox.base import Command, Outcome, SandboxWrapper
 from reference.seven_poker.rules import Rules
 
 _HERE = Path(__file__).parent
@@ -30,6 +31,18 @@ def driver(language: str, ace_low: bool) -> Driver:
     del files["adapter.h"]
     bound = {"binding.cpp": files.pop("binding.cpp"), GENERATED: built_in().generated()}
     return Driver(bound, {**files, "deckgrader_lookup.h": cpp_lookup(ace_low)}, vector_element="Card")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FirstRunCache(SandboxWrapper):
+    """Does not repeat the first run, since trying another ruling mostly plays the very same games."""
+
+    kept: list[tuple[Command, bytes, Outcome]] = field(default_factory=list, compare=False)
+
+    def run(self, command: Command, stdin: bytes = b"") -> Outcome:
+        if not self.kept:
+            self.kept.append((command, stdin, self.inner.run(command, stdin)))
+        return self.kept[0][2] if self.kept[0][:2] == (command, stdin) else self.inner.run(command, stdin)
 
 
 @dataclass

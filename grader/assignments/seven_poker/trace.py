@@ -77,6 +77,7 @@ def _fields() -> dict[str, slice]:
 
 FIELDS = _fields()  # where each lies in a record
 _SIZE = wire.RECORD.size
+_LAST_AID = FIELDS["aid"].start - _SIZE
 _START = re.compile(bytes([wire.START]))
 
 
@@ -99,6 +100,11 @@ class TracedGame:
     @property
     def length(self) -> int:
         return len(self.records) // _SIZE
+
+    @property
+    def aid(self) -> int:
+        """That of its last step, without making the step."""
+        return self.records[_LAST_AID]
 
     @cached_property
     def last(self) -> Step:

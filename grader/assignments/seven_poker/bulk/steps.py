@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ class StepTable:
     def __init__(self, games: Sequence[TracedGame], rules: Rules, log: CheckLog) -> None:
         self.games, self.rules, self._log = games, rules, log
         self._records = b"".join([game.records for game in games])
-        lengths = np.array([game.length for game in games])
+        lengths = np.array([len(game.records) for game in games]) // wire.RECORD.size
         self.last = np.cumsum(lengths) - 1  # each game's last row
         self.first = self.last + 1 - lengths
         self.game = np.repeat(np.arange(len(games)), lengths)  # each row's game
@@ -136,9 +137,9 @@ class StepTable:
     def _count(self, passed: Passed, proved: Array) -> None:
         games, tags = self.game[passed.rows], len(self._tags)
         aided = passed.aided & (self.aid[passed.rows] & 255 - self._log.harmless_aid > 0)
-        keys = (np.asarray(passed.channel, np.int64) * tags + self._tag[games]) * 2 + aided
+        keys = (np.asarray(passed.channel, np.int64) * 2 + aided) * tags + self._tag[games]
         counts = np.bincount(keys[proved[games]])
-        found = np.flatnonzero(counts)
-        item, channels, passes = passed.item, passed.channels, self._log.passes
-        for key, count in zip(found.tolist(), counts[found].tolist(), strict=True):
-            passes[item, channels[key // 2 // tags], self._tags[key // 2 % tags], key % 2 == 1] += count
+        for number, start in enumerate(range(0, len(counts), tags)):
+            if any(by_tag := counts[start : start + tags].tolist()):
+                situations = self._log.passes[passed.item, passed.channels[number // 2], number % 2 == 1]
+                situations.update(dict(compress(zip(self._tags, by_tag, strict=False), by_tag)))

@@ -106,7 +106,7 @@ class Attribution:
         }
         games = self.in_series.games
         faulty = {game for game, _, step in events_in(games) if step.ending}
-        helped = len(decks | faulty | {game for game in games if game.last.aid & wire.REPAIRED})
+        helped = len(decks | faulty | {game for game in games if game.aid & wire.REPAIRED})
         return self.runner.guided or helped > len(games) / 4
 
     def compares_well(self) -> bool:
@@ -177,7 +177,7 @@ class Attribution:
 
     def _stack_deck_if_deals_fail(self, games: list[TracedGame]) -> list[TracedGame]:
         """Repairing a hand leaves the student's own records of it stale. A stacked deck needs no repair."""
-        repaired = sum(bool(game.case.hands and game.last.aid & wire.REPAIRED) for game in games)
+        repaired = sum(bool(game.case.hands and game.aid & wire.REPAIRED) for game in games)
         if repaired <= WIDESPREAD * len(games):
             return games
         self.runner.guided = True
@@ -185,7 +185,7 @@ class Attribution:
 
     def _choose_how_to_keep_user_in(self) -> None:
         """Code that keeps its own note of having died is never asked to decide, if that suits it better."""
-        revived = sum(bool(game.last.aid & wire.REVIVED) for game in self.judged.games)
+        revived = sum(bool(game.aid & wire.REVIVED) for game in self.judged.games)
         failed = _failed_after_revival(self.judged)
         if len(failed) <= revived / 4:
             return
@@ -206,7 +206,7 @@ class Attribution:
         if not doubted or self.runner.keeping == wire.NEVER_ASK:
             return
         troubled = {failure.game for failure in _of_hands(judged)}
-        unaided = (g for g in judged.games if g.case.keep_user_in and not g.last.aid & wire.REVIVED)
+        unaided = (g for g in judged.games if g.case.keep_user_in and not g.aid & wire.REVIVED)
         sound = [game.case for game in unaided if game not in troubled and game.case.tag != TWIN]
         sound = sound[-CONTROL_GAMES:]
         failing = [failure.game.case for failure in spread(doubted, TRIAL_GAMES)]
@@ -341,7 +341,7 @@ def _follows_earlier_fault(failure: Failure) -> bool:
     game = failure.game.earlier
     if game and failure.item == "series.bank" and game.last.money == game.steps[-2].money:
         return True
-    while game and not game.last.aid & wire.AFTER_FAULT and not game.last.ending:
+    while game and not game.aid & wire.AFTER_FAULT and not game.last.ending:
         game = game.earlier
     return game is not None
 

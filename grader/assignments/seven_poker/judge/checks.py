@@ -42,16 +42,16 @@ class CheckLog:
     harmless_aid: int = 0  # help that has been shown to change no answer
     chose_a_leader: bool = False  # some right leader was not the first living seat
     failures: list[Failure] = field(default_factory=list)
-    # By item, channel, the case's situation, and whether the driver had helped.
-    passes: defaultdict[tuple[str, Hashable, str, bool], int] = field(
-        default_factory=lambda: defaultdict(int)
+    # By item, channel and whether the driver had helped; and then by the case's situation.
+    passes: defaultdict[tuple[str, Hashable, bool], Counter[str]] = field(
+        default_factory=lambda: defaultdict(Counter)
     )
     answers: defaultdict[str, set[Hashable]] = field(default_factory=lambda: defaultdict(set))
 
     def passed(
         self, item: str, game: TracedGame, aid: int, answer: Hashable, channel: Hashable = None
     ) -> None:
-        self.passes[item, channel, game.case.tag, aid & ~self.harmless_aid > 0] += 1
+        self.passes[item, channel, aid & ~self.harmless_aid > 0][game.case.tag] += 1
         self.answers[item].add(answer)
 
     def failed(self, failure: Failure) -> None:
@@ -59,8 +59,8 @@ class CheckLog:
 
     def passes_by_item(self) -> Counter[str]:
         counts: Counter[str] = Counter()
-        for (item, *_), count in self.passes.items():
-            counts[item] += count
+        for (item, *_), situations in self.passes.items():
+            counts[item] += situations.total()
         return counts
 
     def trusted_failures(self) -> list[Failure]:
@@ -74,23 +74,24 @@ class CheckLog:
         if not after_help:
             return self.failures
         wrong_unaided = {failure.item for failure in self.failures if not failure.step.aid & harmful}
-        unaided: Counter[tuple[str, Hashable]] = Counter()
-        for (item, channel, _, aided), count in self.passes.items():
-            if not aided and item not in wrong_unaided:
-                unaided[item, channel] += count
-        proven = {kind for kind, count in unaided.items() if count >= PROVEN}
+        unaided = {
+            (item, channel): situations
+            for (item, channel, aided), situations in self.passes.items()
+            if not aided and item not in wrong_unaided
+        }
+        proven = {kind for kind, situations in unaided.items() if situations.total() >= PROVEN}
         right: Counter[str] = Counter()
-        for (item, channel, _, aided), count in self.passes.items():
+        for (item, channel, aided), situations in self.passes.items():
             if aided and (item, channel) in proven:
-                right[item.partition(".")[0]] += count
+                right[item.partition(".")[0]] += situations.total()
         wrong = Counter(f.section for f in after_help if (f.item, f.channel) in proven)
         spoilt = {
             section for section, count in wrong.items() if count >= DISTORTION * (count + right[section])
         }
 
         def trusted(failure: Failure) -> bool:
-            situation = self.passes.get((failure.item, failure.channel, failure.game.case.tag, False), 0)
-            settled = situation >= PROVEN_FOR_ONE_SITUATION and failure.item not in wrong_unaided
+            situations = unaided.get((failure.item, failure.channel))
+            settled = situations and situations[failure.game.case.tag] >= PROVEN_FOR_ONE_SITUATION
             return not (settled or failure.section in spoilt)
 
         return [failure for failure in self.failures if not failure.step.aid & harmful or trusted(failure)]

@@ -74,7 +74,8 @@ def right_answers(attribution: Attribution, failed: Collection[str]) -> Iterator
     judged, in_series = attribution.judged, attribution.in_series
     answers = judged.log.answers
     counts: dict[str, Counter[Hashable]] = defaultdict(Counter)  # by item and situation
-    for (item, channel, *_), count in judged.log.passes.items():
+    for (item, channel, _), situations in judged.log.passes.items():
+        count = situations.total()
         counts[item][channel] += count
         if isinstance(channel, tuple):
             counts[channel[0]][channel] += count

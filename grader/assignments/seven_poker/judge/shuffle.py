@@ -1,6 +1,6 @@
 """The deck that `shuffle_deck` makes of scripted random values."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -50,15 +50,20 @@ def judge_shuffles(
     games: Sequence[TracedGame], rules: Rules, early: int, cards: bytes, log: CheckLog
 ) -> None:
     known: dict[tuple[bytes, int, bytes], list[tuple[str, Problem | None]]] = {}
+    situations = defaultdict(list)
     for game, step in _shuffles(games):
         key = (game.case.values, step.deck_size, step.deck)
         if key not in known:
             known[key] = list(_checks(step, _drawn(game.case.values, step.deck, early, rules, cards), cards))
+            for item in (item for item, problem in known[key] if not problem):
+                log.answers[item].add(step.deck)
         for item, problem in known[key]:
             if problem:
                 log.failed(Failure(item, game, SHUFFLE_STEP, *problem, seats=()))
             else:
-                log.passed(item, game, 0, step.deck)
+                situations[item].append(game.case.tag)
+    for item, tags in situations.items():
+        log.passes[item, None, False].update(tags)
 
 
 def _shuffles(games: Iterable[TracedGame]) -> list[tuple[TracedGame, Step]]:

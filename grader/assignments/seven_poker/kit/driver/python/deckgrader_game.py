@@ -1,6 +1,7 @@
 """Runs the course's side of a game, and records the state after each call. It mirrors game.cpp."""
 
 from collections.abc import Callable
+from functools import cache
 from struct import Struct
 from types import ModuleType
 
@@ -37,15 +38,13 @@ pack_first_half, pack_second_half, FIRST_HALF_SIZE = (
     FIRST_HALF.size,
 )
 RECORD_SIZE = wire.RECORD.size
-_RAND_SCRIPTS: dict[bytes, tuple[int, ...]] = {}
 
 
+@cache
 def rand_script(values: bytes) -> tuple[int, ...]:
     """A card that comes again has another raw value, as it would with a real rand."""
-    if values not in _RAND_SCRIPTS:
-        raw = [RAW_VALUES[value] + 52 * values.count(value, 0, at) for at, value in enumerate(values)]
-        _RAND_SCRIPTS[values] = tuple(raw) * wire.RAND_ROUNDS
-    return _RAND_SCRIPTS[values]
+    raw = [RAW_VALUES[value] + 52 * values.count(value, 0, at) for at, value in enumerate(values)]
+    return tuple(raw) * wire.RAND_ROUNDS
 
 
 class Seat:
