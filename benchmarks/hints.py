@@ -35,7 +35,7 @@ from benchmarks.real_programs import RIGHT, WRONG, CountingKilled, cpu_so_far
 from grader.engine.grading import Grader, no_progress
 from grader.engine.hints import lines, search
 from grader.engine.hints.lines import Observed
-from grader.engine.hints.trials import after_trials
+from grader.engine.hints.trial_edits import after_trials
 from grader.engine.scoring import score
 from grader.formats.diffs import patched_files
 from grader.intake.submission import Submission

@@ -9,13 +9,14 @@ from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from grader.model.errors import ExplainedError, UsageError
 from grader.model.messages import Locale, msg
+from grader.version import VERSION
 
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # Each command, and the module that holds it.
@@ -49,16 +50,30 @@ class _Command(TyperCommand):
         return rest
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"deckgrader {VERSION}")
+        raise typer.Exit
+
+
+def _main_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def application(only: str = "") -> typer.Typer:
     """With every command, or with `only` that one, since each takes time to set up."""
     app = typer.Typer(
-        help="Grade card-game assignments, and explain every deduction.",
+        help="Grade programming homework, and explain every deduction.",
         add_completion=False,
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
+    app.callback()(_main_options)
     for name, module in COMMANDS.items():
         if name == only or only not in COMMANDS:
             app.command(name, cls=_Command)(getattr(import_module(f"{__name__}.{module}"), name))

@@ -178,6 +178,7 @@ def _try_mutants(grader: "Grader", most: int, jobs: int | None, speaker: Speaker
 
 def _replay_decks(rubric: "Rubric", update: bool, speaker: Speaker) -> bool:
     from grader.engine.course import replay
+    from grader.formats.file_names import listed
     from grader.rubric.decks import built_in_deck_files, deck_files, own_deck_files
 
     replays = [
@@ -203,9 +204,12 @@ def _replay_decks(rubric: "Rubric", update: bool, speaker: Speaker) -> bool:
         speaker.say(msg("If the change is meant, run this again with --update."))
     # The built-in goldens are of the built-in rulings, so a course that differs from them has not failed.
     built_in = [] if rubric.is_built_in else built_in_deck_files(rubric)
-    if moved := ", ".join(file.stem for file in built_in if not replay(file, rubric).agrees):
+    if moved := [file.stem for file in built_in if not replay(file, rubric).agrees]:
         speaker.say(
-            msg("This rubric's rulings change the play of these built-in decks: {decks}", decks=moved)
+            msg(
+                "This rubric's rulings change the play of some built-in decks, which is no fault: {decks}",
+                decks=listed(moved),
+            )
         )
     return update or not differing
 

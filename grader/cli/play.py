@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from grader.cli.options import DEFAULT_RUBRIC, Compiler, LocaleName, RubricName
+from grader.cli.options import DEFAULT_RUBRIC, Compiler, LocaleName, RubricName, Speaker
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -94,8 +94,9 @@ def _play_against(
     from grader.engine import replay
     from grader.engine.machine import own_grader
     from grader.engine.self_check import open_own
+    from grader.judging.examiner import JudgedDiff
     from grader.model.findings import Listing
-    from grader.model.messages import msg
+    from grader.model.messages import joined, msg
     from grader.report.terminal import show_exhibit
 
     grader = own_grader(rubric, compiler, locale=locale)
@@ -118,6 +119,8 @@ def _play_against(
             show_exhibit(diff, locale)
             if errors.strip():
                 show_exhibit(Listing(msg("Standard error"), errors), locale)
+            if isinstance(diff, JudgedDiff) and diff.failures:
+                Speaker(locale, None).say(joined(["", *diff.failures]))
 
 
 def _announce(stop: "Stop | None", locale: "Locale") -> None:

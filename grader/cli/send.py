@@ -201,6 +201,6 @@ def _deliver(
                 outbox.remember(account)
     finally:
         speaker.say(msg("Sent {count} of {total}.", count=count, total=len(due)))
-        if count < len(due):
+        if 0 < count < len(due):
             speaker.warn(msg("Run the same command to send the rest. Nobody gets a message twice."))
     return count

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from grader.cli.options import DEFAULT_OUT, Jobs, LocaleName, NoSandbox, Out
+from grader.cli.options import DEFAULT_OUT, Jobs, LocaleName, NoSandbox, Out, Speaker
 from grader.model.errors import UsageError
 
 
@@ -20,14 +20,12 @@ def tournament(
     locale: LocaleName = None,
 ) -> None:
     """Rank the strategies of a graded class over the same decks."""
-    import sys
-
     from grader.engine.machine import class_grader
+    from grader.engine.planning import changes_since
     from grader.engine.workers import Workers, available_cores
     from grader.gradebook.final_grade import left_behind, load_grades
     from grader.gradebook.store import Store
     from grader.model.messages import msg
-    from grader.report.locales import choose_locale
     from grader.report.progress import progress
     from grader.report.publish import publish
     from grader.tournament.playing import run_tournament
@@ -35,9 +33,9 @@ def tournament(
     from grader.tournament.views import draw, summary
 
     store = Store(out)
-    language = choose_locale(locale, store.read_batch().rubric.locale)
-    waiting = msg("Waiting for another command that is writing to {folder}.", folder=str(out)).say(language)
-    with store.lock(lambda: print(waiting, file=sys.stderr)), Workers(jobs or available_cores()) as workers:
+    speaker = Speaker(locale, store.read_batch().rubric.locale)
+    language = speaker.locale
+    with store.lock(speaker.waiting_for(out)), Workers(jobs or available_cores()) as workers:
         batch, grades = store.read_batch(), load_grades(out)
         # Ranks and points depend on every entry.
         if unfinished := left_behind(grades):
@@ -52,3 +50,5 @@ def tournament(
         award(out, standings, grades, language)
         publish(out, language)
     print(*summary(out, standings, batch.roster or {}, language), sep="\n")
+    for warning in changes_since(batch, store).edits:
+        speaker.warn(warning)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from grader.engine.evidence import Evidence
 from grader.engine.load_monitor import LoadMonitor
-from grader.engine.memory_check import FaultSearch, HeadStart, Recorder, When, lost_items, with_faults
+from grader.engine.memory_check import BackgroundSearch, FaultSearch, Recorder, When, lost_items, with_faults
 from grader.engine.scoring import score
 from grader.engine.workers import available_cores
 from grader.intake.opening import open_upload
@@ -125,7 +125,9 @@ class Grader:
         with ExitStack() as programs:
             early = None
             if when == "always" and available_cores() > 1:
-                early = HeadStart(self._search(self.assignment, language, submission.sources, when, programs))
+                early = BackgroundSearch(
+                    self._search(self.assignment, language, submission.sources, when, programs)
+                )
                 programs.callback(early.cancel)
             for reading in self.rubric.readings():
                 assignment = self.rubric.load_assignment(reading) if reading else self.assignment

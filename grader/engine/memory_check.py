@@ -132,7 +132,7 @@ class FaultSearch:
         return self.checker.faults()[:MOST_FAULTS] if self.checker else []
 
 
-class HeadStart:
+class BackgroundSearch:
     """Builds for a search and repeats the first run on another core, while the examination goes on."""
 
     def __init__(self, search: FaultSearch) -> None:

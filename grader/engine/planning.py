@@ -122,7 +122,7 @@ def changes_since(batch: Batch, store: Store) -> Changes:
     if changed := sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
         edits.append(
             msg(
-                "Uploads or rows have changed since the last batch; run `grade batch` ({count}): {students}",
+                "Uploads or rows have changed since the last batch ({count}): {students}. Run `grade batch`.",
                 count=len(changed),
                 students=listed(changed),
             )

@@ -158,7 +158,7 @@ class Contents:
             self.members[within + parts, stray] = ArchiveMember(within + parts, data, stray)
 
     def _tar(self, stream: IO[bytes], within: tuple[str, ...]) -> None:
-        with tarfile.open(fileobj=stream, mode="r|", tarinfo=_ModestHeader, encoding="utf-8") as tar:
+        with tarfile.open(fileobj=stream, mode="r|", tarinfo=_SizeLimitedHeader, encoding="utf-8") as tar:
             for info in tar:
                 self._tally(1)
                 if info.issparse() or self._size + info.size > limits.UNPACKED_BYTES * 1.01:
@@ -297,7 +297,7 @@ class _Metered(io.RawIOBase):
         return len(data)
 
 
-class _ModestHeader(tarfile.TarInfo):
+class _SizeLimitedHeader(tarfile.TarInfo):
     """tarfile reads and parses an extended header whole, however long it claims to be."""
 
     def _proc_member(self, tar: tarfile.TarFile) -> Any:

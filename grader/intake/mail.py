@@ -230,7 +230,9 @@ class MailSorter:
             reason = summary.problem
         elif summary.link:
             reason = msg(
-                "The mail has only a link to a drive: {link}. Save the file into an inbox.", link=summary.link
+                "The mail has only a link to a drive: {link}. "
+                "Save the file into an inbox, and give its time in a mapping table.",
+                link=summary.link,
             )
         elif files:
             reason = msg("The mail has no source files among its attachments: {files}.", files=listed(files))

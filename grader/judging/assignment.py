@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
 
 import msgspec
 
-from grader.judging.catching import Catch, Survivor, on_other_seeds
+from grader.judging.case_search import Catch, Survivor, on_other_seeds
 from grader.languages.base import BuildSettings, Driver, Extras, Language, Program
 from grader.model.errors import UsageError
 from grader.model.findings import Diff, Examination

@@ -15,7 +15,7 @@ from grader.judging.assignment import Assignment, DeckT, Handout, Job, RulesT
 from grader.judging.checks import Check, wrong_in
 from grader.judging.course_program import does_not_run
 from grader.judging.crashes import with_crash
-from grader.judging.examiner import Examiner
+from grader.judging.examiner import Examiner, JudgedDiff
 from grader.judging.kits import KitWriter, handout_sections, with_terms
 from grader.judging.misconceptions import Mistake, charged_to, fit
 from grader.judging.reflection import reflection_flags
@@ -23,7 +23,7 @@ from grader.judging.rulings import other_values, with_ruling
 from grader.judging.shrinker import shrink
 from grader.judging.verdicts import Tally
 from grader.model.findings import Diff, Examination, Finding, Flag
-from grader.model.messages import Locale, joined, msg
+from grader.model.messages import Locale, msg
 
 
 class CheckedAssignment(Assignment[RulesT, DeckT]):
@@ -188,7 +188,7 @@ def _finding(examiner: Examiner[Any, Any], check: Check, mistake: Mistake | None
 
 
 def _replayed(examiner: Examiner[Any, Any], deck: Any, tally: Tally | None) -> Diff:
-    """The examiner's account of the deck, and then a line for each item that it fails."""
+    """The examiner's account of the deck."""
     diff, wrong = examiner.replay(deck)
     if tally:
         moved = wrong_in(charged_to(tally.spreading, wrong, tally.items))
@@ -204,4 +204,4 @@ def _replayed(examiner: Examiner[Any, Any], deck: Any, tally: Tally | None) -> D
         for item, rule in examiner.items.items()
         if item in failed
     ]
-    return replace(diff, observed=joined([diff.observed, *lines])) if lines else diff
+    return JudgedDiff(diff.label, diff.expected, diff.observed, tuple(lines))

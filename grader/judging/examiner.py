@@ -14,7 +14,7 @@ from grader.judging.misconceptions import Mistake
 from grader.judging.reruns import JudgedCall
 from grader.languages.base import Crash, Program
 from grader.model.findings import Diff, Examination, Exhibit, Finding, Flag, Verdict
-from grader.model.messages import msg
+from grader.model.messages import Message, msg
 
 CaseT = TypeVar("CaseT")
 
@@ -22,6 +22,12 @@ CaseT = TypeVar("CaseT")
 class Replay(NamedTuple):
     diff: Diff
     wrong: Sequence[Check]  # each under the item that `attribute` would give it
+
+
+class JudgedDiff(Diff, frozen=True):
+    """A replay's two sides, and a line for each item that the deck fails. It is shown, and never stored."""
+
+    failures: tuple[Message, ...] = ()
 
 
 class Examiner(ABC, Generic[RulesT, CaseT]):

@@ -143,7 +143,12 @@ class Connection:
         smtp.ehlo_or_helo_if_needed()
         if server.tls == "starttls":
             if not smtp.has_extn("starttls"):
-                raise UsageError(msg("{server} offers no TLS, so nothing was sent to it", server=str(server)))
+                raise UsageError(
+                    msg(
+                        "{server} offers no TLS, so nothing was sent; a relay on this machine needs --no-tls",
+                        server=str(server),
+                    )
+                )
             smtp.starttls(context=context)
             smtp.ehlo()
         if server.tls and smtp.has_extn("auth") and (password := self.password()):

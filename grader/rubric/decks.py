@@ -46,7 +46,14 @@ def find_deck(name: str, rubric: Rubric) -> Path:
         return found
     close = [msg("did you mean `{word}`?", word=each) for each in get_close_matches(name, named, 1)]
     raise UsageError(
-        joined([msg("there is no deck `{name}`;", name=name), *close, msg("`grade play` lists them")], " ")
+        joined(
+            [
+                msg("there is no deck `{name}`;", name=name),
+                *close,
+                msg("`grade play` lists those of the rubric that --rubric names"),
+            ],
+            " ",
+        )
     )
 
 

@@ -10,7 +10,7 @@ from grader.engine.grading import Grader
 from grader.engine.hints import lines
 from grader.engine.hints.lines import Suspects, hints_of
 from grader.engine.hints.search import with_hints
-from grader.engine.hints.trials import after_trials
+from grader.engine.hints.trial_edits import after_trials
 from grader.engine.hints.weights import WEIGHTS
 from grader.model.findings import Place
 from grader.model.result import Hint

@@ -6,6 +6,7 @@ import pytest
 
 from grader.engine.grading import Grader
 from grader.model.errors import UsageError
+from grader.model.messages import say
 from grader.sandbox.base import SandboxWrapper
 from tests.functions.conftest import finding, told
 
@@ -60,7 +61,8 @@ def test_a_failure_is_shrunk_within_its_preconditions_and_replays(course, recipe
     assert found.summary.say().startswith(f"`{smallest}` returned")
     deck = grader.assignment.deck_type(format=1, item="a.b", call=smallest)
     with grader.built(grader.assignment, "python", work) as (_, job):
-        assert "Fails `a.b`" in grader.assignment.replay(deck, job).observed.say()
+        replayed = grader.assignment.replay(deck, job)
+        assert "Fails `a.b`" in replayed.failures[0].say() and "Fails" not in say(replayed.observed)
 
 
 def test_objects_that_claim_to_be_equal_are_not_and_odd_values_do_no_harm(course):

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from grader.model.messages import say
+from grader.model.messages import joined, say
 from grader.rubric.decks import parse_deck
 from tests import corpus
 
@@ -38,5 +38,7 @@ def test_each_finding_replays_under_its_item(sample, grade_sample, grader_for):
             diffs = grader.assignment.replay_all([deck for _, deck in replayed], job)
         shown = zip(replayed, diffs, strict=True)
         assert [
-            (item, deck) for (item, deck), diff in shown if f"Fails `{item}`" not in say(diff.observed)
+            (item, deck)
+            for (item, deck), diff in shown
+            if f"Fails `{item}`" not in say(joined(diff.failures))
         ] == []

@@ -207,7 +207,7 @@ def test_a_fault_is_charged_to_its_item_alone(name):
     replayed = ASSIGNMENT(TicTacToeRules(style.size, style.length, style.computer)).replay(
         script, job_for(style)
     )
-    assert f"Fails `{item}`" in say(replayed.observed)
+    assert any(f"Fails `{item}`" in say(line) for line in replayed.failures)
 
 
 def test_a_right_program_replays_with_no_difference():

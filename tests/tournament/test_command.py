@@ -145,6 +145,16 @@ def test_no_points_unless_the_rubric_says_so(out):
     assert not read_marks(out).history
 
 
+def test_a_rubric_that_changed_since_the_batch_is_pointed_out(graded, out):
+    rubric = graded[0].parent / "course.yaml"
+    assert "has changed" not in graded[1]
+    rubric.write_text((text := rubric.read_text()).replace("points: 4", "points: 5"))
+    try:
+        assert "has changed since the last batch; run `grade batch`" in hold(out)
+    finally:
+        rubric.write_text(text)
+
+
 def test_an_unfinished_batch_is_refused(out):
     (out / "students" / DIES / "result.json").unlink()
     with pytest.raises(UsageError, match=f"unfinished.*{DIES}"):

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from grader.assignments.calls.assignment import CalledAssignment
 from grader.assignments.card_judge.decks import CardJudgeDeck
+from grader.assignments.card_judge.examiner import CardJudgeExaminer
 from grader.assignments.card_judge.items import items
-from grader.assignments.card_judge.judge import CardJudgeExaminer
 from grader.judging.assignment import Files, Job, Rule
 from reference.card_judge.rules import Rules
 

@@ -49,6 +49,10 @@ def _blackjack_tables(chance: Random) -> Iterator[tuple[str, Numbers, Numbers]]:
     # As many as have a face card, so that miscounted faces don't hide this rule.
     for ours, theirs in (("SA S10", "H10 HA"), ("D10 DA", "CA C10"), ("HA C10", "SA D10")):
         yield "blackjack", parse_numbers(ours), parse_numbers(theirs)
+    # More than lie at 22, so that a limit that is one too high doesn't hide the rules on busts.
+    for bust, sound in (("S9 H7 D8", "C4 D6 H8"), ("D10 C6 S7", "H2 S8 C9"), ("H5 C10 D10", "S3 D5 C9")):
+        yield "pips", parse_numbers(bust), parse_numbers(sound)
+        yield "pips", parse_numbers(sound), parse_numbers(bust)
 
 
 def _poker(chance: Random) -> Iterator[Question]:

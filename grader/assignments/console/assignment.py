@@ -15,7 +15,7 @@ from grader.assignments.console.model import ModelProgram, is_open
 from grader.assignments.console.rules import ConsoleRules, Matching
 from grader.assignments.homework.assignment import Example, Homework
 from grader.judging.assignment import Job, RulesError
-from grader.judging.catching import Survivor
+from grader.judging.case_search import Survivor
 from grader.model.errors import UsageError, cause_of
 from grader.model.messages import Message, joined, msg
 from grader.model.result import PUBLIC_SEED

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from grader.assignments.calls.assignment import CalledAssignment
 from grader.assignments.draw_poker.decks import DrawDeck
+from grader.assignments.draw_poker.examiner import DrawExaminer
 from grader.assignments.draw_poker.items import items
-from grader.assignments.draw_poker.judge import DrawExaminer
 from grader.assignments.draw_poker.play import (
     line,
     reference_play,

@@ -20,7 +20,7 @@ from grader.assignments.functions.wire import request
 from grader.assignments.homework.assignment import Example, Homework
 from grader.assignments.homework.model import names_in, only_language, read_program
 from grader.judging.assignment import Handout, Job, RulesError
-from grader.judging.catching import Survivor
+from grader.judging.case_search import Survivor
 from grader.languages.base import Driver
 from grader.languages.registry import LANGUAGES, by_language, language_of
 from grader.model.errors import UsageError, cause_of, did_you_mean

@@ -13,7 +13,7 @@ from grader.assignments.functions.generating import PlannedCase
 from grader.assignments.homework.case_search import CaseSearch
 from grader.assignments.homework.variations import Variation, fewer
 from grader.formats.yaml_files import on_one_line
-from grader.judging.catching import Catch, Survivor
+from grader.judging.case_search import Catch, Survivor
 from grader.judging.checks import Check
 from grader.languages.registry import LANGUAGES
 from grader.model.messages import msg

@@ -12,7 +12,7 @@ from grader.assignments.homework.case_search import CaseSearch
 from grader.assignments.homework.model import names_in, only_language, read_program
 from grader.assignments.homework.rules import HomeworkRules
 from grader.judging.assignment import DeckT, Files, Handout, Job, Rule, RulesError
-from grader.judging.catching import Catch, Survivor
+from grader.judging.case_search import Catch, Survivor
 from grader.judging.checked_assignment import CheckedAssignment
 from grader.judging.checks import Check
 from grader.languages.registry import LANGUAGES, by_language, language_of

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from grader.assignments.homework.variations import EdgeChance, Variation
 from grader.judging.assignment import Deck
-from grader.judging.catching import Catch, Survivor
+from grader.judging.case_search import Catch, Survivor
 from grader.judging.checks import Check, wrong_in
 
 if TYPE_CHECKING:

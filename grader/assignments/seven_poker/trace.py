@@ -77,7 +77,7 @@ def _fields() -> dict[str, slice]:
 
 FIELDS = _fields()  # where each lies in a record
 _SIZE = wire.RECORD.size
-_LAST_AID = FIELDS["aid"].start - _SIZE
+_LAST_AID: int = FIELDS["aid"].start - _SIZE
 _START = re.compile(bytes([wire.START]))
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from grader.assignments.calls.assignment import CalledAssignment
 from grader.assignments.special_blackjack.decks import BlackjackDeck
+from grader.assignments.special_blackjack.examiner import BlackjackExaminer
 from grader.assignments.special_blackjack.items import items
-from grader.assignments.special_blackjack.judge import BlackjackExaminer
 from grader.assignments.special_blackjack.play import line, reference_turns
 from grader.judging.assignment import Files, Job, Rule
 from reference.numbered_cards import names_of, parse_numbers

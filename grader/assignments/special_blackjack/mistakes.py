@@ -22,6 +22,7 @@ from grader.judging.checks import Check
 from grader.judging.misconceptions import Misconception, Mistake, Pattern
 from grader.model.messages import Message, msg
 from reference.blackjack import LIMIT, Count, Outcome, outcome, standing, total
+from reference.numbered_cards import Numbers
 from reference.special_blackjack.rules import NONE, Effect, Rules
 from reference.special_blackjack.steps import DEAL, State
 
@@ -36,6 +37,8 @@ def known_mistakes(rules: Rules, wrong: Sequence[Check]) -> Iterator[Mistake]:
     yield from left_undone(returned, whole=True)
     for item, message, count in miscounts():
         yield Misconception({item}, message, partial(predicted, partial(_counting, count)), spreads=True)
+    busting = only_in("settle", partial(_counting, _busting_at_21))
+    yield Misconception({"payout.loss"}, BUSTS_AT_21, partial(predicted, busting), spreads=True)
     for item, message, misplay in (*_misplays(rules), *_slips(), *_slips_in_effects()):
         yield Misconception({item}, message, partial(predicted, misplay))
     kept = msg("A hit in one round still forbids doubling in the next.")
@@ -129,9 +132,7 @@ def _slips() -> Iterator[tuple[str, Message, Misplay]]:
 
     def busting_at_21(turn: Transition) -> State:
         hits = turn.function in ("hit", "double_down", "special_func")
-        return (
-            _counting(lambda cards: total(cards) + (total(cards) == LIMIT), turn) if hits else turn.expected
-        )
+        return _counting(_busting_at_21, turn) if hits else turn.expected
 
     def doubling_on_credit(turn: Transition) -> State:
         lent = max(0, turn.before.bet - turn.before.chip)
@@ -284,6 +285,10 @@ def _counting(count: Count, turn: Transition) -> State:
     if turn.function not in _COUNTS_CARDS:
         return turn.expected
     return replace(turn.steps, count=count).after(turn.before, turn.function, *turn.call.arguments)
+
+
+def _busting_at_21(cards: Numbers) -> int:
+    return total(cards) + (total(cards) == LIMIT)
 
 
 def _losing_plain_draws(turn: Transition) -> State:

@@ -15,7 +15,7 @@ from grader.assignments.unit_tests.rules import UnitTestDeck, UnitTestRules
 from grader.assignments.unit_tests.suite import Suite, closeness
 from grader.digests import needed_bytes
 from grader.judging.assignment import Handout, Job, RulesError
-from grader.judging.catching import Catch, Survivor
+from grader.judging.case_search import Catch, Survivor
 from grader.languages.base import Driver, Extras
 from grader.languages.frameworks import UnitTest
 from grader.languages.registry import LANGUAGES

@@ -23,7 +23,7 @@ from grader.assignments.homework.assignment import Homework
 from grader.assignments.unit_tests.rules import ItemTests
 from grader.formats.yaml_files import on_one_line
 from grader.judging.assignment import Job
-from grader.judging.catching import Catch, Survivor
+from grader.judging.case_search import Catch, Survivor
 from grader.judging.checks import Check
 from grader.languages.base import Program
 from grader.languages.frameworks import Framework

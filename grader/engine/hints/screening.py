@@ -58,7 +58,7 @@ class CaseSet:
     original: Sequence[Check] | None = None  # the wrong answers of the student's own program
 
 
-class _Hopeless(Exception):
+class _TryAborted(Exception):
     """Ends a try at once, so that the examiner draws no conclusion from a limit that is not the rubric's."""
 
 
@@ -103,7 +103,7 @@ class _Redirect(SandboxWrapper):
 
     def _note(self, outcome: Outcome) -> None:
         if outcome.ending not in ("exit", "signal"):
-            raise _Hopeless
+            raise _TryAborted
         self.tries[0].longest = max(self.tries[0].longest, outcome.cpu_seconds)
 
 
@@ -205,7 +205,7 @@ class Screener:
         if self._answered is None:
             self._answered = {item for item, count in right.items() if count >= MANY_ANSWERS}
         if not all(right[item] for item in self._answered):
-            raise _Hopeless
+            raise _TryAborted
         return wrong_in(evidence)
 
     def _completed(self, sources: Mapping[str, str]) -> dict[str, str]:
@@ -228,7 +228,7 @@ class Screener:
         self._redirect.tries[:] = [current]
         try:
             return case_set.run()
-        except _Hopeless:
+        except _TryAborted:
             self.spent += RUNAWAY_COST * (1 + case_set.cost) * self.start_cost
         except (LookupError, ValueError, AssertionError):
             # In grading no examiner meets a program other than the one that it has learnt.
@@ -270,5 +270,5 @@ class Screener:
                 variant.built, self._driver, folder
             )
         if (program := self._debug_builds[variant.folder]) is None:
-            raise _Hopeless
+            raise _TryAborted
         return program.folder

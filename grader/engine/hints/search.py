@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from grader.engine.grading import Grader, Progress, no_progress
 from grader.engine.hints.lines import find_suspects, hints_of
-from grader.engine.hints.trials import after_trials
+from grader.engine.hints.trial_edits import after_trials
 from grader.model.errors import described
 from grader.model.messages import Message, msg
 from grader.model.result import HINT_LEVELS, HintLevel, Result

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from grader.engine.mutants.changes import Mutant
 from grader.engine.work import Setup, grader_of
 from grader.judging.assignment import Job
-from grader.judging.catching import Catch, Survivor
+from grader.judging.case_search import Catch, Survivor
 from grader.model.errors import GraderError
 
 

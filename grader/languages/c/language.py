@@ -28,7 +28,7 @@ from grader.languages.c import batched_runs
 from grader.languages.c.binding import bound
 from grader.languages.c.grammar import GRAMMAR
 from grader.languages.c.hints import header_for, hints
-from grader.languages.cpp import build_repairs, crashes, debuggers, missing_functions, switching
+from grader.languages.cpp import build_repairs, crashes, debuggers, missing_functions, switchable
 from grader.languages.cpp.building import PROGRAM, Builder, shared_optimization
 from grader.languages.cpp.compiler import Compiler, inspect
 from grader.languages.cpp.course_flags import CourseFlags, FlagSettings
@@ -155,7 +155,7 @@ class C(Language):
         quiet = self._with_flag(
             "-w"
         )  # or the course's flags might turn warnings about the copies into errors
-        return switching.build_switchable(
+        return switchable.build_switchable(
             sources, edits, GRAMMAR, lambda texts: quiet._build(texts, driver, folder)
         )
 

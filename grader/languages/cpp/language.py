@@ -36,7 +36,7 @@ from grader.languages.cpp import (
     gxx48_stand_in,
     memory,
     missing_functions,
-    switching,
+    switchable,
     windows,
 )
 from grader.languages.cpp.building import PROGRAM, Attempt, Builder
@@ -253,7 +253,7 @@ class Cpp(Language):
         def build(texts: Mapping[str, str]) -> ToolRun:
             return self._settle(builder, texts, driver, folder)[1].run
 
-        return switching.build_switchable(sources, edits, GRAMMAR, build, tables=True)
+        return switchable.build_switchable(sources, edits, GRAMMAR, build, tables=True)
 
     def build_repairs(
         self, sources: Mapping[str, str], driver: Driver, log: BuildLog

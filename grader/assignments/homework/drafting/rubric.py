@@ -55,7 +55,7 @@ class Draft:
         course, drafted = self.course, self._checks()
         yield (
             "format: 1",
-            msg("docs/homework.md explains these keys. Run `grade regress` after each change."),
+            msg("docs/homework.md explains these keys. After a change, run `grade regress --rubric FILE`."),
         )
         yield f"title: {self._yaml(course.root.resolve().name)}", None
         yield f"assignment: {self.kind}", None
