@@ -7,6 +7,7 @@ import tarfile
 import pytest
 
 from grader.model.errors import UsageError
+from grader.version import VERSION
 from tests.engine.course import ACE_LOW, BROKEN, RIGHT, TOY, A
 
 RIGHT_CPP = """#include <cstdio>
@@ -21,6 +22,10 @@ int main() {
     }
 }
 """
+
+
+def test_the_version_is_the_one_that_results_carry(run_grade):
+    assert run_grade("--version", code=0).stdout == f"deckgrader {VERSION}\n"
 
 
 def checked(course):
