@@ -48,7 +48,7 @@ class Driver:
     called: tuple[str, ...] = ()
     # A shared C++ header that is slow to compile, and that each bound file may be given first.
     precompiled: str | None = None
-    # A C++ class of numbers in the starter's header. While it is unchanged, its vectors' code is shared.
+    # A C++ class of numbers in the starter's header. While it is unchanged, containers' code is shared.
     vector_element: str | None = None
     # Built in its place for a submission that compiles, but lacks something that the bound files use.
     fallback: "Driver | None" = None

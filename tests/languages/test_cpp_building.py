@@ -8,7 +8,7 @@ import pytest
 from grader.languages.base import Driver, MissingToolchain
 from grader.languages.cpp.compiler import inspect
 from grader.languages.cpp.diagnostics import read_remarks
-from grader.languages.cpp.includes import precompilable
+from grader.languages.cpp.includes import WORTH_PRECOMPILING, leading_headers
 from grader.languages.registry import LANGUAGES, BuildBlock
 from grader.model.errors import GraderError, UsageError
 
@@ -159,7 +159,9 @@ def test_precompiled_headers_hide_no_missing_include(build):
     ],
 )
 def test_which_headers_are_given_up_front(unit, proven, expected):
-    assert precompilable("a.cpp", {"a.cpp": unit, "game.h": HEADER}, proven) == expected
+    assert (
+        leading_headers("a.cpp", {"a.cpp": unit, "game.h": HEADER}, proven) & WORTH_PRECOMPILING == expected
+    )
 
 
 def test_a_header_given_early_makes_no_name_ambiguous(build):

@@ -11,10 +11,17 @@ from typing import Literal, NamedTuple
 from grader.cache import built_once
 from grader.languages.base import Driver, shipped
 from grader.languages.c_syntax import words
-from grader.languages.cpp import binding, vectors
+from grader.languages.cpp import binding, containers
 from grader.languages.cpp.collisions import collisions, read_symbols
 from grader.languages.cpp.compiler import Compiler
-from grader.languages.cpp.includes import UNIT_SUFFIXES, first_code_in, precompilable, proven_by, units_of
+from grader.languages.cpp.includes import (
+    UNIT_SUFFIXES,
+    WORTH_PRECOMPILING,
+    first_code_in,
+    leading_headers,
+    proven_by,
+    units_of,
+)
 from grader.languages.tools import Step, ToolRun, Tools, as_argument, cached_files, write_files
 from grader.sandbox.base import Sandbox
 
@@ -30,8 +37,13 @@ class Attempt:
     renamed: tuple[str, ...] = ()
 
 
-class _Vectors(NamedTuple):
+class _Containers(NamedTuple):
     declared: Path  # the header, which is the same under all flags
+    code: Path  # the folder of the object
+
+
+class _Vectors(NamedTuple):
+    shared: _Containers
     element_header: str
 
 
@@ -64,7 +76,7 @@ class Builder:
         with ThreadPoolExecutor(1) as pool:
             vectors_made = pool.submit(self._vectors, driver, sources)
             shared = self._shared(driver)
-            ready_vectors, vectors_code = vectors_made.result()
+            ready_vectors = vectors_made.result()
             compiling = partial(
                 self._compiling, units, own, files, shared, self.student_flags, ready_vectors=ready_vectors
             )
@@ -82,7 +94,8 @@ class Builder:
             steps, readable = steps + more[0], readable + more[1]
         cached = [shared, bound] if bound else [shared]
         # The student's objects come first, so that theirs is the copy of an inline function that is kept.
-        places = [*reversed(cached), *self.support, *vectors_code]
+        places = [*reversed(cached), *self.support, *([ready_vectors.shared.code] if ready_vectors else [])]
+        places += (place for place in dict.fromkeys(readable) if (place / containers.OBJECT).exists())
         ready = [path for place in places for path in sorted(place.glob("*.o"))]
         link = self._linking(
             [*own, *fresh, *ready, *self.libraries, *(f"-l{name}" for name in driver.libraries)]
@@ -123,24 +136,26 @@ class Builder:
 
         return built_once("cpp-shared", repr((self.compiler, self.flags, files)), build)
 
-    def _vectors(self, driver: Driver, sources: Mapping[str, str]) -> tuple[_Vectors | None, list[Path]]:
-        """With the folder of their object. The student's flags, such as a sanitizer's, reach it too."""
-        if not (self.precompile and (element := vectors.unchanged_element(driver, sources))):
-            return None, []
-        files, flags = element.files(), (*self.flags, *self.student_flags, "-O2")
+    def _vectors(self, driver: Driver, sources: Mapping[str, str]) -> _Vectors | None:
+        element = containers.unchanged_element(driver, sources) if self.precompile else None
+        shared = element and self._containers(element.files())
+        return _Vectors(shared, element.header) if element and shared else None
+
+    def _containers(self, files: Mapping[str, str]) -> _Containers | None:
+        """The student's flags, such as a sanitizer's, reach their code too."""
+        flags = (*self.flags, *self.student_flags, "-O2")
 
         def build(folder: Path) -> None:
             write_files(folder, files)
-            step = [self.compiler.path, *flags, "-c", vectors.UNIT, "-o", vectors.OBJECT]
+            step = [self.compiler.path, *flags, "-c", containers.UNIT, "-o", containers.OBJECT]
             # From C++11 on, the library refuses this for a class that is only declared. None is shared.
             if (run := self.run([step], folder)).ending != "exit":
                 run.insist("the C++ standard library")
 
-        folder = built_once("cpp-vectors", repr((self.compiler, flags, files)), build)
-        if not (folder / vectors.OBJECT).exists():
-            return None, []
-        declared = cached_files("cpp-vectors-source", files) / vectors.HEADER
-        return _Vectors(declared, element.header), [folder]
+        folder = built_once("cpp-containers", repr((self.compiler, flags, files)), build)
+        if not (folder / containers.OBJECT).exists():
+            return None
+        return _Containers(cached_files("cpp-containers-source", files) / containers.HEADER, folder)
 
     def bound(
         self,
@@ -155,7 +170,7 @@ class Builder:
         if not units:
             return None
         inputs = {**_headers(sources), **driver.bound}
-        objects = _objects("bound", units)
+        objects, declared = _objects("bound", units), ready_vectors and ready_vectors.shared.declared
 
         def build(folder: Path) -> None:
             write_files(folder, inputs)
@@ -170,9 +185,7 @@ class Builder:
             (folder / "symbols").write_text(run.stdout)
 
         try:
-            return built_once(
-                "cpp-bound", repr((shared, ready_vectors, self._unshared_flags(), inputs)), build
-            )
+            return built_once("cpp-bound", repr((shared, declared, self._unshared_flags(), inputs)), build)
         except _BoundFailed:
             return None
 
@@ -200,24 +213,27 @@ class Builder:
         first: str | None = None,
         ready_vectors: _Vectors | None = None,
     ) -> tuple[list[Step], list[Path]]:
-        """The steps, and the folders of precompiled headers that they read."""
+        """The steps, and the folders of the headers that they read and of the containers that they need."""
         steps: list[Step] = []
         readable = []
         flags = [*self._unshared_flags(), *more_flags]
         for unit, target in zip(units, objects, strict=True):
             step: list[str | Path] = [self.compiler.path]
             is_bound = target.startswith("bound")
-            headers = (
-                precompilable(unit, files, proven or {}) if precompile and self.precompile else frozenset()
-            )
+            leading = leading_headers(unit, files, proven or {}) if precompile and self.precompile else ()
+            headers = WORTH_PRECOMPILING.intersection(leading)
             course_headers = [shared / first] if first else []
             if ready_vectors and "vector" in headers:
                 fits = is_bound or first_code_in(unit, files) == ready_vectors.element_header
-                course_headers += [ready_vectors.declared] if fits else []
+                course_headers += [ready_vectors.shared.declared] if fits else []
             if given := {*(() if first else headers), *map(str, course_headers)}:
                 folders = [path.parent for path in course_headers]
                 readable += [*folders, self._precompiled(given, flags, folders)]
                 step += ["-include", readable[-1] / "standard.h"]
+            more = containers.of_ints(files[unit], leading) if ready_vectors and not is_bound else ()
+            for each in filter(None, map(self._containers, more)):
+                readable += [each.declared.parent, each.code]
+                step += ["-include", each.declared]
             step += [*flags, "-iquote", ".", "-iquote", shared]
             # The course's side may reach into its own classes, whatever the student made private.
             step += ["-fno-access-control"] if is_bound else []

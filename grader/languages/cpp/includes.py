@@ -18,7 +18,7 @@ _GUARD = re.compile(r"\s*#\s*ifndef\s+(\w+)\s*#\s*define\s+\1\b")
 _HARMLESS = re.compile(r"#\s*(pragma\s+(once|warning)|endif|define\s+(?!NDEBUG)([A-Z][A-Z0-9_]*|_CRT_\w+)\b)")
 
 
-def precompilable(unit: str, files: Mapping[str, str], proven: Mapping[str, Set[str]]) -> frozenset[str]:
+def leading_headers(unit: str, files: Mapping[str, str], proven: Mapping[str, Set[str]]) -> frozenset[str]:
     """The standard headers that a unit can be given up front.
 
     That must not hide that code above an `#include` needed it. So the list ends at the first code,
@@ -30,7 +30,7 @@ def precompilable(unit: str, files: Mapping[str, str], proven: Mapping[str, Set[
             headers.add(name)
         elif kind == "unknown" or name not in proven or not proven[name] <= headers:
             break
-    return WORTH_PRECOMPILING & headers
+    return frozenset(headers)
 
 
 def proven_by(unit: str, files: Mapping[str, str]) -> dict[str, frozenset[str]]:

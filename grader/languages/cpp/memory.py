@@ -43,7 +43,7 @@ _DECLARATION = re.compile(
 )
 _LOOP_COUNTER = re.compile(rf"\bfor\s*\(\s*({_INTEGER})(\w+)\s*(?=;)")
 _LOCAL_CLASS = re.compile(r"\b(?:struct|class|union)\b[^;{}()=]*\{")
-_LIBRARY_FRAME = re.compile(r"/c\+\+/|/deckgrader_(?:memory|vectors)\.")
+_LIBRARY_FRAME = re.compile(r"/c\+\+/|/deckgrader_(?:memory|containers)\.")
 _ADDRESS_OF_ELEMENT = re.compile(r"[(,=]\s*&\s*\(?[\w.>-]+\[")
 
 

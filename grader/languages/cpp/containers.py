@@ -1,17 +1,19 @@
-"""Lets a class share one optimized copy of `std::vector`'s code, for int and for one class of the starter.
+"""Lets a class share one optimized copy of the code of the usual standard containers.
 
 Unoptimized, that code is a third of the time that a student's file takes to compile, and of its run.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.languages.base import Driver
 from grader.languages.c_syntax import block_end, code_only
 from grader.languages.cpp.includes import has_unknown_directive
 
-HEADER, UNIT, OBJECT = "deckgrader_vectors.h", "deckgrader_vectors.cpp", "vectors.o"
+HEADER, UNIT, OBJECT = "deckgrader_containers.h", "deckgrader_containers.cpp", "containers.o"
+# Each with its standard header.
+_OF_INTS = {"set<int>": "set", "multiset<int>": "set", "map<int,int>": "map"}
 
 
 class Element(NamedTuple):
@@ -20,12 +22,26 @@ class Element(NamedTuple):
     definition: str
 
     def files(self) -> dict[str, str]:
-        """A file that is given `HEADER` first leaves the vectors' code to `UNIT`."""
-        types = [f"template class std::vector<{name}>;\n" for name in ("int", self.name)]
-        return {
-            HEADER: f"#include <vector>\nclass {self.name};\n" + "".join(f"extern {it}" for it in types),
-            UNIT: f'#include "{HEADER}"\n{self.definition};\n{"".join(types)}',
-        }
+        """For its vectors, and those of int."""
+        types = ["vector<int>", f"vector<{self.name}>"]
+        return _files(f"#include <vector>\nclass {self.name};\n", types, f"{self.definition};\n")
+
+
+def of_ints(text: str, headers: Collection[str]) -> Iterator[dict[str, str]]:
+    """The files for each set or map of ints that this code names, if its header is one of `headers`."""
+    named = {re.sub(r"\s", "", it) for it in re.findall(r"\b\w+\s*<[\w\s,]*>", code_only(text))}
+    for name, header in _OF_INTS.items():
+        if name in named and header in headers:
+            yield _files(f"#include <{header}>\n", [name])
+
+
+def _files(declarations: str, types: Sequence[str], definitions: str = "") -> dict[str, str]:
+    """A file that is given `HEADER` first leaves the code of these types to `UNIT`."""
+    lines = [f"template class std::{name};\n" for name in types]
+    return {
+        HEADER: declarations + "".join(f"extern {line}" for line in lines),
+        UNIT: f'#include "{HEADER}"\n{definitions}{"".join(lines)}',
+    }
 
 
 def unchanged_element(driver: Driver, sources: Mapping[str, str]) -> Element | None:
