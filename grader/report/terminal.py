@@ -9,6 +9,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
+from grader.gradebook.final_grade import is_left_behind
 from grader.gradebook.grade import Grade
 from grader.gradebook.student_view import student_view
 from grader.languages.registry import toolchain_message
@@ -46,8 +47,10 @@ def show_batch(
 ) -> None:
     screen = _Screen(locale)
     screen.say(nmsg("{count:,} student", "{count:,} students", count=len(grades)), "bold")
-    statuses = Counter(grade.result.status for grade in grades)
-    screen.counts([(STATUSES[status], count) for status, count in statuses.most_common()])
+    statuses = Counter(grade.result.status for grade in grades if not is_left_behind(grade))
+    counts = [(STATUSES[status], count) for status, count in statuses.most_common()]
+    behind = len(grades) - statuses.total()
+    screen.counts([*counts, (msg("Not up to date"), behind)] if behind else counts)
     if scores := classroom.automatic_scores(grades):
         maximum = max(grade.result.auto_max for grade in grades)
         screen.say(

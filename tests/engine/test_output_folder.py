@@ -186,7 +186,8 @@ def test_an_unfinished_batch_makes_no_gradebook_that_looks_whole(course, monkeyp
     assert column(course, file="all.csv") == {A: "10", B: ""}
     course.grade("export", "all.zip", "--partial")
     assert zipfile.ZipFile("all.zip").namelist() == [f"{A}.html"]
-    assert f"(1): {B}" in course.grade("report")
+    said = " ".join(course.grade("report").split())
+    assert f"(1): {B}" in said and "1 Graded 1 Not up to date" in said
     assert column(course) == {A: "10", B: ""} and "`grade batch`" in column(course, "notes")[B]
     assert [flag.code for flag in Session(course.out, "ta1", "en").grades()[B].flags] == ["batch.unfinished"]
 

@@ -19,11 +19,21 @@ MAIN = """#include "game.h"
 int main() { std::vector<Card> cards(1, Card(12)); printf("%d", total(cards)); }
 """
 DRIVER = Driver(bound={"main.cpp": MAIN}, starter=GIVEN, vector_element="Card")
+SET_AND_MAP = """#include "game.h"
+int total(std::vector<Card> cards) {
+    std::set< int > seen;
+    std::map<int, int> counts;
+    seen.insert(cards[0].num);
+    counts[30]++;
+    return *seen.begin() + counts.begin()->first;
+}
+"""
+INCLUDES = "#include <map>\n#include <set>\n"
 
 
-def compiles_its_own_vector(built):
+def compiles_its_own(built, function):
     listing = subprocess.check_output(["nm", "-C", built.build.program.folder / "student-0.o"], text=True)
-    (line,) = [line for line in listing.splitlines() if "::push_back(" in line]
+    (line,) = [line for line in listing.splitlines() if function in line]
     return " U " not in line
 
 
@@ -34,7 +44,7 @@ def compiles_its_own_vector(built):
 def test_the_vector_of_an_unchanged_class_is_not_compiled_again(build, header):
     built = build("cpp", {**GIVEN, "game.h": header}, DRIVER)
     assert built.output() == "42"
-    assert not compiles_its_own_vector(built)
+    assert not compiles_its_own(built, "::push_back(")
 
 
 @pytest.mark.parametrize("standard", ["c++11", "c++20"])
@@ -56,7 +66,7 @@ def test_a_newer_standard_builds_whether_or_not_its_library_lets_the_vector_be_s
 def test_a_changed_class_gets_a_vector_of_its_own(build, old, new, printed):
     built = build("cpp", {**GIVEN, "game.h": HEADER.replace(old, new)}, DRIVER)
     assert built.output() == printed
-    assert compiles_its_own_vector(built)
+    assert compiles_its_own(built, "::push_back(")
 
 
 @pytest.mark.parametrize(
@@ -80,3 +90,20 @@ def test_a_use_of_the_class_before_its_definition_is_still_refused(build, change
 )
 def test_code_that_clashes_with_the_shared_declarations_is_built_without_them(build, change):
     assert build("cpp", {**GIVEN, **change}, DRIVER).output() == "42"
+
+
+def test_sets_and_maps_of_ints_are_not_compiled_again(build):
+    built = build("cpp", {**GIVEN, "game.cpp": INCLUDES + SET_AND_MAP}, DRIVER)
+    assert built.output() == "42"
+    assert not compiles_its_own(built, ">::insert(") and not compiles_its_own(built, "::operator[](int")
+
+
+def test_a_set_that_is_used_before_its_header_is_still_refused(build):
+    assert build("cpp", {**GIVEN, "game.cpp": SET_AND_MAP + INCLUDES}, DRIVER).refused
+
+
+def test_a_set_follows_the_students_own_order_of_ints(build):
+    falling = "namespace std { template <> struct less<int> { bool operator()(int a, int b) const; }; }\n"
+    falling += "bool std::less<int>::operator()(int a, int b) const { return a > b; }\n"
+    unit = INCLUDES + falling + SET_AND_MAP.replace("counts[30]++;", "counts[30]++, seen.insert(20);")
+    assert build("cpp", {**GIVEN, "game.cpp": unit}, DRIVER).output() == "50"
