@@ -87,7 +87,8 @@ def test_squaring_is_caught(grade_folder):
 
 def test_play(play_deck):
     assert "100" in play_deck("double.large/1") and "2500" not in play_deck("double.large/1")
-    assert "2500" in play_deck("double.large/1", against="squares")
+    played = play_deck("double.large/1", against="squares")
+    assert "2500" in played and "Fails `double.large`" in played
     assert "poker_winner" in play_deck("wheel_loses_to_six_high", rubric="card_judge")
 """
     students = dict.fromkeys(["inbox/7/test_it.py", "inbox/7/conftest.py"], "raise ImportError")

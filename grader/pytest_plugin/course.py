@@ -16,6 +16,7 @@ from grader.engine.grading import Grader
 from grader.engine.machine import own_grader
 from grader.engine.scoring import score
 from grader.engine.self_check import open_own
+from grader.judging.examiner import JudgedDiff
 from grader.model.errors import UsageError
 from grader.model.messages import msg, say
 from grader.report.locales import choose_locale
@@ -89,7 +90,9 @@ class CourseUnderTest:
         with self.grader.built(assignment, submission.language, submission.sources) as (build, job):
             if job is None:
                 raise UsageError(build.log.first_error() or msg("The submission does not build."))
-            return say(assignment.replay(deck, job).observed, self.locale)
+            diff = assignment.replay(deck, job)
+        failures = diff.failures if isinstance(diff, JudgedDiff) else ()
+        return "\n".join(say(text, self.locale) for text in (diff.observed, *failures))
 
 
 def course_of(config: pytest.Config, name: str) -> CourseUnderTest:

@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from grader.languages.base import Driver
+from grader.sandbox.base import Limits
 
 CARD = "class Card {\npublic:\n    int num;  // 2 to 14\n    Card(int num = 0) : num(num) {}\n};\n"
 HEADER = f"#include <vector>\n{CARD}int total(std::vector<Card> cards);\n"
@@ -102,8 +103,33 @@ def test_a_set_that_is_used_before_its_header_is_still_refused(build):
     assert build("cpp", {**GIVEN, "game.cpp": SET_AND_MAP + INCLUDES}, DRIVER).refused
 
 
-def test_a_set_follows_the_students_own_order_of_ints(build):
-    falling = "namespace std { template <> struct less<int> { bool operator()(int a, int b) const; }; }\n"
-    falling += "bool std::less<int>::operator()(int a, int b) const { return a > b; }\n"
-    unit = INCLUDES + falling + SET_AND_MAP.replace("counts[30]++;", "counts[30]++, seen.insert(20);")
+@pytest.mark.parametrize(
+    "falling",
+    [
+        "template <> struct less<int> { bool operator()(int a, int b) const { return a > b; } };",
+        "template <> bool less<int>::operator()(const int &a, const int &b) const { return a > b; }",
+    ],
+)
+def test_a_set_follows_the_students_own_order_of_ints(build, falling):
+    unit = SET_AND_MAP.replace("counts[30]++;", "counts[30]++, seen.insert(20);")
+    unit = f"{INCLUDES}namespace std {{ {falling} }}\n{unit}"
     assert build("cpp", {**GIVEN, "game.cpp": unit}, DRIVER).output() == "50"
+
+
+def test_the_librarys_checks_stay_on_beside_a_shared_set(build, tmp_path):
+    unit = """#include <set>
+using namespace std;
+#include "game.h"
+int total(vector<Card>) {
+    set<int> seen;
+    vector<int> numbers;
+    numbers.reserve(8);
+    return numbers[2] + seen.size();
+}
+"""
+    sources = {**GIVEN, "game.cpp": unit}
+    language = build("cpp", sources, DRIVER).language
+    (folder := tmp_path / "checked").mkdir()
+    checker = language.memory_checker(sources, DRIVER, folder)
+    language.sandbox.run(checker.logging.command(Limits()))
+    assert [fault.place.line for fault in checker.faults()] == [8]

@@ -230,11 +230,12 @@ class Builder:
                 folders = [path.parent for path in course_headers]
                 readable += [*folders, self._precompiled(given, flags, folders)]
                 step += ["-include", readable[-1] / "standard.h"]
-            more = containers.of_ints(files[unit], leading) if ready_vectors and not is_bound else ()
+            step += [*flags, "-iquote", ".", "-iquote", shared]
+            # After the flags, one of which may turn on the library's own checks.
+            more = containers.of_ints(unit, files, leading) if ready_vectors and not is_bound else ()
             for each in filter(None, map(self._containers, more)):
                 readable += [each.declared.parent, each.code]
                 step += ["-include", each.declared]
-            step += [*flags, "-iquote", ".", "-iquote", shared]
             # The course's side may reach into its own classes, whatever the student made private.
             step += ["-fno-access-control"] if is_bound else []
             steps.append([*step, "-xc++", "-c", as_argument(unit), "-o", target])

@@ -27,9 +27,12 @@ class Element(NamedTuple):
         return _files(f"#include <vector>\nclass {self.name};\n", types, f"{self.definition};\n")
 
 
-def of_ints(text: str, headers: Collection[str]) -> Iterator[dict[str, str]]:
-    """The files for each set or map of ints that this code names, if its header is one of `headers`."""
-    named = {re.sub(r"\s", "", it) for it in re.findall(r"\b\w+\s*<[\w\s,]*>", code_only(text))}
+def of_ints(unit: str, files: Mapping[str, str], headers: Collection[str]) -> Iterator[dict[str, str]]:
+    """The files for each set or map of ints that a unit names, if its header is one of `headers`."""
+    # A specialization, such as one of `less<int>`, would not reach the shared code.
+    if any(re.search(r"template\s*<\s*>", text) for text in files.values()):
+        return
+    named = {re.sub(r"\s", "", it) for it in re.findall(r"\b\w+\s*<[\w\s,]*>", code_only(files[unit]))}
     for name, header in _OF_INTS.items():
         if name in named and header in headers:
             yield _files(f"#include <{header}>\n", [name])
