@@ -68,7 +68,6 @@ Rank 1, which no card has:
 Out of bounds, yet every answer is right in the default build:
   - "brute_force:57:38 1"
   - "counting:52:15 4"
-  - "counting:153:19 2"
   - "cp949_statics:62:29 6"
 
 A larger array, an unused slot or a comment:
