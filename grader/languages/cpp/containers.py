@@ -29,12 +29,13 @@ class Element(NamedTuple):
 
 def of_ints(unit: str, files: Mapping[str, str], headers: Collection[str]) -> Iterator[dict[str, str]]:
     """The files for each set or map of ints that a unit names, if its header is one of `headers`."""
+    included = {name: header for name, header in _OF_INTS.items() if header in headers}
     # A specialization, such as one of `less<int>`, would not reach the shared code.
-    if any(re.search(r"template\s*<\s*>", text) for text in files.values()):
+    if not included or any(re.search(r"template\s*<\s*>", text) for text in files.values()):
         return
     named = {re.sub(r"\s", "", it) for it in re.findall(r"\b\w+\s*<[\w\s,]*>", code_only(files[unit]))}
-    for name, header in _OF_INTS.items():
-        if name in named and header in headers:
+    for name, header in included.items():
+        if name in named:
             yield _files(f"#include <{header}>\n", [name])
 
 

@@ -35,7 +35,7 @@ class StepTable:
     def __init__(self, games: Sequence[TracedGame], rules: Rules, log: CheckLog) -> None:
         self.games, self.rules, self._log = games, rules, log
         self._records = b"".join([game.records for game in games])
-        lengths = np.array([len(game.records) for game in games]) // wire.RECORD.size
+        lengths = np.array([game.length for game in games])
         self.last = np.cumsum(lengths) - 1  # each game's last row
         self.first = self.last + 1 - lengths
         self.game = np.repeat(np.arange(len(games)), lengths)  # each row's game
